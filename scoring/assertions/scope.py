@@ -1,0 +1,52 @@
+"""What an assertion at one loop may speak of."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+# An integer, an array, or a table's missing value.
+Value = int | tuple[int, ...] | None
+# One value a column, in the scope's order.
+State = tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One value of a row. Its name is what a player types: `n`, `dctx->magic`, `orig(n)`, `\\at(n, Pre)`.
+
+    A pointer is an integer that is 0 when null. Where a trace has both an array `a` and its pointer, the pointer's
+    column is `address(a)`.
+    """
+
+    name: str
+    kind: Literal["integer", "array", "pointer"] = "integer"
+    # The range that its type holds it to (for an array, each element). None where it is unbounded.
+    low: int | None = None
+    high: int | None = None
+    # False where the loop cannot write to it.
+    changes: bool = True
+    # True for the `\\at` columns, which players may name but are not shown.
+    earlier: bool = False
+    may_be_missing: bool = False
+
+
+def at(name: str, label: Literal["Pre", "LoopEntry"]) -> str:
+    """The name of the column that holds a variable's earlier value."""
+    return f"\\at({name}, {label})"
+
+
+@dataclass(frozen=True)
+class Scope:
+    columns: tuple[Column, ...]
+    # The file's own macros, enumerators and constants.
+    constants: Mapping[str, int] = field(default_factory=dict, hash=False)
+    # How error messages name this place.
+    place: str = "loop 1"
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {column.name: position for position, column in enumerate(self.columns)}
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.positions[name]]

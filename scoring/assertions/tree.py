@@ -1,0 +1,176 @@
+"""The one tree that both notations parse to, and that a program's own expressions are lowered to.
+
+A tree may be thousands of levels deep, so nothing here recurses. As in C, a number used as a condition means
+"is not zero", and a condition used as a number is 0 or 1.
+
+| op | args | value |
+|---|---|---|
+| `int` | | the number, which may be negative |
+| `var` | | a column's name, or a quantifier's variable |
+| `true` `false` | | |
+| `neg` `~` `!` `abs` `pow2` `fact` | one | |
+| `+ - * / % ** << >> & \\| xor min max gcd` | two | |
+| `== != < <= > >=` | two numbers; `==` and `!=` also take two arrays | |
+| `&& \\|\\| ==> <==>` | two | |
+| `?:` | condition, then, else | |
+| `index` `len` `sum` | an array's `var`, then its index, nothing, or from and to | |
+| `forall` `exists` | the body, range included | the variable's name |
+| `cast` | one; wraps it into the type | a key of `scoring.integers.TYPES` |
+| `fit` | one; has no value outside the type. Only lowered programs use it. | a key of `TYPES` |
+| `defined` | one; true where it has a value | |
+
+These appear only as written. Fitting an assertion to a loop replaces or refuses them:
+
+| op | args | value |
+|---|---|---|
+| `at` | one | `Pre` or `LoopEntry` |
+| `field` | the struct, so `p->f` is `field(deref(p))` | the field's name |
+| `deref` `sizeof` | one | |
+| `valid` | a pointer, and perhaps the first and last offsets | |
+| `null` `error` `const` | StormBound's `Null`, `Error`, and `Const` with no value | |
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from typing import TypeVar
+
+T = TypeVar("T")
+
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
+QUANTIFIERS = frozenset({"forall", "exists"})
+CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Node:
+    op: str
+    args: tuple["Node", ...] = ()
+    value: int | str | None = None
+    # Where the parser met it, for error messages: the column from 1, and the width. Not part of its identity.
+    span: tuple[int, int] | None = None
+    size: int = field(init=False)
+    depth: int = field(init=False)
+    _hash: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        size = depth = 0
+        for arg in self.args:
+            size += arg.size
+            if arg.depth > depth:
+                depth = arg.depth
+        object.__setattr__(self, "size", size + 1)
+        object.__setattr__(self, "depth", depth + 1)
+        object.__setattr__(self, "_hash", hash((self.op, self.value, self.args)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Node):
+            return NotImplemented
+        pairs = [(self, other)]
+        while pairs:
+            a, b = pairs.pop()
+            if a is not b:
+                if a._hash != b._hash or a.op != b.op or a.value != b.value or len(a.args) != len(b.args):
+                    return False
+                pairs.extend(zip(a.args, b.args, strict=True))
+        return True
+
+    def __repr__(self) -> str:
+        def show(node: Node, args: Sequence[str]) -> str:
+            words = [*([] if node.value is None else [str(node.value)]), *args]
+            return words[0] if node.op in ("int", "var") else f"({' '.join([node.op, *words])})"
+
+        return fold(self, show)
+
+    @property
+    def name(self) -> str:
+        assert isinstance(self.value, str)
+        return self.value
+
+    @property
+    def number(self) -> int:
+        assert isinstance(self.value, int)
+        return self.value
+
+
+TRUE, FALSE = Node("true"), Node("false")
+
+
+def num(value: int) -> Node:
+    return Node("int", value=value)
+
+
+def var(name: str) -> Node:
+    return Node("var", value=name)
+
+
+def make(op: str, *args: Node | int, value: str | None = None) -> Node:
+    return Node(op, tuple(arg if isinstance(arg, Node) else num(arg) for arg in args), value)
+
+
+def all_of(parts: Iterable[Node]) -> Node:
+    return reduce(lambda left, right: make("&&", left, right), list(parts) or [TRUE])
+
+
+def any_of(parts: Iterable[Node]) -> Node:
+    return reduce(lambda left, right: make("||", left, right), list(parts) or [FALSE])
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """Every node, parents first, left to right."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(node.args))
+
+
+def fold(root: Node, combine: Callable[[Node, Sequence[T]], T]) -> T:
+    """Call `combine` on each node with its children's results, children first, left to right."""
+    order, stack = [], [root]
+    while stack:
+        node = stack.pop()
+        order.append(node)
+        stack.extend(node.args)
+    results: list[T] = []
+    for node in reversed(order):
+        start = len(results) - len(node.args)
+        results[start:] = [combine(node, results[start:])]
+    return results[0]
+
+
+def split(root: Node, op: str = "&&") -> list[Node]:
+    """The operands of the outer run of one operator, in order."""
+    parts, stack = [], [root]
+    while stack:
+        node = stack.pop()
+        if node.op == op:
+            stack.extend(reversed(node.args))
+        else:
+            parts.append(node)
+    return parts
+
+
+def free_names(root: Node) -> frozenset[str]:
+    def names(node: Node, args: Sequence[frozenset[str]]) -> frozenset[str]:
+        if node.op == "var":
+            return frozenset([node.name])
+        found = frozenset[str]().union(*args)
+        return found - {node.name} if node.op in QUANTIFIERS else found
+
+    return fold(root, names)
+
+
+def substitute(root: Node, replacements: Mapping[str, Node]) -> Node:
+    """Replace variables by name. A quantifier's variable never shares a column's name, so nothing is captured."""
+
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        if node.op == "var":
+            return replacements.get(node.name, node)
+        return Node(node.op, tuple(args), node.value) if args else node
+
+    return fold(root, rebuild)

@@ -1,0 +1,1 @@
+"""The shape rules and the StormBound audit."""

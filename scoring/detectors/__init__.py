@@ -1,0 +1,1 @@
+"""The machines that players are measured against, one module each."""

@@ -1,0 +1,32 @@
+"""What a detector is given, and what it gives back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from scoring.assertions.tree import Node
+from scoring.budget import Deadline
+from scoring.level import Level
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that a machine believes of a loop. It is checked against every row before it becomes a fact."""
+
+    loop: int
+    formula: Node
+    # True for a guess that counts only if it is proved. On a table level such a finding is dropped.
+    needs_proof: bool = False
+
+
+@dataclass(frozen=True)
+class Scene:
+    level: Level
+    # Call `deadline.check()` in long loops. What was yielded before it raises is kept.
+    deadline: Deadline
+    # What the detectors registered earlier found and proved. Filled only for a detector with `builds_on_proofs`.
+    proved: tuple[Finding, ...] = ()
+
+
+class Detector(Protocol):
+    def __call__(self, scene: Scene) -> Iterator[Finding]: ...

@@ -1,0 +1,24 @@
+"""The two ways in which the engine turns input away."""
+
+
+class Refusal(Exception):
+    """A file that cannot be used. The text names the file, the line and the cause."""
+
+    def __init__(self, cause: str, file: str = "", line: int | None = None) -> None:
+        super().__init__(cause, file, line)
+        self.cause, self.file, self.line = cause, file, line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+class InvalidAssertion(Exception):
+    """An assertion that does not parse or fit its loop. `column` counts from 1."""
+
+    def __init__(self, cause: str, column: int = 1, width: int = 1, fix: str = "") -> None:
+        super().__init__(cause, column, width, fix)
+        self.cause, self.column, self.width, self.fix = cause, column, width, fix
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}".strip()

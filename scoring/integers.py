@@ -1,0 +1,45 @@
+"""C's integer types, with the sizes that gcc gives them on x86-64."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Semantics = Literal["math", "wrap", "checked"]
+
+
+@dataclass(frozen=True)
+class IntegerType:
+    name: str
+    bits: int
+    signed: bool
+
+    @property
+    def low(self) -> int:
+        return -(1 << self.bits - 1) if self.signed else 0
+
+    @property
+    def high(self) -> int:
+        return self.low + (1 << self.bits) - 1
+
+    def wrap(self, value: int) -> int:
+        """The value that converting to this type gives."""
+        if self.bits == 1:
+            return int(value != 0)
+        return (value - self.low) % (1 << self.bits) + self.low
+
+
+TYPES = {
+    each.name: each
+    for each in (
+        IntegerType("_Bool", 1, False),
+        IntegerType("char", 8, True),
+        IntegerType("unsigned char", 8, False),
+        IntegerType("short", 16, True),
+        IntegerType("unsigned short", 16, False),
+        IntegerType("int", 32, True),
+        IntegerType("unsigned int", 32, False),
+        IntegerType("long", 64, True),
+        IntegerType("unsigned long", 64, False),
+        IntegerType("long long", 64, True),
+        IntegerType("unsigned long long", 64, False),
+    )
+}

@@ -1,0 +1,1 @@
+"""Verdicts, the pool, impostors and points."""

@@ -1,0 +1,54 @@
+"""A level: loops and their rows, from a C program or from a table."""
+
+from dataclasses import dataclass
+
+from scoring.assertions.scope import Scope, State, Value
+from scoring.programs.form import Program
+
+# What a run took in, in order: each input's label and value.
+Inputs = tuple[tuple[str, Value], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    state: State
+    # An index into the level's `inputs`. A table has one run, 0.
+    run: int
+    # Passes completed since the loop was entered. In a table, the row's place in the file.
+    iteration: int
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A program's loop, or a table's point."""
+
+    number: int
+    name: str
+    line: int | None
+    scope: Scope
+    # Players see the first `shown` rows. Empty where no run reaches the loop.
+    rows: tuple[Row, ...]
+    shown: int
+
+
+@dataclass(frozen=True)
+class Refutation:
+    """A real run that breaks the goal."""
+
+    inputs: Inputs
+    line: int
+    # The part of the goal that broke.
+    text: str
+    # The last rows before it did, each with its loop's number.
+    rows: tuple[tuple[int, Row], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    name: str
+    loops: tuple[Loop, ...]
+    # None for a table level.
+    program: Program | None = None
+    inputs: tuple[Inputs, ...] = ()
+    refutation: Refutation | None = None
+    notices: tuple[str, ...] = ()

@@ -1,0 +1,128 @@
+"""The intermediate form that the interpreter and the prover share: a flat list of instructions.
+
+Calls are inlined, and every variable has a name of its own. Expressions are assertion trees over unbounded integers,
+with no side effects; lowering spells out C's conversions as `cast` and `fit`. Where an expression has no value (a zero
+divisor, a bad index, a failed `fit`) the run ends, and under `checked` that breaks the goal.
+
+Control only moves forward, except by a `Jump` to a `Head` from within that loop. Loops nest, and are entered only by
+arriving at their `Head` from before it. Running past the last instruction ends the run.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from scoring.assertions.scope import Scope, Value
+from scoring.assertions.tree import Node
+from scoring.integers import IntegerType, Semantics
+
+
+@dataclass(frozen=True)
+class Variable:
+    type: IntegerType
+    is_array: bool = False
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Set an integer, or copy a whole array. `\\at` columns are ordinary variables, set this way."""
+
+    line: int
+    target: str
+    value: Node
+
+
+@dataclass(frozen=True)
+class Store:
+    line: int
+    target: str
+    index: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class Choose:
+    """Take an input: any value of the target's type. `label` names it to players."""
+
+    line: int
+    target: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Allocate:
+    """Make an array, of zeros or else of inputs. A negative length has no value."""
+
+    line: int
+    target: str
+    length: Node
+    zeroed: bool
+    label: str
+
+
+@dataclass(frozen=True)
+class Assume:
+    line: int
+    condition: Node
+
+
+@dataclass(frozen=True)
+class Assert:
+    """A part of the goal, and its text in the source. A run that breaks it ends there."""
+
+    line: int
+    condition: Node
+    text: str
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Go on if the condition holds, else go forward to `otherwise`."""
+
+    line: int
+    condition: Node
+    otherwise: int
+
+
+@dataclass(frozen=True)
+class Jump:
+    line: int
+    to: int
+
+
+@dataclass(frozen=True)
+class Head:
+    """Where a row is taken. A loop in a function that is called twice has two heads with one number."""
+
+    line: int
+    loop: int
+    # The variable behind each column of the loop's scope.
+    variables: tuple[str, ...]
+    # The position just past the loop's last instruction.
+    end: int
+
+
+Instruction = Assign | Store | Choose | Allocate | Assume | Assert | Branch | Jump | Head
+
+# Inputs for a run: for the position of a `Choose` or `Allocate`, what it takes each time that it is reached.
+Script = Mapping[int, Sequence[Value]]
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    file: str
+    source: str
+    function: str
+    integers: Semantics
+    code: tuple[Instruction, ...]
+    variables: Mapping[str, Variable]
+    # By loop number.
+    scopes: Mapping[int, Scope]
+    # What was assumed in order to read the file, such as that arrays do not overlap.
+    notices: tuple[str, ...] = ()
+
+    def written_in(self, head: int) -> frozenset[str]:
+        """The variables that the loop at this position may change."""
+        loop = self.code[head]
+        assert isinstance(loop, Head)
+        writes = Assign | Store | Choose | Allocate
+        return frozenset(each.target for each in self.code[head : loop.end] if isinstance(each, writes))

@@ -1,0 +1,1 @@
+"""Rows read from CSV, DIG and Daikon trace files."""
