@@ -1,0 +1,182 @@
+"""Every setting comes from the environment and has a default that works on a laptop. See docs/settings.md."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import environ
+from corsheaders.defaults import default_headers
+
+from config.environment import kept_secret, rate
+from scoring.limits import Limits
+
+env = environ.Env()
+BASE_DIR = Path(__file__).resolve().parent.parent
+
+# A checkout keeps its data beside the code. An installed copy must not write to site-packages.
+_default_data = BASE_DIR / "data" if (BASE_DIR / "manage.py").exists() else "~/.local/share/loopwright"
+DATA_DIR = Path(env.str("LOOPWRIGHT_DATA", "") or _default_data).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+# The game
+
+_pack = env.str("LOOPWRIGHT_PACK", str(BASE_DIR / "games" / "pack"))
+PACK_DIR = None if _pack.lower() in ("", "none") else Path(_pack)
+SHAPE_RULES = env.str("LOOPWRIGHT_SHAPE_RULES", "published")
+
+ENGINE_LIMITS = {name: env.int(f"LOOPWRIGHT_{name.upper()}", value) for name, value in asdict(Limits()).items()}
+SUBMIT_RATE = rate("LOOPWRIGHT_SUBMIT_RATE", "120/min")
+PREVIEW_RATE = rate("LOOPWRIGHT_PREVIEW_RATE", "600/min")
+REGISTER_RATE = rate("LOOPWRIGHT_REGISTER_RATE", "120/min")
+SIGN_IN_RATE = rate("LOOPWRIGHT_SIGN_IN_RATE", "30/min")
+MAX_QUEUED = env.int("LOOPWRIGHT_MAX_QUEUED", 50)
+# JSON may spell one byte of an assertion with six.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * ENGINE_LIMITS["assertion_bytes"] + 65_536
+
+JUDGE_SECONDS = env.int("LOOPWRIGHT_JUDGE_SECONDS", 60)
+BACKGROUND_SECONDS = env.int("LOOPWRIGHT_BACKGROUND_SECONDS", 1800)
+SWEEP_SECONDS = env.float("LOOPWRIGHT_SWEEP_SECONDS", 2.0)
+CACHED_GAMES = env.int("LOOPWRIGHT_CACHED_GAMES", 64)
+WEB_WORKERS = env.int("LOOPWRIGHT_WEB_WORKERS", 2)
+JUDGE_WORKERS = env.int("LOOPWRIGHT_JUDGE_WORKERS", 2)
+
+# Django
+
+SECRET_KEY = env.str("LOOPWRIGHT_SECRET_KEY", "") or kept_secret(DATA_DIR)
+DEBUG = env.bool("LOOPWRIGHT_DEBUG", False)
+ALLOWED_HOSTS = env.list("LOOPWRIGHT_HOSTS", default=["localhost", "127.0.0.1", "[::1]"])
+PROXIES = env.int("LOOPWRIGHT_PROXIES", 0)
+if PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+_origins = env.list("LOOPWRIGHT_CORS_ORIGINS", default=[])
+CORS_ALLOW_ALL_ORIGINS = "*" in _origins
+CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
+CORS_URLS_REGEX = r"^/api/"
+CORS_ALLOW_HEADERS = (*default_headers, "idempotency-key", "if-none-match")
+CORS_EXPOSE_HEADERS = ["ETag", "Retry-After", "Location"]
+
+INSTALLED_APPS = [
+    "games",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "corsheaders",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "corsheaders.middleware.CorsMiddleware",
+    "django.middleware.http.ConditionalGetMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+ROOT_URLCONF = "config.urls"
+WSGI_APPLICATION = "config.wsgi.application"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+AUTH_USER_MODEL = "games.Player"
+AUTH_PASSWORD_VALIDATORS = [{"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Static files are served from where they were installed, so there is no collectstatic step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "games": {"level": env.str("LOOPWRIGHT_LOG_LEVEL", "INFO").upper()},
+        "django": {"handlers": [], "level": "ERROR"},
+    },
+}
+
+# The database
+
+_database: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "loopwright.sqlite3"}
+if env.str("DATABASE_URL", ""):
+    _database = env.db_url("DATABASE_URL")
+if "sqlite" in _database["ENGINE"]:
+    _options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+else:
+    _options = {"connect_timeout": 5}
+DATABASES = {
+    "default": {
+        **_database,
+        "OPTIONS": _options | _database.get("OPTIONS", {}),
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+    }
+}
+
+# Celery. A message only wakes a worker, so none is retried, acknowledged late or answered: the sweep covers a loss.
+
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_DEFAULT_QUEUE = "background"
+CELERY_TASK_ROUTES = {"games.tasks.judge_level": {"queue": "live"}, "games.tasks.sweep": {"queue": "live"}}
+CELERY_BEAT_SCHEDULE = {
+    "sweep": {"task": "games.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10 * SWEEP_SECONDS}}
+}
+CELERY_BEAT_SCHEDULE_FILENAME = str(DATA_DIR / "beat-schedule")
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024 * env.int("LOOPWRIGHT_WORKER_MEGABYTES", 400)
+# Celery otherwise reconnects to the database for every task.
+CELERY_DB_REUSE_MAX = 10_000
+
+REDIS_URL = env.str("REDIS_URL", "")
+if REDIS_URL:
+    _timeouts = {"socket_timeout": 2, "socket_connect_timeout": 1}
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": _timeouts,
+        }
+    }
+    CELERY_BROKER_URL = REDIS_URL
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {**_timeouts, "max_retries": 0}
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+else:
+    _messages = DATA_DIR / "messages"
+    _messages.mkdir(exist_ok=True)
+    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_TRANSPORT = "config.broker:Transport"
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(_messages),
+        "data_folder_out": str(_messages),
+        "control_folder": str(DATA_DIR / "exchanges"),
+        "polling_interval": 0.02,
+    }
+    # On this transport a worker that has reached its prefetch limit sleeps for two seconds.
+    CELERY_WORKER_PREFETCH_MULTIPLIER = 0

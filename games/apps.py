@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.conf import settings
+
+from scoring.limits import LIMITS
+
+
+class GamesConfig(AppConfig):
+    name = "games"
+    verbose_name = "Loopwright"
+
+    def ready(self) -> None:
+        for name, value in settings.ENGINE_LIMITS.items():
+            setattr(LIMITS, name, value)

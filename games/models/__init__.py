@@ -1,0 +1,9 @@
+from games.models.levels import Level, LevelData, Rescoring, Skip, Upload, Weight
+from games.models.play import Award, Decision, Pool, Prover, Reliance, Submission
+from games.models.players import Allowance, Player, Token
+from games.models.ranking import Band, Leaderboard, Season, Standing
+
+__all__ = [
+    "Allowance", "Award", "Band", "Decision", "Leaderboard", "Level", "LevelData", "Player", "Pool", "Prover",
+    "Reliance", "Rescoring", "Season", "Skip", "Standing", "Submission", "Token", "Upload", "Weight",
+]  # fmt: skip

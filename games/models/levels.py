@@ -1,0 +1,149 @@
+import uuid
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from games.models.players import Player
+
+
+class Goal(models.TextChoices):
+    OPEN = "open"
+    PROVED = "proved"
+    REFUTED = "refuted"
+    NONE = "none"
+
+
+class Progress(models.TextChoices):
+    """How a piece of background work stands."""
+
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
+
+
+class Level(models.Model):
+    """What lists need of a level. Everything large is in `LevelData`."""
+
+    class State(models.TextChoices):
+        PREPARING = "preparing"
+        # Prepared, but not shown to players until an admin publishes it.
+        DRAFT = "draft"
+        READY = "ready"
+        FAILED = "failed"
+        RETIRED = "retired"
+
+    class Kind(models.TextChoices):
+        PROGRAM = "program"
+        TABLE = "table"
+
+    slug = models.SlugField(max_length=100, unique=True)
+    title = models.CharField(max_length=200)
+    difficulty = models.PositiveSmallIntegerField(default=3, validators=[MinValueValidator(1), MaxValueValidator(5)])
+    hint = models.TextField(blank=True)
+    practice = models.BooleanField(default=False, help_text="No points, and a separate pool for each player.")
+    tutorial = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the tutorial.")
+    hide_source = models.BooleanField(default=False, help_text="Players get only the rows.")
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    integers = models.CharField(max_length=10, default="math")
+    origin = models.TextField(help_text="Where the file came from. A later file from there is a new version.")
+    digest = models.CharField(max_length=64, db_index=True, help_text="Of the file and of how it was read.")
+    upload = models.ForeignKey("Upload", models.SET_NULL, null=True, blank=True, related_name="levels")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    state = models.CharField(max_length=10, choices=State, default=State.PREPARING, db_index=True)
+    publish = models.BooleanField(default=True, help_text="Whether it becomes ready, or a draft, once prepared.")
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    notices = models.JSONField(default=list, blank=True)
+    # Changes whenever `LevelData` does, so that processes may cache by it.
+    stamp = models.UUIDField(default=uuid.uuid4, editable=False)
+
+    goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
+    # [{detector, seconds, finished, proves_goal}], also for "baseline" and "pooled".
+    reports = models.JSONField(default=list, blank=True)
+    baseline_proves = models.BooleanField(default=False)
+    machines_prove = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class LevelData(models.Model):
+    level = models.OneToOneField(Level, models.CASCADE, primary_key=True, related_name="data")
+    source = models.TextField(blank=True)
+    # The engine's `shown_loops` and `goal_parts`.
+    loops = models.JSONField(default=list)
+    goal_parts = models.JSONField(default=list)
+    # [{loop, detector, text, proved}] of every detector. These are the answers: for staff only.
+    facts = models.JSONField(default=list)
+    # The engine's dumps of the level, the puzzle and the board.
+    sampled = models.BinaryField()
+    puzzle = models.BinaryField(default=b"")
+    board = models.BinaryField(default=b"")
+
+    def __str__(self) -> str:
+        return f"data of level {self.level_id}"
+
+
+class Upload(models.Model):
+    """A file that waits for a worker to make levels of it, since reading one can need the solver."""
+
+    name = models.CharField(max_length=255)
+    content = models.BinaryField()
+    # The .decls that goes with a .dtrace.
+    declarations = models.BinaryField(default=b"")
+    # The fields of `games.services.importing.Options`.
+    options = models.JSONField(default=dict)
+    origin = models.TextField()
+    digest = models.CharField(max_length=64, db_index=True)
+    state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    uploaded_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Skip(models.Model):
+    player = models.ForeignKey(Player, models.CASCADE, related_name="skips")
+    level = models.ForeignKey(Level, models.CASCADE, related_name="skips")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["player", "level"], name="one_skip")]
+
+    def __str__(self) -> str:
+        return f"skip {self.pk}"
+
+
+class Weight(models.Model):
+    """An admin's weight for a detector, in place of its default."""
+
+    detector = models.CharField(max_length=40, unique=True)
+    weight = models.PositiveSmallIntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.detector}: {self.weight}"
+
+
+class Rescoring(models.Model):
+    """A request to replay one level, or all, in the background."""
+
+    level = models.ForeignKey(Level, models.CASCADE, null=True, blank=True, related_name="+")
+    weights = models.JSONField()
+    dry_run = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
+    # Levels are replayed in the order of their ids, one a task.
+    done_up_to = models.BigIntegerField(default=0)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    # The fields of `games.services.rescoring.Report`, for each level in which something changes.
+    reports = models.JSONField(default=list, blank=True)
+    error = models.TextField(blank=True)
+    requested_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"rescoring {self.pk}"

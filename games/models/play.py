@@ -1,0 +1,177 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from games.models.levels import Goal, Level
+from games.models.players import Player
+from games.models.ranking import Season
+
+
+class Pool(models.Model):
+    """A saved game. Every prepared level has one with no player; on a practice level each player also gets one."""
+
+    level = models.ForeignKey(Level, models.CASCADE, related_name="pools")
+    player = models.ForeignKey(Player, models.CASCADE, null=True, blank=True, related_name="pools")
+    # The fence: a worker stores its work only if the stamp is still the one it started from.
+    stamp = models.UUIDField(default=uuid.uuid4)
+    # The last submission judged, which is where a decision takes its place in the order.
+    judged_up_to = models.BigIntegerField(default=0)
+    # `Game.save()` as JSON text, because PostgreSQL's JSON type would reorder its keys.
+    saved = models.TextField(default="null")
+    view = models.JSONField(default=dict)
+    goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
+    # {"invariants": {loop: [text]}, "players": [id]}, once the goal is proved.
+    proof = models.JSONField(null=True, blank=True)
+    proved_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["level", "player"], name="one_pool_a_player"),
+            models.UniqueConstraint(fields=["level"], condition=models.Q(player=None), name="one_shared_pool"),
+        ]
+
+    def __str__(self) -> str:
+        return f"pool {self.pk}"
+
+
+class Submission(models.Model):
+    """A player's assertion and how it stands now. Within a level, ids rise in the order of acceptance."""
+
+    class Status(models.TextChoices):
+        QUEUED = "queued"
+        SCORED = "scored"
+
+    class Verdict(models.TextChoices):
+        INVALID = "invalid"
+        FALSE = "false"
+        TRIVIAL = "trivial"
+        DETECTABLE = "detectable"
+        DUPLICATE = "duplicate"
+        NOVEL = "novel"
+        UNPROVED = "unproved"
+        UNDECIDED = "undecided"
+
+    class Review(models.TextChoices):
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    player = models.ForeignKey(Player, models.PROTECT, related_name="submissions", db_index=False)
+    level = models.ForeignKey(Level, models.PROTECT, related_name="submissions")
+    loop = models.PositiveIntegerField(default=1)
+    text = models.TextField()
+    # {"c", "acsl", "stormbound", "english"}
+    translations = models.JSONField(default=dict)
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
+    # Set while it is part of a batch. If that batch never ends, each of its submissions is tried alone.
+    suspect = models.BooleanField(default=False)
+    # How often a worker has begun to judge it alone.
+    attempts = models.PositiveSmallIntegerField(default=0)
+    given_up = models.BooleanField(default=False)
+    scored_at = models.DateTimeField(null=True, blank=True)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    # The fields of the engine's `Judgement`.
+    verdict = models.CharField(max_length=10, choices=Verdict, blank=True)
+    reason = models.TextField(blank=True)
+    detected_by = models.JSONField(default=list, blank=True)
+    proved = models.BooleanField(default=False)
+    counterexample = models.JSONField(null=True, blank=True)
+    follows_from = models.JSONField(default=list, blank=True)
+    obligations = models.JSONField(null=True, blank=True)
+    impostors = models.PositiveIntegerField(default=0)
+
+    # The sum of its awards.
+    points = models.PositiveIntegerField(default=0)
+    # The latest decision that has been applied to it.
+    review = models.CharField(max_length=10, choices=Review, blank=True)
+    shape_detectable = models.BooleanField(null=True, blank=True)
+    shape = models.TextField(blank=True)
+    engine_version = models.CharField(max_length=40, blank=True)
+    z3_version = models.CharField(max_length=40, blank=True)
+
+    class Meta:
+        verbose_name = "assertion"
+        indexes = [
+            models.Index(fields=["status", "level", "id"], name="queue"),
+            models.Index(fields=["player", "status"], name="queued_by_player"),
+            models.Index(fields=["player", "created_at"], name="recent_by_player"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["player", "idempotency_key"], condition=~models.Q(idempotency_key=""), name="one_use_of_a_key"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"assertion {self.pk}"
+
+
+class Reliance(models.Model):
+    """One key of a judgement's `rests_on`, hashed: how the verdicts to revise are found when a fact falls."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reliances")
+    pool = models.ForeignKey(Pool, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=32)
+
+    class Meta:
+        indexes = [models.Index(fields=["pool", "key"], name="resting_on")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Decision(models.Model):
+    """An admin's word on a submission. It is queued like a submission, and replayed in the same place."""
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="decisions")
+    review = models.CharField(max_length=10, choices=Submission.Review)
+    note = models.TextField(blank=True)
+    reviewer = models.ForeignKey(Player, models.PROTECT, related_name="decisions")
+    created_at = models.DateTimeField(default=timezone.now)
+    # The last submission that its pool had judged when it was applied. Null while it waits.
+    after = models.BigIntegerField(null=True, blank=True, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    given_up = models.BooleanField(default=False, help_text="It could not be applied, and has no effect.")
+
+    def __str__(self) -> str:
+        return f"assertion {self.submission_id} {self.review}"
+
+
+class Award(models.Model):
+    class Kind(models.TextChoices):
+        IMPOSTORS = "impostors"
+        BONUS = "bonus"
+
+    submission = models.ForeignKey(Submission, models.PROTECT, related_name="awards", db_index=False)
+    kind = models.CharField(max_length=10, choices=Kind)
+    points = models.PositiveIntegerField()
+    # The next three repeat what the submission says, so that totals need no join.
+    player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
+    level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
+    season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")
+    # When the submission or decision that brought it was accepted, which no replay can change.
+    earned_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "kind"], name="one_award_of_a_kind")]
+
+    def __str__(self) -> str:
+        return f"{self.points} for {self.kind}"
+
+
+class Prover(models.Model):
+    """A player whose assertions are in a level's proof, or who has proved a practice level."""
+
+    level = models.ForeignKey(Level, models.CASCADE, related_name="provers")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="proofs")
+    proved_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["level", "player"], name="one_credit")]
+
+    def __str__(self) -> str:
+        return f"prover {self.pk}"

@@ -1,0 +1,79 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from games.models.levels import Level
+from games.models.players import Player
+
+
+class Season(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    starts_at = models.DateTimeField()
+    ends_at = models.DateTimeField(null=True, blank=True, help_text="Not included. Leave it empty for no end.")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.starts_at is None:
+            return
+        others = Season.objects.exclude(pk=self.pk).exclude(ends_at__lte=self.starts_at)
+        if self.ends_at:
+            if self.ends_at <= self.starts_at:
+                raise ValidationError("A season must end after it starts.")
+            others = others.filter(starts_at__lt=self.ends_at)
+        if other := others.first():
+            raise ValidationError(f"This overlaps the season {other.name}.")
+
+
+class Leaderboard(models.Model):
+    """One ranking: overall, of a level, of a season, or of a level in a season."""
+
+    key = models.CharField(max_length=50, primary_key=True)
+    level = models.ForeignKey(Level, models.CASCADE, null=True, blank=True, related_name="+")
+    season = models.ForeignKey(Season, models.CASCADE, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return self.key
+
+    @staticmethod
+    def key_for(level_id: int | None = None, season_id: int | None = None) -> str:
+        return f"{level_id or 0}:{season_id or 0}"
+
+
+class Standing(models.Model):
+    """A visible player's total on one leaderboard. Only `games.services.standings` writes these."""
+
+    leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="standings", db_index=False)
+    player = models.ForeignKey(Player, models.CASCADE, related_name="standings", db_index=False)
+    points = models.BigIntegerField()
+    # When the latest of the awards in this total was earned.
+    reached_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["leaderboard", "-points", "reached_at", "player"], name="ranking")]
+        constraints = [models.UniqueConstraint(fields=["player", "leaderboard"], name="one_standing")]
+
+    def __str__(self) -> str:
+        return f"{self.points} on {self.leaderboard_id}"
+
+
+class Band(models.Model):
+    """How many players have totals in a narrow range. A rank is a sum of bands and a count within one."""
+
+    leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="bands", db_index=False)
+    floor = models.BigIntegerField()
+    players = models.IntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["leaderboard", "floor"], name="one_band")]
+
+    def __str__(self) -> str:
+        return f"{self.players} from {self.floor}"
+
+    @staticmethod
+    def around(points: int) -> range:
+        """Totals that share their seven leading bits, so there are 64 bands to each doubling."""
+        width = 1 << max(points.bit_length() - 7, 0)
+        floor = points - points % width
+        return range(floor, floor + width)
