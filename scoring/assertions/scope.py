@@ -40,9 +40,17 @@ def at(name: str, label: Literal["Pre", "LoopEntry"]) -> str:
 class Scope:
     columns: tuple[Column, ...]
     # The file's own macros, enumerators and constants.
-    constants: Mapping[str, int] = field(default_factory=dict, hash=False)
+    constants: Mapping[str, int] = field(default_factory=dict)
     # How error messages name this place.
     place: str = "loop 1"
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # A scope is part of the key of every compiled assertion.
+        return hash(self.columns)
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -1,0 +1,143 @@
+"""The value of a tree on a state.
+
+A verdict evaluates one assertion on thousands of states, so the tree is compiled to Python once. Only numbers and
+names made up here reach that code, never a player's text.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from scoring.assertions import operations
+from scoring.assertions.operations import NoValue, TooLarge
+from scoring.assertions.ranges import bounds
+from scoring.assertions.scope import Scope, State
+from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, fold, free_names, walk
+from scoring.integers import TYPES
+
+# The globals that compiled code needs.
+RUNTIME: Mapping[str, Any] = {**vars(operations), "gcd": math.gcd, "fuel": None, "__name__": "compiled"}
+
+# Python's parser allows 200 open brackets, so a deeper part becomes a function of its own.
+_DEEPEST = 30
+
+_FORMS = {
+    **{op: f"({{}} {op} {{}})" for op in (*COMPARISONS, "+", "-", "&", "|")},
+    "true": "True",
+    "false": "False",
+    "neg": "(-{})",
+    "~": "(-{} - 1)",
+    "xor": "({} ^ {})",
+    "*": "sized({} * {})",
+    "/": "divide({}, {})",
+    "%": "remainder({}, {})",
+    "**": "power({}, {})",
+    "<<": "shift_left({}, {})",
+    ">>": "shift_right({}, {})",
+    "abs": "abs({})",
+    "min": "min({}, {})",
+    "max": "max({}, {})",
+    "gcd": "gcd({}, {})",
+    "fact": "factorial({})",
+    "pow2": "is_power_of_two({})",
+    "index": "element({}, {})",
+    "len": "len({})",
+    "sum": "total({}, {}, {})",
+    "!": "(not {})",
+    "&&": "(True if {} and {} else False)",
+    "||": "(True if {} or {} else False)",
+    "==>": "(True if not {} or {} else False)",
+    "<==>": "((not {}) == (not {}))",
+    "?:": "({1} if {0} else {2})",
+    "defined": "(attempt(lambda: {}) is not None)",
+}
+
+
+class _Code(NamedTuple):
+    text: str
+    depth: int
+    uses: frozenset[str]
+
+
+def python_source(
+    root: Node, names: Mapping[str, str], definitions: list[str], may_be_missing: frozenset[str] = frozenset()
+) -> str:
+    """A Python expression for the tree, given an identifier for each of its variables.
+
+    Deep parts are appended to `definitions`, to be run at module level. The expression may raise `NoValue` or
+    `TooLarge`, and gives a `bool` for a condition. Sums are not checked against the size limit, since one adds a bit
+    at most: a caller that feeds results back in must check.
+    """
+    quantified = {node.name: f"k{place}_" for place, node in enumerate(walk(root)) if node.op in QUANTIFIERS}
+
+    def combine(node: Node, args: Sequence[_Code]) -> _Code:
+        uses = frozenset[str]().union(*(arg.uses for arg in args))
+        texts = [arg.text for arg in args]
+        if node.op == "int":
+            text = f"({node.number:#x})"
+        elif node.op == "var":
+            text = quantified.get(node.name) or names[node.name]
+            uses = frozenset([text])
+            text = f"present({text})" if node.name in may_be_missing else text
+        elif node.op in ("cast", "fit"):
+            text = _conversion(node, texts[0])
+        elif node.op in QUANTIFIERS:
+            lows, highs = (
+                "".join(f"attempt(lambda: {fold(each, combine).text}), " for each in side) for side in bounds(node)
+            )
+            body = f"lambda {quantified[node.name]}, fuel: {texts[0]}"
+            text = f"quantify({node.op == 'forall'}, {body}, ({lows}), ({highs}), {node.size}, fuel)"
+            uses = uses - {quantified[node.name]} | {"fuel"}
+        else:
+            text = _FORMS[node.op].format(*texts)
+        depth = 1 + max((arg.depth for arg in args), default=0)
+        if depth < _DEEPEST:
+            return _Code(text, depth, uses)
+        call = f"part{len(definitions)}_({', '.join(sorted(uses))})"
+        definitions.append(f"def {call}: return {text}")
+        return _Code(call, 1, uses)
+
+    return fold(root, combine).text
+
+
+def _conversion(node: Node, value: str) -> str:
+    to = TYPES[node.name]
+    if node.op == "fit":
+        return f"fit({value}, {to.low}, {to.high})"
+    if to.bits == 1:
+        return f"({value} != 0)"
+    mask = to.high - to.low
+    return f"(({value} + {-to.low} & {mask}) - {-to.low})" if to.signed else f"({value} & {mask})"
+
+
+def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) -> Callable[[State], Any]:
+    used = sorted(free_names(root))
+    names = {name: f"v{scope.positions[name]}" for name in used}
+    lines: list[str] = []
+    text = python_source(root, names, lines, frozenset(name for name in used if scope.column(name).may_be_missing))
+    lines.append("def evaluate(state):")
+    lines += [f" {names[name]} = state[{scope.positions[name]}]" for name in used]
+    if "fuel" in text:
+        lines.append(" fuel = Fuel()")
+    lines += [f" try: return {result.format(text)}", f" except NoValue: return {without_value}"]
+    # Thousands of nested quantifiers exhaust Python's stack, which is a size limit like any other.
+    lines.append(" except (TooLarge, RecursionError): return None")
+    space = dict(RUNTIME)
+    exec("\n".join(lines), space)
+    return space["evaluate"]
+
+
+@lru_cache(maxsize=2_048)
+def checker(formula: Node, scope: Scope) -> Callable[[State], bool | None]:
+    """Whether the formula holds on a state: False where it has no value, and None where that is past a limit."""
+    return _compile(formula, scope, "True if {} else False", False)
+
+
+@lru_cache(maxsize=256)
+def evaluator(term: Node, scope: Scope) -> Callable[[State], int | None]:
+    """A number's value on a state, or None where it has none or is past a limit."""
+    return _compile(term, scope, "int({})", None)
+
+
+__all__ = ["RUNTIME", "NoValue", "TooLarge", "checker", "evaluator", "python_source"]

@@ -1,0 +1,224 @@
+"""What a tree means to the solver. It must agree with evaluation on every state."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from scoring.assertions import functions
+from scoring.assertions.ranges import bounds
+from scoring.assertions.scope import Column
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, walk
+from scoring.integers import TYPES
+from scoring.terms import (
+    NO,
+    YES,
+    Array,
+    Term,
+    both,
+    call,
+    choice,
+    either,
+    implies,
+    integer,
+    negation,
+    parameter,
+    quantified,
+    unknown,
+    unknown_array,
+    use,
+)
+
+
+class Meaning(NamedTuple):
+    """A tree's value, and the condition under which it has one."""
+
+    value: Term | Array
+    defined: Term = YES
+    # For a quantifier, simpler statements of `holds` and `fails` than those that follow from the two above.
+    verdicts: tuple[Term, Term] | None = None
+
+    @property
+    def number(self) -> Term:
+        assert isinstance(self.value, Term)
+        return self.value if self.value.sort == "Int" else choice(self.value, integer(1), integer(0))
+
+    @property
+    def array(self) -> Array:
+        assert isinstance(self.value, Array)
+        return self.value
+
+    @property
+    def truth(self) -> Term:
+        assert isinstance(self.value, Term)
+        if self.value.number is not None:
+            return YES if self.value.number else NO
+        return self.value if self.value.sort == "Bool" else call("distinct", self.value, 0)
+
+    @property
+    def holds(self) -> Term:
+        return self.verdicts[0] if self.verdicts else both(self.defined, self.truth)
+
+    @property
+    def fails(self) -> Term:
+        """It has a value, and that value is false."""
+        return self.verdicts[1] if self.verdicts else both(self.defined, negation(self.truth))
+
+
+Bindings = Mapping[str, Meaning]
+
+
+def unknown_value(name: str, column: Column) -> Meaning:
+    """Any value that the column could have."""
+    present = unknown(f"{name}.present", "Bool") if column.may_be_missing else YES
+    if column.kind == "array":
+        return Meaning(unknown_array(name, unknown(f"{name}.len", low=0)), present)
+    return Meaning(unknown(name, low=column.low, high=column.high), present)
+
+
+def translate(root: Node, bindings: Bindings) -> Meaning:
+    inner = {
+        node.name: Meaning(parameter(f"k!{place}")) for place, node in enumerate(walk(root)) if node.op in QUANTIFIERS
+    }
+
+    def combine(node: Node, args: Sequence[Meaning]) -> Meaning:
+        if node.op == "var":
+            return inner.get(node.name) or bindings[node.name]
+        if node.op in QUANTIFIERS:
+            variable = inner[node.name].number
+            lows, highs = ([fold(each, combine) for each in side] for side in bounds(node))
+            return _quantifier(node.op, variable, within(variable, lows, highs), args[0])
+        return _operator(node, args)
+
+    return fold(root, combine)
+
+
+def within(variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning]) -> Term:
+    limits = [*(("<=", low) for low in lows), *((">=", high) for high in highs)]
+    return both(*(implies(limit.defined, call(op, limit.number, variable)) for op, limit in limits))
+
+
+def _decided(holds: Term, fails: Term) -> Meaning:
+    return Meaning(holds, either(holds, fails), (holds, fails))
+
+
+def _quantifier(op: str, variable: Term, in_range: Term, body: Meaning) -> Meaning:
+    usual, deciding = (body.holds, body.fails) if op == "forall" else (body.fails, body.holds)
+    always = quantified("forall", variable, implies(in_range, usual))
+    once = quantified("exists", variable, both(in_range, deciding))
+    holds, fails = (always, once) if op == "forall" else (once, always)
+    return Meaning(holds) if body.defined is YES else _decided(holds, fails)
+
+
+def _connective(op: str, args: Sequence[Meaning]) -> Meaning:
+    if all(arg.defined is YES for arg in args):
+        return Meaning(_TOTAL_CONNECTIVES[op](*(arg.truth for arg in args)))
+    a, b = args[0], args[-1]
+    match op:
+        case "!":
+            return _decided(a.fails, a.holds)
+        case "&&":
+            return _decided(both(a.holds, b.holds), either(a.fails, both(a.holds, b.fails)))
+        case "||":
+            return _decided(either(a.holds, both(a.fails, b.holds)), both(a.fails, b.fails))
+        case "==>":
+            return _decided(either(a.fails, both(a.holds, b.holds)), both(a.holds, b.fails))
+    agree = either(both(a.holds, b.holds), both(a.fails, b.fails))
+    return _decided(agree, either(both(a.holds, b.fails), both(a.fails, b.holds)))
+
+
+_TOTAL_CONNECTIVES: dict[str, Callable[..., Term]] = {
+    "!": negation,
+    "&&": both,
+    "||": either,
+    "==>": implies,
+    "<==>": lambda a, b: call("=", a, b),
+}
+
+
+def _same_arrays(a: Array, b: Array) -> Term:
+    if a.element.name == b.element.name:
+        return call("=", a.length, b.length)
+    k = parameter("j!")
+    same = implies(_in_bounds(a, k), call("=", use(a.element, k), use(b.element, k)))
+    return both(call("=", a.length, b.length), quantified("forall", k, same))
+
+
+def _in_bounds(array: Array, index: Term) -> Term:
+    return both(call("<=", 0, index), call("<", index, array.length))
+
+
+def _operator(node: Node, args: Sequence[Meaning]) -> Meaning:
+    op = node.op
+    if op == "int":
+        return Meaning(integer(node.number))
+    if op in ("true", "false"):
+        return Meaning(YES if op == "true" else NO)
+    if op in _TOTAL_CONNECTIVES:
+        return _connective(op, args)
+    if op == "defined":
+        return Meaning(args[0].defined)
+    if op == "?:":
+        condition, then, otherwise = args
+        defined = both(condition.defined, choice(condition.truth, then.defined, otherwise.defined))
+        return Meaning(choice(condition.truth, then.number, otherwise.number), defined)
+    if isinstance(args[0].value, Array):
+        value, condition_ = _on_array(op, args[0].array, args[1:])
+    else:
+        value, condition_ = _on_numbers(node, *(arg.number for arg in args))
+    return Meaning(value, both(*(arg.defined for arg in args), condition_))
+
+
+def _on_array(op: str, array: Array, rest: Sequence[Meaning]) -> tuple[Term, Term]:
+    if op == "len":
+        return array.length, YES
+    if op == "index":
+        return use(array.element, rest[0].number), _in_bounds(array, rest[0].number)
+    if op == "sum":
+        start, stop = rest[0].number, rest[1].number
+        inside = both(call("<=", 0, start), call("<=", stop, array.length))
+        return functions.total(array, start, stop), either(call("<=", stop, start), inside)
+    same = _same_arrays(array, rest[0].array)
+    return (same if op == "==" else negation(same)), YES
+
+
+def _at_least_zero(term: Term) -> Term:
+    return call(">=", term, 0) if term.number is None else YES if term.number >= 0 else NO
+
+
+def _on_numbers(node: Node, a: Term, b: Term = YES) -> tuple[Term, Term]:
+    match node.op:
+        case "+" | "-" | "*" | "<" | "<=" | ">" | ">=":
+            return call(node.op, a, b), YES
+        case "==" | "!=":
+            return call("=" if node.op == "==" else "distinct", a, b), YES
+        case "neg":
+            return call("-", a), YES
+        case "~":
+            return call("-", -1, a), YES
+        case "abs":
+            return functions.absolute(a), YES
+        case "min" | "max":
+            return choice(call("<=" if node.op == "min" else ">=", a, b), a, b), YES
+        case "/" | "%":
+            return functions.truncated("div" if node.op == "/" else "mod", a, b), Meaning(b).truth
+        case "**":
+            return functions.power(a, b), _at_least_zero(b)
+        case "<<" | ">>":
+            return call("*" if node.op == "<<" else "div", a, functions.power(integer(2), b)), _at_least_zero(b)
+        case "&":
+            return functions.bitwise_and(a, b), YES
+        case "|" | "xor":
+            shared = call("*", 1 if node.op == "|" else 2, functions.bitwise_and(a, b))
+            return call("-", call("+", a, b), shared), YES
+        case "fact":
+            return functions.apply("fact", a), _at_least_zero(a)
+        case "gcd":
+            return functions.apply("gcd", a, b), YES
+        case "pow2":
+            return functions.apply("pow2", a), YES
+    to = TYPES[node.name]
+    in_range = both(call("<=", to.low, a), call("<=", a, to.high))
+    if node.op == "fit":
+        return a, in_range
+    if to.bits == 1:
+        return Meaning(Meaning(a).truth).number, YES
+    return choice(in_range, a, call("+", call("mod", call("-", a, to.low), 1 << to.bits), to.low)), YES

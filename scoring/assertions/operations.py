@@ -1,0 +1,152 @@
+"""What each operator means on numbers. Compiled assertions and compiled programs both call these."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+
+from scoring.limits import LIMITS
+
+# How many values of a quantifier's variable are tried when its range is too wide to try them all.
+WIDEST_RANGE, WINDOW = 4_096, 256
+
+
+class NoValue(Exception):
+    """A zero divisor, a bad index, a missing value, or a negative exponent, shift or factorial."""
+
+
+class TooLarge(Exception):
+    """The answer exists, but is past a limit."""
+
+
+def sized(value: int) -> int:
+    if value.bit_length() > LIMITS.number_bits:
+        raise TooLarge
+    return value
+
+
+def divide(a: int, b: int) -> int:
+    if not b:
+        raise NoValue
+    return a // b if (a >= 0) == (b > 0) else -(-a // b)
+
+
+def remainder(a: int, b: int) -> int:
+    if not b:
+        raise NoValue
+    return a % abs(b) if a >= 0 else -(-a % abs(b))
+
+
+def power(base: int, exponent: int) -> int:
+    if exponent < 0:
+        raise NoValue
+    if abs(base) <= 1:
+        return base ** min(exponent, 2 + exponent % 2)
+    if (abs(base).bit_length() - 1) * exponent > LIMITS.number_bits:
+        raise TooLarge
+    return sized(base**exponent)
+
+
+def shift_left(value: int, by: int) -> int:
+    if by < 0:
+        raise NoValue
+    return sized(value << min(by, LIMITS.number_bits + 1))
+
+
+def shift_right(value: int, by: int) -> int:
+    if by < 0:
+        raise NoValue
+    return value >> min(by, value.bit_length())
+
+
+def factorial(value: int) -> int:
+    if value < 0:
+        raise NoValue
+    if value > 2 and value * (value.bit_length() - 3) > LIMITS.number_bits:
+        raise TooLarge
+    return sized(math.factorial(value))
+
+
+def is_power_of_two(value: int) -> bool:
+    return value > 0 and not value & (value - 1)
+
+
+def element(array: Sequence[int], index: int) -> int:
+    if 0 <= index < len(array):
+        return array[index]
+    raise NoValue
+
+
+def total(array: Sequence[int], start: int, stop: int) -> int:
+    if stop <= start:
+        return 0
+    if start < 0 or stop > len(array):
+        raise NoValue
+    return sum(array[start:stop])
+
+
+def fit(value: int, low: int, high: int) -> int:
+    if low <= value <= high:
+        return value
+    raise NoValue
+
+
+def present(value: object) -> object:
+    if value is None:
+        raise NoValue
+    return value
+
+
+def attempt(compute: Callable[[], int]) -> int | None:
+    try:
+        return compute()
+    except NoValue:
+        return None
+
+
+class Fuel:
+    """Bounds the work of all the quantifiers in one evaluation."""
+
+    def __init__(self) -> None:
+        self.nodes = 1_000_000
+        # Nodes cost very different amounts once numbers are large, so time is a backstop.
+        self.end = time.monotonic() + 0.5
+
+    def burn(self, nodes: int) -> None:
+        self.nodes -= nodes
+        if self.nodes < 0 or time.monotonic() > self.end:
+            raise TooLarge
+
+
+def quantify(
+    universal: bool,
+    body: Callable[[int, Fuel], object],
+    lows: Sequence[int | None],
+    highs: Sequence[int | None],
+    cost: int,
+    fuel: Fuel | None,
+) -> bool:
+    """One deciding instance settles a quantifier. Without one, an instance that has no value leaves it with none."""
+    fuel = fuel or Fuel()
+    low = max((each for each in lows if each is not None), default=None)
+    high = min((each for each in highs if each is not None), default=None)
+    doubt: type[Exception] | None = None
+    if low is None or high is None or high - low > WIDEST_RANGE:
+        doubt = TooLarge
+        if low is None:
+            low = -WINDOW // 2 if high is None else high - WINDOW
+        high = low + WINDOW
+    for start in range(low, high + 1, 32):
+        stop = min(start + 32, high + 1)
+        fuel.burn(cost * (stop - start))
+        for k in range(start, stop):
+            try:
+                if bool(body(k, fuel)) != universal:
+                    return not universal
+            except NoValue:
+                doubt = doubt or NoValue
+            except TooLarge:
+                doubt = TooLarge
+                fuel.burn(0)
+    if doubt:
+        raise doubt
+    return universal

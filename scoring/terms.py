@@ -1,0 +1,195 @@
+"""Terms for the solver, as SMT-LIB text that knows which declarations it needs.
+
+A query then sends only what its terms reach, and a term built once can be used in any number of queries.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Literal
+
+Sort = Literal["Int", "Bool"]
+
+# A longer term is named, so that using it twice does not double the text.
+_LONGEST = 160
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Symbol:
+    name: str
+    sort: Sort
+    parameters: tuple[str, ...] = ()
+    # None for an unknown.
+    body: "Term | None" = None
+    # What is known of an unknown, such as its type's range, in terms of its name alone.
+    axiom: str = ""
+    # Set on a use of a function that the solver knows only through lemmas.
+    application: "Application | None" = None
+
+    @property
+    def command(self) -> str:
+        if self.body is not None:
+            parameters = " ".join(f"({name} Int)" for name in self.parameters)
+            return f"(define-fun {self.name} ({parameters}) {self.sort} {self.body.text})"
+        declaration = f"(declare-fun {self.name} ({' '.join('Int' for _ in self.parameters)}) {self.sort})"
+        return f"{declaration}(assert {self.axiom})" if self.axiom else declaration
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Term:
+    text: str
+    sort: Sort
+    needs: tuple[Symbol, ...] = ()
+    # The quantified variables that it mentions.
+    bound: frozenset[str] = frozenset()
+    number: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """An array as a function of the index. `prefix(j) - prefix(i)` is the sum of the elements from i up to j."""
+
+    element: Symbol
+    prefix: Symbol
+    length: Term
+
+
+@dataclass(frozen=True, eq=False)
+class Application:
+    function: str
+    args: tuple[Term, ...]
+    array: Array | None = None
+
+
+YES, NO = Term("true", "Bool"), Term("false", "Bool")
+_CONDITIONS = frozenset({"=", "<", "<=", ">", ">=", "not", "and", "or", "=>", "distinct"})
+
+
+def integer(value: int) -> Term:
+    return Term(str(value) if value >= 0 else f"(- {-value})", "Int", number=value)
+
+
+def use(symbol: Symbol, *args: Term) -> Term:
+    """The symbol itself, or its value at these arguments."""
+    if not args:
+        return Term(symbol.name, symbol.sort, (symbol,))
+    term = _join(symbol.name, args, symbol.sort)
+    return Term(term.text, symbol.sort, (symbol, *term.needs), term.bound)
+
+
+def unknown(name: str, sort: Sort = "Int", low: int | None = None, high: int | None = None) -> Term:
+    limits = [f"({op} {name} {integer(limit).text})" for op, limit in ((">=", low), ("<=", high)) if limit is not None]
+    return use(Symbol(name, sort, axiom=f"(and {' '.join(limits)})" if limits else ""))
+
+
+def parameter(name: str) -> Term:
+    return Term(name, "Int", bound=frozenset([name]))
+
+
+def define(body: Term, parameters: tuple[str, ...], application: Application | None = None) -> Symbol:
+    """Name a term by its content, so that equal terms from different translations share one name."""
+    digest = blake2b(f"{parameters}{body.text}".encode(), digest_size=10).hexdigest()
+    return Symbol(f"t{digest}", body.sort, parameters, body, application=application)
+
+
+def named(term: Term, application: Application | None = None) -> Term:
+    parameters = tuple(sorted(term.bound))
+    return use(define(term, parameters, application), *map(parameter, parameters))
+
+
+def _join(op: str, args: Iterable[Term], sort: Sort) -> Term:
+    texts, needs, bound = [op], [], frozenset[str]()
+    for arg in args:
+        texts.append(arg.text)
+        needs += arg.needs
+        if arg.bound:
+            bound |= arg.bound
+    return Term(f"({' '.join(texts)})", sort, tuple(needs), bound)
+
+
+def call(op: str, *args: Term | int) -> Term:
+    terms = [arg if isinstance(arg, Term) else integer(arg) for arg in args]
+    term = _join(op, terms, "Bool" if op in _CONDITIONS else terms[-1].sort)
+    return named(term) if len(term.text) > _LONGEST else term
+
+
+def negation(term: Term) -> Term:
+    return NO if term is YES else YES if term is NO else call("not", term)
+
+
+def _connect(op: str, terms: Iterable[Term], neutral: Term, deciding: Term) -> Term:
+    kept = [term for term in terms if term is not neutral]
+    if deciding in kept:
+        return deciding
+    return call(op, *kept) if len(kept) > 1 else kept[0] if kept else neutral
+
+
+def both(*terms: Term) -> Term:
+    return _connect("and", terms, YES, NO)
+
+
+def either(*terms: Term) -> Term:
+    return _connect("or", terms, NO, YES)
+
+
+def implies(condition: Term, consequence: Term) -> Term:
+    return either(negation(condition), consequence)
+
+
+def choice(condition: Term, then: Term, otherwise: Term) -> Term:
+    if condition is YES or then.text == otherwise.text:
+        return then
+    return otherwise if condition is NO else call("ite", condition, then, otherwise)
+
+
+def quantified(kind: str, variable: Term, body: Term) -> Term:
+    if variable.text not in body.bound:
+        return body
+    return named(Term(f"({kind} (({variable.text} Int)) {body.text})", "Bool", body.needs, body.bound - variable.bound))
+
+
+_INDEX = parameter("i!")
+
+
+def unknown_array(name: str, length: Term) -> Array:
+    return Array(Symbol(name, "Int", ("i!",)), Symbol(f"{name}.sum", "Int", ("i!",)), length)
+
+
+def _array(element: Term, prefix: Term, length: Term) -> Array:
+    return Array(define(element, ("i!",)), define(prefix, ("i!",)), length)
+
+
+def zeros(length: Term) -> Array:
+    return _array(integer(0), integer(0), length)
+
+
+def stored(array: Array, index: Term, value: Term) -> Array:
+    change = choice(call(">", _INDEX, index), call("-", value, use(array.element, index)), integer(0))
+    element = choice(call("=", _INDEX, index), value, use(array.element, _INDEX))
+    return _array(element, call("+", use(array.prefix, _INDEX), change), array.length)
+
+
+def array_choice(condition: Term, then: Array, otherwise: Array) -> Array:
+    if then is otherwise:
+        return then
+    element = choice(condition, use(then.element, _INDEX), use(otherwise.element, _INDEX))
+    prefix = choice(condition, use(then.prefix, _INDEX), use(otherwise.prefix, _INDEX))
+    return _array(element, prefix, choice(condition, then.length, otherwise.length))
+
+
+def reach(terms: Iterable[Term], known: dict[str, Symbol]) -> list[Symbol]:
+    """The symbols that these terms need and `known` lacks, each after those it needs. They are added to `known`."""
+    found = []
+    stack = [(symbol, False) for term in terms for symbol in term.needs]
+    stack.reverse()
+    while stack:
+        symbol, ready = stack.pop()
+        if symbol.name in known:
+            continue
+        if ready or symbol.body is None:
+            known[symbol.name] = symbol
+            found.append(symbol)
+        else:
+            stack.append((symbol, True))
+            stack += [(need, False) for need in symbol.body.needs if need.name not in known]
+    return found
