@@ -1,0 +1,50 @@
+"""The order in which the templates are tried. Each leaves out what follows from those before it."""
+
+from collections.abc import Iterator
+
+from scoring.assertions.scope import Scope
+from scoring.budget import Deadline
+from scoring.detectors.columns import View, views
+from scoring.detectors.daikon import unary
+from scoring.detectors.daikon.arithmetic import Arithmetic
+from scoring.detectors.daikon.arrays import Arrays
+from scoring.detectors.daikon.linear import Linear
+from scoring.detectors.daikon.order import Order
+from scoring.detectors.daikon.terms import Found, Guess, Terms
+from scoring.detectors.formulas import spare_variables
+from scoring.detectors.protocol import Finding, Scene
+
+
+def detect(scene: Scene) -> Iterator[Finding]:
+    provable = scene.level.program is not None
+    for loop in scene.level.loops:
+        if not loop.rows:
+            continue
+        for view in views(loop, scene.deadline):
+            for found in _findings(view, loop.scope, provable, scene.deadline):
+                if isinstance(found, Guess):
+                    yield Finding(loop.number, view.guard(found.formula), needs_proof=True)
+                else:
+                    yield Finding(loop.number, view.guard(found))
+
+
+def _findings(view: View, scope: Scope, provable: bool, deadline: Deadline) -> Found:
+    terms = Terms(view, deadline)
+    yield from terms.gather()
+    linear = Linear(terms.leaders, deadline)
+    yield from linear.lines()
+    for term, line in linear.line_of.items():
+        deadline.check()
+        line.pass_on_bounds(term)
+        if term.one_below:
+            if term.one_below.floor is not None:
+                term.floor = term.one_below.floor - 1
+        elif term.fresh:
+            yield from unary.values_taken(term, provable)
+            yield from unary.patterns(term)
+    order = Order(terms.leaders, linear.line_of, deadline)
+    yield from order.comparisons()
+    yield from linear.planes()
+    yield from Arithmetic(terms.leaders, linear.line_of, order, deadline).findings()
+    yield from Arrays(terms, order, spare_variables(scope), provable, deadline).findings()
+    yield from order.differences()

@@ -1,0 +1,84 @@
+"""What the text of one cell stands for."""
+
+import re
+from dataclasses import dataclass
+
+from scoring.errors import Refusal
+from scoring.limits import LIMITS
+
+
+class Null(int):
+    """The word `null`: a null pointer beside addresses, and otherwise a missing value."""
+
+
+class Address(int):
+    """A number in hexadecimal."""
+
+
+@dataclass(frozen=True)
+class Decimal:
+    """A number with a fraction or an exponent, or an array with one."""
+
+
+@dataclass(frozen=True)
+class Text:
+    pass
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """Digits such as 1,000 or 1.000, which are a thousand in some countries and one in others."""
+
+
+Cell = int | tuple[int, ...] | Decimal | Text | Grouped | None
+
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "nonsensical", "missing", "-", "?"})
+_WORDS: dict[str, Cell] = {"true": 1, "false": 0, "null": Null(), "nullptr": Null(), "(nil)": Null()}
+_WHOLE = re.compile(r"([+-]?[0-9]+)(?:[.,]0+)?")
+_ADDRESS = re.compile(r"[+-]?0x[0-9a-f]+")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}(?:(?:[,'’_\s][0-9]{3})+(?:[.,]0+)?|\.000|(?:\.[0-9]{3}){2,})")
+_DECIMAL = re.compile(r"[+-]?(?:(?:[0-9]+(?:[.,][0-9]*)?|\.[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)")
+_MOST_REMEMBERED = 100_000
+
+
+def read_cell(text: str) -> Cell:
+    text = text.strip().lower().replace("−", "-")
+    if text.startswith("[") and text.endswith("]"):
+        return _array(text[1:-1])
+    if text in _MISSING:
+        return None
+    if text in _WORDS:
+        return _WORDS[text]
+    if _GROUPED.fullmatch(text):
+        return Grouped()
+    if whole := _WHOLE.fullmatch(text):
+        return _number(whole[1], 10)
+    if _ADDRESS.fullmatch(text):
+        return Address(_number(text, 16))
+    return Decimal() if _DECIMAL.fullmatch(text) else Text()
+
+
+def _array(text: str) -> Cell:
+    words = text.replace(",", " ").replace(";", " ").split()
+    elements = {word: Text() if "[" in word else read_cell(word) for word in set(words)}
+    if all(isinstance(each, int) for each in elements.values()):
+        return tuple(map({word: int(each) for word, each in elements.items()}.__getitem__, words))  # type: ignore[arg-type]
+    return Text() if any(each is None or isinstance(each, Text) for each in elements.values()) else Decimal()
+
+
+def _number(digits: str, base: int) -> int:
+    # A number has more than three bits a digit, so the length alone settles a very long one.
+    if len(digits) > LIMITS.number_bits // 3 + 3 or (value := int(digits, base)).bit_length() > LIMITS.number_bits:
+        raise Refusal(f"a number is past the limit of {LIMITS.number_bits:,} bits")
+    return value
+
+
+class Cells(dict[str, Cell]):
+    """Cells by their text. Traces repeat themselves, so most are read once and their values shared."""
+
+    def __missing__(self, text: str) -> Cell:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        plain = len(text) < 19 and text.isascii() and text.isdigit()
+        value = self[text] = int(text) if plain else read_cell(text)
+        return value

@@ -1,0 +1,124 @@
+"""CSV tables, as people and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from scoring.errors import Refusal
+from scoring.level import Level
+from scoring.tables.cells import Cells, Text, read_cell
+from scoring.tables.names import is_usable
+from scoring.tables.points import Point, check_row_count, table_level
+
+_SEPARATORS = ",;\t| "
+_SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
+
+# The line on which it ends, and its cells.
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class _Layout:
+    separator: str
+    line: int
+    headers: list[str]
+    # How many values were found in rows as wide as the header.
+    fit: int
+
+
+def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
+    """The lines that are neither empty nor comments. An array stays one cell, though it holds the separator."""
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            text = "".join(cells).strip()
+            if text and not (text[0] == "#" and _is_comment(cells)):
+                yield reader.line_num, _rejoined(cells) if "[" in text else cells
+    except csv.Error as error:
+        raise Refusal(f"this is not a readable table: {error}", line=reader.line_num) from None
+
+
+def _is_comment(cells: Sequence[str]) -> bool:
+    first = cells[0].strip().lower()
+    return first.startswith("#") and first != "#n/a" and not (first == "#" and any(cells[1:]))
+
+
+def _rejoined(cells: Sequence[str]) -> list[str]:
+    groups: list[list[str]] = []
+    is_open = False
+    for cell in cells:
+        if is_open:
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+        is_open = (is_open or cell.lstrip().startswith("[")) and "]" not in cell
+    return [" ".join(group) for group in groups]
+
+
+def read_csv(name: str, opening: Sequence[str], lines: Iterable[str]) -> Level:
+    """`opening` repeats the first of the lines. The separator and the header are worked out from it."""
+    layouts = [layout for separator in _SEPARATORS if (layout := _layout(opening, separator))]
+    if not layouts:
+        raise Refusal("there is no header with rows of integers below it. Start with a line of names, such as: n,i,sum")
+    layout = max(layouts, key=lambda each: each.fit)
+    headers, width = layout.headers, len(layout.headers)
+    named = max(place for place, header in enumerate(headers) if header) + 1
+    point, read, notices = Point("table", headers, layout.line), Cells().__getitem__, []
+    for line, texts in records(lines, layout.separator):
+        if line < layout.line:
+            notices.append(f"Line {line}, above the header, is skipped.")
+        elif texts[0].strip() != headers[0] or _trimmed(texts) != headers:
+            if len(texts) != width:
+                if len(texts) < named or "".join(texts[width:]).strip():
+                    raise Refusal(f"the header has {named} columns, but this row has {len(texts)}", line=line)
+                texts = (texts + [""] * width)[:width]
+            try:
+                cells = tuple(map(read, texts))
+            except Refusal as refusal:
+                raise Refusal(refusal.cause, line=line) from None
+            if type(cells[0]) is Text and _SUMMARY.fullmatch(texts[0]):
+                raise Refusal(f"the row {texts[0].strip()!r} is a summary, not a state. Remove it.", line=line)
+            point.add(cells, texts, len(point.rows), line)
+            check_row_count(len(point.rows), line)
+    return table_level(name, [point], notices)
+
+
+def _trimmed(cells: Sequence[str]) -> list[str]:
+    return [cell.strip() for cell in cells]
+
+
+def _layout(opening: Sequence[str], separator: str) -> _Layout | None:
+    """The header is the fullest line of words above the first row of values that fits under one."""
+    found = []
+    try:
+        for line, cells in records(opening, separator):
+            found.append((line, _trimmed(cells), sum(map(_is_value, cells))))
+    except Refusal:
+        # The opening may be cut short. A real fault is met again, and refused, when the rows are read.
+        pass
+    titles = [(line, cells) for line, cells, values in found if not values]
+    layouts = []
+    for start, (first, _, values) in enumerate(found):
+        if values and start and not found[start - 1][2]:
+            line, headers = max((title for title in titles if title[0] < first), key=_likeness_to_a_header)
+            fit = sum(count for _, cells, count in found[start:] if abs(len(cells) - len(headers)) <= (cells[-1] == ""))
+            above = sum(count for _, _, count in found[:start])
+            if fit >= above:
+                layouts.append(_Layout(separator, line, headers, fit))
+    return max(layouts, key=lambda each: each.fit, default=None)
+
+
+def _likeness_to_a_header(record: Record) -> tuple[int, int]:
+    cells = record[1]
+    return sum(map(is_usable, cells)), sum(map(bool, cells))
+
+
+def _is_value(text: str) -> bool:
+    try:
+        cell = read_cell(text)
+    except Refusal:
+        return True
+    return cell is not None and not isinstance(cell, Text)
