@@ -1,0 +1,119 @@
+"""Prints a tree as ACSL that Frama-C reads, where conditions and numbers are different kinds of thing."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
+
+from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
+from scoring.assertions.definedness import where_defined
+from scoring.assertions.tree import CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, make, num, var, walk
+
+BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
+# ACSL has none of these over integers. Whoever gives the text to Frama-C defines them.
+LOGIC_FUNCTIONS = {"**": "pow", "fact": "fact", "gcd": "gcd", "sum": "sum", "pow2": "pow2", "len": "len"}
+LEAVES = {"true": "\\true", "false": "\\false", "null": "\\null"}
+EARLIER = re.compile(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)")
+
+
+def to_acsl(node: Node, functions: Mapping[str, str] | None = None, *, arrays: Collection[str] = ()) -> str:
+    """`functions` renames `pow`, `fact`, `gcd`, `sum`, `pow2` and `len`.
+
+    Two of the columns named in `arrays` are compared element by element, since ACSL's `==` would compare addresses.
+    """
+    return _Printer(node, functions or {}, arrays).text()
+
+
+class _Printer:
+    def __init__(self, root: Node, functions: Mapping[str, str], arrays: Collection[str]) -> None:
+        self.root, self.functions, self.arrays = root, functions, arrays
+        taken = {word for node in walk(root) if isinstance(node.value, str) for word in re.findall(r"\w+", node.name)}
+        self.fresh = (name for number in count(1) if (name := f"k{number}") not in taken)
+        self.bound = {node.name for node in walk(root) if node.op in QUANTIFIERS}
+
+    def text(self) -> str:
+        plain = fold(self.root, self.without_extensions)
+        return fold(_condition(fold(plain, _well_kinded)), self.piece).text
+
+    def without_extensions(self, node: Node, args: Sequence[Node]) -> Node:
+        if node.op == "defined":
+            return where_defined(args[0])
+        if node.op in ("==", "!=") and all(arg.op == "var" and arg.name in self.arrays for arg in args):
+            equal = self.same_elements(*args)
+            return equal if node.op == "==" else make("!", equal)
+        return Node(node.op, tuple(args), node.value) if args else node
+
+    def same_elements(self, left: Node, right: Node) -> Node:
+        k = var(next(self.fresh))
+        self.bound.add(k.name)
+        inside = make("&&", make("<=", 0, k), make("<", k, make("len", left)))
+        each = make("==>", inside, make("==", make("index", left, k), make("index", right, k)))
+        return make("&&", make("==", make("len", left), make("len", right)), make("forall", each, value=k.name))
+
+    def piece(self, node: Node, args: Sequence[Piece]) -> Piece:
+        op = node.op
+        if op in LEAVES:
+            return Piece(LEAVES[op])
+        if op == "var" and (node.name in ("return", "\\result") or as_path(node.name)):
+            name = re.sub(r"^return\b", r"\\result", node.name).replace("::", "")
+            return Piece(re.sub(r"^orig\((.*)\)$", r"\\at(\1, Pre)", name), c_piece(node, args).binding)
+        if op == "xor":
+            return infix("^", *args)
+        if op == "fit":
+            return args[0]
+        if op in ("index", "sum") and node.args[0].op == "var" and (earlier := EARLIER.fullmatch(node.args[0].name)):
+            return self.earlier_elements(node, earlier[1] or earlier[3], earlier[2] or "Pre", args[1:])
+        return self.plain_piece(node, args)
+
+    def plain_piece(self, node: Node, args: Sequence[Piece]) -> Piece:
+        if node.op in LOGIC_FUNCTIONS:
+            name = LOGIC_FUNCTIONS[node.op]
+            return call(self.functions.get(name, name), args)
+        return call(BUILT_IN[node.op], args) if node.op in BUILT_IN else c_piece(node, args)
+
+    def earlier_elements(self, node: Node, array: str, label: str, offsets: Sequence[Piece]) -> Piece:
+        """In ACSL, `\\at(a, Pre)[i]` reads today's memory. So the read goes inside `\\at`, and `i` is taken outside."""
+        lets, inside = "", [c_piece(var(array), ())]
+        for offset, printed in zip(node.args[1:], offsets, strict=True):
+            if offset.size <= 20 and all(part.name in self.bound for part in walk(offset) if part.op == "var"):
+                inside.append(printed)
+            else:
+                name = next(self.fresh)
+                lets += f"\\let {name} = {printed.at_least(Binding.CHOICE)}; "
+                inside.append(Piece(name))
+        text = f"{lets}\\at({self.plain_piece(node, inside).text}, {label})"
+        return Piece(f"({text})" if lets else text)
+
+
+def _is_condition(node: Node) -> bool:
+    """For a node whose operands are already of the right kinds."""
+    while node.op == "at":
+        node = node.args[0]
+    return node.op in CONDITIONS or (node.op == "?:" and node.value == "condition")
+
+
+def _condition(node: Node) -> Node:
+    return node if _is_condition(node) else make("!=", node, 0)
+
+
+def _number(node: Node) -> Node:
+    if node.op in ("true", "false"):
+        return num(int(node.op == "true"))
+    return make("?:", node, 1, 0) if _is_condition(node) else node
+
+
+def _well_kinded(node: Node, args: Sequence[Node]) -> Node:
+    op = node.op
+    if op in CONNECTIVES or op in QUANTIFIERS:
+        return Node(op, tuple(map(_condition, args)), node.value)
+    if op == "?:":
+        if any(map(_is_condition, args[1:])) and all(_is_condition(arg) or arg in (num(0), num(1)) for arg in args[1:]):
+            return Node(op, tuple(map(_condition, args)), "condition")
+        return make(op, _condition(args[0]), _number(args[1]), _number(args[2]))
+    if op in ("==", "!=") and all(map(_is_condition, args)):
+        same = make("<==>", *args)
+        return same if op == "==" else make("!", same)
+    if op == "cast" and node.value == "_Bool":
+        return _number(_condition(args[0]))
+    if op == "at":
+        return Node(op, tuple(args), node.value)
+    return Node(op, tuple(map(_number, args)), node.value) if args else node

@@ -1,0 +1,92 @@
+"""Text in either notation becomes a tree, as written. `fitting` then checks it against a loop."""
+
+import re
+from functools import cache
+
+from lark import Lark, Token, Transformer, UnexpectedInput
+
+from scoring.assertions import bounds
+from scoring.assertions.c_notation import parse_c
+from scoring.assertions.mistakes import stormbound_mistake
+from scoring.assertions.tree import Node
+from scoring.errors import InvalidAssertion
+
+# StormBound's constructors, by the operator that each stands for.
+CONSTRUCTORS = {
+    **{"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "%": "Mod"},
+    **{"deref": "Deref", "sizeof": "SizeOf", "index": "ArrayIx", "field": "GetField"},
+    **{"var": "Var", "const": "Const", "null": "Null", "error": "Error"},
+    **{"!": "FNot", "&&": "FAnd", "||": "FOr", "==": "FEq", ">": "FGt", "!=": "FNeq", "valid": "FValid"},
+    **{"true": "FTrue", "false": "FFalse"},
+}
+_OPERATORS = {name.lower(): op for op, name in CONSTRUCTORS.items()}
+
+# No C expression starts with one of these words and an operand, and none has a string in it.
+_STORMBOUND = re.compile(
+    r"""[\s(]*+(?:F(?:True|False)[\s);]*$
+               |F(?:Eq|Gt|Neq|Valid|Not|And|Or)\s*(?:\(|(?:F(?:True|False|Eq|Gt|Neq|Valid|Not)|Const|Null|Error)\b)
+               |[a-z][\w\s()-]*["“”„]
+               |F[a-z]+[\s(]+Const\b)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def parse(text: str, *, limited: bool = True) -> Node:
+    """Read either notation. Text that the engine printed itself may be read with `limited` off."""
+    if limited:
+        bounds.check_text(text)
+    if not text.strip():
+        raise InvalidAssertion("the assertion is empty.", fix="Write something like x >= 0.")
+    node = _parse_stormbound(text) if _STORMBOUND.match(text) else parse_c(text)
+    if limited:
+        bounds.check_tree(node)
+    return node
+
+
+def parse_stormbound(text: str) -> Node:
+    """Read StormBound's notation only, so that a stray word in a corpus is not taken for a variable."""
+    bounds.check_text(text)
+    node = _parse_stormbound(text)
+    bounds.check_tree(node)
+    return node
+
+
+def _parse_stormbound(text: str) -> Node:
+    try:
+        node: Node = _stormbound_parser().parse(text)  # type: ignore[assignment]
+    except UnexpectedInput as error:
+        raise stormbound_mistake(text, error, CONSTRUCTORS.values()) from None
+    return node
+
+
+@cache
+def _stormbound_parser() -> Lark:
+    return Lark.open("stormbound.lark", rel_to=__file__, parser="lalr", transformer=_StormBoundTree())
+
+
+class _StormBoundTree(Transformer):
+    """A node's span is its own word, since the brackets around it are optional."""
+
+    def constructed(self, parts: list) -> Node:
+        word = parts[0]
+        return Node(_OPERATORS[word.lower()], tuple(parts[1:]), None, (word.start_pos + 1, len(word)))
+
+    def variable(self, parts: list) -> Node:
+        text = parts[0]
+        return Node("var", (), _unquoted(text), (text.start_pos + 1, len(text)))
+
+    def field(self, parts: list) -> Node:
+        struct, text = parts
+        return Node("field", (struct,), _unquoted(text), (text.start_pos + 1, len(text)))
+
+    def constant(self, parts: list) -> Node:
+        literal = parts[1]
+        span = (literal.start_pos + 1, len(literal))
+        if literal.isdigit():
+            return Node("int", (), bounds.whole_number(literal, 10, span), span)
+        value = bounds.whole_number(re.sub(r"\D", "", literal), 10, span)
+        return Node("int", (), -value if re.search("[-−–]", literal) else value, span)
+
+
+def _unquoted(text: Token) -> str:
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if "\\" in text else text[1:-1]

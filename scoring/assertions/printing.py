@@ -1,0 +1,25 @@
+"""A tree, written or fitted, in each of the four notations."""
+
+from scoring.assertions.acsl import to_acsl
+from scoring.assertions.c_printing import to_c
+from scoring.assertions.english import to_english
+from scoring.assertions.fitting import fit
+from scoring.assertions.parsing import parse
+from scoring.assertions.scope import Scope
+from scoring.assertions.stormbound import to_stormbound
+
+__all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]
+
+
+def translations(text: str, scope: Scope) -> dict[str, str | None]:
+    """A player's assertion in every notation, with its names put right. Raises InvalidAssertion."""
+    written = parse(text)
+    fit(written, scope)
+    node = fit(written, scope, keep_pointers=True)
+    arrays = {column.name for column in scope.columns if column.kind == "array"}
+    return {
+        "c": to_c(node),
+        "acsl": to_acsl(node, arrays=arrays),
+        "stormbound": to_stormbound(node),
+        "english": to_english(node),
+    }
