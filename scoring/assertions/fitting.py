@@ -99,7 +99,7 @@ class _Fitter:
             return (yield from self.valid(node, label))
         if op == "defined":
             return make(op, (yield node.args[0], label))
-        args = []
+        args: list[Node] = []
         for arg in node.args:
             wanted = self.array if op in ("len", "sum") and not args else self.number
             args.append((yield from wanted(arg, label)))
@@ -130,8 +130,8 @@ class _Fitter:
         """An array's element, or else the column that the path spells."""
         base, name = node.args[0], path_name(node)
         if node.op == "index":
-            array = self.lookup(path_name(base) or "", label)
-            if name and not (array and self.is_array(array)) and (column := self.lookup(name, label)):
+            known = self.lookup(path_name(base) or "", label)
+            if name and not (known and self.is_array(known)) and (column := self.lookup(name, label)):
                 return column
             return make("index", (yield from self.array(base, label)), (yield from self.number(node.args[1], label)))
         if name and (column := self.lookup(name, label)):
