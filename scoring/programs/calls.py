@@ -1,0 +1,235 @@
+"""Calls: the file's own functions are inlined, and conventional ones become inputs, assumptions and goals."""
+
+import re
+from abc import abstractmethod
+from collections import ChainMap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pycparser import c_ast
+
+from scoring.assertions.tree import FALSE, make, num, var
+from scoring.errors import Refusal
+from scoring.integers import TYPES, IntegerType, Semantics
+from scoring.programs import bindings
+from scoring.programs.arithmetic import INT, Term, constant, truth
+from scoring.programs.bindings import TABLE_HINT, ArrayType, Binding, Cell, Type, Unsupported
+from scoring.programs.conventions import Role, role_of, undeclared_input_type
+from scoring.programs.declarations import Declarations
+from scoring.programs.draft import HALT, Mark
+from scoring.programs.expressions import Place, has_effects
+from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump
+from scoring.programs.names import Frame
+from scoring.programs.syntax import Function, Unit
+
+MAX_CALL_DEPTH = 40
+_ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
+_FROM_TEXT = {"atoi": "int", "atol": "long", "atoll": "long long"}
+_FLOATING = ("sqrt", "pow", "floor", "ceil", "round", "fabs", "log", "exp", "sin", "cos")
+
+
+class Calls(Declarations):
+    def __init__(self, unit: Unit, integers: Semantics) -> None:
+        super().__init__(unit, integers)
+        # Each function that the entry reaches, with its role if it has one.
+        self.called: dict[str, Role | None] = {}
+
+    @abstractmethod
+    def settle_gotos(self) -> None: ...
+
+    def enter(self, function: Function) -> None:
+        self.starts_fresh = function.name == "main"
+        self.declare_globals()
+        with self._frame_of(function):
+            self.declare_inputs(function)
+            self._body(function, None, wanted=False)
+
+    def call(self, node: c_ast.FuncCall, wanted: bool) -> Term | None:
+        if not isinstance(node.name, c_ast.ID) or node.name.name in self.frame.names:
+            raise self.refusal(Unsupported.construct("function pointers"), node)
+        name, arguments = node.name.name, node.args.exprs if node.args else []
+        if name not in self.called:
+            self.called[name] = role_of(name, self.unit)
+        function = self.unit.functions.get(name)
+        if role := self.called[name]:
+            return self._conventional(role, node, arguments, wanted)
+        if function and (function.definition or function.contracts):
+            return self._inline(function, node, arguments, wanted)
+        return self._library(name, node, arguments)
+
+    def _conventional(self, role: Role, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Term | None:
+        name, line = node.name.name, self.unit.line(node)
+        function = self.unit.functions.get(name)
+        if role in (Role.ASSUME, Role.ASSERT):
+            if not arguments:
+                raise self.refusal(f"{name}() needs a condition", node)
+            declared = self._global_type(function.parameters[0]) if function and function.parameters else None
+            if isinstance(declared, IntegerType) and declared.bits > 1:
+                holds = truth(self.arithmetic.convert(self.value(arguments[0]), declared).node)
+            else:
+                holds = self.condition(arguments[0])
+            self._discard(arguments[1:])
+            is_goal = role == Role.ASSERT
+            self.draft.emit(Assert(line, holds, self.unit.argument_text(node)) if is_goal else Assume(line, holds))
+            return None
+        self._discard(arguments)
+        if role == Role.FAIL:
+            self.draft.emit(Assert(line, FALSE, f"{name}() is never called"))
+        elif role == Role.HALT:
+            self.draft.emit(Jump(line, HALT))
+        elif role == Role.INPUT and wanted:
+            given = self._global_type(function.declaration.type.type) if function else undeclared_input_type(name)
+            if not isinstance(given, IntegerType):
+                cause = bindings.POINTERS if isinstance(given, ArrayType) else given or bindings.FLOATS
+                raise self.refusal(cause, node)
+            term = self._input(given, f"{name}() on line {line}", line)
+            if name in ("rand", "random"):
+                self.draft.emit(Assume(line, make("&&", make(">=", term.node, 0), make("<=", term.node, INT.high))))
+            return term
+        return None
+
+    def _input(self, of: IntegerType, label: str, line: int) -> Term:
+        self.draft.emit(Choose(line, chosen := self.draft.temporary(of), label))
+        return Term(var(chosen), of, (of.low, of.high))
+
+    def _global_type(self, node: c_ast.Node) -> Type:
+        self.frames.append(Frame("", ChainMap({}, self.globals)))
+        try:
+            return self.type_of(node)
+        finally:
+            self.frames.pop()
+
+    def _discard(self, arguments: list[c_ast.Node]) -> None:
+        """Arguments that nothing reads, such as printf's, may be of any type so long as they have no effect."""
+        for each in arguments:
+            start = len(self.draft.items)
+            if isinstance(each, c_ast.FuncCall) and getattr(each.name, "name", "") == "time":
+                continue
+            try:
+                self.effect(each)
+            except Refusal:
+                if has_effects(each):
+                    raise
+                del self.draft.items[start:]
+
+    def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> Term | None:
+        line = self.unit.line(node)
+        match arguments:
+            case [number] if name in _ABSOLUTE:
+                term = self.arithmetic.convert(self.value(number), TYPES[_ABSOLUTE[name]])
+                span = term.range and (0, max(map(abs, term.range)))
+                return self.arithmetic.result(Term(make("abs", term.node), term.type, span))
+            case [c_ast.ArrayRef(name=c_ast.ID(name="argv"), subscript=c_ast.Constant(value=place))] if (
+                name in _FROM_TEXT
+            ):
+                return self._command_line_input(TYPES[_FROM_TEXT[name]], f"argv[{place}]", line)
+            case [c_ast.ID() as pointer] if name == "free":
+                self.draft.emit(Allocate(line, self.array(pointer).variable, num(0), True, pointer.name))
+                return None
+            case [c_ast.Constant(value=pattern), *targets] if name == "scanf":
+                return self._scan(pattern, targets, node)
+        if name in ("malloc", "calloc", "realloc", "free"):
+            raise self.refusal(bindings.POINTERS, node)
+        if name in _FLOATING:
+            raise self.refusal(bindings.FLOATS, node)
+        what = "inline assembly is not supported" if name == "asm" else f"{name}() has no body in this file"
+        raise self.refusal(f"{what}. {TABLE_HINT}", node)
+
+    def _command_line_input(self, of: IntegerType, label: str, line: int) -> Term:
+        """An argument is the same each time that it is read, so it is taken once, before all else."""
+        key = f"{label} as {of.name}"
+        if key not in self.draft.variables:
+            self.before_entry.append(Choose(line, self.draft.variable(key, of), label))
+        return Term(var(key), of, (of.low, of.high))
+
+    def _scan(self, pattern: str, targets: list[c_ast.Node], node: c_ast.FuncCall) -> Term:
+        if len(re.findall(r"%[hlz]*[diuxc]", pattern)) != len(targets) or pattern.count("%") != len(targets):
+            raise self.refusal("scanf is supported only for integers", node)
+        for target in targets:
+            if not isinstance(target, c_ast.UnaryOp) or target.op != "&":
+                raise self.refusal(bindings.POINTERS, target)
+            place: Place = self.place(target.expr)
+            term = self._input(place.cell.type, f"scanf() on line {self.unit.line(node)}", self.unit.line(node))
+            self.write(place, term, node, target.expr.name if isinstance(target.expr, c_ast.ID) else "")
+        self.draft.notice("scanf is assumed to succeed.")
+        return constant(len(targets))
+
+    @contextmanager
+    def _frame_of(self, function: Function) -> Iterator[None]:
+        names = ChainMap[str, Binding]({}, self.seen_by[function.name])
+        self.frames.append(Frame(function.name, names, self.unit.line(function.declaration), exit=self.draft.label()))
+        try:
+            yield
+        finally:
+            self.frames.pop()
+
+    def _inline(self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool) -> Term | None:
+        name, parameters = function.name, function.parameters
+        if any(frame.function == name for frame in self.frames):
+            raise self.refusal(f"{name}() is recursive, and recursion is not supported. {TABLE_HINT}", node)
+        if len(self.frames) > MAX_CALL_DEPTH:
+            raise self.refusal(f"calls are nested past the limit of {MAX_CALL_DEPTH}", node)
+        if function.definition and not function.definition.body.block_items and not (wanted or function.contracts):
+            self._discard(given)
+            return None
+        if any(isinstance(each, c_ast.EllipsisParam) for each in parameters):
+            raise self.refusal(Unsupported.construct("functions with a variable number of arguments"), node)
+        if len(given) != len(parameters):
+            raise self.refusal(f"{name}() takes {len(parameters)} arguments, not {len(given)}", node)
+        self.spend(node, 10 + len(self.globals) // 10)
+        bound = {each.name: self._argument(each, argument) for each, argument in zip(parameters, given, strict=True)}
+        with self._frame_of(function):
+            self.frame.names.update({name: binding for name, binding in bound.items() if name})
+            return self._body(function, self.unit.line(node), wanted)
+
+    def _argument(self, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
+        declared = self._global_type(parameter)
+        is_text = isinstance(argument, c_ast.Constant) and argument.value.endswith('"')
+        if isinstance(declared, Unsupported) or is_text:
+            self._discard([argument])
+            return declared if isinstance(declared, Unsupported) else Unsupported.construct("strings")
+        if isinstance(declared, ArrayType):
+            array = self.array(argument)
+            if array.type != declared.element:
+                raise self.refusal(
+                    f"an array of {array.type.name} is passed as one of {declared.element.name}", argument
+                )
+            if array.kind == "array":
+                self.never_null.add(array.variable)
+            return Cell(array.variable, array.type, "parameter")
+        cell = Cell(self.draft.variable(parameter.name or "argument", declared), declared)
+        self.write(Place(cell), self.value(argument), argument, parameter.name or "")
+        return cell
+
+    def _body(self, function: Function, call_line: int | None, wanted: bool) -> Term | None:
+        frame, returned = self.frame, self.type_of(function.declaration.type.type)
+        if wanted and not isinstance(returned, IntegerType):
+            raise Refusal((returned if isinstance(returned, Unsupported) else bindings.POINTERS).cause, line=call_line)
+        promises = any(each.keyword == "ensures" for each in function.clauses)
+        if isinstance(returned, IntegerType) and (wanted or promises):
+            frame.result = self.draft.temporary(returned)
+        frame.inputs, frame.start = self.cells(), self.draft.gap()
+        self.require(function, call_line)
+        if function.definition:
+            self.check_contract(function)
+            self.statement(function.definition.body)
+        elif not _changes_nothing(function):
+            cause = f"{function.name}() has no body, so its contract may only have requires, ensures and"
+            raise Refusal(f'{cause} "assigns \\nothing", which it needs', line=call_line)
+        last = function.definition and (function.definition.body.block_items or [None])[-1]
+        if frame.result and not (isinstance(last, c_ast.Return) and last.expr):
+            if function.name == "main":
+                self.write(Place(Cell(frame.result, INT)), constant(0), function.declaration)
+            else:
+                self.draft.emit(Choose(frame.line, frame.result, f"the result of {function.name}()"))
+        self.settle_gotos()
+        self.draft.emit(Mark(frame.exit))
+        self.ensure(function)
+        if frame.result is None:
+            return None
+        return self.arithmetic.stored(var(frame.result), self.draft.variables[frame.result].type)
+
+
+def _changes_nothing(function: Function) -> bool:
+    others = [each for each in function.clauses if each.keyword not in ("requires", "ensures")]
+    return bool(others) and all((each.keyword, each.words) == ("assigns", ("\\nothing",)) for each in others)

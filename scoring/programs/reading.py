@@ -1,0 +1,124 @@
+"""C source to a `Program`. docs/c.md says what is supported."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from pycparser import c_ast
+
+from scoring.assertions.tree import free_names
+from scoring.errors import Refusal
+from scoring.integers import Semantics
+from scoring.programs.columns import file_constants, scopes_of
+from scoring.programs.conventions import Role, role_of
+from scoring.programs.draft import LoopSite
+from scoring.programs.form import Head, Program
+from scoring.programs.linking import expressions_of, link
+from scoring.programs.statements import Statements, runs_once
+from scoring.programs.syntax import Function, Unit, descendants
+
+# Enough for the deepest nesting that the limits allow. Python's own calls take no C stack.
+_RECURSION_LIMIT = 12_000
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A program, with what is needed to point back into its source."""
+
+    program: Program
+    unit: Unit
+    # By loop number.
+    sites: dict[int, LoopSite]
+    # Each function that the entry calls, directly or not, with its role if it has one.
+    called: dict[str, Role | None]
+
+
+def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
+    return read_with_source(source, file, integers, function).program
+
+
+def read_with_source(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
+    try:
+        with _room_to_recurse():
+            return _read(source, file, integers, function)
+    except Refusal as refusal:
+        raise Refusal(refusal.cause, file, refusal.line) from refusal
+    except RecursionError as error:
+        raise Refusal("the code is nested too deeply", file) from error
+
+
+@contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual, _RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(usual)
+
+
+def _read(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
+    unit = Unit(source)
+    entry = _entry(unit, function)
+    lowering = Statements(unit, integers)
+    lowering.enter(entry)
+    constants, draft = file_constants(lowering), lowering.draft
+    code = link(draft)
+
+    heads = {position: each for position, each in enumerate(code) if isinstance(each, Head)}
+    if not heads:
+        raise Refusal(f"{entry.name}() has no loop", line=unit.line(entry.declaration))
+    starts = {position: unit.place(draft.sites[head.loop].node) for position, head in heads.items()}
+    numbers = {start: number for number, start in enumerate(sorted(set(starts.values())), 1)}
+    sites = {numbers[starts[position]]: draft.sites[head.loop] for position, head in heads.items()}
+    for position, head in heads.items():
+        code[position] = replace(head, loop=numbers[starts[position]])
+
+    if any(each.is_for_loop and each.clauses for each in unit.annotations):
+        draft.notice("The file's own loop annotations are ignored.")
+    used = {getattr(each, "target", "") for each in code}
+    used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
+    variables = {name: each for name, each in draft.variables.items() if name in used}
+    program = Program(file, source, entry.name, integers, tuple(code), variables, {}, tuple(draft.notices))
+    return Reading(replace(program, scopes=scopes_of(program, sites, constants)), unit, sites, lowering.called)
+
+
+def _entry(unit: Unit, name: str | None) -> Function:
+    defined = {each.name: each for each in unit.functions.values() if each.definition}
+    if not defined:
+        raise Refusal("the file defines no function")
+    if name is not None:
+        if name not in defined:
+            raise Refusal(f'there is no function "{name}". The file defines: {", ".join(defined)}')
+        return defined[name]
+    for usual in ("mainQ", "main"):
+        if usual in defined:
+            return defined[usual]
+    callees = {name: _callees(function) for name, function in defined.items()}
+    looping = {name for name, function in defined.items() if _has_loop(function) and not role_of(name, unit)}
+    while callers := {name for name in defined if callees[name] & looping} - looping:
+        looping |= callers
+    called = {callee for name in defined for callee in callees[name] - {name}}
+    choices = [name for name in defined if name in looping - called] or [name for name in defined if name in looping]
+    if not choices:
+        raise Refusal("no function in the file has a loop")
+    if len(choices) > 1:
+        raise Refusal(f"the entry is not obvious. Choose it with --function, from: {', '.join(choices)}")
+    return defined[choices[0]]
+
+
+def _callees(function: Function) -> set[str]:
+    calls = [each for each in descendants(function.definition) if isinstance(each, c_ast.FuncCall)]
+    return {each.name.name for each in calls if isinstance(each.name, c_ast.ID)}
+
+
+def _has_loop(function: Function) -> bool:
+    labels = set()
+    for each in descendants(function.definition):
+        if isinstance(each, c_ast.Label):
+            labels.add(each.name)
+        goes_back = isinstance(each, c_ast.Goto) and each.name in labels
+        if goes_back or (isinstance(each, c_ast.While | c_ast.For | c_ast.DoWhile) and not runs_once(each)):
+            return True
+    return False
