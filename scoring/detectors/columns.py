@@ -62,6 +62,17 @@ def distinct(values: Vector, most: int) -> list[int]:
     return found
 
 
+def has_points(vectors: Sequence[Vector], points: int) -> bool:
+    """Whether the rows hold at least so many different combinations of these."""
+    unseen = np.ones(len(vectors[0]), dtype=bool)
+    for _ in range(points):
+        row = unseen.argmax()
+        if not unseen[row]:
+            return False
+        unseen &= np.logical_or.reduce([each != each[row] for each in vectors])
+    return True
+
+
 def stride(values: Vector) -> int:
     """The largest number that divides the difference of any two values."""
     return abs(int(np.gcd.reduce(values - values[0])))

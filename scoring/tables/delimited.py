@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from scoring.errors import Refusal
 from scoring.level import Level
 from scoring.tables.cells import Cells, Text, read_cell
-from scoring.tables.names import is_usable
-from scoring.tables.points import Point, check_row_count, table_level
+from scoring.tables.points import Point, check_column_count, check_row_count, table_level
 
 _SEPARATORS = ",;\t| "
 _SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
@@ -66,6 +65,7 @@ def read_csv(name: str, opening: Sequence[str], lines: Iterable[str]) -> Level:
     layout = max(layouts, key=lambda each: each.fit)
     headers, width = layout.headers, len(layout.headers)
     named = max(place for place, header in enumerate(headers) if header) + 1
+    check_column_count(named, layout.line)
     point, read, notices = Point("table", headers, layout.line), Cells().__getitem__, []
     for line, texts in records(lines, layout.separator):
         if line < layout.line:
@@ -113,7 +113,7 @@ def _layout(opening: Sequence[str], separator: str) -> _Layout | None:
 
 def _likeness_to_a_header(record: Record) -> tuple[int, int]:
     cells = record[1]
-    return sum(map(is_usable, cells)), sum(map(bool, cells))
+    return sum(map(bool, cells)), sum(bool(cell) and " " not in cell for cell in cells)
 
 
 def _is_value(text: str) -> bool:

@@ -7,7 +7,7 @@ from scoring.errors import Refusal
 from scoring.level import Level
 from scoring.tables.cells import Cells
 from scoring.tables.delimited import records
-from scoring.tables.points import Point, check_row_count, table_level
+from scoring.tables.points import Point, check_column_count, check_row_count, table_level
 
 _TYPED = r"\s*(I|F|D|array)\s+([^\s;]+)\s*"
 _DECLARATION = re.compile(rf"\s*[\w.]+\s*(;{_TYPED})+[;\s]*")
@@ -51,6 +51,7 @@ def _declare(label: str, texts: Sequence[str], line: int) -> tuple[Point, list[b
         if not (typed := re.fullmatch(_TYPED, text)):
             raise Refusal(f"{text.strip()[:40]!r} is not a type and a name, such as: I x", line=line)
         columns.append((typed[2], typed[1] in ("I", "array")))
+    check_column_count(len(columns), line)
     point = Point(label, [header for header, keep in columns if keep], line)
     point.left_out.update({header: "numbers that are not integers" for header, keep in columns if not keep})
     return point, [keep for _, keep in columns]

@@ -30,14 +30,17 @@ def check_row_count(count: int, line: int) -> None:
         raise Refusal(f"the table is past the limit of {LIMITS.table_rows:,} rows", line=line)
 
 
+def check_column_count(count: int, line: int) -> None:
+    if count > LIMITS.table_columns:
+        raise Refusal(f"{count:,} columns are past the limit of {LIMITS.table_columns:,}", line=line)
+
+
 class Point:
     def __init__(self, name: str, headers: Sequence[str], line: int, pointers: Collection[str] = ()) -> None:
-        if len(headers) > LIMITS.table_columns:
-            raise Refusal(f"{len(headers):,} columns are past the limit of {LIMITS.table_columns:,}", line=line)
         for header, copies in Counter(headers).items():
             if header and copies > 1:
                 raise Refusal(f"{copies} columns are named {header!r}. Give each a name of its own.", line=line)
-        self.name, self.headers, self._pointers = name, list(headers), pointers
+        self.name, self.headers, self.pointers = name, list(headers), pointers
         # Why a column is left out, by its header.
         self.left_out: dict[str, str] = {}
         self.rows: list[tuple[Cell, ...]] = []
@@ -83,7 +86,7 @@ class Point:
                 self.left_out[header or name] = why
             return None
         gaps = NoneType in examples
-        if header in self._pointers or (Null in kinds and kinds <= {Null, Address}):
+        if header in self.pointers or (Null in kinds and kinds <= {Null, Address}):
             return Column(name, "pointer", may_be_missing=gaps)
         if Null in kinds:
             notices.append(f"In column {header!r}, null is read as a missing value. Write pointers in hexadecimal.")

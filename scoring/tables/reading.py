@@ -5,11 +5,13 @@ from pathlib import Path
 
 from scoring.errors import Refusal
 from scoring.level import Level
+from scoring.tables.daikon_trace import read_trace
 from scoring.tables.delimited import read_csv
 from scoring.tables.dig import is_dig, read_dig
 from scoring.tables.lines import lines_of
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tcs", ".csv.gz")
+_TRACE_SUFFIXES = (".dtrace", ".dtrace.gz")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tcs", ".csv.gz", *_TRACE_SUFFIXES)
 
 _OPENING_LINES = 100
 
@@ -19,13 +21,19 @@ def read_tables(path: Path) -> list[Level]:
     suffix = next((each for each in TABLE_SUFFIXES if path.name.lower().endswith(each)), path.suffix)
     name = path.name[: len(path.name) - len(suffix)]
     try:
-        lines = lines_of(path)
-        opening = list(islice(lines, _OPENING_LINES))
-        lines = chain(opening, lines)
-        levels = [read_dig(name, lines) if is_dig(opening) else read_csv(name, opening, lines)]
+        if suffix.lower() == ".decls":
+            raise Refusal("this only declares a trace. Give the .dtrace file beside it.")
+        levels = read_trace(name, path) if suffix in _TRACE_SUFFIXES else [_read_table(name, path)]
     except Refusal as refusal:
         raise Refusal(refusal.cause, refusal.file or path.name, refusal.line) from None
     if usable := [level for level in levels if level.loops]:
         return usable
     reasons = " ".join(notice for level in levels[:1] for notice in level.notices[:3])
     raise Refusal(f"there are no rows of integers or integer arrays. {reasons}".strip(), path.name)
+
+
+def _read_table(name: str, path: Path) -> Level:
+    rest = lines_of(path)
+    opening = list(islice(rest, _OPENING_LINES))
+    lines = chain(opening, rest)
+    return read_dig(name, lines) if is_dig(opening) else read_csv(name, opening, lines)

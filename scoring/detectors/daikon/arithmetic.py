@@ -7,8 +7,8 @@ import numpy as np
 
 from scoring.assertions.tree import Node, make
 from scoring.budget import Deadline
-from scoring.detectors.columns import Vector, always, product, spread
-from scoring.detectors.daikon.linear import Line, has_points
+from scoring.detectors.columns import Vector, always, has_points, product, spread
+from scoring.detectors.daikon.linear import Line
 from scoring.detectors.daikon.order import Order
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from scoring.assertions.tree import Node, all_of, any_of, make, num
 from scoring.budget import Deadline
-from scoring.detectors.columns import Ragged, Vector, exact, magnitude
+from scoring.detectors.columns import Ragged, Vector, exact, has_points, magnitude
 from scoring.detectors.daikon import unary
 from scoring.detectors.daikon.arithmetic import divides, is_square
-from scoring.detectors.daikon.linear import has_points, relation
+from scoring.detectors.daikon.linear import relation
 from scoring.detectors.daikon.order import Order, gap, gap_by_bounds
 from scoring.detectors.daikon.slices import Slice, Span, spans
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Array, Found, Guess, Term, Terms

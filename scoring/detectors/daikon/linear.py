@@ -14,7 +14,7 @@ from flint import fmpz_mat
 
 from scoring.assertions.tree import Node
 from scoring.budget import Deadline
-from scoring.detectors.columns import Vector, combination, distinct, spread, stride
+from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
 from scoring.detectors.formulas import congruence, equation
 
@@ -67,17 +67,6 @@ def relation(vectors: Sequence[Vector], points: int) -> list[int] | None:
     return None
 
 
-def has_points(vectors: Sequence[Vector], points: int) -> bool:
-    """Whether the rows hold at least so many different combinations of these."""
-    unseen = np.ones(len(vectors[0]), dtype=bool)
-    for _ in range(points):
-        row = unseen.argmax()
-        if not unseen[row]:
-            return False
-        unseen &= np.logical_or.reduce([each != each[row] for each in vectors])
-    return True
-
-
 class Linear:
     def __init__(self, terms: Sequence[Term], deadline: Deadline) -> None:
         self._terms, self._deadline = [term for term in terms if not term.constant], deadline
@@ -113,7 +102,6 @@ class Linear:
 
     def planes(self) -> Iterator[Node]:
         leaders = [term for term in self._leaders() if any(self._summaries[term])]
-        # A term that a stated relation defines adds only relations that follow, once it has been the first of three.
         stated: list[dict[Term, int]] = []
         for place, first in enumerate(leaders):
             base = self._summaries[first]

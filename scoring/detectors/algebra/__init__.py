@@ -1,0 +1,5 @@
+"""What DIG finds: polynomial equalities, octagon bounds and congruences."""
+
+from scoring.detectors.algebra.survey import detect
+
+__all__ = ["detect"]

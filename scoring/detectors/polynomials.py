@@ -1,0 +1,32 @@
+"""Polynomials over terms, and how to write one as a readable equation."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from scoring.assertions.tree import Node, make
+from scoring.detectors.formulas import equation
+
+# An exponent for each variable.
+Monomial = tuple[int, ...]
+Polynomial = dict[Monomial, int]
+
+
+def defined_by(polynomial: Polynomial) -> list[int]:
+    """The variables that it can be solved for: those that appear once, alone."""
+    alone = [monomial.index(1) for monomial in polynomial if sum(monomial) == 1]
+    return [place for place in alone if sum(monomial[place] > 0 for monomial in polynomial) == 1]
+
+
+def written(polynomial: Polynomial, variables: Sequence[Node], subject: int | None) -> Node:
+    """That the polynomial is zero, highest degree first, and solved for the variable at `subject` if one is given."""
+    monomials = sorted(polynomial, key=lambda monomial: (sum(monomial), monomial), reverse=True)
+    parts = [(polynomial[monomial], product_of(monomial, variables)) for monomial in monomials]
+    if subject is None:
+        return equation(parts)
+    return equation(parts, next(place for place, monomial in enumerate(monomials) if monomial[subject]))
+
+
+def product_of(monomial: Monomial, variables: Sequence[Node]) -> Node | None:
+    """Powers are spelled out, because solvers reason about products far better than about `**`."""
+    factors = [variable for variable, exponent in zip(variables, monomial, strict=True) for _ in range(exponent)]
+    return reduce(lambda left, right: make("*", left, right), factors) if factors else None
