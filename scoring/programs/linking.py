@@ -100,12 +100,12 @@ def _nest_loops(code: list[Instruction]) -> None:
     heads: list[tuple[int, Head]] = []
     for position in reversed(range(len(code))):
         if isinstance(head := code[position], Head):
-            for inner, each in reversed(heads):
-                if inner < head.end < each.end:
-                    code[position] = head = replace(head, end=each.end)
+            for start, inner in reversed(heads):
+                if start < head.end < inner.end:
+                    code[position] = head = replace(head, end=inner.end)
             heads.append((position, head))
     for position, head in heads:
-        if sum(outer <= position < each.end for outer, each in heads) > MAX_LOOP_DEPTH:
+        if sum(start <= position < outer.end for start, outer in heads) > MAX_LOOP_DEPTH:
             raise Refusal(f"loops are nested past the limit of {MAX_LOOP_DEPTH}", line=head.line)
     for position, each in enumerate(code):
         if isinstance(each, Branch | Jump):

@@ -26,7 +26,8 @@ _OPERATORS = r"<<=|>>=|\.\.\.|->|\+\+|--|<<|>>|&&|\|\||\#\#|[-+*/%&|^<>=!]="
 _C = re.compile(
     rf"""(?P<newline>\r\n?|\n) | (?P<space>[^\S\r\n]+|\\[ \t]*(?:\r\n?|\n))
     | (?P<comment>/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*) | (?P<unclosed>/\*)
-    | (?P<word>L?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|L?'(?:\\.|[^'\\\r\n])*+'|\.?\d(?:[eEpP][-+]|[\w.])*|[\w$]+|{_OPERATORS}|.)""",
+    | (?P<word>L?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|L?'(?:\\.|[^'\\\r\n])*+'
+      |\.?\d(?:[eEpP][-+]|[\w.])*|[\w$]+|{_OPERATORS}|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _ACSL = re.compile(rf"//[^\r\n]*|<==>|==>|\.\.|\*\*|\\?\w+|{_OPERATORS}|[^\s@]")
@@ -92,7 +93,7 @@ class _Expander(pcpp.Preprocessor):
         self.kinds: dict[str, str] = {" ": "CPP_WS", "\n": "CPP_WS"}
         self.macros.clear()
         self.define("__STDC__ 1")
-        self.evaluate, self.evaluator = self.evaluator, self.evaluate_safely
+        self.evaluate, self.evaluator = pcpp.Evaluator(self.lexer), self.evaluate_safely
 
     def make(self, text: str, offset: int, kind: str = "") -> SimpleNamespace:
         if text not in self.kinds:
