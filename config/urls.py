@@ -1,4 +1,15 @@
 from django.contrib import admin
-from django.urls import path
+from django.urls import include, path
 
-urlpatterns = [path("admin/", admin.site.urls)]
+from games.api import errors
+from games.api.health import healthz
+
+urlpatterns = [
+    path("api/v1/", include("games.api.urls")),
+    path("healthz", healthz),
+    path("admin/", admin.site.urls),
+]
+
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -9,5 +9,7 @@ class GamesConfig(AppConfig):
     verbose_name = "Loopwright"
 
     def ready(self) -> None:
+        from games import signals  # noqa: F401
+
         for name, value in settings.ENGINE_LIMITS.items():
             setattr(LIMITS, name, value)

@@ -1,0 +1,177 @@
+"""Trying an assertion on the shown rows, submitting it, and reading its verdict."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from games.api import paging, shapes
+from games.api.levels import find_level
+from games.api.reading import Text, Whole, address, signed_in, valid, viewer
+from games.models import Award, Player, Submission
+from games.services import allowances, submitting
+from scoring.errors import InvalidAssertion
+from scoring.judging.moves import Json
+
+KEY = OpenApiParameter(
+    "Idempotency-Key",
+    {"type": "string", "maxLength": 255},
+    OpenApiParameter.HEADER,
+    description="A repeat with the same key and assertion gives the first answer, and stores nothing.",
+)
+# The engine's own reasons for these may quote facts, and the `source` detector's facts quote the code.
+REASONS_WITHOUT_FACTS = {
+    "detectable": "What the machine already knows implies it.",
+    "duplicate": "It follows from what is already known, or is the same as an assertion that is waiting.",
+}
+
+
+class AttemptSerializer(serializers.Serializer):
+    # Untrimmed, so that an error's column counts from what the player typed.
+    text = Text(trim_whitespace=False, allow_blank=True)
+    loop = Whole(min_value=1, max_value=1_000_000, default=1)
+
+
+class PreviewSerializer(serializers.Serializer):
+    loop = serializers.IntegerField()
+    holds = serializers.BooleanField(help_text="Whether no shown row breaks it.")
+    rows = shapes.RowPreviewSerializer(many=True, help_text="One for each of the loop's shown rows, in order.")
+    translations = shapes.TranslationsSerializer()
+
+
+class ReceiptSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    status = serializers.ChoiceField(Submission.Status.values, help_text="`queued`, unless this is a repeat.")
+
+
+class ShapeSerializer(serializers.Serializer):
+    detectable = serializers.BooleanField()
+    shape = serializers.CharField()
+
+
+class AssertionSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    level = serializers.CharField()
+    loop = serializers.IntegerField()
+    text = serializers.CharField()
+    status = serializers.ChoiceField(Submission.Status.values)
+    verdict = serializers.ChoiceField(Submission.Verdict.values, allow_null=True, help_text="Null while queued.")
+    reason = serializers.CharField(allow_blank=True)
+    detected_by = shapes.texts()
+    points = serializers.IntegerField()
+    bonus = serializers.IntegerField(help_text="How many of the points are its share of the proof bonus.")
+    impostors = serializers.IntegerField()
+    proved = serializers.BooleanField()
+    counterexample = shapes.CounterexampleSerializer(allow_null=True)
+    follows_from = shapes.texts()
+    obligations = shapes.ObligationsSerializer(allow_null=True)
+    translations = shapes.TranslationsSerializer()
+    shape = ShapeSerializer(allow_null=True, help_text="The verdict by StormBound's shapes, which earns nothing.")
+    review = serializers.ChoiceField(Submission.Review.values, allow_null=True)
+    engine_version = serializers.CharField(allow_blank=True)
+    z3_version = serializers.CharField(allow_blank=True)
+    created_at = serializers.DateTimeField()
+    changed_at = serializers.DateTimeField()
+
+
+class AssertionsQuery(paging.PageQuery):
+    level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    status = serializers.ChoiceField(Submission.Status.values, required=False)
+    verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
+    changed_since = serializers.DateTimeField(required=False, help_text="Only those whose `changed_at` is later.")
+
+
+def own_assertions(player: Player) -> QuerySet[Submission]:
+    bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
+    return player.submissions.annotate(
+        slug=F("level__slug"), hide_source=F("level__hide_source"), bonus=Coalesce(Subquery(bonus), 0)
+    )
+
+
+def show_assertion(submission: Any) -> Json:
+    """One of `own_assertions`. Built directly, since clients poll for it and a serializer costs more than the query."""
+    plain = "id", "loop", "text", "status", "reason", "detected_by", "points", "bonus", "impostors", "proved"
+    nested = "counterexample", "follows_from", "obligations", "translations"
+    record = "engine_version", "z3_version", "created_at", "changed_at"
+    shape = {"detectable": submission.shape_detectable, "shape": submission.shape}
+    shown = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
+        "level": submission.slug,
+        "verdict": submission.verdict or None,
+        "shape": None if submission.shape_detectable is None else shape,
+        "review": submission.review or None,
+    }
+    if submission.hide_source:
+        shown |= {"follows_from": [], "reason": REASONS_WITHOUT_FACTS.get(submission.verdict, submission.reason)}
+        if example := submission.counterexample:
+            shown["counterexample"] = example | {name: [] for name in ("inputs", "branches") if name in example}
+    return shown
+
+
+class PreviewView(APIView):
+    @extend_schema(operation_id="preview", request=AttemptSerializer, responses=PreviewSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """True or false for each shown row. No solver runs, and the assertion is not stored."""
+        level, given, player = find_level(slug), valid(AttemptSerializer, request.data), viewer(request)
+        client = f"player {player.pk}" if player else address(request)
+        with allowances.spending("previews", client, settings.PREVIEW_RATE, InvalidAssertion):
+            board = submitting.board(level)
+            translations = board.check(given["loop"], given["text"])
+            rows = board.preview(given["loop"], given["text"])
+        holds = all(row["holds"] is not False for row in rows)
+        return Response({"loop": given["loop"], "holds": holds, "rows": rows, "translations": translations})
+
+
+class SubmitView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(
+        operation_id="submit", parameters=[KEY], request=AttemptSerializer, responses={202: ReceiptSerializer}
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Queue an assertion. One that does not parse or fit the loop is a 400 with the code `invalid`."""
+        level, given, player = find_level(slug), valid(AttemptSerializer, request.data), signed_in(request)
+        key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+        if len(key) > 255 or "\0" in key:
+            raise exceptions.ValidationError({KEY.name: "The limit is 255 characters."})
+        try:
+            submission = submitting.submit(player, level, given["text"], given["loop"], key)
+        except InvalidAssertion:
+            # It was no submission, but it has told the player what a preview would.
+            allowances.spend("previews", f"player {player.pk}", settings.PREVIEW_RATE)
+            raise
+        headers = {"Location": f"/api/v1/assertions/{submission.pk}/"}
+        return Response({"id": submission.pk, "status": submission.status}, 202, headers=headers)
+
+
+class AssertionsView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(
+        operation_id="assertions", parameters=[AssertionsQuery], responses=paging.page_of(AssertionSerializer)
+    )
+    def get(self, request: Request) -> Response:
+        """The player's own assertions, newest first."""
+        query = valid(AssertionsQuery, request.query_params)
+        lookups = {"level": "level__slug", "status": "status", "verdict": "verdict", "changed_since": "changed_at__gt"}
+        rows = own_assertions(signed_in(request)).filter(**{lookups[key]: query[key] for key in lookups.keys() & query})
+        return Response(
+            paging.page(request, query, rows, lambda found: [*map(show_assertion, found)], newest_first=True)
+        )
+
+
+class AssertionView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(operation_id="assertion", responses=AssertionSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        try:
+            return Response(show_assertion(own_assertions(signed_in(request)).get(pk=id)))
+        except Submission.DoesNotExist:
+            raise exceptions.NotFound("You have no assertion with that id.") from None

@@ -1,0 +1,100 @@
+"""Leaderboards and seasons."""
+
+from datetime import UTC, datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from games.api import paging
+from games.api.players import public_player
+from games.api.reading import valid, viewer
+from games.models import Level, Season
+from games.models.players import name_key
+from games.services.ranking import Position, Ranking
+from scoring.judging.moves import Json
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+AROUND_LIMIT = 11
+PAGE_LIMIT = 50
+
+
+class LeaderboardQuery(serializers.Serializer):
+    level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    around = serializers.CharField(required=False, max_length=64, help_text="A player's name, to have in the middle.")
+    limit = serializers.IntegerField(required=False, min_value=1, max_value=500, help_text="50, or 11 with `around`.")
+    cursor = serializers.RegexField(r"^[0-9]{1,18}-[0-9]{1,17}-[0-9]{1,18}$", required=False, help_text="From `next`.")
+
+
+class PlaceSerializer(serializers.Serializer):
+    rank = serializers.IntegerField()
+    name = serializers.CharField()
+    points = serializers.IntegerField()
+
+
+class SeasonSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    name = serializers.CharField()
+    starts_at = serializers.DateTimeField()
+    ends_at = serializers.DateTimeField(allow_null=True)
+    current = serializers.SerializerMethodField()
+
+    def get_current(self, season: Season) -> bool:
+        now = timezone.now()
+        return season.starts_at <= now and (season.ends_at is None or now < season.ends_at)
+
+
+def _cursor(position: Position) -> str:
+    return f"{position.points}-{(position.reached_at - EPOCH) // MICROSECOND}-{position.player}"
+
+
+def _position(cursor: str) -> Position:
+    points, microseconds, player = map(int, cursor.split("-"))
+    return Position(points, EPOCH + microseconds * MICROSECOND, player)
+
+
+def _ranking(query: Json) -> Ranking:
+    # A retired level's points still count, so its leaderboard stays.
+    levels = Level.objects.filter(state__in=[Level.State.READY, Level.State.RETIRED])
+    return Ranking(_chosen(query, "level", levels), _chosen(query, "season", Season.objects.all()))
+
+
+def _chosen(query: Json, name: str, choices: QuerySet) -> int | None:
+    if name not in query:
+        return None
+    found = choices.filter(slug=query[name]).values_list("pk", flat=True).first()
+    if found is None:
+        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
+    return found
+
+
+class LeaderboardView(APIView):
+    @extend_schema(operation_id="leaderboard", parameters=[LeaderboardQuery], responses=paging.page_of(PlaceSerializer))
+    def get(self, request: Request) -> Response:
+        """A slice of one order: points, then who got there first. Players with no points are not in it."""
+        query = valid(LeaderboardQuery, request.query_params)
+        ranking = _ranking(query)
+        if "around" in query:
+            limit, player = query.get("limit", AROUND_LIMIT), viewer(request)
+            if player is None or player.name_key != name_key(query["around"]):
+                player = public_player(query["around"])
+            places = ranking.around(player, (limit - 1) // 2, limit + 1)
+        else:
+            limit = query.get("limit", PAGE_LIMIT)
+            places = ranking.page(limit + 1, _position(query["cursor"]) if "cursor" in query else None)
+        results = [{"rank": each.rank, "name": each.name, "points": each.points} for each in places[:limit]]
+        more = paging.link(request, _cursor(places[limit - 1].position)) if len(places) > limit else None
+        return Response({"results": results, "next": more})
+
+
+class SeasonsView(APIView):
+    @extend_schema(operation_id="seasons", parameters=[paging.PageQuery], responses=paging.page_of(SeasonSerializer))
+    def get(self, request: Request) -> Response:
+        query, rows = valid(paging.PageQuery, request.query_params), Season.objects.all()
+        return Response(paging.page(request, query, rows, lambda found: SeasonSerializer(found, many=True).data))

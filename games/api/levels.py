@@ -1,0 +1,200 @@
+"""Reading levels. Where the source is hidden, so is all that quotes it: the goal, the facts and the refutation."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, extend_schema_field
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from games.api import paging, shapes
+from games.api.reading import signed_in, valid, viewer
+from games.models import Level, LevelData, Player, Pool, Prover
+from games.models.levels import Goal
+from games.models.players import visible
+from games.services import levels, proofs
+from scoring.judging.moves import Json
+
+SHOWN_PROVERS = 20
+
+
+class ProgressSerializer(serializers.Serializer):
+    assertions = serializers.IntegerField(source="own_assertions")
+    points = serializers.IntegerField(source="own_points")
+    proved = serializers.BooleanField(source="own_proof", help_text="Whether the player is one of its provers.")
+    skipped = serializers.BooleanField()
+
+
+class LevelSummarySerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    kind = serializers.ChoiceField(Level.Kind.values)
+    difficulty = serializers.IntegerField()
+    practice = serializers.BooleanField()
+    tutorial = serializers.IntegerField(allow_null=True, help_text="Its place in the tutorial.")
+    goal = serializers.SerializerMethodField(help_text="On a practice level, the player's own.")
+    baseline_proves = serializers.BooleanField()
+    machines_prove = serializers.BooleanField()
+    progress = serializers.SerializerMethodField(help_text="Null without a token.")
+
+    @extend_schema_field(serializers.ChoiceField(Goal.values))
+    def get_goal(self, level: Level) -> str:
+        return Goal.PROVED if level.practice and getattr(level, "own_proof", False) else level.goal
+
+    @extend_schema_field(ProgressSerializer(allow_null=True))
+    def get_progress(self, level: Level) -> Json | None:
+        return ProgressSerializer(level).data if hasattr(level, "own_points") else None
+
+
+class ProvedAssertionSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    player = serializers.CharField(allow_null=True, help_text="Null if the player is not shown in public.")
+
+
+class LoopSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    name = serializers.CharField(allow_blank=True)
+    line = serializers.IntegerField(allow_null=True)
+    columns = shapes.texts()
+    earlier_columns = shapes.texts()
+    rows = shapes.RowSerializer(many=True)
+    facts = shapes.texts()
+    proved = ProvedAssertionSerializer(many=True)
+    obligations = shapes.ObligationsSerializer(allow_null=True)
+
+
+class ProverSerializer(serializers.Serializer):
+    name = serializers.CharField(source="player.username")
+    proved_at = serializers.DateTimeField()
+
+
+class LevelSerializer(LevelSummarySerializer):
+    hint = serializers.CharField(allow_blank=True)
+    integers = serializers.ChoiceField(["math", "wrap", "checked"])
+    source_hidden = serializers.BooleanField()
+    code = serializers.CharField(allow_null=True, help_text="Null on a table level, or where the source is hidden.")
+    goal_parts = shapes.GoalPartSerializer(many=True)
+    notices = shapes.texts()
+    loops = LoopSerializer(many=True)
+    refutation = shapes.RefutationSerializer(allow_null=True)
+    provers = ProverSerializer(many=True, help_text="The first of them.")
+    proof_available = serializers.BooleanField()
+
+
+def find_level(slug: str, player: Player | None = None) -> Level:
+    """With a player, it carries their progress."""
+    try:
+        return levels.with_progress(levels.playable(), player).defer("reports").get(slug=slug)
+    except Level.DoesNotExist:
+        raise exceptions.NotFound(f'There is no level "{slug}" to play.') from None
+
+
+def provers_of(level: Level) -> QuerySet[Prover]:
+    return level.provers.filter(visible("player__")).select_related("player")
+
+
+def show_level(level: Level, player: Player | None) -> Json:
+    data = LevelData.objects.only("source", "loops", "goal_parts").get(level=level)
+    pool = proofs.pool_seen_by(level, player)
+    shown = not level.hide_source
+    return {
+        **LevelSummarySerializer(level).data,
+        "goal": pool.goal,
+        "hint": level.hint,
+        "integers": level.integers,
+        "source_hidden": level.hide_source,
+        "code": data.source if shown and level.kind == Level.Kind.PROGRAM else None,
+        "goal_parts": data.goal_parts if shown else [],
+        "notices": level.notices if shown else [],
+        "loops": _show_loops(level, data, pool, player),
+        "refutation": pool.view["refutation"] if shown else None,
+        "provers": ProverSerializer(provers_of(level).order_by("pk")[:SHOWN_PROVERS], many=True).data,
+        "proof_available": shown and pool.proof is not None,
+    }
+
+
+def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None) -> list[Json]:
+    views = {each["number"]: each for each in pool.view["loops"]}
+    authors = {proved["player"] for each in views.values() for proved in each["proved"]}
+    names = dict(Player.objects.filter(visible(), pk__in=authors).values_list("pk", "username"))
+    if player:
+        names[player.pk] = player.username
+    loops = []
+    for loop in data.loops:
+        view = views[loop["number"]]
+        proved = [{"text": each["text"], "player": names.get(each["player"])} for each in view["proved"]]
+        shown = loop | {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
+        if level.hide_source:
+            shown |= {"name": f"loop {loop['number']}", "line": None, "facts": []}
+        loops.append(shown)
+    return loops
+
+
+class LevelsView(APIView):
+    @extend_schema(
+        operation_id="levels", parameters=[paging.PageQuery], responses=paging.page_of(LevelSummarySerializer)
+    )
+    def get(self, request: Request) -> Response:
+        """The levels that are ready, with the player's progress on each."""
+        query = valid(paging.PageQuery, request.query_params)
+        rows = levels.with_progress(levels.playable(), viewer(request)).defer("reports", "notices", "hint")
+        return Response(paging.page(request, query, rows, lambda found: LevelSummarySerializer(found, many=True).data))
+
+
+class LevelView(APIView):
+    @extend_schema(operation_id="level", responses=LevelSerializer)
+    def get(self, request: Request, slug: str) -> Response:
+        return Response(show_level(find_level(slug, viewer(request)), viewer(request)))
+
+
+class NextLevelView(APIView):
+    @extend_schema(operation_id="next_level", responses=LevelSerializer)
+    def get(self, request: Request) -> Response:
+        """The tutorial in order, then levels of the player's difficulty, first those that no machine proves."""
+        player = viewer(request)
+        level = levels.next_level(player)
+        if level is None:
+            raise exceptions.NotFound("There is no level left to offer.")
+        return Response(show_level(find_level(level.slug, player), player))
+
+
+class SkipView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(operation_id="skip", request=None, responses={204: None})
+    def post(self, request: Request, slug: str) -> Response:
+        """Leave the level out of the player's `next`."""
+        levels.skip(signed_in(request), find_level(slug))
+        return Response(status=204)
+
+
+class ProversView(APIView):
+    @extend_schema(operation_id="provers", parameters=[paging.PageQuery], responses=paging.page_of(ProverSerializer))
+    def get(self, request: Request, slug: str) -> Response:
+        """The players in the level's first proof or, on a practice level, all who have proved it, earliest first."""
+        query, rows = valid(paging.PageQuery, request.query_params), provers_of(find_level(slug))
+        return Response(paging.page(request, query, rows, lambda found: ProverSerializer(found, many=True).data))
+
+
+class ProofView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # The answer is text and an error is JSON, whichever of them the client asks for.
+        return super().perform_content_negotiation(request, force=True)
+
+    @extend_schema(operation_id="proof", responses={(200, "text/plain"): OpenApiTypes.STR})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """The level's source with the proof's invariants in ACSL, for Frama-C."""
+        level = find_level(slug)
+        if level.hide_source:
+            raise exceptions.PermissionDenied("This level's source is hidden, and its proof holds the source.")
+        source = proofs.annotated_source(level, proofs.pool_seen_by(level, viewer(request)))
+        if source is None:
+            raise exceptions.NotFound("This level's goal has not been proved.")
+        headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
+        return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)

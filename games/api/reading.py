@@ -1,0 +1,99 @@
+"""Reading a request: its JSON, its text fields and who sent it."""
+
+import ipaddress
+import json
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from rest_framework import exceptions, parsers, serializers
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+
+from games.models import Player, Token
+from games.services import players
+
+
+class BoundedJSONParser(parsers.JSONParser):
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping | None = None) -> Any:
+        body = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+        if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            raise RequestDataTooBig
+        try:
+            return json.loads(body)
+        except (ValueError, RecursionError) as error:
+            raise exceptions.ParseError(f"The body is not JSON: {error}") from None
+
+
+class Text(serializers.CharField):
+    """A JSON string, and not a number in its place. NUL and lone surrogates are refused, as by any CharField."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class Whole(serializers.IntegerField):
+    """A JSON number, and not a string in its place."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+def valid(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    if not isinstance(data, Mapping):
+        raise exceptions.ValidationError("Send a JSON object.")
+    # A plain dict, because the framework would read an empty query parameter as an absent one.
+    reader = serializer(data=dict(data.items()))
+    reader.is_valid(raise_exception=True)
+    return reader.validated_data
+
+
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Player, Token] | None:
+        header = request.META.get("HTTP_AUTHORIZATION")
+        if not header:
+            return None
+        scheme, _, value = header.strip().partition(" ")
+        if scheme.lower() != "token":
+            raise exceptions.AuthenticationFailed('Send the header as "Authorization: Token ...".')
+        token = players.find_token(value.strip())
+        if token is None:
+            raise exceptions.AuthenticationFailed("This token is unknown or has been revoked.")
+        return admitted(token.player), token
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Token"
+
+
+def admitted(player: Player) -> Player:
+    if player.banned or not player.is_active:
+        raise exceptions.PermissionDenied("This player has been banned.", "banned")
+    return player
+
+
+def viewer(request: Request) -> Player | None:
+    return request.user if isinstance(request.user, Player) else None
+
+
+def signed_in(request: Request) -> Player:
+    if not isinstance(request.user, Player):
+        raise exceptions.NotAuthenticated
+    return request.user
+
+
+def address(request: Request) -> str:
+    """The client, for rate limits. Only the entries that our own proxies added to X-Forwarded-For are believed."""
+    hops = [*request.META.get("HTTP_X_FORWARDED_FOR", "").split(","), request.META.get("REMOTE_ADDR", "")]
+    try:
+        client = ipaddress.ip_address(hops[-1 - settings.PROXIES].strip())
+    except (IndexError, ValueError):
+        return hops[-1]
+    if client.version == 4:
+        return str(client)
+    # One IPv6 customer has a whole /64 to choose from.
+    return str(client.ipv4_mapped or ipaddress.ip_network((int(client), 64), strict=False))

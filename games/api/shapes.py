@@ -1,0 +1,81 @@
+"""The engine's JSON, described for the schema. The service passes these values on as they are."""
+
+from rest_framework import serializers
+
+STATUSES = ["holds", "fails", "unknown"]
+
+
+class State(serializers.DictField):
+    """Values are strings, since JavaScript rounds large integers. One that is missing is null."""
+
+    child = serializers.CharField(allow_null=True)
+
+
+def texts() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField())
+
+
+class RowSerializer(serializers.Serializer):
+    run = serializers.IntegerField()
+    iteration = serializers.IntegerField()
+    values = State()
+
+
+class InputSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    value = serializers.CharField()
+
+
+class BranchSerializer(serializers.Serializer):
+    line = serializers.IntegerField()
+    taken = serializers.BooleanField()
+
+
+class CounterexampleSerializer(serializers.Serializer):
+    """For `false`: state, inputs and iteration. For `unproved`: the rest, a step that breaks the assertion."""
+
+    state = State(required=False)
+    inputs = InputSerializer(many=True, required=False)
+    iteration = serializers.IntegerField(required=False)
+    obligation = serializers.ChoiceField(["entry", "preserved"], required=False)
+    before = State(required=False, allow_null=True)
+    before_loop = serializers.IntegerField(required=False, allow_null=True)
+    branches = BranchSerializer(many=True, required=False)
+    after = State(required=False)
+
+
+class ObligationsSerializer(serializers.Serializer):
+    entry = serializers.ChoiceField(STATUSES)
+    preserved = serializers.ChoiceField(STATUSES)
+    goal = serializers.ChoiceField(STATUSES)
+
+
+class RefutationRowSerializer(serializers.Serializer):
+    loop = serializers.IntegerField()
+    iteration = serializers.IntegerField()
+    values = State()
+
+
+class RefutationSerializer(serializers.Serializer):
+    inputs = InputSerializer(many=True)
+    line = serializers.IntegerField()
+    text = serializers.CharField()
+    rows = RefutationRowSerializer(many=True)
+
+
+class GoalPartSerializer(serializers.Serializer):
+    line = serializers.IntegerField()
+    text = serializers.CharField()
+
+
+class TranslationsSerializer(serializers.Serializer):
+    c = serializers.CharField()
+    acsl = serializers.CharField()
+    stormbound = serializers.CharField(allow_null=True)
+    english = serializers.CharField()
+
+
+class RowPreviewSerializer(serializers.Serializer):
+    holds = serializers.BooleanField(allow_null=True, help_text="Null where a value is past the size limit.")
+    left = serializers.CharField(allow_null=True, help_text="The sides, where the assertion is one comparison.")
+    right = serializers.CharField(allow_null=True)

@@ -1,0 +1,19 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from games.management.stored import DatabaseCommand
+from games.services import daikon
+
+
+class Command(DatabaseCommand):
+    help = "Write a level's rows, the hidden ones too, as .decls and .dtrace files for Daikon."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("level", metavar="LEVEL", help="a slug, or a C file or table")
+        parser.add_argument("--output", "-o", type=Path, default=Path(), metavar="FOLDER", help="default: this one")
+
+    def handle(self, *args: Any, level: str, output: Path, **options: Any) -> None:
+        source = Path(level) if Path(level).is_file() else self.prepared_level(level)
+        for path in daikon.export_trace(source, output):
+            self.stdout.write(str(path))

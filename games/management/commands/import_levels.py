@@ -1,0 +1,70 @@
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.db import Error as DatabaseError
+from rich.console import Console
+from rich.progress import track
+
+from games.management.stored import DatabaseCommand
+from games.models import Level
+from games.services import importing, preparing
+
+
+class Command(DatabaseCommand):
+    help = "Make levels from C files, tables, and folders of them. Importing a file twice changes nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--integers", choices=["math", "wrap", "checked"], default="math")
+        parser.add_argument("--function", help="the function to start from, where that is not obvious")
+        parser.add_argument("--practice", action="store_true", help="no points, and a separate pool for each player")
+
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        files = importing.files_in(paths)
+        if not files:
+            raise CommandError(f"There is no C file or table in {', '.join(map(str, paths))}.")
+        chosen = importing.Options(options["integers"], options["function"], options["practice"])
+        bar = Console(stderr=True)
+        results: dict[Path, list[tuple[str, str]]] = {}
+        for path in track(files, "Importing", console=bar, transient=True, disable=not bar.is_terminal):
+            results[path] = _import(path, chosen)
+            if not bar.is_terminal:
+                self._print(results[path])
+        if bar.is_terminal:
+            self._print([line for lines in results.values() for line in lines])
+
+        counts = Counter(change for lines in results.values() for change, _ in lines)
+        summary = ", ".join(f"{count} {change}" for change, count in counts.items())
+        if counts["refused"]:
+            raise CommandError(f"{summary}.")
+        self.stdout.write(f"{summary}.")
+
+    def _print(self, lines: list[tuple[str, str]]) -> None:
+        for change, text in lines:
+            (self.stderr if change == "refused" else self.stdout).write(f"{change:10}{text}")
+
+
+def _import(path: Path, options: importing.Options) -> list[tuple[str, str]]:
+    """What became of each of the file's levels, and the words for it."""
+    try:
+        imported = importing.import_file(path, options)
+    except DatabaseError:
+        raise
+    except Exception as error:
+        cause = preparing.explain(error)
+        return [("refused", cause if path.name in cause else f"{path}: {cause}")]
+    lines = []
+    for each in imported:
+        # A running service may have begun on it already.
+        preparing.prepare(each.level.pk, wait=True)
+        level = Level.objects.get(pk=each.level.pk)
+        if level.state == Level.State.FAILED:
+            lines.append(("refused", f"{level.slug}: {level.error}"))
+        else:
+            notes = [each.note, *level.notices] if each.change != "unchanged" else []
+            text = "".join([f"{level.slug} (goal: {level.goal})", *(f"\n{'':10}{note}" for note in notes if note)])
+            lines.append((each.change, text))
+    return lines

@@ -1,0 +1,1 @@
+"""What the game does. Views, tasks, commands and admin actions only call these modules."""

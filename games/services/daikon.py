@@ -1,0 +1,21 @@
+"""The round trip through real Daikon: a level's rows out, and what Daikon printed back in."""
+
+from pathlib import Path
+
+from games.models import Level
+from games.services import preparing, rescoring
+from scoring import engine
+from scoring.tables.daikon_export import write_trace
+from scoring.tables.daikon_output import read_daikon_output
+
+
+def export_trace(source: Level | Path, folder: Path) -> list[Path]:
+    levels = engine.load_levels(source) if isinstance(source, Path) else [preparing.sampled_level(source.pk)]
+    folder.mkdir(parents=True, exist_ok=True)
+    return [path for level in levels for path in write_trace(level, folder)]
+
+
+def import_facts(level: Level, printed: str) -> tuple[int, list[str], rescoring.Report | None]:
+    """How many facts were read, the lines that could not be, and what the rescoring changed, if there was one."""
+    findings, left_out = read_daikon_output(printed, preparing.sampled_level(level.pk))
+    return len(findings), left_out, rescoring.rescore(level, findings=findings) if findings else None

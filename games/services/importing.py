@@ -1,0 +1,204 @@
+"""Making levels from files. Nothing that has been played is ever overwritten."""
+
+import hashlib
+import re
+import tempfile
+import uuid
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path, PurePath
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import F
+from django.utils.text import slugify
+
+from games.models import Level, LevelData, Player, Upload
+from games.models.levels import Progress
+from games.services import locks, preparing, waking
+from scoring import engine
+from scoring.errors import Refusal
+from scoring.integers import Semantics
+
+# Routes that a level's address must not shadow.
+RESERVED_SLUGS = {"next"}
+
+
+@dataclass(frozen=True)
+class Options:
+    integers: Semantics = "math"
+    function: str | None = None
+    practice: bool = False
+    title: str = ""
+    difficulty: int = 3
+    hint: str = ""
+    tutorial: int | None = None
+    hide_source: bool = False
+    publish: bool = True
+    # Whether a played level gives way to a new version of its file, instead of staying beside it.
+    retire_earlier: bool = False
+
+
+@dataclass(frozen=True)
+class Imported:
+    level: Level
+    # "added", "replaced" or "unchanged".
+    change: str
+    note: str = ""
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """A file stands for itself whatever its name, so that it gets a refusal. A folder gives what can be a level."""
+    suffixes = tuple(engine.LEVEL_SUFFIXES)
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            inside = (each for each in path.rglob("*") if each.is_file() and not each.name.startswith("."))
+            found += sorted(each for each in inside if each.name.lower().endswith(suffixes))
+        else:
+            found.append(path)
+    return list(dict.fromkeys(found))
+
+
+def digest_of(name: str, content_hash: str, options: Options) -> str:
+    return hashlib.sha256(
+        repr((name, content_hash, options.integers, options.function, options.practice)).encode()
+    ).hexdigest()
+
+
+def import_file(path: Path, options: Options, origin: str = "", upload: Upload | None = None) -> list[Imported]:
+    """Store the file's levels, to be prepared. Raises Refusal. This may run the solver."""
+    try:
+        with path.open("rb") as file:
+            digest = digest_of(path.name, hashlib.file_digest(file, "sha256").hexdigest(), options)
+    except OSError as error:
+        raise Refusal(error.strerror or "cannot be read", str(path)) from None
+    if known := _known(digest):
+        return known
+    sampled = engine.load_levels(path, integers=options.integers, function=options.function)
+    dumps = [engine.dump_level(each) for each in sampled]
+    origin = origin or str(path.resolve())
+    stem = _slug(PurePath(re.sub(r"(?i)\.gz$", "", path.name)).stem) or "level"
+
+    with locks.hold(locks.SCHEMA, wait=True), transaction.atomic():
+        if known := _known(digest):
+            return known
+        imported = []
+        for each, dump in zip(sampled, dumps, strict=True):
+            part = _slug(each.name).removeprefix(stem).strip("-") if len(sampled) > 1 else ""
+            level = Level(
+                slug=f"{stem}-{part}".strip("-")[:90],
+                title=(options.title if options.title and not part else f"{options.title or stem} {part}")[
+                    :200
+                ].strip(),
+                difficulty=options.difficulty,
+                hint=options.hint,
+                practice=options.practice,
+                tutorial=options.tutorial,
+                hide_source=options.hide_source,
+                publish=options.publish,
+                kind=Level.Kind.PROGRAM if each.program else Level.Kind.TABLE,
+                integers=options.integers,
+                origin=f"{origin}#{options.function or part}",
+                digest=digest,
+                upload=upload,
+            )
+            imported.append(_place(level, options))
+            # PostgreSQL cannot hold a NUL, which C allows in a comment.
+            source = each.program.source.replace("\0", " ") if each.program else ""
+            LevelData(level=imported[-1].level, source=source, sampled=dump).save()
+        return imported
+
+
+def _slug(name: str) -> str:
+    return slugify(re.sub(r"[^\w]+", "-", name))[:60]
+
+
+def _known(digest: str) -> list[Imported]:
+    levels = Level.objects.filter(digest=digest).order_by("pk")
+    # The cause of a failure may have been a limit that has since been raised.
+    levels.filter(state=Level.State.FAILED).update(state=Level.State.PREPARING, attempts=0)
+    return [Imported(level, "unchanged") for level in levels]
+
+
+def _place(level: Level, options: Options) -> Imported:
+    """Save the level: over an unplayed version of the same file, or else under a slug of its own."""
+    earlier = Level.objects.select_for_update(no_key=True).filter(origin=level.origin).order_by("pk").last()
+    if earlier and not earlier.submissions.exists():
+        for name in ("kind", "integers", "practice", "digest", "upload"):
+            setattr(earlier, name, getattr(level, name))
+        earlier.publish = earlier.publish and earlier.state != Level.State.RETIRED
+        earlier.state, earlier.attempts, earlier.stamp = Level.State.PREPARING, 0, uuid.uuid4()
+        earlier.save()
+        return Imported(earlier, "replaced", "the file has changed, and nobody had played it")
+
+    wanted = level.slug
+    taken = {*Level.objects.filter(slug__startswith=wanted).values_list("slug", flat=True), *RESERVED_SLUGS}
+    note = ""
+    if wanted in taken:
+        level.slug = next(slug for number in count(2) if (slug := f"{wanted}-{number}") not in taken)
+        note = f"the file has changed, and {earlier} keeps its play" if earlier else f"the slug {wanted} is taken"
+    if earlier:
+        level.hide_source |= earlier.hide_source
+        if options.retire_earlier:
+            Level.objects.filter(pk=earlier.pk).update(state=Level.State.RETIRED)
+    level.save()
+    return Imported(level, "added", note)
+
+
+def queue_upload(
+    name: str,
+    content: bytes,
+    options: Options,
+    *,
+    declarations: bytes = b"",
+    origin: str = "",
+    uploaded_by: Player | None = None,
+) -> Upload:
+    """Leave a file for a worker to import. Its levels appear in `upload.levels`, or the cause in `upload.error`."""
+    name = PurePath(name).name
+    upload = Upload.objects.create(
+        name=name,
+        content=content,
+        declarations=declarations,
+        options=asdict(options),
+        origin=origin or f"upload:{uuid.uuid4()}",
+        digest=digest_of(name, hashlib.sha256(content).hexdigest(), options),
+        uploaded_by=uploaded_by,
+    )
+    waking.background()
+    return upload
+
+
+def read_next_upload() -> bool:
+    """Whether there was one."""
+    with locks.hold(locks.UPLOADS) as held:
+        upload = Upload.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
+        if upload is None:
+            return False
+        stored = Upload.objects.filter(pk=upload.pk)
+        stored.update(attempts=F("attempts") + 1)
+        try:
+            if upload.attempts >= preparing.MAX_ATTEMPTS:
+                raise Refusal(preparing.PAST_THE_LIMIT)
+            known = [each.level.slug for each in _read(upload) if each.change == "unchanged"]
+        except DatabaseError:
+            raise
+        except Exception as error:
+            if isinstance(error, Refusal):
+                error.file = PurePath(error.file).name
+            stored.update(state=Progress.FAILED, error=preparing.explain(error))
+        else:
+            note = f"Already imported as {', '.join(known)}." if known else ""
+            stored.update(state=Progress.DONE, content=b"", declarations=b"", error=note)
+        return True
+
+
+def _read(upload: Upload) -> list[Imported]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / upload.name
+        path.write_bytes(upload.content)
+        if upload.declarations:
+            path.with_name(re.sub(r"(?i)\.dtrace(\.gz)?$", "", path.name) + ".decls").write_bytes(upload.declarations)
+        return import_file(path, Options(**upload.options), upload.origin, upload)

@@ -1,0 +1,137 @@
+"""Draining a level's queue: one worker at a time, in the order of acceptance, a batch a transaction."""
+
+import logging
+import time
+from collections.abc import Sequence
+from itertools import takewhile
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from games.models import Decision, Level, Pool, Reliance, Submission
+from games.services import locks, pools, recording, waking
+from games.services.ledger import Ledger, Step
+from scoring.judging.moves import Json
+
+log = logging.getLogger(__name__)
+
+BATCH_SIZE = 50
+# No verdict is held back for much longer than this by the rest of its batch.
+BATCH_SECONDS = 0.1
+# After this a task lets other levels have the worker.
+TURN_SECONDS = 1.0
+MAX_ATTEMPTS = 2
+
+
+def judge_waiting(level_id: int) -> None:
+    """Judge the level for one turn. Running this twice, or in two workers at once, changes nothing."""
+    deadline = time.monotonic() + TURN_SECONDS
+    with locks.hold(locks.LEVEL, level_id) as held:
+        if not held:
+            return
+        level = Level.objects.only("slug", "practice", "stamp").filter(pk=level_id).first()
+        while level and time.monotonic() < deadline and (steps := _next_steps(level)):
+            _judge(level, steps)
+    # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
+    if time.monotonic() >= deadline or _queued(level_id).exists():
+        waking.judge(level_id)
+
+
+def _queued(level_id: int) -> QuerySet[Submission]:
+    return Submission.objects.filter(status=Submission.Status.QUEUED, level=level_id)
+
+
+def _next_steps(level: Level) -> Sequence[Step]:
+    """A waiting decision, or else the next submissions that share a pool."""
+    undone = Decision.objects.filter(after=None, submission__level=level).order_by("pk")
+    if decision := undone.first():
+        return [decision]
+    needed = "player", "loop", "text", "created_at", "suspect", "attempts", "given_up"
+    queued = list(_queued(level.pk).only(*needed).order_by("pk")[:BATCH_SIZE])
+    if not queued or queued[0].suspect or queued[0].attempts:
+        return queued[:1]
+    return list(takewhile(lambda each: not level.practice or each.player_id == queued[0].player_id, queued))
+
+
+def _pool_for(level: Level, step: Step) -> Pool:
+    submission = step if isinstance(step, Submission) else step.submission
+    light = Pool.objects.defer("saved", "view", "proof")
+    return light.get_or_create(level=level, player_id=submission.player_id if level.practice else None)[0]
+
+
+def _judge(level: Level, steps: Sequence[Step]) -> None:
+    pool = _pool_for(level, steps[0])
+    opened = pools.take(level, pool)
+    _record_attempt(steps)
+    deadline = time.monotonic() + BATCH_SECONDS
+    played: list[Step] = []
+    try:
+        for step in steps:
+            opened.ledger.play(opened.game, step)
+            played.append(step)
+            if time.monotonic() > deadline:
+                break
+        snapshot = recording.Snapshot.of(opened.game) if opened.ledger.changed or not pool.judged_up_to else None
+        shapes = {
+            each.pk: {} if each.given_up else recording.shape_fields(each.text)
+            for each in played
+            if isinstance(each, Submission)
+        }
+    except Exception as error:
+        if isinstance(error, DatabaseError) or steps[0].given_up:
+            raise
+        # The attempt is on record, so the level soon moves on, as it would had the worker been killed.
+        log.exception("level=%s failed on one of: %s", level.slug, ", ".join(map(str, steps)))
+        return
+
+    try:
+        with transaction.atomic():
+            pool.judged_up_to = max([pool.judged_up_to, *shapes])
+            recording.store_pool(level, pool, snapshot, opened.ledger.proved_at)
+            _store_steps(pool, played, steps[len(played) :])
+            _store_judgements(pool, opened.ledger, shapes)
+            recording.store_awards(level, opened.ledger.awards)
+    except recording.Overtaken:
+        log.warning("level=%s was moved on by another worker", level.slug)
+        return
+    for move, judgement in opened.ledger.judgements.items():
+        log.info("submission=%d level=%s verdict=%s", move, level.slug, judgement.verdict)
+    pools.keep(pool, opened)
+
+
+def _record_attempt(steps: Sequence[Step]) -> None:
+    """Committed before the solver runs, since a worker that is killed at the hard limit can record nothing."""
+    first = steps[0]
+    if len(steps) > 1:
+        Submission.objects.filter(pk__in=[each.pk for each in steps]).update(suspect=True)
+    elif first.attempts >= MAX_ATTEMPTS:
+        first.given_up = True
+    else:
+        type(first).objects.filter(pk=first.pk).update(attempts=F("attempts") + 1)
+
+
+def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> None:
+    if left:
+        Submission.objects.filter(pk__in=[each.pk for each in left]).update(suspect=False)
+    for step in played:
+        if isinstance(step, Decision):
+            Decision.objects.filter(pk=step.pk).update(after=pool.judged_up_to, given_up=step.given_up)
+            if not step.given_up:
+                Submission.objects.filter(pk=step.submission_id).update(review=step.review, changed_at=timezone.now())
+        elif step.given_up:
+            Submission.objects.filter(pk=step.pk).update(given_up=True)
+
+
+def _store_judgements(pool: Pool, ledger: Ledger, shapes: dict[int, Json]) -> None:
+    """`shapes` has the submissions that get their first verdict. The ledger's others are revised."""
+    now = timezone.now()
+    for move, judgement in ledger.judgements.items():
+        fields = recording.judged_fields(judgement) | recording.version_fields() | {"changed_at": now}
+        if move in shapes:
+            fields |= shapes[move] | {"status": Submission.Status.SCORED, "scored_at": now, "suspect": False}
+        Submission.objects.filter(pk=move).update(**fields)
+    if revised := ledger.judgements.keys() - shapes.keys():
+        Reliance.objects.filter(submission__in=revised).delete()
+    recording.store_reliances(pool, ledger.judgements.values())

@@ -1,0 +1,89 @@
+"""Which levels a player sees, and which one comes next."""
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models.functions import Abs, Coalesce
+
+from games.models import Award, Level, Player, Prover, Skip, Submission, Upload
+from games.models.levels import Goal, Progress
+from games.services.errors import Conflict
+
+# Having earned points on this many levels of one difficulty, a player moves up to the next.
+LEVELS_TO_ADVANCE = 2
+
+
+def playable() -> QuerySet[Level]:
+    return Level.objects.filter(state=Level.State.READY)
+
+
+def with_progress(levels: QuerySet[Level], player: Player | None) -> QuerySet[Level]:
+    """Adds own_assertions, own_points, own_proof and skipped, in the same query."""
+    if player is None:
+        return levels
+    own = {"player": player, "level": OuterRef("pk")}
+    assertions = Submission.objects.filter(**own).values("level").annotate(total=Count("pk")).values("total")
+    points = Award.objects.filter(**own).values("level").annotate(total=Sum("points")).values("total")
+    return levels.annotate(
+        own_assertions=Coalesce(Subquery(assertions), 0),
+        own_points=Coalesce(Subquery(points), 0),
+        own_proof=Exists(Prover.objects.filter(**own)),
+        skipped=Exists(Skip.objects.filter(**own)),
+    )
+
+
+def next_level(player: Player | None) -> Level | None:
+    """The tutorial in order; then levels with something left to prove, nearest the player's difficulty."""
+    anyone = player or Player(pk=0)
+    offered = playable().filter(baseline_proves=False).exclude(goal=Goal.REFUTED)
+    # A level with no goal is never finished, so points, or in practice a try, count as having done it.
+    done = Q(own_proof=True) | Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
+    offered = with_progress(offered, anyone).exclude(Q(("skipped", True)) | done)
+    if lesson := offered.exclude(tutorial=None).order_by("tutorial", "pk").first():
+        return lesson
+    return offered.order_by(
+        Q(goal=Goal.PROVED),
+        "practice",
+        Abs(Value(difficulty_of(anyone)) - F("difficulty")),
+        "machines_prove",
+        Q(goal=Goal.NONE),
+        "difficulty",
+        "pk",
+    ).first()
+
+
+def difficulty_of(player: Player) -> int:
+    earned = Award.objects.filter(player=player).values_list("level__difficulty")
+    hardest = earned.annotate(levels=Count("level", distinct=True)).order_by("-level__difficulty")[:1]
+    return next((min(difficulty + (levels >= LEVELS_TO_ADVANCE), 5) for difficulty, levels in hardest), 1)
+
+
+def skip(player: Player, level: Level) -> None:
+    Skip.objects.bulk_create([Skip(player=player, level=level)], ignore_conflicts=True)
+
+
+def publish(level: Level) -> None:
+    _move(level, Level.State.READY, Level.State.DRAFT, Level.State.RETIRED)
+
+
+def retire(level: Level) -> None:
+    """It takes no more submissions. Those in its queue are still judged, and its points stay."""
+    _move(level, Level.State.RETIRED, Level.State.DRAFT, Level.State.READY)
+
+
+def _move(level: Level, to: str, *origins: str) -> None:
+    if not Level.objects.filter(pk=level.pk, state__in=[to, *origins]).update(
+        state=to, publish=to == Level.State.READY
+    ):
+        raise Conflict(f"The level {level.slug} has not been prepared.")
+    level.state = to
+
+
+def starting_up() -> bool:
+    """Whether a new installation is still preparing its tutorial or, having none, its first level."""
+    if playable().filter(tutorial=None).exists():
+        return False
+    uploads = Upload.objects.filter(state=Progress.WAITING, origin__startswith="pack:")
+    preparing = Level.objects.filter(state=Level.State.PREPARING, origin__startswith="pack:")
+    # Uploads are read first: one that is being made a level is then seen as one or the other.
+    pending = [each["tutorial"] for each in uploads.values_list("options", flat=True)]
+    pending += preparing.values_list("tutorial", flat=True)
+    return any(pending) or (bool(pending) and not playable().exists())

@@ -1,0 +1,62 @@
+"""The levels that come with the game: a folder of C files, described by its pack.toml."""
+
+import hashlib
+import math
+import tomllib
+from pathlib import Path
+
+from games.models import Level, Upload
+from games.models.levels import Progress
+from games.services import importing
+from games.services.importing import Options
+from scoring.errors import Refusal
+
+REQUIRED = {"title": str, "difficulty": int, "hint": str}
+KEYS = REQUIRED | {"tutorial": int, "practice": bool, "integers": str, "function": str}
+
+
+def read_pack(folder: Path) -> dict[Path, Options]:
+    """Each level's file and options: the tutorial in its order, then the rest from the easiest. Raises Refusal."""
+    index = folder / "pack.toml"
+    try:
+        tables = tomllib.loads(index.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise Refusal(f"cannot be read: {error}", str(index)) from None
+    levels = {}
+    for slug, table in tables.items():
+        path = folder / f"{slug}.c"
+        if fault := _fault(table, path):
+            raise Refusal(f"[{slug}] {fault}", str(index))
+        levels[path] = Options(**{"practice": "tutorial" in table, **table}, retire_earlier=True)
+    return dict(sorted(levels.items(), key=lambda each: (each[1].tutorial or math.inf, each[1].difficulty)))
+
+
+def _fault(table: object, path: Path) -> str | None:
+    if not isinstance(table, dict) or not table.keys() >= REQUIRED.keys():
+        return "needs a title, a difficulty and a hint"
+    for key, value in table.items():
+        if key not in KEYS:
+            return f'has the unknown key "{key}"; the keys are {", ".join(KEYS)}'
+        if type(value) is not KEYS[key]:
+            return f"{key} must be of type {KEYS[key].__name__}"
+    if not 1 <= table["difficulty"] <= 5 or table.get("tutorial", 1) < 1:
+        return "difficulty runs from 1 to 5, and tutorial from 1"
+    if table.get("integers", "math") not in ("math", "wrap", "checked"):
+        return "integers must be math, wrap or checked"
+    return None if path.is_file() else f"has no file {path.name}"
+
+
+def queue_pack(folder: Path) -> int:
+    """Leave new and changed levels for the background worker, and say how many there are."""
+    Upload.objects.filter(origin__startswith="pack:", state=Progress.FAILED).delete()
+    known = {
+        *Level.objects.values_list("digest", flat=True),
+        *Upload.objects.filter(state=Progress.WAITING).values_list("digest", flat=True),
+    }
+    queued = 0
+    for path, options in read_pack(folder).items():
+        content = path.read_bytes()
+        if importing.digest_of(path.name, hashlib.sha256(content).hexdigest(), options) not in known:
+            importing.queue_upload(path.name, content, options, origin=f"pack:{path.stem}")
+            queued += 1
+    return queued

@@ -1,0 +1,58 @@
+"""Accounts and their tokens."""
+
+import hashlib
+import secrets
+
+from django.contrib.auth.hashers import make_password
+from django.db import IntegrityError, transaction
+
+from games.models import Player, Token
+from games.models.players import name_key
+from games.services.errors import Conflict
+
+
+def digest(token: str) -> str:
+    # A token is 256 random bits, so a fast hash is enough.
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def register(name: str, password: str | None = None) -> tuple[Player, str]:
+    """A new player and their first token. With no password they are a guest."""
+    player = Player(username=name, password=make_password(password))
+    try:
+        with transaction.atomic():
+            player.save()
+            return player, issue_token(player)
+    except IntegrityError:
+        raise Conflict(f'The name "{name}" is taken. Choose another.') from None
+
+
+def sign_in(name: str, password: str) -> Player | None:
+    player = Player.objects.filter(name_key=name_key(name)).first()
+    if player is None:
+        # Take as long as a wrong password does, so that timing does not reveal a hidden player.
+        make_password(password)
+        return None
+    return player if player.check_password(password) else None
+
+
+def set_password(player: Player, password: str) -> None:
+    player.set_password(password)
+    player.save(update_fields=["password"])
+
+
+def issue_token(player: Player) -> str:
+    token = secrets.token_hex(32)
+    Token.objects.create(player=player, digest=digest(token))
+    return token
+
+
+def find_token(token: str) -> Token | None:
+    try:
+        return Token.objects.select_related("player").get(digest=digest(token))
+    except Token.DoesNotExist:
+        return None
+
+
+def revoke_tokens(player: Player, *, keep: Token | None = None) -> None:
+    player.tokens.exclude(pk=keep.pk if keep else 0).delete()

@@ -1,0 +1,92 @@
+"""Running the detectors on a new level, after which it takes submissions."""
+
+import logging
+import uuid
+from dataclasses import asdict
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import F
+
+from games.models import Level, LevelData, Pool
+from games.services import locks, weights
+from games.services.recording import Snapshot
+from scoring import engine
+from scoring.errors import Refusal
+from scoring.judging.moves import Json
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 2
+PAST_THE_LIMIT = "The work ran past the worker's time or memory limit twice."
+
+
+def prepare_next() -> bool:
+    """Whether there was a level that nobody else was preparing."""
+    waiting = Level.objects.filter(state=Level.State.PREPARING).order_by(F("tutorial").asc(nulls_last=True), "pk")
+    return any(prepare(level_id) for level_id in waiting.values_list("pk", flat=True))
+
+
+def prepare(level_id: int, *, wait: bool = False) -> bool:
+    """Whether this call dealt with the level. It ends ready, a draft, or failed with the cause in `error`."""
+    with locks.hold(locks.LEVEL, level_id, wait=wait) as held:
+        waiting = Level.objects.filter(pk=level_id, state=Level.State.PREPARING)
+        level = waiting.first() if held else None
+        if level is None:
+            return False
+        waiting.update(attempts=F("attempts") + 1)
+        try:
+            if level.attempts >= MAX_ATTEMPTS:
+                raise Refusal(PAST_THE_LIMIT)
+            _prepare(level)
+        except DatabaseError:
+            raise
+        except Exception as error:
+            waiting.filter(stamp=level.stamp).update(state=Level.State.FAILED, error=explain(error))
+        return True
+
+
+def explain(error: Exception) -> str:
+    """What to tell an admin about background work that failed. Call it while handling the error."""
+    if isinstance(error, Refusal):
+        return str(error)
+    log.exception("The engine failed")
+    return f"The engine failed with {error!r}. The log has the details."
+
+
+def sampled_level(level_id: int) -> engine.Level:
+    return engine.load_level(bytes(LevelData.objects.values_list("sampled", flat=True).get(level=level_id)))
+
+
+def _prepare(level: Level) -> None:
+    puzzle = engine.prepare(sampled_level(level.pk), weights.current())
+    snapshot = Snapshot.of(engine.Game(puzzle, practice=level.practice))
+    summary, data = puzzle_fields(puzzle)
+    state = Level.State.READY if level.publish else Level.State.DRAFT
+    with transaction.atomic():
+        unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
+        if unchanged.update(state=state, goal=snapshot.goal, error="", **summary):
+            LevelData.objects.filter(level=level).update(**data)
+            Pool.objects.update_or_create(level=level, player=None, defaults=vars(snapshot) | {"stamp": uuid.uuid4()})
+
+
+def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
+    """What `Level` and `LevelData` keep of a puzzle."""
+    summary = {
+        "stamp": uuid.uuid4(),
+        "notices": list(puzzle.level.notices),
+        "reports": [asdict(report) for report in puzzle.reports],
+        "baseline_proves": puzzle.baseline_proves,
+        "machines_prove": puzzle.machines_prove,
+    }
+    data = {
+        "puzzle": engine.dump_puzzle(puzzle),
+        "board": engine.dump_board(puzzle.level),
+        "loops": engine.shown_loops(puzzle.level),
+        "goal_parts": engine.goal_parts(puzzle.level),
+        "facts": [
+            {"loop": fact.loop, "detector": fact.detector, "text": fact.text, "proved": fact.proved}
+            for fact in puzzle.facts
+        ],
+    }
+    return summary, data

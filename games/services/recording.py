@@ -1,0 +1,123 @@
+"""Storing what a game decided. Live judging, review and rescoring all write through here, inside a transaction."""
+
+import json
+import uuid
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+
+from django.conf import settings
+from django.db.models import Sum
+from django.utils import timezone
+
+from games.models import Award, Level, Pool, Prover, Reliance, Submission
+from games.models.levels import Goal
+from games.services import seasons, standings
+from games.services.ledger import AwardKey, reliance_key
+from scoring import engine
+from scoring.corpus.rules import load_rules, shape_verdict
+from scoring.judging.moves import Json, Judgement
+
+JUDGED_FIELDS = (
+    "verdict", "reason", "detected_by", "proved", "counterexample", "follows_from", "obligations", "impostors",
+)  # fmt: skip
+
+shape_rules = cache(load_rules)
+versions = cache(engine.versions)
+
+
+class Overtaken(Exception):
+    """Someone else has moved the pool on since this work began, so none of it may be stored."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A game as its pool stores it. Taking one may run the solver, so it is done before the transaction."""
+
+    saved: str
+    view: Json
+    goal: str
+    proof: Json | None
+
+    @classmethod
+    def of(cls, game: engine.Game) -> "Snapshot":
+        found = game.proof()
+        proof = found and {"invariants": found[0], "players": list(found[1])}
+        return cls(json.dumps(game.save()), game.view(), game.goal, proof or None)
+
+
+def judged_fields(judgement: Judgement) -> Json:
+    fields = {name: getattr(judgement, name) for name in JUDGED_FIELDS}
+    return fields | {"detected_by": list(judgement.detected_by), "follows_from": list(judgement.follows_from)}
+
+
+def shape_fields(text: str) -> Json:
+    shape = shape_verdict(text, shape_rules(settings.SHAPE_RULES))
+    return {"shape_detectable": shape.detectable if shape else None, "shape": shape.shape if shape else ""}
+
+
+def version_fields() -> Json:
+    return {"engine_version": versions()["engine"], "z3_version": versions()["z3"]}
+
+
+def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: datetime | None) -> None:
+    """Pass the fence, and store the game if it changed. Call this first: it raises Overtaken."""
+    fields: Json = {"stamp": uuid.uuid4(), "judged_up_to": pool.judged_up_to}
+    if snapshot:
+        proved = snapshot.goal == Goal.PROVED
+        fields |= vars(snapshot) | {"proved_at": (pool.proved_at or proved_at) if proved else None}
+    if not Pool.objects.filter(pk=pool.pk, stamp=pool.stamp).update(**fields):
+        raise Overtaken
+    pool.stamp = fields["stamp"]
+    if snapshot is None:
+        return
+    pool.proved_at = fields["proved_at"]
+    if pool.player_id is None:
+        Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
+    _credit_provers(level, pool, snapshot)
+
+
+def _credit_provers(level: Level, pool: Pool, snapshot: Snapshot) -> None:
+    credited = Prover.objects.filter(level=level)
+    players = snapshot.proof["players"] if snapshot.proof else []
+    if pool.player_id:
+        credited, players = credited.filter(player=pool.player_id), [pool.player_id]
+    provers = [Prover(level=level, player_id=each, proved_at=pool.proved_at) for each in players if pool.proved_at]
+    credited.exclude(player__in=[each.player_id for each in provers]).delete()
+    Prover.objects.bulk_create(provers, ignore_conflicts=True)
+
+
+def store_reliances(pool: Pool, judgements: Collection[Judgement]) -> None:
+    Reliance.objects.bulk_create(
+        Reliance(submission_id=each.move, pool=pool, key=reliance_key(key))
+        for each in judgements
+        for key in set(each.rests_on)
+    )
+
+
+def store_awards(level: Level, awards: Mapping[AwardKey, tuple[int, datetime]]) -> None:
+    """The one award path. Each entry replaces the award of its kind, and 0 withdraws it."""
+    if level.practice or not awards:
+        return
+    standings.lock()
+    submissions = Submission.objects.only("player", "created_at").in_bulk({move for move, _ in awards})
+    for (move, kind), (points, earned_at) in awards.items():
+        held = Award.objects.filter(submission=move, kind=kind)
+        if not points:
+            held.delete()
+        elif not held.update(points=points):
+            submission = submissions[move]
+            Award.objects.create(
+                submission=submission,
+                kind=kind,
+                points=points,
+                player_id=submission.player_id,
+                level=level,
+                season=seasons.at(submission.created_at),
+                earned_at=earned_at,
+            )
+    for move in submissions:
+        total = Award.objects.filter(submission=move).aggregate(total=Sum("points", default=0))["total"]
+        Submission.objects.filter(pk=move).exclude(points=total).update(points=total, changed_at=timezone.now())
+    standings.refresh({each.player_id for each in submissions.values()})

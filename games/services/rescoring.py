@@ -1,0 +1,227 @@
+"""Replaying a level from its first submission, beside live play, and then swapping the result in."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass, field
+from heapq import merge
+from itertools import chain
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from games.models import Award, Decision, Level, LevelData, Player, Pool, Reliance, Rescoring, Submission
+from games.models.levels import Progress
+from games.services import locks, pools, preparing, recording, waking, weights
+from games.services.ledger import Ledger, Step
+from scoring import engine
+from scoring.detectors.protocol import Finding
+from scoring.errors import Refusal
+from scoring.judging.moves import Json
+
+
+@dataclass
+class Report:
+    """What a replay changes. Each pair is before and after."""
+
+    level: str
+    goal: tuple[str, str]
+    assertions: int = 0
+    # [{id, player, text, verdict: pair, points: pair}]
+    changes: list[Json] = field(default_factory=list)
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.changes) or self.goal[0] != self.goal[1]
+
+
+class Replay:
+    """One pool played again. It holds a saved game, not a live one, since a practice level has thousands."""
+
+    def __init__(self, level: Level, pool: Pool) -> None:
+        self.level, self.pool = level, pool
+        self.ledger = Ledger()
+        self.snapshot: recording.Snapshot | None = None
+        self._last_submission = self._last_decision = 0
+
+    def catch_up(self, puzzle: engine.Puzzle, pool: Pool) -> None:
+        if self.snapshot and pool.stamp == self.pool.stamp:
+            return
+        self.pool = pool
+        game = engine.Game(
+            puzzle,
+            json.loads(self.snapshot.saved) if self.snapshot else None,
+            practice=self.level.practice,
+            recall=self.ledger.recall,
+            replaying=json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk)),
+        )
+        for step in self._steps():
+            self.ledger.play(game, step)
+        self.snapshot = recording.Snapshot.of(game)
+
+    def _steps(self) -> Iterator[Step]:
+        judged = Submission.objects.filter(level=self.level, pk__lte=self.pool.judged_up_to)
+        if self.level.practice:
+            judged = judged.filter(player=self.pool.player_id or 0)
+        submissions = judged.filter(pk__gt=self._last_submission).order_by("pk")
+        applied = Decision.objects.filter(submission__in=judged, after__lte=self.pool.judged_up_to)
+        decisions = list(applied.filter(pk__gt=self._last_decision).select_related("submission").order_by("pk"))
+        self._last_submission = self.pool.judged_up_to
+        self._last_decision = decisions[-1].pk if decisions else self._last_decision
+        return merge(submissions.only("player", "loop", "text", "created_at", "given_up"), decisions, key=_place)
+
+
+def _place(step: Step) -> tuple[int, int]:
+    return (step.pk, 0) if isinstance(step, Submission) else (step.after or 0, step.pk)
+
+
+def rescorable() -> QuerySet[Level]:
+    return Level.objects.exclude(state__in=[Level.State.PREPARING, Level.State.FAILED]).order_by("pk")
+
+
+def rescore(
+    level: Level, chosen: Mapping[str, int] | None = None, *, findings: Sequence[Finding] = (), dry_run: bool = False
+) -> Report:
+    """Replay with these weights, or the current ones, and any new baseline facts. This runs the solver."""
+    with locks.hold(locks.RESCORING, level.pk, wait=True):
+        level.refresh_from_db()
+        stored = puzzle = pools.puzzle_of(level)
+        chosen = chosen or weights.current()
+        if dict(chosen) != dict(puzzle.weights):
+            puzzle = engine.reweigh(puzzle, chosen)
+        if findings:
+            puzzle = engine.add_facts(puzzle, findings)
+        new_fields = None if puzzle is stored or dry_run else preparing.puzzle_fields(puzzle)
+
+        replays: dict[int, Replay] = {}
+        _catch_up(level, puzzle, replays)
+        shapes = {} if dry_run else _changed_shapes(level)
+        # Live play has gone on meanwhile. Take most of that without the lock, and only the last of it with it.
+        _catch_up(level, puzzle, replays)
+        with nullcontext() if dry_run else locks.hold(locks.LEVEL, level.pk, wait=True):
+            _catch_up(level, puzzle, replays)
+            swap = Swap(level, list(replays.values()))
+            if not dry_run:
+                swap.store(new_fields, shapes)
+    if not dry_run:
+        waking.judge(level.pk)
+    return swap.report
+
+
+def _catch_up(level: Level, puzzle: engine.Puzzle, replays: dict[int, Replay]) -> None:
+    for pool in level.pools.defer("saved", "view", "proof"):
+        replays.setdefault(pool.pk, Replay(level, pool)).catch_up(puzzle, pool)
+
+
+def _changed_shapes(level: Level) -> dict[int, Json]:
+    judged = level.submissions.filter(status=Submission.Status.SCORED, given_up=False)
+    return {
+        move: fields
+        for move, text, detectable, shape in judged.values_list("pk", "text", "shape_detectable", "shape")
+        if (fields := recording.shape_fields(text)) != {"shape_detectable": detectable, "shape": shape}
+    }
+
+
+class Swap:
+    """The difference between what is stored and what the replays gave. Only that is written."""
+
+    def __init__(self, level: Level, replays: list[Replay]) -> None:
+        self.level, self.replays = level, replays
+        judgements = {move: each for replay in replays for move, each in replay.ledger.judgements.items()}
+        earned = {} if level.practice else dict(chain(*(replay.ledger.awards.items() for replay in replays)))
+        held = {(each.submission_id, each.kind): each for each in level.awards.all()}
+        withdrawn = {key: (0, each.earned_at) for key, each in held.items() if key not in earned}
+        self.awards = withdrawn | {
+            key: award for key, award in earned.items() if award[0] != (held[key].points if key in held else 0)
+        }
+
+        goal = next(each.snapshot.goal for each in replays if each.snapshot and each.pool.player_id is None)
+        self.report = Report(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
+        self.revised: dict[int, Json] = {}
+        for old in level.submissions.order_by("pk").values(
+            "pk", "text", "points", "player__username", *recording.JUDGED_FIELDS
+        ):
+            if old["pk"] in judgements:
+                new = recording.judged_fields(judgements[old["pk"]])
+                points = sum(earned.get((old["pk"], kind), (0,))[0] for kind in Award.Kind.values)
+                self._compare(old, new, points)
+
+    def _compare(self, old: Json, new: Json, points: int) -> None:
+        self.report.assertions += 1
+        if any(old[name] != value for name, value in new.items()):
+            self.revised[old["pk"]] = new
+        if (old["verdict"], old["points"]) != (new["verdict"], points):
+            self.report.changes.append(
+                {
+                    "id": old["pk"],
+                    "player": old["player__username"],
+                    "text": old["text"],
+                    "verdict": (old["verdict"], new["verdict"]),
+                    "points": (old["points"], points),
+                }
+            )
+
+    @transaction.atomic
+    def store(self, puzzle_fields: tuple[Json, Json] | None, shapes: dict[int, Json]) -> None:
+        level, now = self.level, timezone.now()
+        for replay in self.replays:
+            recording.store_pool(level, replay.pool, replay.snapshot, replay.ledger.proved_at)
+            Reliance.objects.filter(pool=replay.pool).delete()
+            recording.store_reliances(replay.pool, replay.ledger.judgements.values())
+        for move, fields in self.revised.items():
+            Submission.objects.filter(pk=move).update(**fields, changed_at=now)
+        for move, fields in shapes.items():
+            Submission.objects.filter(pk=move).update(**fields)
+        versions = recording.version_fields()
+        level.submissions.filter(status=Submission.Status.SCORED).exclude(**versions).update(**versions)
+        if puzzle_fields:
+            summary, data = puzzle_fields
+            Level.objects.filter(pk=level.pk).update(**summary)
+            LevelData.objects.filter(level=level).update(**data)
+        recording.store_awards(level, self.awards)
+
+
+@transaction.atomic
+def request(
+    changes: Mapping[str, int], *, level: Level | None = None, dry_run: bool = False, by: Player | None = None
+) -> Rescoring:
+    """Leave the work for the background worker. Unless it is a dry run, the changed weights are saved now."""
+    chosen = weights.with_changes(changes)
+    if not dry_run:
+        weights.save(changes)
+    waking.background()
+    return Rescoring.objects.create(level=level, weights=chosen, dry_run=dry_run, requested_by=by)
+
+
+def continue_next() -> bool:
+    """Replay one more level of the oldest request. Gives whether there was a request."""
+    with locks.hold(locks.RESCORING) as held:
+        job = Rescoring.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
+        if job is None:
+            return False
+        left = rescorable().filter(pk__gt=job.done_up_to)
+        level = (left.filter(pk=job.level_id) if job.level_id else left).first()
+        if level is None:
+            job.state = Progress.FAILED if job.error else Progress.DONE
+        else:
+            Rescoring.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1)
+            _continue(job, level)
+            job.done_up_to, job.attempts = level.pk, 0
+        job.save()
+        return True
+
+
+def _continue(job: Rescoring, level: Level) -> None:
+    try:
+        if job.attempts >= preparing.MAX_ATTEMPTS:
+            raise Refusal(preparing.PAST_THE_LIMIT)
+        report = rescore(level, job.weights, dry_run=job.dry_run)
+    except (DatabaseError, recording.Overtaken):
+        raise
+    except Exception as error:
+        job.error += f"{level.slug}: {preparing.explain(error)}\n"
+    else:
+        if report.changed:
+            job.reports.append(asdict(report))

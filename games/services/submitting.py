@@ -1,0 +1,70 @@
+"""Accepting an assertion. This runs in the web process, and needs no solver."""
+
+import math
+from datetime import datetime, timedelta
+from functools import lru_cache
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from games.models import Level, LevelData, Player, Submission
+from games.services import waking
+from games.services.errors import Conflict, OverLimit
+from scoring import engine
+
+
+def board(level: Level) -> engine.Board:
+    return _board(level.pk, level.stamp)
+
+
+@lru_cache(maxsize=settings.CACHED_GAMES)
+def _board(level_id: int, stamp: UUID) -> engine.Board:
+    return engine.load_board(bytes(LevelData.objects.values_list("board", flat=True).get(level=level_id)))
+
+
+def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = "") -> Submission:
+    """Commit the assertion, then wake a worker. Raises InvalidAssertion, OverLimit or Conflict.
+
+    The limits count stored submissions, so a request that fails for any reason uses none of them.
+    """
+    translations = board(level).check(loop, text)
+    with transaction.atomic():
+        # One request of a player at a time, so that limits and keys hold under races.
+        Player.objects.select_for_update(no_key=True).values_list("pk").get(pk=player.pk)
+        if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
+            if (earlier.level_id, earlier.loop, earlier.text) != (level.pk, loop, text):
+                raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
+            return earlier
+        _check_limits(player, timezone.now())
+        if join_queue(level.pk) != (Level.State.READY, level.digest):
+            raise Conflict("This level has just changed. Load it again.")
+        submission = Submission.objects.create(
+            player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
+        )
+    # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
+    if not Submission.objects.filter(status=Submission.Status.QUEUED, level=level, pk__lt=submission.pk).exists():
+        waking.judge(level.pk)
+    return submission
+
+
+def join_queue(level_id: int) -> tuple[str, str]:
+    """Lock the level's row until the transaction ends, and give its state and digest.
+
+    PostgreSQL hands out ids before commit. Without this a worker could judge id 11 before id 10 became
+    visible, and a replay would take them in the other order.
+    """
+    return Level.objects.select_for_update(no_key=True).values_list("state", "digest").get(pk=level_id)
+
+
+def _check_limits(player: Player, now: datetime) -> None:
+    rate = settings.SUBMIT_RATE
+    window_start = now - timedelta(seconds=rate.seconds)
+    recent = Submission.objects.filter(player=player, created_at__gt=window_start)
+    if recent.count() >= rate.count:
+        oldest = recent.order_by("created_at").values_list("created_at", flat=True).first() or now
+        wait = math.ceil((oldest - window_start).total_seconds())
+        raise OverLimit(f"The limit on submissions is {rate}. Try again in {wait} seconds.", wait)
+    if Submission.objects.filter(player=player, status=Submission.Status.QUEUED).count() >= settings.MAX_QUEUED:
+        raise OverLimit(f"The limit on queued assertions is {settings.MAX_QUEUED}. Wait for a verdict.", 1)

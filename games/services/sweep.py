@@ -1,0 +1,14 @@
+"""Waking workers for whatever still waits."""
+
+from games.models import Decision, Submission
+from games.services import allowances, background, waking
+
+
+def sweep() -> None:
+    submitted = Submission.objects.filter(status=Submission.Status.QUEUED).values_list("level")
+    decided = Decision.objects.filter(after=None).values_list("submission__level")
+    for (level_id,) in submitted.union(decided):
+        waking.judge(level_id)
+    if background.waits():
+        waking.background()
+    allowances.forget_expired()

@@ -1,0 +1,29 @@
+from typing import Any
+
+from celery.signals import task_prerun
+from django.conf import settings
+from django.db import close_old_connections
+
+from config.celery import app
+from games.services import background, judging
+from games.services.sweep import sweep as wake_for_waiting_work
+
+
+@app.task(time_limit=settings.JUDGE_SECONDS + judging.TURN_SECONDS)
+def judge_level(level_id: int) -> None:
+    judging.judge_waiting(level_id)
+
+
+@app.task(time_limit=settings.BACKGROUND_SECONDS)
+def work_in_background() -> None:
+    background.work()
+
+
+@app.task(time_limit=settings.JUDGE_SECONDS)
+def sweep() -> None:
+    wake_for_waiting_work()
+
+
+@task_prerun.connect
+def replace_a_dead_connection(**_: Any) -> None:
+    close_old_connections()

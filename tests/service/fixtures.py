@@ -1,0 +1,135 @@
+"""Levels, and players with a client each. Nothing is judged until a test says so, since no worker runs."""
+
+import functools
+from pathlib import Path
+
+import pytest
+
+LEVELS = Path(__file__).parent / "levels"
+
+# On the cubes level: true but not inductive alone, and what it needs.
+CUBE = "cube == k*k*k"
+FIRST = "first == 3*k*k + 3*k + 1"
+
+
+class Client:
+    """The API as one player, or as nobody. Paths are under /api/v1/."""
+
+    def __init__(self, name=None, password=None):
+        from rest_framework.test import APIClient
+
+        from games.services import players
+
+        self.http = APIClient()
+        if name:
+            self.player, self.token = players.register(name, password)
+            self.http.credentials(HTTP_AUTHORIZATION=f"Token {self.token}")
+
+    def get(self, path, headers=None, **query):
+        return self.http.get(f"/api/v1/{path}", query or None, headers=headers)
+
+    def post(self, path, headers=None, **body):
+        return self.http.post(f"/api/v1/{path}", body, format="json", headers=headers)
+
+    def delete(self, path):
+        return self.http.delete(f"/api/v1/{path}")
+
+    def submit(self, level, text, **body):
+        """Queue an assertion, and give its id."""
+        response = self.post(f"levels/{level.slug}/assertions/", text=text, **body)
+        assert response.status_code == 202, response.json()
+        return response.json()["id"]
+
+    def play(self, level, text, **body):
+        """Submit, judge, and give the assertion as the API shows it."""
+        submitted = self.submit(level, text, **body)
+        drain(level)
+        return self.assertion(submitted)
+
+    def assertion(self, submitted):
+        return self.get(f"assertions/{submitted}/").json()
+
+
+def drain(level):
+    """Do what a worker would, until nothing waits on the level."""
+    from games.models import Decision
+    from games.services import judging
+
+    for _ in range(100):
+        judging.judge_waiting(level.pk)
+        undecided = Decision.objects.filter(after=None, submission__level=level)
+        if not level.submissions.filter(status="queued").exists() and not undecided.exists():
+            return
+    raise AssertionError("the level's queue does not empty")
+
+
+@pytest.fixture(scope="session")
+def _prepared_once():
+    return {}
+
+
+@pytest.fixture
+def add_level(db, monkeypatch, _prepared_once):
+    """Import and prepare a file of levels/, or any path. Its detectors run once a session."""
+    from games.models import Level
+    from games.services import importing, preparing
+    from scoring import engine
+
+    real_prepare = engine.prepare
+
+    def prepare_once(path, level, weights):
+        key = path.read_bytes(), level.name, tuple(weights.items())
+        if key not in _prepared_once:
+            _prepared_once[key] = real_prepare(level, weights)
+        return _prepared_once[key]
+
+    def add(file="cubes.c", *, slug=None, **options):
+        path = LEVELS / file
+        level = importing.import_file(path, importing.Options(**options))[0].level
+        with monkeypatch.context() as patch:
+            patch.setattr(engine, "prepare", functools.partial(prepare_once, path))
+            preparing.prepare(level.pk)
+        if slug:
+            Level.objects.filter(pk=level.pk).update(slug=slug, origin=slug, digest=slug)
+        level.refresh_from_db()
+        assert level.state != "failed", level.error
+        return level
+
+    return add
+
+
+@pytest.fixture
+def cubes(add_level):
+    return add_level("cubes.c")
+
+
+@pytest.fixture
+def squares(add_level, tmp_path):
+    """A table level, on which `area == side*side + 3*side` is beyond the baseline."""
+    path = tmp_path / "squares.csv"
+    path.write_text("side,area\n" + "".join(f"{side},{side * side + 3 * side}\n" for side in range(200)))
+    return add_level(path)
+
+
+@pytest.fixture
+def nobody(db):
+    return Client()
+
+
+@pytest.fixture
+def ada(db):
+    return Client("ada")
+
+
+@pytest.fixture
+def bob(db):
+    return Client("bob")
+
+
+@pytest.fixture
+def proved_cubes(cubes, ada, bob):
+    """The cubes level after ada and bob have proved it between them."""
+    ada.play(cubes, CUBE)
+    bob.play(cubes, FIRST)
+    cubes.refresh_from_db()
+    return cubes

@@ -1,0 +1,94 @@
+import io
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from games.models import Level, Upload
+from games.services import background, importing, pack
+from scoring.errors import Refusal
+from tests.service.fixtures import LEVELS
+
+TABLE = "a,b\n1,2\n2,4\n3,6\n"
+LESSON = '[broken]\ntitle = "Twos"\ndifficulty = 1\nhint = "Count."\ntutorial = 1\n'
+
+
+def write(path, text=TABLE):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    return path
+
+
+def run(*arguments):
+    call_command("import_levels", *arguments, stdout=io.StringIO(), stderr=io.StringIO())
+
+
+def slugs():
+    return list(Level.objects.filter(state="ready").order_by("pk").values_list("slug", flat=True))
+
+
+def finish_background_work():
+    while background.waits():
+        background.work()
+
+
+def test_a_bad_file_does_not_stop_the_rest(db, tmp_path):
+    write(tmp_path / "a.c", "int main( {")
+    write(tmp_path / "My Table.v2.csv")
+    write(tmp_path / "notes.md")
+    with pytest.raises(CommandError, match="2 refused, 1 added"):
+        run(tmp_path / "missing.c", tmp_path / "a.c", tmp_path)
+    assert slugs() == ["my-table-v2"]
+
+
+def test_importing_twice_changes_nothing(db, tmp_path):
+    run(write(tmp_path / "pairs.csv"))
+    before = list(Level.objects.values())
+    run(tmp_path)
+    assert list(Level.objects.values()) == before
+
+
+def test_files_with_one_name_each_get_a_slug_and_none_shadows_a_route(db, tmp_path):
+    write(tmp_path / "one" / "pairs.csv")
+    write(tmp_path / "two" / "pairs.csv", TABLE + "4,8\n")
+    write(tmp_path / "two" / "next.csv")
+    run(tmp_path)
+    run(tmp_path)
+    assert slugs() == ["pairs", "next-2", "pairs-2"]
+
+
+def test_a_changed_file_replaces_its_level_only_until_someone_has_played(ada, tmp_path):
+    run(write(tmp_path / "pairs.csv"))
+    run(write(tmp_path / "pairs.csv", "a,c\n1,2\n2,3\n"))
+    assert (slugs(), ada.get("levels/pairs/").json()["loops"][0]["columns"]) == (["pairs"], ["a", "c"])
+    played = ada.play(Level.objects.get(), "c > a")
+    run(write(tmp_path / "pairs.csv", "a,d\n1,2\n2,3\n"))
+    assert (slugs(), ada.assertion(played["id"])) == (["pairs", "pairs-2"], played)
+
+
+def test_a_worker_makes_a_draft_of_an_upload_or_says_why_not(db):
+    good = importing.queue_upload("pairs.csv", TABLE.encode(), importing.Options(publish=False))
+    bad = importing.queue_upload("bad.c", b"int main( {", importing.Options())
+    finish_background_work()
+    bad.refresh_from_db()
+    assert [each.state for each in good.levels.all()] == ["draft"]
+    assert (bad.state, bad.error.startswith("bad.c:1:")) == ("failed", True)
+
+
+def test_the_service_is_healthy_once_its_tutorial_is_ready(client, db, tmp_path):
+    write(tmp_path / "broken.c", (LEVELS / "broken.c").read_text())
+    write(tmp_path / "pack.toml", LESSON)
+    assert [pack.queue_pack(tmp_path), pack.queue_pack(tmp_path)] == [1, 0]
+    assert client.get("/healthz").status_code == 503
+    finish_background_work()
+    assert (client.get("/healthz").status_code, pack.queue_pack(tmp_path), Upload.objects.count()) == (200, 0, 1)
+    assert list(Level.objects.values_list("title", "tutorial", "practice")) == [("Twos", 1, True)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(LESSON, "no file broken.c"), (LESSON + "hnt = 1", "unknown key"), ("[a]\ntitle = 'A'", "needs"), ("[", "read")],
+)
+def test_a_faulty_pack_is_refused_with_the_cause(tmp_path, text, cause):
+    write(tmp_path / "pack.toml", text)
+    with pytest.raises(Refusal, match=cause):
+        pack.read_pack(tmp_path)

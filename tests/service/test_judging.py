@@ -1,0 +1,97 @@
+import uuid
+from contextlib import suppress
+
+import pytest
+from scoring.engine import Game
+
+from games.models import Award, Pool, Standing, Submission
+from games.services import judging, pools, recording, waking
+from games.services.sweep import sweep
+from tests.service.fixtures import CUBE, FIRST, drain
+
+MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
+VERDICTS = ["false", "novel", "detectable", "trivial", "novel", "duplicate"]
+
+
+class Killed(BaseException):
+    """Stands for the hard limit, which gives a worker no chance to tidy up."""
+
+
+def verdicts():
+    return list(Submission.objects.order_by("pk").values_list("verdict", flat=True))
+
+
+def stored():
+    return [list(model.objects.order_by("pk").values()) for model in (Submission, Award, Standing, Pool)]
+
+
+@pytest.mark.parametrize("batch", [1, 2, 50])
+@pytest.mark.parametrize("cached", [0, 8])
+def test_verdicts_depend_neither_on_batches_nor_on_the_cache(cubes, ada, monkeypatch, settings, batch, cached):
+    monkeypatch.setattr(judging, "BATCH_SIZE", batch)
+    monkeypatch.setattr(judging, "BATCH_SECONDS", 60)
+    settings.CACHED_GAMES = cached
+    for text in MIXED:
+        ada.submit(cubes, text)
+    drain(cubes)
+    assert verdicts() == VERDICTS
+    assert len(pools._kept) <= cached
+
+
+def test_running_a_task_again_changes_nothing(proved_cubes):
+    before = stored()
+    judging.judge_waiting(proved_cubes.pk)
+    assert stored() == before
+
+
+def test_a_worker_that_has_been_overtaken_stores_nothing(cubes, ada, monkeypatch):
+    play = Game.play
+
+    def overtaken(game, move):
+        Pool.objects.update(stamp=uuid.uuid4())
+        return play(game, move)
+
+    monkeypatch.setattr(Game, "play", overtaken)
+    monkeypatch.setattr(judging, "MAX_ATTEMPTS", 30_000)
+    ada.submit(cubes, FIRST)
+    judging.judge_waiting(cubes.pk)
+    assert (verdicts(), Award.objects.count()) == ([""], 0)
+
+
+def test_a_verdict_is_stored_with_its_awards_or_not_at_all(cubes, ada, monkeypatch):
+    ada.submit(cubes, FIRST)
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(recording.standings, "refresh", lambda players: 1 / 0)
+        judging.judge_waiting(cubes.pk)
+    assert (verdicts(), Award.objects.count()) == ([""], 0)
+    drain(cubes)
+    assert verdicts() == ["novel"]
+    assert ada.get("leaderboard/").json()["results"][0]["points"] == Submission.objects.get().points > 0
+
+
+@pytest.mark.parametrize("ending", [Killed, MemoryError])
+def test_an_assertion_that_keeps_ending_its_worker_is_undecided_and_its_level_goes_on(cubes, ada, monkeypatch, ending):
+    play = Game.play
+
+    def deadly(game, move):
+        if move.text == "k != 777":
+            raise ending
+        return play(game, move)
+
+    monkeypatch.setattr(Game, "play", deadly)
+    for text in ("k == k", "k != 777", "k >= 0"):
+        ada.submit(cubes, text)
+    for _ in range(6):
+        with suppress(Killed):
+            judging.judge_waiting(cubes.pk)
+    assert verdicts() == ["trivial", "undecided", "detectable"]
+    assert Submission.objects.get(given_up=True).attempts == 2
+
+
+def test_the_sweep_wakes_each_level_that_has_work_once(cubes, squares, ada, monkeypatch):
+    ada.submit(cubes, "k >= 0")
+    ada.submit(cubes, "k >= 1")
+    woken = []
+    monkeypatch.setattr(waking, "judge", woken.append)
+    sweep()
+    assert woken == [cubes.pk]

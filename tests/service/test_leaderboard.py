@@ -1,0 +1,82 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from django.db import transaction
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from games.models import Band, Level, Player, Season, Submission
+from games.services import recording, standings
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+# A player, a level, a day and points. Few values, so that ties are common; some share a band and some do not.
+AWARDS = st.tuples(st.integers(0, 6), st.integers(0, 1), st.integers(0, 3), st.sampled_from([1, 2, 500, 501, 1001]))
+
+
+def pay(player, level, day, points):
+    when = START + timedelta(days=day)
+    submission = Submission.objects.create(player=player, level=level, text="1", created_at=when, status="scored")
+    recording.store_awards(level, {(submission.pk, "impostors"): (points, when)})
+    return submission
+
+
+def expected_ranking(awards, players):
+    totals = {}
+    for player, _, day, points in awards:
+        total, latest = totals.get(player, (0, 0))
+        totals[player] = total + points, max(latest, day)
+    order = sorted(totals, key=lambda player: (-totals[player][0], totals[player][1], player))
+    return [{"rank": n, "name": players[each].username, "points": totals[each][0]} for n, each in enumerate(order, 1)]
+
+
+def walk(client, page):
+    results = page["results"]
+    while page["next"]:
+        page = client.http.get(page["next"]).json()
+        results = results + page["results"]
+    return results
+
+
+@settings(derandomize=True, max_examples=12, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.lists(AWARDS, min_size=6, max_size=16), st.integers(0, 6), st.integers(1, 4), st.booleans())
+def test_every_view_is_a_slice_of_one_ranking(nobody, awards, hidden, limit, season_made_first):
+    with transaction.atomic():
+        players = [Player.objects.create(username=f"p{n}") for n in range(7)]
+        levels = [Level.objects.create(slug=f"l{n}", state="ready") for n in range(2)]
+        season = Season(slug="s", name="S", starts_at=START + timedelta(days=1), ends_at=START + timedelta(days=3))
+        if season_made_first:
+            season.save()
+        paid = [pay(players[player], levels[level], day, points) for player, level, day, points in awards]
+        recording.store_awards(paid[0].level, {(paid[0].pk, "impostors"): (0, START)})
+        season.save()
+        players[hidden].hidden = True
+        players[hidden].save()
+
+        for view in ({}, {"level": "l0"}, {"season": "s"}, {"level": "l0", "season": "s"}):
+            counted = [
+                (player, level, day, points)
+                for player, level, day, points in awards[1:]
+                if player != hidden and ("level" not in view or level == 0) and ("season" not in view or 1 <= day < 3)
+            ]
+            whole = expected_ranking(counted, players)
+            assert walk(nobody, nobody.get("leaderboard/", limit=limit, **view).json()) == whole
+            for index, place in enumerate(whole):
+                around = nobody.get("leaderboard/", around=place["name"], limit=limit, **view).json()
+                start = max(index - (limit - 1) // 2, 0)
+                assert around["results"] == whole[start : start + limit]
+                assert walk(nobody, around) == whole[start:]
+
+        kept = set(Band.objects.exclude(players=0).values_list("leaderboard", "floor", "players"))
+        standings.recount_bands()
+        assert set(Band.objects.values_list("leaderboard", "floor", "players")) == kept
+        transaction.set_rollback(True)
+
+
+def test_a_player_with_no_points_sees_the_last_places(proved_cubes, nobody):
+    Player.objects.create(username="new")
+    assert nobody.get("leaderboard/", around="new").json() == nobody.get("leaderboard/").json()
+
+
+@pytest.mark.parametrize("query", [{"level": "none"}, {"season": "none"}, {"around": "none"}])
+def test_a_leaderboard_of_something_unknown_is_not_found(nobody, query):
+    assert nobody.get("leaderboard/", **query).status_code == 404
