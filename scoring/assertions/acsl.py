@@ -9,7 +9,8 @@ from scoring.assertions.definedness import where_defined
 from scoring.assertions.tree import CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, make, num, var, walk
 
 BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
-# ACSL has none of these over integers. Whoever gives the text to Frama-C defines them.
+# ACSL has none of these over integers. Whoever gives the text to Frama-C defines them, and renames `pow`,
+# which Frama-C keeps for reals.
 LOGIC_FUNCTIONS = {"**": "pow", "fact": "fact", "gcd": "gcd", "sum": "sum", "pow2": "pow2", "len": "len"}
 LEAVES = {"true": "\\true", "false": "\\false", "null": "\\null"}
 EARLIER = re.compile(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)")

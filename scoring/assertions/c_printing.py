@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scoring.assertions.c_notation import WORDS
 from scoring.assertions.parsing import parse
 from scoring.assertions.paths import path_name
-from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, fold, walk
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, walk
 from scoring.errors import InvalidAssertion
 
 
@@ -84,7 +84,9 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
         case "cast" | "fit":
             return Piece(f"({node.name}){args[0].at_least(Binding.PREFIX)}", Binding.PREFIX)
         case "deref":
-            pointer = f"({args[0].text})" if node.args[0].op == "int" else args[0].at_least(Binding.ATOM)
+            # After a number or a condition, the parser takes `->` for a mistyped implication.
+            mistakable = node.args[0].op == "int" or node.args[0].op in CONDITIONS
+            pointer = None if mistakable else args[0].at_least(Binding.ATOM)
             return Piece(f"*{args[0].at_least(Binding.PREFIX)}", Binding.PREFIX, pointer)
         case "field":
             name = node.name if PLAIN_NAME.fullmatch(node.name) else _in_backticks(node.name)

@@ -1,15 +1,21 @@
 """Text in either notation becomes a tree, as written. `fitting` then checks it against a loop."""
 
 import re
+from contextlib import suppress
 from functools import cache
+from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from scoring.assertions import bounds
 from scoring.assertions.c_notation import parse_c
 from scoring.assertions.mistakes import stormbound_mistake
-from scoring.assertions.tree import Node
+from scoring.assertions.tree import Node, walk
 from scoring.errors import InvalidAssertion
+from scoring.limits import LIMITS
+
+# A tree's operators, parents first, left to right: all that is left when names and values are dropped.
+Skeleton = tuple[str, ...]
 
 # StormBound's constructors, by the operator that each stands for.
 CONSTRUCTORS = {
@@ -51,17 +57,30 @@ def parse_stormbound(text: str) -> Node:
     return node
 
 
+def stormbound_skeleton(text: str) -> Skeleton:
+    """`skeleton(parse_stormbound(text))`, in about half the time, since no tree is built."""
+    # A text this short is within every limit. A longer one, or a wrong one, takes the way that explains its refusal.
+    if len(text) < min(LIMITS.assertion_depth, LIMITS.number_bits // 4, LIMITS.assertion_bytes // 4):
+        with suppress(UnexpectedInput):
+            # Each space costs the lexer a turn, and one before a bracket separates nothing.
+            return cast(Skeleton, _stormbound_parser(_StormBoundSkeleton).parse(text.replace(" (", "(")))
+    return skeleton(parse_stormbound(text))
+
+
+def skeleton(root: Node) -> Skeleton:
+    return tuple(node.op for node in walk(root))
+
+
 def _parse_stormbound(text: str) -> Node:
     try:
-        node: Node = _stormbound_parser().parse(text)  # type: ignore[assignment]
+        return cast(Node, _stormbound_parser(_StormBoundTree).parse(text))
     except UnexpectedInput as error:
         raise stormbound_mistake(text, error, CONSTRUCTORS.values()) from None
-    return node
 
 
 @cache
-def _stormbound_parser() -> Lark:
-    return Lark.open("stormbound.lark", rel_to=__file__, parser="lalr", transformer=_StormBoundTree())
+def _stormbound_parser(builder: type[Transformer]) -> Lark:
+    return Lark.open("stormbound.lark", rel_to=__file__, parser="lalr", transformer=builder())
 
 
 class _StormBoundTree(Transformer):
@@ -86,6 +105,20 @@ class _StormBoundTree(Transformer):
             return Node("int", (), bounds.whole_number(literal, 10, span), span)
         value = bounds.whole_number(re.sub(r"\D", "", literal), 10, span)
         return Node("int", (), -value if re.search("[-−–]", literal) else value, span)
+
+
+class _StormBoundSkeleton(Transformer):
+    def constructed(self, parts: list) -> Skeleton:
+        return sum(parts[1:], (_OPERATORS[parts[0].lower()],))
+
+    def variable(self, parts: list) -> Skeleton:
+        return ("var",)
+
+    def field(self, parts: list) -> Skeleton:
+        return ("field", *parts[0])
+
+    def constant(self, parts: list) -> Skeleton:
+        return ("int",)
 
 
 def _unquoted(text: Token) -> str:

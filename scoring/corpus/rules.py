@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scoring.assertions.mistakes import did_you_mean, quoted
-from scoring.assertions.parsing import CONSTRUCTORS, parse
+from scoring.assertions.parsing import CONSTRUCTORS, Skeleton, parse, skeleton
 from scoring.assertions.stormbound import in_stormbound_terms
-from scoring.assertions.tree import CONDITIONS, Node
+from scoring.assertions.tree import CONDITIONS
 from scoring.errors import Refusal
 
 BUILT_IN = ("published", "strict")
@@ -26,8 +26,6 @@ OPERANDS = {
 
 # An operator, then what its operands reduced to.
 Pattern = tuple[str, ...]
-# A tree's operators, parents first, left to right. Names and values are gone, and no rule needs them.
-Skeleton = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,15 +49,6 @@ def shape_verdict(text: str, rules: Rules) -> Shape | None:
     return None if said is None else shape_of(skeleton(said), rules)
 
 
-def skeleton(root: Node) -> Skeleton:
-    ops, stack = [], [root]
-    while stack:
-        node = stack.pop()
-        ops.append(node.op)
-        stack += node.args[::-1]
-    return tuple(ops)
-
-
 def shape_of(ops: Skeleton, rules: Rules) -> Shape:
     # Each entry says whether the rules cover a subtree, and gives its shape or else the part that they miss.
     stack: list[tuple[bool, str]] = []
@@ -67,20 +56,24 @@ def shape_of(ops: Skeleton, rules: Rules) -> Shape:
         if op in LEAVES:
             stack.append((True, LEAVES[op]))
             continue
-        parts = [stack.pop() for _ in range(OPERANDS[op])]
-        missed = next((part for part in parts if not part[0]), None)
-        pattern = (op, *(text for _, text in parts))
-        if op in COMPOUNDS and rules.compounds == "none":
-            stack.append((False, CONSTRUCTORS[op]))
-        elif op in COMPOUNDS and rules.compounds == "any":
-            stack.append(next((part for part in parts if part[0]), parts[0]))
-        elif missed:
-            stack.append(missed)
-        elif pattern in rules.conversions:
-            stack.append((True, rules.conversions[pattern]))
-        else:
-            stack.append((op in COMPOUNDS or pattern in rules.detectable, _spelled(pattern)))
+        first = len(stack) - OPERANDS[op]
+        stack[first:] = [_reduced(op, stack[first:][::-1], rules)]
     return Shape(*stack[0])
+
+
+def _reduced(op: str, parts: Sequence[tuple[bool, str]], rules: Rules) -> tuple[bool, str]:
+    if op in COMPOUNDS and rules.compounds == "none":
+        return False, CONSTRUCTORS[op]
+    if op in COMPOUNDS and rules.compounds == "any":
+        return next((part for part in parts if part[0]), parts[0])
+    pattern: Pattern = (op,)
+    for covered, text in parts:
+        if not covered:
+            return False, text
+        pattern += (text,)
+    if pattern in rules.conversions:
+        return True, rules.conversions[pattern]
+    return op in COMPOUNDS or pattern in rules.detectable, _spelled(pattern)
 
 
 def _spelled(pattern: Pattern) -> str:
