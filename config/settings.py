@@ -203,5 +203,3 @@ else:
         "control_folder": str(DATA_DIR / "exchanges"),
         "polling_interval": 0.02,
     }
-    # On this transport a worker that has reached its prefetch limit sleeps for two seconds.
-    CELERY_WORKER_PREFETCH_MULTIPLIER = 0

@@ -58,7 +58,9 @@ def _next_steps(level: Level) -> Sequence[Step]:
 def _pool_for(level: Level, step: Step) -> Pool:
     submission = step if isinstance(step, Submission) else step.submission
     light = Pool.objects.defer("saved", "view", "proof")
-    return light.get_or_create(level=level, player_id=submission.player_id if level.practice else None)[0]
+    if level.practice:
+        return light.get_or_create(level=level, player_id=submission.player_id)[0]
+    return light.get(level=level, player=None)
 
 
 def _judge(level: Level, steps: Sequence[Step]) -> None:

@@ -1,6 +1,6 @@
 """Which levels a player sees, and which one comes next."""
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Abs, Coalesce
 
 from games.models import Award, Level, Player, Prover, Skip, Submission, Upload
@@ -36,18 +36,13 @@ def next_level(player: Player | None) -> Level | None:
     offered = playable().filter(baseline_proves=False).exclude(goal=Goal.REFUTED)
     # A level with no goal is never finished, so points, or in practice a try, count as having done it.
     done = Q(own_proof=True) | Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
-    offered = with_progress(offered, anyone).exclude(Q(("skipped", True)) | done)
+    offered = with_progress(offered, anyone).exclude(Q(skipped=True) | done)
     if lesson := offered.exclude(tutorial=None).order_by("tutorial", "pk").first():
         return lesson
-    return offered.order_by(
-        Q(goal=Goal.PROVED),
-        "practice",
-        Abs(Value(difficulty_of(anyone)) - F("difficulty")),
-        "machines_prove",
-        Q(goal=Goal.NONE),
-        "difficulty",
-        "pk",
-    ).first()
+    ranked = offered.alias(
+        taken=Q(goal=Goal.PROVED), distance=Abs(F("difficulty") - difficulty_of(anyone)), aimless=Q(goal=Goal.NONE)
+    )
+    return ranked.order_by("taken", "practice", "distance", "machines_prove", "aimless", "difficulty", "pk").first()
 
 
 def difficulty_of(player: Player) -> int:
