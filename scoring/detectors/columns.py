@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, combinations, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ Vector = NDArray[Any]
 
 # Below this, a sum or difference of two values still fits in 64 bits.
 _SAFE = 1 << 62
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 50_000
 _SCREEN_ROWS = 256
 _MOST_VIEWS = 40
 
@@ -184,11 +185,12 @@ def _read(loop: Loop, deadline: Deadline) -> tuple[dict[Column, Vector | Ragged]
     for start in range(0, len(loop.rows), step):
         deadline.check()
         states = [row.state for row in loop.rows[start : start + step]]
-        for column, found, cells in zip(columns, pieces, zip(*states, strict=True), strict=True):
+        for position, (column, found) in enumerate(zip(columns, pieces, strict=True)):
+            cells: list[Any] = list(map(itemgetter(position), states))
             has = None
             if column.may_be_missing:
                 has = np.array([cell is not None for cell in cells])
-                cells = tuple(cell or (() if column.kind == "array" else 0) for cell in cells)
+                cells = [cell or (() if column.kind == "array" else 0) for cell in cells]
             if column.kind == "array":
                 found.append((vector(list(chain.from_iterable(cells))), np.fromiter(map(len, cells), np.int64), has))
             else:

@@ -26,11 +26,11 @@ class Text:
 
 
 @dataclass(frozen=True)
-class Grouped:
-    """Digits such as 1,000 or 1.000, which are a thousand in some countries and one in others."""
+class Ambiguous:
+    """1,000 and 1.000, a thousand in some countries and one in others; and 1.2E+15, which may have been rounded."""
 
 
-Cell = int | tuple[int, ...] | Decimal | Text | Grouped | None
+Cell = int | tuple[int, ...] | Decimal | Text | Ambiguous | None
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "nonsensical", "missing", "-", "?"})
 _WORDS: dict[str, Cell] = {"true": 1, "false": 0, "null": Null(), "nullptr": Null(), "(nil)": Null()}
@@ -49,13 +49,18 @@ def read_cell(text: str) -> Cell:
         return None
     if text in _WORDS:
         return _WORDS[text]
-    if _GROUPED.fullmatch(text):
-        return Grouped()
+    if _GROUPED.fullmatch(text) or _is_scaled_whole(text):
+        return Ambiguous()
     if whole := _WHOLE.fullmatch(text):
         return _number(whole[1], 10)
     if _ADDRESS.fullmatch(text):
         return Address(_number(text, 16))
     return Decimal() if _DECIMAL.fullmatch(text) else Text()
+
+
+def _is_scaled_whole(text: str) -> bool:
+    found = re.fullmatch(r"[+-]?[0-9]+(?:[.,]([0-9]*))?e\+?([0-9]{1,3})", text)
+    return found is not None and len((found[1] or "").rstrip("0")) <= int(found[2])
 
 
 def _array(text: str) -> Cell:

@@ -96,7 +96,8 @@ class Translator:
             return self._member(self._single(found[1]), self._stretch(found[2]))
         if found := re.fullmatch(r"(\S+) is the reverse of (\S+)", line):
             first, second = self._stretch(found[1]), self._stretch(found[2])
-            mirrored = second.at(make("-", make("+", shifted(second.end, -1), first.start), self._k))
+            steps = self._k if first.is_whole else make("-", self._k, first.start)
+            mirrored = second.at(make("-", shifted(second.end, -1), steps))
             return self._throughout([first, second], make("==", first.at(self._k), mirrored))
         if found := re.fullmatch(r"(\S+) == (min|max)\((\S+)\)", line):
             extreme, stretch = self._single(found[1]), self._stretch(found[3])

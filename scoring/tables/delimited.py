@@ -4,13 +4,18 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
 
 from scoring.errors import Refusal
 from scoring.level import Level
+from scoring.limits import LIMITS
 from scoring.tables.cells import Cells, Text, read_cell
+from scoring.tables.lines import lines_of
 from scoring.tables.points import Point, check_column_count, check_row_count, table_level
 
 _SEPARATORS = ",;\t| "
+_ROW_STARTS = frozenset("0123456789[")
 _SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
 
 # The line on which it ends, and its cells.
@@ -34,15 +39,18 @@ def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
     try:
         for cells in reader:
             text = "".join(cells).strip()
-            if text and not (text[0] == "#" and _is_comment(cells)):
+            if text and not (text[0] in "#`" and _is_comment(cells)):
                 yield reader.line_num, _rejoined(cells) if "[" in text else cells
     except csv.Error as error:
         raise Refusal(f"this is not a readable table: {error}", line=reader.line_num) from None
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
-    first = cells[0].strip().lower()
-    return first.startswith("#") and first != "#n/a" and not (first == "#" and any(cells[1:]))
+    """Not a spreadsheet's error, such as #DIV/0!, nor the header of a column of row numbers."""
+    first = cells[0].strip()
+    if re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", first) or (re.fullmatch("#+", first) and any(cells[1:])):
+        return False
+    return first.startswith(("#", "```"))
 
 
 def _rejoined(cells: Sequence[str]) -> list[str]:
@@ -57,8 +65,8 @@ def _rejoined(cells: Sequence[str]) -> list[str]:
     return [" ".join(group) for group in groups]
 
 
-def read_csv(name: str, opening: Sequence[str], lines: Iterable[str]) -> Level:
-    """`opening` repeats the first of the lines. The separator and the header are worked out from it."""
+def read_csv(name: str, path: Path, opening: Sequence[str]) -> Level:
+    """The separator and the header are worked out from `opening`, the file's first lines."""
     layouts = [layout for separator in _SEPARATORS if (layout := _layout(opening, separator))]
     if not layouts:
         raise Refusal("there is no header with rows of integers below it. Start with a line of names, such as: n,i,sum")
@@ -66,8 +74,14 @@ def read_csv(name: str, opening: Sequence[str], lines: Iterable[str]) -> Level:
     headers, width = layout.headers, len(layout.headers)
     named = max(place for place, header in enumerate(headers) if header) + 1
     check_column_count(named, layout.line)
+    # Counting is many times faster than reading, so a table that is far too long is refused without the wait.
+    starts = (
+        number for number, text in enumerate(lines_of(path), 1) if number > layout.line and text[0] in _ROW_STARTS
+    )
+    for line in islice(starts, LIMITS.table_rows, None):
+        check_row_count(LIMITS.table_rows + 1, line)
     point, read, notices = Point("table", headers, layout.line), Cells().__getitem__, []
-    for line, texts in records(lines, layout.separator):
+    for line, texts in records(lines_of(path), layout.separator):
         if line < layout.line:
             notices.append(f"Line {line}, above the header, is skipped.")
         elif texts[0].strip() != headers[0] or _trimmed(texts) != headers:
@@ -81,7 +95,8 @@ def read_csv(name: str, opening: Sequence[str], lines: Iterable[str]) -> Level:
                 raise Refusal(refusal.cause, line=line) from None
             if type(cells[0]) is Text and _SUMMARY.fullmatch(texts[0]):
                 raise Refusal(f"the row {texts[0].strip()!r} is a summary, not a state. Remove it.", line=line)
-            point.add(cells, texts, len(point.rows), line)
+            if cells[0] is not None or any(cell is not None for cell in cells):
+                point.add(cells, texts, len(point.rows), line)
             check_row_count(len(point.rows), line)
     return table_level(name, [point], notices)
 
@@ -108,7 +123,7 @@ def _layout(opening: Sequence[str], separator: str) -> _Layout | None:
             above = sum(count for _, _, count in found[:start])
             if fit >= above:
                 layouts.append(_Layout(separator, line, headers, fit))
-    return max(layouts, key=lambda each: each.fit, default=None)
+    return max(layouts, key=lambda each: (sum(map(bool, each.headers)), each.fit), default=None)
 
 
 def _likeness_to_a_header(record: Record) -> tuple[int, int]:

@@ -3,6 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from scoring.errors import Refusal
@@ -18,7 +19,7 @@ def lines_of(path: Path) -> Iterator[str]:
         if opener is gzip.open:
             _check_unpacked_size(path)
         with opener(path, "rt", encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+            for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), ""), 1):
                 if len(line) > LONGEST_LINE:
                     raise Refusal(f"this line is past the limit of {LONGEST_LINE >> 20} MiB", path.name, number)
                 if "\0" in line:

@@ -9,7 +9,7 @@ from scoring.assertions.scope import Column, Scope, State
 from scoring.errors import Refusal
 from scoring.level import Level, Loop, Row
 from scoring.limits import LIMITS
-from scoring.tables.cells import Address, Cell, Decimal, Grouped, Null, Text
+from scoring.tables.cells import Address, Ambiguous, Cell, Decimal, Null, Text
 from scoring.tables.names import usable_names
 
 _SHOWN_GROUPS, _GROUP_ROWS = 4, 9
@@ -104,9 +104,9 @@ class Point:
                 raise self._stray(position, Text, "is not an integer. Correct it, or empty it if it is missing.")
             return "text"
         if Decimal in kinds:
-            return "numbers that are not integers"
-        if Grouped in kinds:
-            raise self._stray(position, Grouped, "is ambiguous. Write integers as plain digits.")
+            return f"numbers that are not integers, such as {examples[Decimal]} on line {examples[Decimal].line}"
+        if Ambiguous in kinds:
+            raise self._stray(position, Ambiguous, "is ambiguous. Write integers as plain digits.")
         if tuple in kinds and (integers := [kind for kind in (int, Address) if kind in kinds]):
             later = max(tuple, integers[0], key=lambda kind: examples[kind].line)
             raise self._stray(position, later, "mixes arrays with integers. Write an array of one as [5].")

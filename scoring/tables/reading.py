@@ -1,6 +1,6 @@
 """Table levels from a file of any of the three kinds."""
 
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from scoring.errors import Refusal
@@ -33,7 +33,5 @@ def read_tables(path: Path) -> list[Level]:
 
 
 def _read_table(name: str, path: Path) -> Level:
-    rest = lines_of(path)
-    opening = list(islice(rest, _OPENING_LINES))
-    lines = chain(opening, rest)
-    return read_dig(name, lines) if is_dig(opening) else read_csv(name, opening, lines)
+    opening = list(islice(lines_of(path), _OPENING_LINES))
+    return read_dig(name, lines_of(path)) if is_dig(opening) else read_csv(name, path, opening)

@@ -13,6 +13,7 @@ _MOST_TERMS = 12
 # Fitting a curve through too few points takes large coefficients. A program's own constants multiply few terms.
 _LARGEST_COEFFICIENT = 10_000
 _MOST_LARGE_COEFFICIENTS = 2
+_POINTS_IN_A_CASE = 10
 # Polynomials, terms and bits at which the search for a Gröbner basis stops. A part of one still reduces soundly.
 _BASIS_LIMITS = (25, 150, 100)
 
@@ -24,7 +25,7 @@ class Generators:
         self._chosen: list[fmpz_mpoly] = []
         self._basis: Any = None
 
-    def choose(self, polynomials: Sequence[Polynomial]) -> Iterator[Polynomial]:
+    def choose(self, polynomials: Sequence[Polynomial], points: Sequence[tuple[int, ...]]) -> Iterator[Polynomial]:
         """Those of one degree that are new, plausible and do not follow from the ones chosen before."""
         for polynomial in sorted(polynomials, key=_awkwardness):
             self._deadline.check()
@@ -34,7 +35,7 @@ class Generators:
                 if self._follows(candidate):
                     continue
                 candidate = self._shortest(candidate)
-                if not _is_plausible(candidate):
+                if not _is_plausible(candidate, points):
                     continue
             self._chosen.append(candidate)
             self._basis = None
@@ -81,11 +82,15 @@ def _awkwardness(polynomial: Polynomial) -> tuple[int, int, int]:
     return last not in defined_by(polynomial), len(polynomial), sum(map(sum, polynomial))
 
 
-def _is_plausible(polynomial: fmpz_mpoly) -> bool:
+def _is_plausible(polynomial: fmpz_mpoly, points: Sequence[tuple[int, ...]]) -> bool:
     weights = [abs(int(weight)) for weight in polynomial.coeffs()]
     large = sum(weight > _LARGEST_COEFFICIENT * gcd(*weights) for weight in weights)
     if len(weights) > _MOST_TERMS or large > _MOST_LARGE_COEFFICIENTS:
         return False
-    # A product is zero when any factor is. Two cases may be a loop's two phases; more only list the rows.
-    factors = sum(power for _, power in polynomial.factor()[1])
-    return bool(factors == 1 or (factors == 2 and polynomial.total_degree() <= 3))
+    factors = [factor for factor, power in polynomial.factor()[1] for _ in range(power)]
+    if len(factors) == 1:
+        return True
+    # A product is zero when any factor is. Two well-filled cases may be a loop's phases; others only list rows.
+    if len(factors) > 2 or polynomial.total_degree() > 3:
+        return False
+    return all(sum(factor(*point) != 0 for point in points) >= _POINTS_IN_A_CASE for factor in factors)

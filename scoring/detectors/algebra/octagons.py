@@ -10,7 +10,7 @@ import numpy as np
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, make, var
 from scoring.budget import Deadline
-from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
+from scoring.detectors.columns import Vector, combination, distinct, exact, has_points, magnitude, spread, stride
 from scoring.detectors.formulas import congruence, shifted
 
 _SMALL = 10
@@ -18,6 +18,7 @@ _POINTS_ON_A_BOUND = 5
 # With this many values, even a shared parity has less than one chance in a hundred.
 _VALUES_FOR_A_MODULUS = 8
 _MOST_BOUNDS = 150
+_MOST_CONGRUENCES = 50
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,14 @@ class Octagons:
         self._ranges = {column: (int(values.min()), int(values.max())) for column, values in columns.items()}
         self._strides = {column: stride(values) for column, values in columns.items()}
         self._stated: set[tuple[Side, int]] = set()
+        self._congruences = 0
 
     def findings(self) -> Iterator[tuple[Node, bool]]:
         """Each formula, and whether it needs proof."""
+        samples = {
+            column: exact(values[spread(len(values), 64)], 4 * magnitude(values))
+            for column, values in self._columns.items()
+        }
         sides = [Side(column) for column in self._columns]
         for first, second in combinations(self._columns, 2):
             if first.changes or second.changes:
@@ -57,20 +63,22 @@ class Octagons:
                 sides += [Side(first, -1, second), Side(first, 1, second)]
         for side in sides:
             self._deadline.check()
-            sample = self._values(side, spread(len(self._columns[side.first]), 64))
+            sample = samples[side.first] + side.sign * samples[side.second or side.first]
             may_be_bounded = self._runs is not None or min(-int(sample.min()), int(sample.max())) <= _SMALL
             may_be_bounded &= len(self._stated) < _MOST_BOUNDS
-            if not may_be_bounded and stride(sample) == 1:
+            may_repeat = self._congruences < _MOST_CONGRUENCES and stride(sample) != 1
+            if not may_be_bounded and not may_repeat:
                 continue
-            values = self._values(side, slice(None))
+            values = self._values(side)
             if values.min() != values.max():
-                yield from self._congruence(side, values)
+                if may_repeat:
+                    yield from self._congruence(side, values)
                 if may_be_bounded:
                     yield from self._bounds(side, values)
 
-    def _values(self, side: Side, rows: Vector | slice) -> Vector:
-        first = self._columns[side.first][rows]
-        return combination([1, side.sign], [first, self._columns[side.second][rows]]) if side.second else first
+    def _values(self, side: Side) -> Vector:
+        first = self._columns[side.first]
+        return combination([1, side.sign], [first, self._columns[side.second]]) if side.second else first
 
     def _bounds(self, side: Side, values: Vector) -> Iterator[tuple[Node, bool]]:
         for direction, op, bound in ((-1, ">=", int(values.min())), (1, "<=", int(values.max()))):
@@ -109,4 +117,5 @@ class Octagons:
         if modulus > known and count >= (4 if self._runs is None else 2):
             is_sure = (modulus // known) ** (count - 1) >= 100 and count >= 4
             if is_sure or self._runs is not None:
+                self._congruences += 1
                 yield congruence(side.node, int(values[0]), modulus), not is_sure

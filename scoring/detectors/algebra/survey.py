@@ -43,7 +43,7 @@ def _findings(loop: Loop, view: View, formulas: Iterator[Node], needs_proof: boo
 
 
 def _different_columns(view: View, deadline: Deadline) -> tuple[dict[Column, Vector], list[Node]]:
-    """The integer columns that vary and copy no other, and what each of the shown others equals."""
+    """The integer columns that vary and copy no other, and the equalities that lead a player's names to them."""
     kept: dict[Column, Vector] = {}
     alike: dict[tuple[int, ...], list[Column]] = {}
     plain = []
@@ -59,7 +59,7 @@ def _different_columns(view: View, deadline: Deadline) -> tuple[dict[Column, Vec
         if same is None:
             kept[column] = values
             candidates.append(column)
-        elif not column.earlier:
+        elif not column.earlier or any(each.earlier and var(each.name) == same for each in candidates):
             plain.append(make("==", var(column.name), same))
     return kept, plain
 
@@ -76,8 +76,9 @@ def _equalities(columns: Mapping[Column, Vector], deadline: Deadline) -> Iterato
     variables = [var(column.name) for column in columns]
     places = [order.index(column) for column in columns]
     generators = Generators(len(order), deadline)
-    for polynomials in Vanishing([columns[column] for column in order], deadline).by_degree():
-        for polynomial in generators.choose(polynomials):
+    vanishing = Vanishing([columns[column] for column in order], deadline)
+    for polynomials in vanishing.by_degree():
+        for polynomial in generators.choose(polynomials, vanishing.points):
             subject = _subject(polynomial)
             in_place = {tuple(monomial[at] for at in places): weight for monomial, weight in polynomial.items()}
             yield written(in_place, variables, None if subject is None else places.index(subject))

@@ -32,7 +32,7 @@ class Vanishing:
         self._sizes = [max(1, magnitude(column)) for column in columns]
         rows = spread(len(columns[0]), _POOL_ROWS)
         rows = rows[np.random.default_rng(0).permutation(len(rows))]
-        self._points = list(dict.fromkeys(zip(*(column[rows].tolist() for column in columns), strict=True)))
+        self.points = list(dict.fromkeys(zip(*(column[rows].tolist() for column in columns), strict=True)))
 
     def by_degree(self) -> Iterator[list[Polynomial]]:
         independent = newest = [(0,) * len(self._columns)]
@@ -41,7 +41,7 @@ class Vanishing:
             if not candidates or len(independent) + len(candidates) > MOST_MONOMIALS:
                 return
             # With as many monomials as points, some dependency is certain, and so means nothing.
-            if degree > 1 and len(independent) + 2 >= len(self._points):
+            if degree > 1 and len(independent) + 2 >= len(self.points):
                 return
             newest, polynomials = self._dependencies(independent, candidates)
             independent = independent + newest
@@ -54,19 +54,23 @@ class Vanishing:
         monomials = independent + candidates
         count = len(monomials) + _SPARE_ROWS
         for _ in range(_MOST_RETRIES):
-            points = self._points[:count]
+            points = self.points[:count]
             leading, dependencies = self._modular(monomials, points)
+            # Where the points are too few to tell all the monomials apart, some dependencies are chance.
+            is_scarce = len(monomials) - len(leading) >= len(points) - 1
+            if is_scarce:
+                dependencies = [each for each in dependencies if len(each) < len(points) - 1]
             polynomials, broken = [], []
             for dependency in _shortened(dependencies, self._deadline):
                 self._deadline.check()
-                polynomial = _solve([monomials[place] for place in sorted(dependency)], points)
+                polynomial = _solve([monomials[place] for place in sorted(dependency)], points, is_scarce)
                 if polynomial and (rows := self._rows_against(polynomial)):
                     broken += rows
                 elif polynomial:
                     polynomials.append(polynomial)
             if not broken:
                 break
-            self._points = list(dict.fromkeys([*broken, *self._points]))
+            self.points = list(dict.fromkeys([*broken, *self.points]))
             count += len(broken)
         return [each for place, each in enumerate(candidates, len(independent)) if place not in leading], polynomials
 
@@ -148,12 +152,12 @@ def _shortened(dependencies: list[dict[int, int]], deadline: Deadline) -> list[d
     return dependencies
 
 
-def _solve(monomials: list[Monomial], points: list[tuple[int, ...]]) -> Polynomial | None:
+def _solve(monomials: list[Monomial], points: list[tuple[int, ...]], is_scarce: bool) -> Polynomial | None:
     """The one integer dependency among these monomials, if the points are many enough to vouch for it."""
     used = [place for place in range(len(monomials[0])) if any(monomial[place] for monomial in monomials)]
     different = list(dict.fromkeys(tuple(point[place] for place in used) for point in points))
     is_linear = all(sum(monomial) <= 1 for monomial in monomials)
-    if len(different) < (len(monomials) + 1 if is_linear else 2 * len(monomials) + 2):
+    if len(different) < (len(monomials) + 1 if is_linear and not is_scarce else 2 * len(monomials) + 2):
         return None
     exponents = [[monomial[place] for place in used] for monomial in monomials]
     for count in (3 * len(monomials), len(different)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.assertions.tree import Node, make
 from scoring.budget import Deadline
-from scoring.detectors.columns import Vector, always, has_points, product, spread
+from scoring.detectors.columns import Vector, always, distinct, has_points, product, spread
 from scoring.detectors.daikon.linear import Line
 from scoring.detectors.daikon.order import Order
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
@@ -35,6 +35,12 @@ _FUNCTIONS: dict[str, Callable[[Vector, Vector], Vector]] = {
 }
 
 
+def _digests(matrix: Vector) -> list[int]:
+    """A number for each row, the same for equal rows."""
+    weights = np.arange(1, matrix.shape[1] + 1) ** 3 % 65_521
+    return list(((matrix % 1_000_000_007).astype(np.int64) @ weights).tolist())
+
+
 def divides(divisor: Vector, multiple: Vector) -> bool:
     return always(lambda x: x != 0, divisor) and always(lambda x, y: y % x == 0, divisor, multiple)
 
@@ -60,17 +66,21 @@ class Arithmetic:
     def _functions(self) -> Iterator[Node]:
         """Results are looked up by their values on a few rows, so no triple is tried blindly."""
         terms = self._terms
-        sample = np.array([term.values[spread(len(term.values), 24)] for term in terms])
-        results: dict[tuple[int, ...], list[Term]] = {}
-        for term, values in zip(terms, sample.tolist(), strict=True):
-            results.setdefault(tuple(values), []).append(term)
+        rows = spread(len(terms[0].values), 24)
+        # A column that is nearly always the same would match anything, so the sample takes in a row where it is not.
+        flat = (term.values for term in terms if len(distinct(term.values[rows], 2)) == 1)
+        rare = [int((values != values[rows[0]]).argmax()) for values in flat]
+        sample = np.array([term.values[[*rows, *rare]] for term in terms])
+        results: dict[int, list[Term]] = {}
+        for term, digest in zip(terms, _digests(sample), strict=True):
+            results.setdefault(digest, []).append(term)
         divisors = [place for place, term in enumerate(terms) if term.values.all()]
         for op, function in _FUNCTIONS.items():
             for place, left in enumerate(terms):
                 self._deadline.check()
                 others = divisors if op in "/%" else list(range(place, len(terms)))
-                for other, values in zip(others, function(sample[place], sample[others]).tolist(), strict=True):
-                    for result in results.get(tuple(values), ()):
+                for other, digest in zip(others, _digests(function(sample[place], sample[others])), strict=True):
+                    for result in results.get(digest, ()):
                         if self._is_function(op, left, terms[other], result):
                             yield make("==", result.node, make(op, left.node, terms[other].node))
 

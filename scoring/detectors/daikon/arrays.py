@@ -1,13 +1,14 @@
 """Templates over the elements of one or two arrays. What holds of a slice is not said again of its parts."""
 
 from collections.abc import Hashable, Iterator
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, compress
 
 import numpy as np
 
 from scoring.assertions.tree import Node, all_of, any_of, make, num
 from scoring.budget import Deadline
-from scoring.detectors.columns import Ragged, Vector, exact, has_points, magnitude
+from scoring.detectors.columns import Ragged, Vector, exact, has_points, magnitude, spread
 from scoring.detectors.daikon import unary
 from scoring.detectors.daikon.arithmetic import divides, is_square
 from scoring.detectors.daikon.linear import relation
@@ -18,6 +19,7 @@ from scoring.detectors.formulas import equation, for_all, for_some, shifted
 
 # Daikon takes an array to be free of duplicates by chance nine times in ten.
 _ROWS_FOR_NO_DUPLICATES = 44
+_SAMPLE_ROWS = 64
 _MOST_LISTED_ARRAYS = 3
 _MOST_LISTED_ELEMENTS = 24
 # For each comparison, those that it follows from.
@@ -105,7 +107,10 @@ class Arrays:
         lows, highs = cells.reduce(np.minimum), cells.reduce(np.maximum)
         terms = [term for term in self._terms.leaders if part.fresh or term.fresh]
         if len(lows) >= ENOUGH_ROWS:
-            yield from self._against_integers(part, element, {term: term.values[filled] for term in terms}, lows, highs)
+            near = {
+                term: term.values[filled] for term in self._outside(filled, lows, highs) if part.fresh or term.fresh
+            }
+            yield from self._against_integers(part, element, near, lows, highs)
         if filled.all() and cells.lengths.max() > 1:
             for term in terms:
                 self._deadline.check()
@@ -123,6 +128,17 @@ class Arrays:
             for term in terms if has_points([sums], 4) else ():
                 if np.array_equal(term.values[filled], sums) and not term.values[~filled].any():
                     yield make("==", term.node, make("sum", part.array.node, part.start, part.end()))
+
+    def _outside(self, filled: Vector, lows: Vector, highs: Vector) -> list[Term]:
+        """The terms that, on a few rows, are never below a slice's elements or never above them."""
+        rows = spread(len(filled), _SAMPLE_ROWS)
+        sample, places = self._sample[:, filled[rows]], (np.cumsum(filled) - 1)[rows[filled[rows]]]
+        passed = (sample >= highs[places]).all(axis=1) | (sample <= lows[places]).all(axis=1)
+        return list(compress(self._terms.leaders, passed))
+
+    @cached_property
+    def _sample(self) -> Vector:
+        return np.array([term.values[spread(len(term.values), _SAMPLE_ROWS)] for term in self._terms.leaders])
 
     def _against_integers(
         self, part: Slice, element: Term, terms: dict[Term, Vector], lows: Vector, highs: Vector

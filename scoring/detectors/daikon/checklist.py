@@ -1,6 +1,7 @@
 """The order in which the templates are tried. Each leaves out what follows from those before it."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from scoring.assertions.scope import Scope
 from scoring.budget import Deadline
@@ -14,18 +15,25 @@ from scoring.detectors.daikon.terms import Found, Guess, Terms
 from scoring.detectors.formulas import spare_variables
 from scoring.detectors.protocol import Finding, Scene
 
+# For one loop. Each is checked on every row, and handed to the solver with every assertion.
+_MOST_FINDINGS = 1_000
+
 
 def detect(scene: Scene) -> Iterator[Finding]:
     provable = scene.level.program is not None
     for loop in scene.level.loops:
         if not loop.rows:
             continue
-        for view in views(loop, scene.deadline):
-            for found in _findings(view, loop.scope, provable, scene.deadline):
-                if isinstance(found, Guess):
-                    yield Finding(loop.number, view.guard(found.formula), needs_proof=True)
-                else:
-                    yield Finding(loop.number, view.guard(found))
+        everything = (
+            (view, found)
+            for view in views(loop, scene.deadline)
+            for found in _findings(view, loop.scope, provable, scene.deadline)
+        )
+        for view, found in islice(everything, _MOST_FINDINGS):
+            if isinstance(found, Guess):
+                yield Finding(loop.number, view.guard(found.formula), needs_proof=True)
+            else:
+                yield Finding(loop.number, view.guard(found))
 
 
 def _findings(view: View, scope: Scope, provable: bool, deadline: Deadline) -> Found:

@@ -60,7 +60,8 @@ class _Body:
         if not self._integers:
             return
         for quantity in self._conserved():
-            yield make("==", quantity.node, expand(substitute(quantity.node, self._entry)).node)
+            left = Expansion.of((factors, weight) for factors, weight in quantity.terms.items() if weight > 0)
+            yield make("==", left.node, (left - quantity + expand(substitute(quantity.node, self._entry))).node)
         seen = set()
         for recognizer in recognizers():
             for formula in self._related(recognizer) if recognizer.relates else ():
