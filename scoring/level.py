@@ -1,6 +1,7 @@
 """A level: loops and their rows, from a C program or from a table."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from scoring.assertions.scope import Scope, State, Value
 from scoring.programs.form import Program
@@ -52,3 +53,10 @@ class Level:
     inputs: tuple[Inputs, ...] = ()
     refutation: Refutation | None = None
     notices: tuple[str, ...] = ()
+
+    @cached_property
+    def scopes(self) -> dict[int, Scope]:
+        return {loop.number: loop.scope for loop in self.loops}
+
+    def loop(self, number: int) -> Loop:
+        return next(loop for loop in self.loops if loop.number == number)

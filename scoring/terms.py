@@ -3,7 +3,9 @@
 A query then sends only what its terms reach, and a term built once can be used in any number of queries.
 """
 
-from collections.abc import Iterable
+import math
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
@@ -43,6 +45,8 @@ class Term:
     # The quantified variables that it mentions.
     bound: frozenset[str] = frozenset()
     number: int | None = None
+    # Whether it multiplies or divides by an unknown.
+    nonlinear: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,19 @@ class Application:
 
 YES, NO = Term("true", "Bool"), Term("false", "Bool")
 _CONDITIONS = frozenset({"=", "<", "<=", ">", ">=", "not", "and", "or", "=>", "distinct"})
+_ON_NUMBERS: dict[str, Callable[..., int | None]] = {
+    "+": lambda *terms: sum(terms),
+    "-": lambda a, b=None: -a if b is None else a - b,
+    "*": lambda *terms: math.prod(terms) if sum(term.bit_length() for term in terms) < 4_096 else None,
+    "div": lambda a, b: a // b if b > 0 else None,
+    "mod": lambda a, b: a % b if b > 0 else None,
+    "=": operator.eq,
+    "distinct": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 def integer(value: int) -> Term:
@@ -71,10 +88,11 @@ def integer(value: int) -> Term:
 
 def use(symbol: Symbol, *args: Term) -> Term:
     """The symbol itself, or its value at these arguments."""
+    nonlinear = symbol.body is not None and symbol.body.nonlinear
     if not args:
-        return Term(symbol.name, symbol.sort, (symbol,))
+        return Term(symbol.name, symbol.sort, (symbol,), nonlinear=nonlinear)
     term = _join(symbol.name, args, symbol.sort)
-    return Term(term.text, symbol.sort, (symbol, *term.needs), term.bound)
+    return Term(term.text, symbol.sort, (symbol, *term.needs), term.bound, nonlinear=nonlinear or term.nonlinear)
 
 
 def unknown(name: str, sort: Sort = "Int", low: int | None = None, high: int | None = None) -> Term:
@@ -97,19 +115,25 @@ def named(term: Term, application: Application | None = None) -> Term:
     return use(define(term, parameters, application), *map(parameter, parameters))
 
 
-def _join(op: str, args: Iterable[Term], sort: Sort) -> Term:
-    texts, needs, bound = [op], [], frozenset[str]()
+def _join(op: str, args: Iterable[Term], sort: Sort, nonlinear: bool = False) -> Term:
+    texts, bound = [op], frozenset[str]()
+    needs: list[Symbol] = []
     for arg in args:
         texts.append(arg.text)
         needs += arg.needs
+        nonlinear = nonlinear or arg.nonlinear
         if arg.bound:
             bound |= arg.bound
-    return Term(f"({' '.join(texts)})", sort, tuple(needs), bound)
+    return Term(f"({' '.join(texts)})", sort, tuple(needs), bound, nonlinear=nonlinear)
 
 
 def call(op: str, *args: Term | int) -> Term:
     terms = [arg if isinstance(arg, Term) else integer(arg) for arg in args]
-    term = _join(op, terms, "Bool" if op in _CONDITIONS else terms[-1].sort)
+    numbers = [term.number for term in terms if term.number is not None]
+    if len(numbers) == len(terms) and (value := _ON_NUMBERS[op](*numbers)) is not None:
+        return (YES if value else NO) if op in _CONDITIONS else integer(value)
+    nonlinear = len(terms) - len(numbers) > 1 if op == "*" else op in ("div", "mod") and terms[1].number is None
+    term = _join(op, terms, "Bool" if op in _CONDITIONS else terms[-1].sort, nonlinear)
     return named(term) if len(term.text) > _LONGEST else term
 
 
@@ -145,14 +169,20 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
 def quantified(kind: str, variable: Term, body: Term) -> Term:
     if variable.text not in body.bound:
         return body
-    return named(Term(f"({kind} (({variable.text} Int)) {body.text})", "Bool", body.needs, body.bound - variable.bound))
+    text = f"({kind} (({variable.text} Int)) {body.text})"
+    return named(Term(text, "Bool", body.needs, body.bound - variable.bound, nonlinear=body.nonlinear))
 
 
 _INDEX = parameter("i!")
 
 
-def unknown_array(name: str, length: Term) -> Array:
-    return Array(Symbol(name, "Int", ("i!",)), Symbol(f"{name}.sum", "Int", ("i!",)), length)
+def unknown_array(name: str, length: Term, low: int | None = None, high: int | None = None) -> Array:
+    element = Symbol(name, "Int", ("i!",))
+    if low is not None and high is not None:
+        # Clamping keeps every element in its type without a quantified axiom.
+        free = use(element, _INDEX)
+        element = define(choice(both(call("<=", low, free), call("<=", free, high)), free, integer(0)), ("i!",))
+    return Array(element, Symbol(f"{name}.sum", "Int", ("i!",)), length)
 
 
 def _array(element: Term, prefix: Term, length: Term) -> Array:

@@ -1,12 +1,14 @@
 """What a tree means to the solver. It must agree with evaluation on every state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from scoring.assertions import functions
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Column
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, walk
+from scoring.assertions.sortedness import all_pairs
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, split, walk
 from scoring.integers import TYPES
 from scoring.terms import (
     NO,
@@ -70,7 +72,7 @@ def unknown_value(name: str, column: Column) -> Meaning:
     """Any value that the column could have."""
     present = unknown(f"{name}.present", "Bool") if column.may_be_missing else YES
     if column.kind == "array":
-        return Meaning(unknown_array(name, unknown(f"{name}.len", low=0)), present)
+        return Meaning(unknown_array(name, unknown(f"{name}.len", low=0), column.low, column.high), present)
     return Meaning(unknown(name, low=column.low, high=column.high), present)
 
 
@@ -85,13 +87,39 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
         if node.op in QUANTIFIERS:
             variable = inner[node.name].number
             lows, highs = ([fold(each, combine) for each in side] for side in bounds(node))
-            return _quantifier(node.op, variable, within(variable, lows, highs), args[0])
+            return _quantifier(node.op, variable, _within(variable, lows, highs), args[0])
         return _operator(node, args)
 
     return fold(root, combine)
 
 
-def within(variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning]) -> Term:
+def assumed(formula: Node, bindings: Bindings) -> Term:
+    """The formula as a hypothesis."""
+    parts = [formula, *filter(None, map(all_pairs, split(formula)))]
+    return both(*(translate(part, bindings).holds for part in parts))
+
+
+def broken(formula: Node, bindings: Bindings) -> Term:
+    """That the formula does not hold, with an unknown for each outer `forall` so that lemmas can speak of it."""
+
+    def holds(node: Node, bindings: Bindings, depth: int) -> Term:
+        if depth < 8 and node.op == "forall":
+            witness = unknown(f"w!{next(witnesses)}")
+            lows, highs = ([translate(each, bindings) for each in side] for side in bounds(node))
+            body = holds(node.args[0], {**bindings, node.name: Meaning(witness)}, depth + 1)
+            return implies(_within(witness, lows, highs), body)
+        if depth < 8 and node.op == "&&":
+            return both(*(holds(part, bindings, depth + 1) for part in split(node)))
+        if depth < 8 and node.op == "==>":
+            guard = translate(node.args[0], bindings)
+            return either(guard.fails, both(guard.holds, holds(node.args[1], bindings, depth + 1)))
+        return translate(node, bindings).holds
+
+    witnesses = count()
+    return negation(holds(formula, bindings, 0))
+
+
+def _within(variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning]) -> Term:
     limits = [*(("<=", low) for low in lows), *((">=", high) for high in highs)]
     return both(*(implies(limit.defined, call(op, limit.number, variable)) for op, limit in limits))
 
@@ -180,10 +208,6 @@ def _on_array(op: str, array: Array, rest: Sequence[Meaning]) -> tuple[Term, Ter
     return (same if op == "==" else negation(same)), YES
 
 
-def _at_least_zero(term: Term) -> Term:
-    return call(">=", term, 0) if term.number is None else YES if term.number >= 0 else NO
-
-
 def _on_numbers(node: Node, a: Term, b: Term = YES) -> tuple[Term, Term]:
     match node.op:
         case "+" | "-" | "*" | "<" | "<=" | ">" | ">=":
@@ -201,16 +225,16 @@ def _on_numbers(node: Node, a: Term, b: Term = YES) -> tuple[Term, Term]:
         case "/" | "%":
             return functions.truncated("div" if node.op == "/" else "mod", a, b), Meaning(b).truth
         case "**":
-            return functions.power(a, b), _at_least_zero(b)
+            return functions.power(a, b), call(">=", b, 0)
         case "<<" | ">>":
-            return call("*" if node.op == "<<" else "div", a, functions.power(integer(2), b)), _at_least_zero(b)
+            return call("*" if node.op == "<<" else "div", a, functions.power(integer(2), b)), call(">=", b, 0)
         case "&":
             return functions.bitwise_and(a, b), YES
         case "|" | "xor":
             shared = call("*", 1 if node.op == "|" else 2, functions.bitwise_and(a, b))
             return call("-", call("+", a, b), shared), YES
         case "fact":
-            return functions.apply("fact", a), _at_least_zero(a)
+            return functions.apply("fact", a), call(">=", a, 0)
         case "gcd":
             return functions.apply("gcd", a, b), YES
         case "pow2":

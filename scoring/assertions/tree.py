@@ -41,6 +41,7 @@ COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -118,6 +119,12 @@ def all_of(parts: Iterable[Node]) -> Node:
 
 def any_of(parts: Iterable[Node]) -> Node:
     return reduce(lambda left, right: make("||", left, right), list(parts) or [FALSE])
+
+
+def opposite(condition: Node) -> Node:
+    if condition.op == "!":
+        return condition.args[0]
+    return Node(_OPPOSITES[condition.op], condition.args) if condition.op in _OPPOSITES else make("!", condition)
 
 
 def walk(root: Node) -> Iterator[Node]:

@@ -1,0 +1,85 @@
+"""Finds the claims that are inductive together, by dropping those that are not until none is left to drop."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from scoring.assertions.evaluation import checker
+from scoring.budget import Deadline
+from scoring.programs.failures import Failure
+from scoring.programs.prover import Check, Claim, Prover, closure
+
+
+@dataclass(frozen=True)
+class Survivors:
+    proved: list[Claim]
+    # Why each of the others was dropped. None where the solver could not tell.
+    dropped: dict[Claim, Failure | None]
+
+
+class Houdini:
+    def __init__(self, prover: Prover) -> None:
+        self.prover = prover
+        # The hypotheses under which each claim was last shown to be kept. That stays true whatever else is dropped.
+        self._uses: dict[Claim, tuple[Claim, ...]] = {}
+
+    def check(self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline) -> Check:
+        if claim in self._uses and all(each in given for each in self._uses[claim]):
+            return Check("holds", self._uses[claim])
+        result = self.prover.keeps(claim, list(given), effort, deadline)
+        if result.status == "holds":
+            self._uses[claim] = result.uses
+        return result
+
+    def largest(self, claims: Sequence[Claim], proved: Sequence[Claim], effort: int, deadline: Deadline) -> Survivors:
+        """The largest part of `claims` that is inductive, given ones that are proved already."""
+        given, known = dict.fromkeys([*proved, *claims]), set(proved)
+        live = [claim for claim in given if claim not in known]
+        dropped: dict[Claim, Failure | None] = {}
+        while True:
+            for claim in live:
+                if claim in given and (result := self.check(claim, given, effort, deadline)).status != "holds":
+                    for each in [claim, *self._also_broken(live, claim.loop, result.model)]:
+                        if each in given:
+                            del given[each]
+                            dropped[each] = result.model
+            if all(claim in given for claim in live):
+                return Survivors([claim for claim in dict.fromkeys(claims) if claim in given], dropped)
+            live = [claim for claim in live if claim in given]
+
+    def _also_broken(self, claims: Sequence[Claim], loop: int, failure: Failure | None) -> list[Claim]:
+        if failure is None or failure.after is None:
+            return []
+        scope = self.prover.program.scopes[loop]
+        return [each for each in claims if each.loop == loop and checker(each.formula, scope)(failure.after) is False]
+
+    def support(self, claims: Sequence[Claim], effort: int, deadline: Deadline) -> set[Claim] | None:
+        """Some of these claims that are inductive together and give the goal, or None if none are found."""
+        given = dict.fromkeys(claims)
+        while (goal := self.prover.gives_goal(list(given), effort, deadline)).status == "holds":
+            while all(claim in given for claim in goal.uses):
+                checked: dict[Claim, tuple[Claim, ...]] = {}
+                wanted = list(goal.uses)
+                while wanted:
+                    if (claim := wanted.pop()) not in checked:
+                        result = self.check(claim, given, effort, deadline)
+                        if result.status != "holds":
+                            del given[claim]
+                            break
+                        checked[claim] = result.uses
+                        wanted += result.uses
+                else:
+                    return closure(goal.uses, checked)
+        return None
+
+    def shrink(self, claims: Sequence[Claim], effort: int, deadline: Deadline) -> list[Claim] | None:
+        """A proof of the goal from these claims, dropping the last ones first."""
+        allowed = list(dict.fromkeys(claims))
+        needed = self.support(allowed, effort, deadline)
+        if needed is None:
+            return None
+        for claim in allowed[::-1]:
+            rest = [each for each in allowed if each != claim]
+            smaller = self.support(rest, effort, deadline.within(3)) if claim in needed else needed
+            if smaller is not None:
+                allowed, needed = rest, smaller
+        return [claim for claim in allowed if claim in needed]

@@ -1,0 +1,184 @@
+"""Checks invariants against a program's obligations. Only the solver's `unsat` makes anything hold."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.logic import assumed, broken
+from scoring.assertions.tree import Node, split
+from scoring.budget import Deadline
+from scoring.entailment import Entailment, by_parts, entail, every
+from scoring.judging.moves import Status
+from scoring.programs.failures import Failure, FailureReader
+from scoring.programs.form import Program
+from scoring.programs.obligations import Arrival, Obligations
+from scoring.programs.symbolic import Hazard, Point
+from scoring.solver import HEAVY, NORMAL, Answer, solve
+from scoring.terms import YES, Term, both, implies
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a formula holds whenever a loop's head is reached."""
+
+    loop: int
+    formula: Node
+
+
+Check = Entailment[Claim, Failure]
+
+
+@dataclass(frozen=True)
+class LoopProof:
+    entry: Check
+    preserved: Check
+    goal: Check
+
+
+@dataclass(frozen=True)
+class Proof:
+    entry: Status
+    preserved: Status
+    goal: Status
+    loops: Mapping[int, LoopProof]
+    # The parts of the invariants that the goal's proof rests on. All of them, if it is not proved or there is no goal.
+    needed: Mapping[int, Sequence[Node]]
+
+
+class Prover:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.obligations = Obligations(program)
+        self._assumed = lru_cache(maxsize=4_096)(self._assume)
+
+    def keeps(
+        self,
+        claim: Claim,
+        hypotheses: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+        obligations: Sequence[str] = ("entry", "preserved"),
+    ) -> Check:
+        """Whether a claim holds on entry and is preserved, where it and the hypotheses held at every earlier head."""
+        # Its parts stand apart so that the easy ones can help without the hard ones.
+        own = [Claim(claim.loop, part) for part in split(claim.formula)]
+        given = list(dict.fromkeys([*own, *hypotheses]))
+
+        def check(arrival: Arrival) -> Check:
+            def check_part(part: Node) -> Check:
+                goal = broken(part, arrival.columns)
+                return self._check(arrival.point, goal, given, arrival, part, effort, deadline)
+
+            return by_parts(claim.formula, check_part)
+
+        arrivals = [each for each in self.obligations.arrivals if each.loop == claim.loop]
+        result = every(check(each) for kind in obligations for each in arrivals if each.obligation == kind)
+        return Entailment(result.status, tuple(each for each in result.uses if each not in own), result.model)
+
+    def gives_goal(
+        self, hypotheses: Sequence[Claim], effort: int, deadline: Deadline, loop: int | None = None
+    ) -> Check:
+        """Whether the hypotheses give the goal, or with `loop`, the parts of it that come after that loop's head."""
+        cuts = self.obligations.cuts
+        return every(
+            self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
+            for hazard in self.obligations.hazards
+            if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
+        )
+
+    def excludes(self, claim: Claim, failure: Failure) -> bool:
+        """Whether this failure could not happen with the claim as a hypothesis."""
+        holds = checker(claim.formula, self.program.scopes[claim.loop])
+        return any(loop == claim.loop and not holds(state) for loop, state in failure.states)
+
+    def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: float = 60) -> Proof:
+        """Check exactly these invariants, together."""
+        deadline = Deadline(seconds)
+        parts = (Claim(loop, part) for loop, nodes in invariants.items() for node in nodes for part in split(node))
+        claims = list(dict.fromkeys(parts))
+        uses: dict[Claim, list[Claim]] = {claim: [] for claim in claims}
+
+        def keeps(claim: Claim, obligation: str) -> Check:
+            result = _patiently(lambda effort: self.keeps(claim, claims, effort, deadline, [obligation]))
+            uses[claim] += result.uses
+            return result
+
+        loops = {
+            loop: LoopProof(
+                entry=every(keeps(claim, "entry") for claim in claims if claim.loop == loop),
+                preserved=every(keeps(claim, "preserved") for claim in claims if claim.loop == loop),
+                goal=_patiently(lambda effort, loop=loop: self.gives_goal(claims, effort, deadline, loop)),  # type: ignore[misc]
+            )
+            for loop in self.program.scopes
+        }
+        entry = every(each.entry for each in loops.values())
+        preserved = every(each.preserved for each in loops.values())
+        goal = every(each.goal for each in loops.values()) if loops else self.gives_goal([], HEAVY, deadline)
+        needed: Iterable[Claim] = claims
+        if self.obligations.hazards and entry.status == preserved.status == goal.status == "holds":
+            needed = closure(goal.uses, uses)
+        by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
+        return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
+
+    def _assume(self, head: int, formula: Node) -> Term:
+        return assumed(formula, self.obligations.cuts[head].columns)
+
+    def _check(
+        self,
+        point: Point,
+        goal: Term,
+        hypotheses: Sequence[Claim],
+        place: Arrival | Hazard,
+        formula: Node | None,
+        effort: int,
+        deadline: Deadline,
+    ) -> Check:
+        cuts = {head: self.obligations.cuts[head] for head in sorted(point.passed)}
+        reader = FailureReader(self.obligations, point, place)
+
+        def term(claim: Claim) -> Term:
+            # A head that only some paths pass says nothing about the others.
+            return both(
+                *(
+                    implies(YES if head in point.surely_passed else cut.reached, self._assumed(head, claim.formula))
+                    for head, cut in cuts.items()
+                    if cut.loop == claim.loop
+                )
+            )
+
+        def ask(chosen: Sequence[Claim]) -> Answer[Failure]:
+            answer = solve(
+                [*point.path, goal],
+                [term(claim) for claim in chosen],
+                effort=effort,
+                read=reader.read,
+                wanted=reader.wanted,
+                lengths=reader.lengths,
+            )
+            if answer.model is None or answer.exact:
+                return answer
+            after = answer.model.after
+            if isinstance(place, Arrival) and formula is not None and after is not None:
+                confirmed = checker(formula, self.program.scopes[place.loop])(after) is False
+                return answer if confirmed else Answer("unknown")
+            return Answer("unknown")
+
+        loops = {cut.loop for cut in cuts.values()}
+        relevant = [claim for claim in hypotheses if claim.loop in loops]
+        return entail(relevant, ask, lambda failure, claim: not self.excludes(claim, failure), deadline)
+
+
+def _patiently(check: Callable[[int], Check]) -> Check:
+    result = check(NORMAL)
+    return check(HEAVY) if result.status == "unknown" else result
+
+
+def closure(roots: Iterable[Claim], uses: Mapping[Claim, Iterable[Claim]]) -> set[Claim]:
+    """These claims, and all that their proofs rest on."""
+    found, stack = set(), list(roots)
+    while stack:
+        if (claim := stack.pop()) not in found:
+            found.add(claim)
+            stack += uses.get(claim, ())
+    return found

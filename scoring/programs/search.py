@@ -1,0 +1,67 @@
+"""Looks for real runs that break a claim or the goal. The solver only suggests inputs; the interpreter decides."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.tree import Node, walk
+from scoring.budget import Deadline
+from scoring.programs.form import Program, Script
+from scoring.programs.interpreter import Interpreter, Run
+from scoring.programs.prover import Claim
+from scoring.programs.unrolling import inputs_breaking, inputs_breaking_goal
+from scoring.solver import LIGHT, NORMAL
+
+_SHORT_RUN, _LONG_RUN = 2_000, 150_000
+_SIZES = (3, 10, 30, 100, 1_000)
+
+
+def _literals(formula: Node) -> list[int]:
+    found = dict.fromkeys(node.number for node in walk(formula) if node.op == "int" and abs(node.number) > 2)
+    return list(found)[:8]
+
+
+class Search:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.interpreter = Interpreter(program)
+
+    def breaking(self, claim: Claim, suspects: Sequence[Script], deadline: Deadline, tries: int = 20) -> Run | None:
+        """A run that reaches a state where the claim does not hold, or else one that happens to break the goal.
+
+        `suspects` are the inputs of counterexamples to induction. Many are unreachable, but replaying them is cheap.
+        """
+        holds, hints = checker(claim.formula, self.program.scopes[claim.loop]), _literals(claim.formula)
+        # A heavy assertion must not make one run outlast the deadline.
+        watch = {claim.loop: lambda state: holds(state) if deadline.left else None}
+        # A large number in the assertion may be a count of passes, which only a long run can reach.
+        steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
+        unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
+        attempts: Iterator[tuple[Script | None, int, int]] = chain(
+            ((script, 10, steps) for script in suspects),
+            (({}, _SIZES[each % len(_SIZES)], _SHORT_RUN) for each in range(tries)),
+            ((script, 10, _SHORT_RUN) for script in unrolled),
+            (({}, steps, steps) for _ in range(tries // 5)),
+        )
+        refuting = None
+        for seed, (script, size, most) in enumerate(attempts):
+            if script is not None:
+                run = self.interpreter.run(script, seed=seed, size=size, hints=hints, steps=most, keep=40, watch=watch)
+                if run.caught:
+                    return run
+                refuting = refuting or (run if run.refutation else None)
+            if not deadline.left:
+                break
+        return refuting
+
+    def replay(self, script: Script) -> Run:
+        return self.interpreter.run(script, steps=_LONG_RUN, keep=40)
+
+    def breaking_goal(self, deadline: Deadline, depths: Sequence[int] = (1, 4, 12)) -> Run | None:
+        for passes in depths:
+            script = inputs_breaking_goal(self.program, passes, NORMAL if passes < 2 else LIGHT)
+            if script is not None and (run := self.replay(script)).refutation:
+                return run
+            if not deadline.left:
+                break
+        return None

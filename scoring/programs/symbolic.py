@@ -1,0 +1,202 @@
+"""Runs a program on unknowns, along all paths at once. Subclasses say what to do at a loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from scoring.assertions.logic import Meaning, assumed, broken, translate
+from scoring.assertions.scope import Value
+from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Script, Store
+from scoring.solver import Model, mentions
+from scoring.terms import (
+    NO,
+    YES,
+    Array,
+    Term,
+    array_choice,
+    both,
+    call,
+    choice,
+    either,
+    integer,
+    negation,
+    stored,
+    unknown,
+    unknown_array,
+    zeros,
+)
+
+NO_HEAD = integer(-1)
+
+
+@dataclass(frozen=True)
+class Point:
+    """All the ways of being at one instruction."""
+
+    path: tuple[Term, ...]
+    values: dict[str, Meaning]
+    # The loop heads, by position, that some of those ways have passed; that all have; and that was passed last.
+    passed: frozenset[int] = frozenset()
+    surely_passed: frozenset[int] = frozenset()
+    last_head: Term = NO_HEAD
+
+    def given(self, condition: Term) -> "Point":
+        return self if condition is YES else replace(self, path=(*self.path, condition))
+
+    def setting(self, name: str, value: Term | Array) -> "Point":
+        return replace(self, values={**self.values, name: Meaning(value)})
+
+
+def merge(a: Point, b: Point) -> Point:
+    """Two ways to one instruction. They exclude each other, because all that is chosen is chosen as an unknown."""
+    shared = next((at for at, pair in enumerate(zip(a.path, b.path, strict=False)) if pair[0] is not pair[1]), 0)
+    came_by_a, came_by_b = both(*a.path[shared:]), both(*b.path[shared:])
+    values = {**a.values, **b.values}
+    for name, one in a.values.items():
+        other = values[name]
+        if other is not one:
+            if isinstance(one.value, Array):
+                values[name] = Meaning(array_choice(came_by_a, one.value, other.array))
+            else:
+                values[name] = Meaning(choice(came_by_a, one.number, other.number))
+    opposite = negation(came_by_a).text == came_by_b.text or negation(came_by_b).text == came_by_a.text
+    last_head = choice(came_by_a, a.last_head, b.last_head)
+    point = Point(a.path[:shared], values, a.passed | b.passed, a.surely_passed & b.surely_passed, last_head)
+    return point if opposite else point.given(either(came_by_a, came_by_b))
+
+
+@dataclass(frozen=True)
+class Input:
+    position: int
+    reached: Term
+    value: Meaning
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """A place where the goal breaks if `broken` is true."""
+
+    position: int
+    point: Point
+    broken: Term
+
+
+def read_script(model: Model, inputs: Sequence[Input]) -> Script:
+    reached = model.values([each.reached for each in inputs])
+    taken = [each for each, is_reached in zip(inputs, reached, strict=True) if is_reached]
+    script: dict[int, list[Value]] = {}
+    for each, value in zip(taken, model.state([each.value for each in taken]), strict=True):
+        script.setdefault(each.position, []).append(value)
+    return script
+
+
+def input_terms(inputs: Sequence[Input]) -> list[Term]:
+    return [*(each.reached for each in inputs), *mentions([each.value for each in inputs])]
+
+
+def input_lengths(inputs: Sequence[Input]) -> list[Term]:
+    return [each.value.value.length for each in inputs if isinstance(each.value.value, Array)]
+
+
+class Execution(ABC):
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.taken: list[Input] = []
+        self.hazards: list[Hazard] = []
+        self._waiting: dict[int, Point] = {}
+        self._names = count()
+
+    @abstractmethod
+    def loop(self, position: int, head: Head, point: Point) -> None:
+        """Deal with the loop that starts here, by way of `one_pass`."""
+
+    def arrived(self, position: int, point: Point) -> None:  # noqa: B027
+        """Called before each instruction that is not a head."""
+
+    def start(self) -> None:
+        self._send(0, Point((), {}))
+        self._execute(0, len(self.program.code))
+
+    def one_pass(self, position: int, head: Head, point: Point) -> Point | None:
+        """Run a loop's body. Gives the way back to its head; the ways out wait for their instructions."""
+        self._send(position + 1, point)
+        self._execute(position + 1, head.end)
+        return self._waiting.pop(position, None)
+
+    def any_value(self, name: str, *, is_input: bool, length: Term | None = None) -> Term | Array:
+        variable, label = self.program.variables[name], f"v{next(self._names)}"
+        kept_in_range = not variable.type.signed or self.program.integers != "math"
+        limits = (variable.type.low, variable.type.high)
+        if variable.is_array:
+            # Leaving signed elements unbounded under `math` only makes proofs more general, and much quicker.
+            length = length or unknown(f"{label}.len", low=0)
+            return unknown_array(label, length, *(limits if kept_in_range else ()))
+        return unknown(label, "Int", *(limits if kept_in_range or is_input else ()))
+
+    def _send(self, position: int, point: Point) -> None:
+        if NO not in point.path:
+            earlier = self._waiting.get(position)
+            self._waiting[position] = merge(earlier, point) if earlier else point
+
+    def _execute(self, position: int, stop: int) -> None:
+        while position < stop:
+            instruction, point = self.program.code[position], self._waiting.pop(position, None)
+            if isinstance(instruction, Head):
+                if point:
+                    self.loop(position, instruction, point)
+                position = instruction.end
+                continue
+            if point:
+                self.arrived(position, point)
+                self._step(position, point)
+            position += 1
+
+    def _needing(self, position: int, point: Point, condition: Term) -> Point:
+        """Where an expression has no value, the run ends."""
+        if condition is not YES and self.program.integers == "checked":
+            self.hazards.append(Hazard(position, point, negation(condition)))
+        return point.given(condition)
+
+    def _step(self, position: int, point: Point) -> None:
+        match self.program.code[position]:
+            case Assign(_, target, expression):
+                value = translate(expression, point.values)
+                point = self._needing(position, point, value.defined)
+                point = point.setting(target, value.value if isinstance(value.value, Array) else value.number)
+            case Store(_, target, index_expression, expression):
+                array = point.values[target].array
+                index, value = translate(index_expression, point.values), translate(expression, point.values)
+                inside = both(call("<=", 0, index.number), call("<", index.number, array.length))
+                point = self._needing(position, point, both(index.defined, value.defined, inside))
+                point = point.setting(target, stored(array, index.number, value.number))
+            case Choose(_, target, _):
+                point = self._take_input(position, point, target, None)
+            case Allocate(_, target, expression, zeroed, _):
+                length = translate(expression, point.values)
+                point = self._needing(position, point, both(length.defined, call(">=", length.number, 0)))
+                if zeroed:
+                    point = point.setting(target, zeros(length.number))
+                else:
+                    point = self._take_input(position, point, target, length.number)
+            case Assume(_, condition):
+                if self.program.integers == "checked":
+                    point = self._needing(position, point, translate(condition, point.values).defined)
+                point = point.given(assumed(condition, point.values))
+            case Assert(_, condition, _):
+                point = self._needing(position, point, translate(condition, point.values).defined)
+                self.hazards.append(Hazard(position, point, broken(condition, point.values)))
+                point = point.given(assumed(condition, point.values))
+            case Branch(_, condition, otherwise):
+                value = translate(condition, point.values)
+                point = self._needing(position, point, value.defined)
+                self._send(otherwise, point.given(negation(value.truth)))
+                point = point.given(value.truth)
+            case Jump(_, to):
+                return self._send(to, point)
+        self._send(position + 1, point)
+
+    def _take_input(self, position: int, point: Point, target: str, length: Term | None) -> Point:
+        point = point.setting(target, self.any_value(target, is_input=True, length=length))
+        self.taken.append(Input(position, both(*point.path), point.values[target]))
+        return point

@@ -1,0 +1,229 @@
+"""The one way in which the engine asks Z3 whether terms can all be true."""
+
+import logging
+import re
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from scoring.assertions import functions
+from scoring.assertions.logic import Meaning
+from scoring.assertions.scope import Value
+from scoring.terms import NO, YES, Array, Symbol, Term, call, integer, reach, use
+from scoring.z3_process import Stopped, Z3Process
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+# Effort is Z3's `rlimit`, which counts steps and so does not depend on the machine's load. A million is about half a
+# second. The clock is only a backstop, for the procedures that forget to count.
+LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
+_STEPS_A_SECOND = 400_000
+_CORRECTION_ROUNDS = 8
+_LONGEST_ARRAY = 2_000
+
+_EXPANDED = "(using-params simplify :som true :som_blowup 1000 :arith_lhs true :sort_sums true)"
+_SUBSTITUTED = "simplify propagate-values solve-eqs"
+# Polynomial identities vanish once equalities are substituted and products expanded, branch by branch.
+_NONLINEAR_CHECKS = (
+    f"(check-sat-using (then {_SUBSTITUTED} {_EXPANDED} smt))",
+    f"(check-sat-using (then {_SUBSTITUTED} cofactor-term-ite {_EXPANDED} smt))",
+)
+
+_local = threading.local()
+
+
+class Unreadable(Exception):
+    """A model holds something that is too large to read, or is not a number."""
+
+
+@dataclass(frozen=True)
+class Answer(Generic[T]):
+    status: Literal["sat", "unsat", "unknown"]
+    # After `unsat`, the places of the optional terms that it took.
+    core: tuple[int, ...] = ()
+    # After `sat`, what `read` gave.
+    model: T | None = None
+    # False where a quantifier hides a function from `functions.corrections`, so that the model may be spurious.
+    exact: bool = True
+
+
+def expressions(text: str) -> list[Any]:
+    """Z3's output as nested lists of words."""
+    stack: list[list[Any]] = [[]]
+    for word in re.findall(r"[()]|[^\s()]+", text):
+        if word == "(":
+            stack.append([])
+        elif word == ")":
+            stack[-2].append(stack.pop())
+        else:
+            stack[-1].append(word)
+    return stack[0]
+
+
+class Model:
+    """The solver's current model. It can be read only during `solve`'s call of `read`."""
+
+    def __init__(self, process: Z3Process, known: dict[str, Symbol]) -> None:
+        self._process, self._known = process, known
+
+    def values(self, terms: Sequence[Term]) -> list[int]:
+        if not terms:
+            return []
+        question = f"{_declare(terms, self._known)}(get-value ({' '.join(term.text for term in terms)}))"
+        try:
+            return [_literal(value) for _, value in expressions(self._process.ask(question, 2))[0]]
+        except (ValueError, TypeError) as error:
+            raise Unreadable from error
+
+    def state(self, meanings: Sequence[Meaning]) -> tuple[Value, ...]:
+        terms = [each.value.length if isinstance(each.value, Array) else each.number for each in meanings]
+        found = iter(self.values([*terms, *(each.defined for each in meanings if each.defined is not YES)]))
+        numbers = [next(found) for _ in meanings]
+        return tuple(
+            self._value(each, number) if each.defined is YES or next(found) else None
+            for each, number in zip(meanings, numbers, strict=True)
+        )
+
+    def _value(self, meaning: Meaning, number: int) -> Value:
+        if not isinstance(meaning.value, Array):
+            return number
+        if number > _LONGEST_ARRAY:
+            raise Unreadable
+        return tuple(self.values([use(meaning.value.element, integer(k)) for k in range(number)]))
+
+
+def _literal(value: Any) -> int:
+    if isinstance(value, list) and len(value) == 2 and value[0] == "-":
+        return -int(value[1])
+    return int(value == "true") if value in ("true", "false") else int(value)
+
+
+def _declare(terms: Sequence[Term], known: dict[str, Symbol]) -> str:
+    return "".join(symbol.command for symbol in reach(terms, known))
+
+
+def _assert(terms: Sequence[Term], known: dict[str, Symbol]) -> str:
+    return _declare(terms, known) + "".join(f"(assert {term.text})" for term in terms if term is not YES)
+
+
+def _process() -> Z3Process:
+    process: Z3Process | None = getattr(_local, "process", None)
+    if process is None or not process.usable:
+        if process is not None:
+            process.close()
+        process = _local.process = Z3Process()
+        process.ask("(set-option :produce-unsat-cores true)(set-option :model.completion true)(push)", 10)
+    return process
+
+
+def mentions(meanings: Sequence[Meaning]) -> list[Term]:
+    """Terms that cover all that `Model.state` will ask about these values."""
+    terms = [each.defined for each in meanings]
+    for each in meanings:
+        value = each.value
+        terms += [value.length, use(value.element, integer(0))] if isinstance(value, Array) else [value]
+    return terms
+
+
+def solve(
+    terms: Sequence[Term],
+    optional: Sequence[Term] = (),
+    *,
+    effort: int = NORMAL,
+    read: Callable[[Model], T] | None = None,
+    wanted: Sequence[Term] = (),
+    lengths: Sequence[Term] = (),
+) -> Answer[T]:
+    """Can `terms` and `optional` all hold?
+
+    `wanted` covers what `read` will ask for. A model is sought in which the `lengths` are small enough to show.
+    """
+    if NO in terms:
+        return Answer("unsat")
+    try:
+        return _Query(terms, optional, wanted, effort).answer(read, lengths)
+    except (Stopped, Unreadable):
+        return Answer("unknown")
+
+
+class _Query:
+    def __init__(self, terms: Sequence[Term], optional: Sequence[Term], wanted: Sequence[Term], effort: int) -> None:
+        self.process, self.effort, self.optional = _process(), effort, len(optional)
+        self.known: dict[str, Symbol] = {}
+        symbols = reach([*terms, *optional, *wanted], self.known)
+        applied = [(symbol.application, symbol) for symbol in symbols if symbol.application]
+        self.uses = [(application, use(symbol)) for application, symbol in applied if not symbol.parameters]
+        self.exact = len(self.uses) == len(applied)
+        lemmas = functions.lemmas(self.uses)
+        self.nonlinear = any(term.nonlinear for term in (*terms, *optional, *lemmas))
+        # The last query is popped only now, so that one exchange does both.
+        self.unsent = "(pop)(push)" + "".join(symbol.command for symbol in symbols)
+        self.unsent += _assert([*terms, *lemmas], self.known)
+        self.switches = " ".join(f"o!{place}" for place in range(len(optional)))
+        if self.nonlinear:
+            # Equalities behind a switch could not be substituted. The price is that the core is all of them.
+            self.unsent += _assert(optional, self.known)
+        else:
+            for place, term in enumerate(optional):
+                self.unsent += f"(declare-const o!{place} Bool)(assert (=> o!{place} {term.text}))"
+        self.restart, self.known_at_start = self.unsent, dict(self.known)
+
+    def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
+        status = self.search()
+        if status == "unsat":
+            return Answer("unsat", self.core())
+        model = Model(self.process, self.known)
+        lengths = [length for length in lengths if length.number is None]
+        if lengths and (status == "unknown" or max(model.values(lengths)) > 8):
+            # Short arrays are easier for the solver to find as well as for a player to read.
+            status = self.shorten(lengths, (4, 64, _LONGEST_ARRAY) if status == "sat" else (3,))
+        if status != "sat":
+            return Answer("unknown")
+        return Answer("sat", model=read(model) if read else None, exact=self.exact)
+
+    def shorten(self, lengths: Sequence[Term], limits: Sequence[int]) -> str:
+        for limit in limits:
+            self.unsent = self.restart + _assert([call("<=", length, limit) for length in lengths], self.forget())
+            if self.search() == "sat":
+                return "sat"
+        return "unknown"
+
+    def forget(self) -> dict[str, Symbol]:
+        self.known.clear()
+        self.known.update(self.known_at_start)
+        return self.known
+
+    def search(self) -> str:
+        for _ in range(_CORRECTION_ROUNDS):
+            status = self.check()
+            if status != "sat" or not self.uses:
+                return status
+            corrections = functions.corrections(self.uses, Model(self.process, self.known).values)
+            if not corrections:
+                return "unknown" if corrections is None else "sat"
+            self.unsent += _assert(corrections, self.known)
+        return "unknown"
+
+    def check(self) -> str:
+        checks = _NONLINEAR_CHECKS if self.nonlinear else (f"(check-sat-assuming ({self.switches}))",)
+        effort = self.effort // len(checks)
+        seconds = effort / _STEPS_A_SECOND + 0.2
+        for check in checks:
+            limits = f"(set-option :rlimit {effort})(set-option :timeout {int(seconds * 1000)})"
+            question, self.unsent = f"{self.unsent}{limits}{check}(set-option :rlimit 0)", ""
+            status = self.process.ask(question, seconds + 1).strip()
+            if "(error" in status:
+                # Z3 skips a command that it rejects and goes on, so nothing that it says after one can be trusted.
+                log.debug("Z3 rejected a query: %s", status[:200])
+                self.process.close()
+                raise Stopped
+            if status in ("sat", "unsat"):
+                return status
+        return "unknown"
+
+    def core(self) -> tuple[int, ...]:
+        if self.nonlinear or not self.optional:
+            return tuple(range(self.optional))
+        return tuple(sorted(int(word[2:]) for word in expressions(self.process.ask("(get-unsat-core)", 2))[0]))
