@@ -1,12 +1,13 @@
 """What a detector is given, and what it gives back."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from scoring.assertions.tree import Node
 from scoring.budget import Deadline
 from scoring.level import Level
+from scoring.programs.form import Script
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Scene:
     deadline: Deadline
     # What the detectors registered earlier found and proved. Filled only for a detector with `builds_on_proofs`.
     proved: tuple[Finding, ...] = ()
+    # Where to leave inputs that may break the goal. The interpreter replays them.
+    suspects: list[Script] = field(default_factory=list)
 
 
 class Detector(Protocol):

@@ -1,0 +1,30 @@
+"""Every detector, in the order in which they run."""
+
+from dataclasses import dataclass
+
+from scoring.detectors import algebra, daikon, horn, relations, source
+from scoring.detectors.protocol import Detector
+
+# The name under which the weights give the worth of what no detector finds.
+NO_MACHINE = "none"
+
+
+@dataclass(frozen=True)
+class Registration:
+    detect: Detector
+    weight: int
+    # Runs last, and is told what the others proved.
+    builds_on_proofs: bool = False
+
+
+DETECTORS = {
+    "source": Registration(source.detect, weight=0),
+    "daikon": Registration(daikon.detect, weight=0),
+    "algebra": Registration(algebra.detect, weight=1),
+    "relations": Registration(relations.detect, weight=1),
+    "horn": Registration(horn.detect, weight=1, builds_on_proofs=True),
+}
+
+
+def default_weights() -> dict[str, int]:
+    return {**{name: each.weight for name, each in DETECTORS.items()}, NO_MACHINE: 5}
