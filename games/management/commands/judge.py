@@ -1,0 +1,50 @@
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import Console
+
+from games.management.playing import LevelCommand, assertions_from, level_from, show_goal
+from scoring import engine
+from scoring.judging.match import Match
+from scoring.judging.moves import Json
+
+_STYLES = {"novel": "bold green", "false": "red", "invalid": "red", "unproved": "yellow", "undecided": "yellow"}
+_INTERNAL = ("move", "rests_on")
+
+
+class Command(LevelCommand):
+    help = "Plays assertions in order as one player, and reports how each stands at the end."
+
+    def result(self, options: dict[str, Any]) -> Json:
+        assertions = assertions_from(options)
+        level = level_from(options)
+        match = Match(engine.prepare(level))
+        moves = [match.play(text, loop) for loop, text in assertions]
+        scored = [
+            {
+                "text": move.text,
+                "loop": move.loop,
+                "points": match.points(move.id),
+                **{name: value for name, value in asdict(match.judgements[move.id]).items() if name not in _INTERNAL},
+            }
+            for move in moves
+        ]
+        return {
+            "goal": match.game.goal,
+            "points": sum(each["points"] for each in scored),
+            "assertions": scored,
+            "refutation": match.game.view()["refutation"],
+            "notices": level.notices,
+        }
+
+    def show(self, result: Json, console: Console) -> None:
+        for each in result["assertions"]:
+            points = f"  +{each['points']}" if each["points"] else ""
+            console.print(
+                f"{each['verdict']:<11}{each['loop']}: {each['text']}{points}", style=_STYLES.get(each["verdict"])
+            )
+            console.print(f"{'':11}{each['reason']}")
+            if each["detected_by"]:
+                console.print(f"{'':11}Found by: {', '.join(each['detected_by'])}", style="dim")
+        show_goal(result, console)
+        console.print(f"Points: {result['points']}", style="bold")

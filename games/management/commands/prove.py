@@ -1,0 +1,75 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+from rich.console import Console
+
+from games.management.playing import LevelCommand, assertions_from, in_words
+from scoring import engine
+from scoring.assertions.tree import Node
+from scoring.errors import InvalidAssertion
+from scoring.judging.board import read_at
+from scoring.judging.display import shown_failure
+from scoring.judging.moves import Json
+from scoring.programs.export import export_acsl
+from scoring.programs.prover import Prover
+
+_OBLIGATIONS = {"entry": "holds on entry", "preserved": "is preserved", "goal": "gives the goal"}
+_STYLES = {"holds": "green", "fails": "red", "unknown": "yellow"}
+
+
+class Command(LevelCommand):
+    help = "Checks exactly these invariants together, with no machine's help."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--acsl", metavar="OUT.c", type=Path, help="write the proof for Frama-C, if it is complete")
+
+    def result(self, options: dict[str, Any]) -> Json:
+        program = engine.load_program(options["level"], integers=options["integers"], function=options["function"])
+        invariants: dict[int, list[Node]] = {}
+        for loop, text in assertions_from(options):
+            try:
+                invariants.setdefault(loop, []).append(read_at(program.scopes, loop, text))
+            except InvalidAssertion as error:
+                marker = " " * (error.column - 1) + "^" * error.width
+                raise CommandError(f"an invariant cannot be read:\n{text}\n{marker} {error}") from error
+        proof = Prover(program).prove(invariants)
+        result: Json = {name: getattr(proof, name) for name in _OBLIGATIONS}
+        loops = []
+        for number, each in proof.loops.items():
+            checks = {name: getattr(each, name) for name in _OBLIGATIONS}
+            failures = [shown_failure(check.model, program.scopes, number) for check in checks.values() if check.model]
+            loops.append(
+                {"loop": number, **{name: check.status for name, check in checks.items()}, "failures": failures}
+            )
+        notices, written = list(program.notices), None
+        if options["acsl"] and set(result.values()) == {"holds"}:
+            written = self.write(options["acsl"], export_acsl(program, proof.needed))
+        elif options["acsl"]:
+            notices.append(f"{options['acsl']} was not written, since the proof is not complete.")
+        return {**result, "loops": loops, "acsl": written, "notices": notices}
+
+    def write(self, path: Path, source: str) -> str:
+        try:
+            path.write_text(source, encoding="utf-8")
+        except OSError as error:
+            raise CommandError(f"{path}: cannot be written: {error.strerror}") from error
+        return str(path)
+
+    def show(self, result: Json, console: Console) -> None:
+        for loop in result["loops"]:
+            console.print(f"Loop {loop['loop']}", style="bold")
+            for name, words in _OBLIGATIONS.items():
+                console.print(f"  {words:<16}{loop[name]}", style=_STYLES[loop[name]])
+                for failure in (each for each in loop["failures"] if each["obligation"] == name):
+                    if failure["before"]:
+                        console.print(f"    before, at loop {failure['before_loop']}: {in_words(failure['before'])}")
+                    for branch in failure["branches"]:
+                        console.print(f"    line {branch['line']}: the test is {str(branch['taken']).lower()}")
+                    after = failure["after"]
+                    console.print(f"    after: {in_words(after)}" if after else f"    line {failure['line']} breaks")
+        console.print(", ".join(f"{name}: {result[name]}" for name in _OBLIGATIONS), style="bold")
+        if result["acsl"]:
+            console.print(f"Wrote {result['acsl']}")

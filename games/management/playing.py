@@ -1,0 +1,92 @@
+"""What the commands that need no database share: a level's file, assertions to try on it, and `--json`."""
+
+import json
+import re
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any, get_args
+
+from django.core.management.base import BaseCommand, CommandError
+from rich.console import Console
+
+from scoring import engine
+from scoring.errors import Refusal
+from scoring.integers import Semantics
+from scoring.judging.moves import Json
+
+
+class LevelCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    takes_assertions = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("level", metavar="LEVEL", type=Path, help="a C file or a table")
+        if self.takes_assertions:
+            aim = "`2: b == a*y` aims one at loop 2; put -- before any that starts with a minus"
+            parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
+            parser.add_argument("--file", type=Path, help="more assertions, one a line")
+            # Otherwise `LEVEL --json ASSERTION` would leave the assertion with nowhere to go.
+            parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+        parser.add_argument("--integers", choices=get_args(Semantics), default="math")
+        parser.add_argument("--function", help="the entry function of a C file, or the function of a Daikon trace")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def result(self, options: dict[str, Any]) -> Json:
+        raise NotImplementedError
+
+    def show(self, result: Json, console: Console) -> None:
+        raise NotImplementedError
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            result = self.result(options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+        if options["json"]:
+            self.stdout.write(json.dumps(result))
+            return
+        console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        with console.capture() as captured:
+            for notice in result["notices"]:
+                console.print(f"Note: {notice}", style="dim")
+            self.show(result, console)
+        self.stdout.write(captured.get(), ending="")
+
+
+def level_from(options: dict[str, Any]) -> engine.Level:
+    path, function = options["level"], options["function"]
+    levels = engine.load_levels(path, integers=options["integers"], function=function)
+    if len(levels) == 1:
+        return levels[0]
+    chosen = [level for level in levels if function and re.search(rf"(^|\W|_){re.escape(function)}$", level.name)]
+    if len(chosen) != 1:
+        names = ", ".join(level.name for level in levels)
+        raise Refusal(f"holds several functions; choose one with --function: {names}", path.name)
+    return chosen[0]
+
+
+def assertions_from(options: dict[str, Any]) -> list[tuple[int, str]]:
+    """Each assertion with the loop that it is aimed at."""
+    lines = list(options["assertions"])
+    if path := options["file"]:
+        try:
+            lines += [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+        except OSError as error:
+            raise Refusal(f"cannot be read: {error.strerror}", str(path)) from error
+        except UnicodeDecodeError as error:
+            raise Refusal("is not UTF-8 text; save it as UTF-8", str(path)) from error
+    aimed = [(re.match(r"\s*(\d{1,6})\s*:(?!:)", line), line) for line in lines]
+    return [(int(aim[1]), line[aim.end() :].strip()) if aim else (1, line.strip()) for aim, line in aimed]
+
+
+def in_words(values: dict[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+def show_goal(result: Json, console: Console) -> None:
+    console.print(f"Goal: {result['goal']}", style="bold")
+    if refutation := result["refutation"]:
+        inputs = ", ".join(f"{each['name']} = {each['value']}" for each in refutation["inputs"]) or "none"
+        console.print(f"  Line {refutation['line']} breaks: {refutation['text']}\n  Inputs: {inputs}")
+        for row in refutation["rows"]:
+            console.print(f"  Loop {row['loop']}, pass {row['iteration']}: {in_words(row['values'])}")

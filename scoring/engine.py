@@ -1,0 +1,86 @@
+"""The engine as its callers see it. The service imports nothing else from `scoring` that runs the solver."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import scoring
+from scoring import z3_process
+from scoring.assertions.fitting import read
+from scoring.errors import Refusal
+from scoring.integers import Semantics
+from scoring.judging.board import Board
+from scoring.judging.display import goal_parts, shown_loops
+from scoring.judging.game import Game
+from scoring.judging.preparation import add_facts, prepare, reweigh
+from scoring.judging.puzzle import Puzzle
+from scoring.judging.storage import dump_board, dump_level, dump_puzzle, load_board, load_level, load_puzzle
+from scoring.level import Level
+from scoring.limits import LIMITS
+from scoring.programs.export import export_acsl
+from scoring.programs.form import Program
+from scoring.programs.reading import read_program
+from scoring.programs.sampling import sample_level
+from scoring.tables.reading import TABLE_SUFFIXES, read_tables
+
+__all__ = [
+    "LEVEL_SUFFIXES",
+    "Board",
+    "Game",
+    "Level",
+    "Puzzle",
+    "add_facts",
+    "dump_board",
+    "dump_level",
+    "dump_puzzle",
+    "export_proof",
+    "goal_parts",
+    "load_board",
+    "load_level",
+    "load_levels",
+    "load_program",
+    "load_puzzle",
+    "prepare",
+    "reweigh",
+    "shown_loops",
+    "versions",
+]
+
+PROGRAM_SUFFIXES = (".c", ".i")
+LEVEL_SUFFIXES = (*PROGRAM_SUFFIXES, *TABLE_SUFFIXES)
+
+
+def load_program(path: Path, *, integers: Semantics = "math", function: str | None = None) -> Program:
+    if path.suffix.lower() not in PROGRAM_SUFFIXES:
+        raise Refusal("this needs a C file, whose name ends in .c", path.name)
+    try:
+        # Comments do not count towards the limit, but a file many times over it is not worth reading.
+        if path.stat().st_size > 4 * LIMITS.source_bytes:
+            raise Refusal(f"a C file may be at most {LIMITS.source_bytes // 1024} KiB", path.name)
+        source = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise Refusal(f"cannot be read: {error.strerror}", str(path)) from error
+    except UnicodeDecodeError as error:
+        raise Refusal("is not UTF-8 text; save it as UTF-8", path.name) from error
+    return read_program(source, path.name, integers=integers, function=function)
+
+
+def load_levels(path: Path, *, integers: Semantics = "math", function: str | None = None) -> list[Level]:
+    """The levels in a file, with their rows: one for a C file or a table, and one a function for a Daikon trace."""
+    if path.suffix.lower() in PROGRAM_SUFFIXES:
+        return [sample_level(load_program(path, integers=integers, function=function), path.stem)]
+    return read_tables(path)
+
+
+def export_proof(level: Level, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
+    """The level's source with the invariants added as ACSL."""
+    assert level.program is not None
+    scopes = level.program.scopes
+    formulas = {
+        int(loop): [read(text, scopes[int(loop)], limited=False) for text in texts]
+        for loop, texts in invariants.items()
+    }
+    return export_acsl(level.program, formulas, credits)
+
+
+def versions() -> dict[str, str]:
+    return {"engine": scoring.VERSION, "z3": z3_process.version()}

@@ -1,0 +1,77 @@
+"""States, runs and failures as players see them. Values are strings, since JavaScript rounds large integers."""
+
+from collections.abc import Mapping
+
+from scoring.assertions.scope import Scope, State, Value
+from scoring.assertions.tree import Node, free_names
+from scoring.judging.moves import Json
+from scoring.level import Inputs, Level, Refutation, Row
+from scoring.programs.failures import Failure
+from scoring.programs.form import Assert
+
+_MOST_INPUTS = 200
+
+
+def shown_value(value: Value) -> str:
+    if isinstance(value, tuple):
+        return f"[{' '.join(str(int(each)) for each in value)}]"
+    return "" if value is None else str(int(value))
+
+
+def shown_state(state: State, scope: Scope, formula: Node | None = None) -> dict[str, str]:
+    """The loop's variables, and any earlier values that the formula names."""
+    named = free_names(formula) if formula else ()
+    pairs = zip(scope.columns, state, strict=True)
+    return {column.name: shown_value(value) for column, value in pairs if not column.earlier or column.name in named}
+
+
+def in_words(state: dict[str, str], formula: Node) -> str:
+    named = free_names(formula)
+    words = ", ".join(f"{name} = {value or 'missing'}" for name, value in state.items() if name in named)
+    return words if len(words) < 200 else f"{words[:200]}…"
+
+
+def shown_inputs(inputs: Inputs) -> list[Json]:
+    return [{"name": name, "value": shown_value(value)} for name, value in inputs[:_MOST_INPUTS]]
+
+
+def shown_row(row: Row, scope: Scope) -> Json:
+    return {"run": row.run, "iteration": row.iteration, "values": shown_state(row.state, scope)}
+
+
+def shown_refutation(refutation: Refutation, level: Level) -> Json:
+    rows = [{"loop": loop, **shown_row(row, level.loop(loop).scope)} for loop, row in refutation.rows]
+    return {"inputs": shown_inputs(refutation.inputs), "line": refutation.line, "text": refutation.text, "rows": rows}
+
+
+def shown_failure(failure: Failure, scopes: Mapping[int, Scope], loop: int, formula: Node | None = None) -> Json:
+    before_loop, before = failure.states[-1] if failure.states else (None, None)
+    return {
+        "obligation": failure.obligation,
+        "before": shown_state(before, scopes[before_loop], formula) if before_loop and before else None,
+        "before_loop": before_loop,
+        "branches": [{"line": line, "taken": taken} for line, taken in failure.branches],
+        "after": None if failure.after is None else shown_state(failure.after, scopes[loop], formula),
+        "line": failure.line,
+    }
+
+
+def shown_loops(level: Level) -> list[Json]:
+    return [
+        {
+            "number": loop.number,
+            "name": loop.name,
+            "line": loop.line,
+            "columns": [column.name for column in loop.scope.columns if not column.earlier],
+            "earlier_columns": [column.name for column in loop.scope.columns if column.earlier],
+            "rows": [shown_row(row, loop.scope) for row in loop.rows[: loop.shown]],
+        }
+        for loop in level.loops
+        if loop.rows
+    ]
+
+
+def goal_parts(level: Level) -> list[Json]:
+    code = level.program.code if level.program else ()
+    parts = sorted({(each.line, each.text) for each in code if isinstance(each, Assert)})
+    return [{"line": line, "text": text} for line, text in parts]

@@ -1,0 +1,122 @@
+"""The states that are known to be reachable, and the facts that have survived them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.tree import Node
+from scoring.budget import Deadline
+from scoring.entailment import Hardness, hardness
+from scoring.judging.display import shown_inputs, shown_state
+from scoring.judging.moves import Json
+from scoring.judging.puzzle import POOLED, Fact, Puzzle
+from scoring.judging.theory import Theory, arbitrary_states
+from scoring.level import Inputs, Row
+from scoring.limits import LIMITS
+from scoring.programs.prover import Claim
+from scoring.solver import LIGHT
+
+# Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.
+_MOST_FOUND = 300
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A reachable state, and how to get there."""
+
+    loop: int
+    row: Row
+    inputs: Inputs
+    # The id of the move whose arrival led to it, or 0 for one of the level's own rows.
+    found_at: int = 0
+
+
+class Evidence:
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.puzzle, self.level = puzzle, puzzle.level
+        self.found: list[Sighting] = []
+        self.broken_facts: dict[Claim, Sighting] = {}
+        # A table's hidden rows that players have been shown, as their loop and place.
+        self.revealed: list[tuple[int, int]] = []
+        self._states = {loop.number: [row.state for row in loop.rows] for loop in self.level.loops}
+        self._theories: dict[tuple[str, int], Theory] = {}
+
+    def breaks(self, sighting: Sighting, claim: Claim) -> bool:
+        scope = self.level.loop(claim.loop).scope
+        return sighting.loop == claim.loop and checker(claim.formula, scope)(sighting.row.state) is False
+
+    def add(self, sighting: Sighting) -> list[Claim]:
+        """Keep a new row. Gives the facts that it breaks."""
+        standing = [fact.claim for fact in self.facts(sighting.loop) if not fact.proved]
+        broken = [claim for claim in dict.fromkeys(standing) if self.breaks(sighting, claim)]
+        self.broken_facts.update(dict.fromkeys(broken, sighting))
+        self.found.append(sighting)
+        if len(self.found) > _MOST_FOUND + len(self.broken_facts):
+            self.found.remove(next(each for each in self.found if each not in self.broken_facts.values()))
+        if broken:
+            self._theories.clear()
+        return broken
+
+    def breaking(self, claim: Claim, deadline: Deadline) -> Sighting | None:
+        """The first known row that breaks the claim. Raises `OutOfTime` if it is too heavy to try on them all."""
+        loop, states = self.level.loop(claim.loop), self._states[claim.loop]
+        holds = checker(claim.formula, loop.scope)
+        stride = 256 if hardness(claim.formula) == Hardness.LINEAR else 1
+        for start in range(0, len(states), stride):
+            if False in (results := list(map(holds, states[start : start + stride]))):
+                place = start + results.index(False)
+                seen = (at for number, at in self.revealed if number == claim.loop and holds(states[at]) is False)
+                row = loop.rows[place if place < loop.shown else next(seen, place)]
+                return Sighting(claim.loop, row, self.level.inputs[row.run] if self.level.program else ())
+            if not start % 16:
+                deadline.check()
+        return next((each for each in self.found if self.breaks(each, claim)), None)
+
+    def counterexample(self, sighting: Sighting, formula: Node) -> Json | None:
+        """A row as the player sees it. A table's rows are all that it has to hide, so only a few are given away."""
+        loop = self.level.loop(sighting.loop)
+        public = [*loop.rows[: loop.shown], *(loop.rows[at] for number, at in self.revealed if number == loop.number)]
+        if not self.level.program and sighting.row not in public:
+            if len(self.revealed) >= LIMITS.revealed_rows:
+                return None
+            self.revealed.append((loop.number, loop.rows.index(sighting.row)))
+        state = shown_state(sighting.row.state, loop.scope, formula)
+        return {"state": state, "inputs": shown_inputs(sighting.inputs), "iteration": sighting.row.iteration}
+
+    def facts(self, loop: int) -> list[Fact]:
+        return [fact for fact in self.puzzle.facts if fact.loop == loop and fact.claim not in self.broken_facts]
+
+    def baseline(self, loop: int) -> Theory:
+        if ("baseline", loop) not in self._theories:
+            claims = (*self.puzzle.proved, *self.puzzle.unproved)
+            standing = [claim for claim in claims if claim.loop == loop and claim not in self.broken_facts]
+            self._theories["baseline", loop] = self.theory(loop, standing)
+        return self._theories["baseline", loop]
+
+    def anything(self, loop: int) -> Theory:
+        """The theory with no claims, which implies only what is trivial."""
+        if ("", loop) not in self._theories:
+            scope = self.level.loop(loop).scope
+            self._theories["", loop] = Theory(scope, (), arbitrary_states(scope))
+        return self._theories["", loop]
+
+    def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
+        return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))
+
+    def detected_by(self, claim: Claim, deadline: Deadline, uses: Iterable[Claim] | None = None) -> tuple[str, ...]:
+        """Every detector whose facts imply the claim, or `pooled` where only several together do.
+
+        `uses` are facts already known to imply it.
+        """
+
+        def implies(name: str) -> bool:
+            if (name, claim.loop) not in self._theories:
+                facts = [fact.claim for fact in self.facts(claim.loop) if name in (fact.detector, POOLED)]
+                self._theories[name, claim.loop] = self.theory(claim.loop, facts)
+            theory = self._theories[name, claim.loop]
+            if uses is not None and all(each in theory.claims for each in uses):
+                return True
+            return bool(theory.claims) and theory.implies(claim.formula, deadline, LIGHT).status == "holds"
+
+        names = dict.fromkeys(fact.detector for fact in self.puzzle.facts)
+        return tuple(filter(implies, names)) or tuple(filter(implies, [POOLED]))

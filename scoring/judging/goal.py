@@ -1,0 +1,99 @@
+"""Whether the proved assertions give the goal, and whose assertions its proof needs."""
+
+from collections.abc import Sequence
+
+from scoring.budget import Deadline
+from scoring.judging.display import shown_failure, shown_refutation
+from scoring.judging.moves import Goal, Json, Status
+from scoring.judging.points import listed_terms, lists_cases_of
+from scoring.judging.pool import Pool
+from scoring.judging.puzzle import Puzzle
+from scoring.level import Refutation
+from scoring.programs.prover import Claim
+from scoring.solver import LIGHT, NORMAL
+
+_SHRINK_SECONDS = 15
+
+
+class Progress:
+    def __init__(self, puzzle: Puzzle, pool: Pool) -> None:
+        self.puzzle, self.pool = puzzle, pool
+        refutation = puzzle.level.refutation
+        self.refutation: Json | None = shown_refutation(refutation, puzzle.level) if refutation else None
+        # The claims that the goal's proof needs, and the id of the move whose arrival gave them.
+        self.proof: list[Claim] | None = None
+        self.proved_at = 0
+        # A proof by listing cases is a proof, but leaves the bonus to whoever finds a better one.
+        self.bonus_settled = puzzle.baseline_proves
+        self._obligations: tuple[int, dict[int, Json]] = (-1, {})
+
+    @property
+    def goal(self) -> Goal:
+        if not self.puzzle.has_goal:
+            return "none"
+        if self.refutation:
+            return "refuted"
+        return "proved" if self.proof is not None or self.puzzle.baseline_proves else "open"
+
+    def refute(self, refutation: Refutation) -> None:
+        self.refutation = self.refutation or shown_refutation(refutation, self.puzzle.level)
+
+    def status_with(self, claim: Claim, deadline: Deadline) -> Status:
+        """Whether the goal would follow if this claim were proved too."""
+        if self.goal != "open" or self.pool.houdini is None:
+            return "fails" if self.goal == "refuted" else "holds"
+        return self.pool.houdini.prover.gives_goal([*self.pool.proved, claim], LIGHT, deadline.within(1)).status
+
+    def advance(self, assertions: Sequence[Claim], now: int, deadline: Deadline) -> bool:
+        """Try the goal, given the players' proved assertions in the order of acceptance. Says if the bonus is due."""
+        houdini = self.pool.houdini
+        if houdini is None or self.bonus_settled or self.goal not in ("open", "proved"):
+            return False
+        if self.proof is None and houdini.prover.gives_goal(list(self.pool.proved), NORMAL, deadline).status != "holds":
+            return False
+        claims, shrinking = self._facts_then(assertions), Deadline(_SHRINK_SECONDS)
+        proof = houdini.shrink(claims, NORMAL, shrinking)
+        if self.proof is None:
+            # Each claim was proved once, so all of them are a proof even if the solver cannot repeat the feat.
+            self.proof, self.proved_at = claims if proof is None else proof, now
+            proof = self.proof
+        while proof is not None and (listings := self._listings([each for each in proof if each in assertions])):
+            claims = [claim for claim in claims if claim not in listings]
+            proof = houdini.shrink(claims, NORMAL, shrinking)
+        if proof is not None:
+            self.proof, self.proved_at, self.bonus_settled = proof, now, True
+        return self.bonus_settled
+
+    def _facts_then(self, assertions: Sequence[Claim]) -> list[Claim]:
+        return [*(claim for claim in self.pool.proved if claim not in assertions), *assertions]
+
+    def _listings(self, claims: Sequence[Claim]) -> list[Claim]:
+        found = []
+        for loop in self.puzzle.level.loops:
+            here = [claim for claim in claims if claim.loop == loop.number]
+            terms = listed_terms([claim.formula for claim in here], loop)
+            found += [claim for claim in here if lists_cases_of(claim.formula, terms, loop)]
+        return found
+
+    def needed(self) -> list[Claim] | None:
+        if self.proof is None and self.goal == "proved" and self.pool.houdini:
+            facts = list(self.puzzle.proved)
+            self.proof = self.pool.houdini.shrink(facts, NORMAL, Deadline(_SHRINK_SECONDS))
+            self.proof = facts if self.proof is None else self.proof
+        return self.proof
+
+    def obligations(self, loop: int) -> Json | None:
+        """How the proved claims stand at one loop. Being proved, they hold on entry and are preserved."""
+        if self.pool.houdini is None:
+            return None
+        standing: Json = {"entry": "holds", "preserved": "holds", "goal": "holds", "counterexample": None}
+        if self.goal in ("proved", "none"):
+            return standing
+        if self._obligations[0] != len(self.pool.proved):
+            self._obligations = (len(self.pool.proved), {})
+        known = self._obligations[1]
+        if loop not in known:
+            result = self.pool.houdini.prover.gives_goal(list(self.pool.proved), LIGHT, Deadline(1), loop)
+            failure = result.model and shown_failure(result.model, self.puzzle.level.scopes, loop)
+            known[loop] = {**standing, "goal": result.status, "counterexample": failure}
+        return known[loop]

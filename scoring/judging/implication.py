@@ -1,0 +1,110 @@
+"""Implication between assertions at one loop, over every state that its columns allow."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.logic import Meaning, assumed, broken, unknown_value
+from scoring.assertions.scope import Scope, State
+from scoring.assertions.tree import Node, free_names
+from scoring.budget import Deadline
+from scoring.entailment import Entailment, H, by_parts, entail
+from scoring.solver import LIGHT, NORMAL, Answer, mentions, solve
+from scoring.terms import Array, Term
+
+_SECONDS = 8
+
+Aliases = tuple[tuple[str, str], ...]
+
+
+class _Unknowns:
+    """A scope's columns as unknowns. Columns that a hypothesis makes equal arrays share one, as sums of them must."""
+
+    def __init__(self, scope: Scope, aliases: Aliases) -> None:
+        self.bindings = {each.name: unknown_value(f"c{place}", each) for place, each in enumerate(scope.columns)}
+        for one, other in aliases:
+            old, new = self.bindings[other].value, self.bindings[one].value
+            self.bindings = {
+                name: Meaning(new, each.defined) if each.value is old else each for name, each in self.bindings.items()
+            }
+        self.meanings = list(self.bindings.values())
+        self.wanted = mentions(self.meanings)
+        self.lengths = [each.value.length for each in self.meanings if isinstance(each.value, Array)]
+        self.assumed = lru_cache(maxsize=2_048)(self._assumed)
+
+    def _assumed(self, formula: Node) -> Term:
+        return assumed(formula, self.bindings)
+
+
+_unknowns = lru_cache(maxsize=64)(_Unknowns)
+
+
+def _alias(formula: Node, scope: Scope) -> tuple[str, str] | None:
+    if formula.op != "==" or any(arg.op != "var" for arg in formula.args):
+        return None
+    one, other = (arg.name for arg in formula.args)
+    return (one, other) if scope.column(one).kind == "array" else None
+
+
+def follows(
+    scope: Scope,
+    hypotheses: Sequence[H],
+    formula: Node,
+    *,
+    effort: int = NORMAL,
+    deadline: Deadline | None = None,
+) -> Entailment[H, State]:
+    """Whether the hypotheses imply the formula: with the ones that do, or with a state that shows that they do not."""
+    aliases = {each: pair for each in hypotheses if (pair := _alias(each.formula, scope))}
+    unknowns = _unknowns(scope, tuple(aliases.values()))
+    holds = checker(formula, scope)
+    deadline = deadline or Deadline(_SECONDS)
+
+    def check(part: Node) -> Entailment[H, State]:
+        goal = broken(part, unknowns.bindings)
+
+        def ask(chosen: Sequence[H]) -> Answer[State]:
+            answer = solve(
+                [goal],
+                [unknowns.assumed(each.formula) for each in chosen],
+                effort=effort,
+                read=lambda model: model.state(unknowns.meanings),
+                wanted=unknowns.wanted,
+                lengths=unknowns.lengths,
+            )
+            spurious = answer.model is not None and not answer.exact and holds(answer.model) is not False
+            return Answer("unknown") if spurious else answer
+
+        return entail(hypotheses, ask, lambda state, each: checker(each.formula, scope)(state), deadline)
+
+    result = by_parts(formula, check)
+    if result.status != "holds" or not aliases:
+        return result
+    named = free_names(formula).union(*(free_names(each.formula) for each in result.uses))
+    shared = [each for each, pair in aliases.items() if each not in result.uses and not named.isdisjoint(pair)]
+    return Entailment("holds", (*result.uses, *shared))
+
+
+def fewest(scope: Scope, hypotheses: Sequence[H], formula: Node, deadline: Deadline) -> tuple[H, ...]:
+    """Of hypotheses that imply the formula, a few that still do."""
+    kept = list(hypotheses)
+    for each in sorted(hypotheses, key=lambda each: -each.formula.size):
+        if each in kept and len(kept) > 1 and deadline.left:
+            result = follows(
+                scope, [other for other in kept if other is not each], formula, effort=LIGHT, deadline=deadline
+            )
+            if result.status == "holds":
+                kept = list(result.uses)
+    return tuple(kept)
+
+
+@dataclass(frozen=True)
+class _Given:
+    formula: Node
+
+
+def implied(scope: Scope, hypotheses: Sequence[Node], formula: Node) -> bool | None:
+    """Whether these formulas imply that one. None where the solver cannot tell."""
+    status = follows(scope, [_Given(each) for each in hypotheses], formula).status
+    return None if status == "unknown" else status == "holds"

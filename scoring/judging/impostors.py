@@ -1,0 +1,105 @@
+"""Impostors: states close to real rows that the baseline cannot tell from real ones."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.scope import Column, State, Value
+from scoring.assertions.tree import Node, all_of
+from scoring.level import Loop, Row
+
+MOST_IMPOSTORS = 500
+_MOST_ITERATIONS = 100
+_ATTEMPTS = 30_000
+# Checking a state costs about as much as it has cells, so wide states get fewer attempts.
+_CELLS = 1_500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Impostor:
+    state: State
+    # That of the row which it was made from.
+    iteration: int
+
+
+def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Impostor, ...]:
+    forger = _Forger(loop, Random(seed))
+    if not forger.changeable:
+        return ()
+    passes = checker(all_of(sorted(facts, key=lambda fact: fact.size)), loop.scope)
+    seen = {row.state for row in loop.rows}
+    by_iteration: dict[int, list[int]] = defaultdict(list)
+    for place, row in enumerate(loop.rows):
+        by_iteration[row.iteration].append(place)
+    counts = sorted(by_iteration)
+    spread = min(len(counts), _MOST_ITERATIONS)
+    found: dict[int, list[Impostor]] = {counts[step * len(counts) // spread]: [] for step in range(spread)}
+    share, cells = MOST_IMPOSTORS // spread, 0
+    for _ in range(_ATTEMPTS // spread):
+        wanting = [iteration for iteration, impostors in found.items() if len(impostors) < share]
+        if not wanting or cells > _CELLS:
+            break
+        for iteration in wanting:
+            state = forger.forge(forger.random.choice(by_iteration[iteration]))
+            cells += sum(len(value) if isinstance(value, tuple) else 1 for value in state)
+            if state not in seen:
+                seen.add(state)
+                if passes(state):
+                    found[iteration].append(Impostor(state, iteration))
+    return tuple(impostor for impostors in found.values() for impostor in impostors)
+
+
+class _Forger:
+    """Changes one to three values of a row, in ways that have a chance of keeping the baseline's facts."""
+
+    def __init__(self, loop: Loop, random: Random) -> None:
+        self.rows, self.columns, self.random = loop.rows, loop.scope.columns, random
+        self.changeable = [
+            place for place, column in enumerate(self.columns) if column.changes and column.kind != "pointer"
+        ]
+        sample = self.rows[:: 1 + len(self.rows) // 2_000]
+        self.strides = {place: _stride(sample, place) for place in self.changeable}
+
+    def forge(self, source: int) -> State:
+        random, state = self.random, list(self.rows[source].state)
+        # Values taken together from one other row keep the linear relations between them.
+        near = min(len(self.rows) - 1, max(0, source + random.choice((-3, -2, -1, 1, 2, 3))))
+        donor = self.rows[near if random.random() < 0.7 else random.randrange(len(self.rows))].state
+        borrowing = random.random() < 0.4
+        for _ in range(random.choice((1, 1, 2, 3))):
+            place = random.choice(self.changeable)
+            value = state[place]
+            if isinstance(value, tuple):
+                state[place] = self.alter_array(place, value)
+            elif value is not None:
+                state[place] = donor[place] if borrowing else self.alter(place, value)
+        return tuple(state)
+
+    def alter(self, place: int, value: int) -> int:
+        random = self.random
+        if random.random() < 0.15:
+            changed = random.choice((2 * value, value // 2, -value))
+        else:
+            reach = random.choice((1, 3, 10, 1 + abs(value) // self.strides[place] // 4))
+            changed = value + random.choice((-1, 1)) * random.randint(1, reach) * self.strides[place]
+        return changed if fits(changed, self.columns[place]) else value
+
+    def alter_array(self, place: int, array: tuple[int, ...]) -> Value:
+        if not array:
+            return array
+        changed, (one, other) = list(array), self.random.choices(range(len(array)), k=2)
+        changed[one] = array[other] if self.random.random() < 0.3 else self.alter(place, array[one])
+        return tuple(changed)
+
+
+def fits(value: int, column: Column) -> bool:
+    return (column.low is None or column.low <= value) and (column.high is None or value <= column.high)
+
+
+def _stride(rows: Sequence[Row], place: int) -> int:
+    """The step between a column's values, which a change must keep if it is to keep the column's modulus."""
+    values = [value for row in rows if isinstance(value := row.state[place], int)]
+    return math.gcd(*(value - values[0] for value in values)) or 1

@@ -1,0 +1,89 @@
+"""What a proved assertion earns: the impostors that it is the first to rule out, unless it only lists cases."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+
+from scoring.assertions.evaluation import checker, evaluator
+from scoring.assertions.tree import COMPARISONS, Node, free_names, make, split, walk
+from scoring.budget import Deadline
+from scoring.detectors.registry import NO_MACHINE
+from scoring.judging.impostors import Impostor
+from scoring.judging.puzzle import Puzzle
+from scoring.level import Loop
+
+LARGEST_PART = 80
+ITERATIONS_NEEDED = 25
+BONUS_PER_WEIGHT = 500
+# A term compared with this many numbers is a table of cases. Fewer do, if each picks out a pass or two of the loop.
+_MANY_NUMBERS, _MANY_PASSES = 6, 3
+_MOST_PARTS = 64
+
+
+def _comparisons_with_numbers(formulas: Iterable[Node], loop: Loop) -> dict[Node, set[int]]:
+    numbers: dict[Node, set[int]] = defaultdict(set)
+    columns = loop.scope.positions.keys()
+    for node in (node for formula in formulas for node in walk(formula)):
+        if node.op in COMPARISONS and node.size <= LARGEST_PART:
+            for term, other in (node.args, node.args[::-1]):
+                if not free_names(other) and free_names(term) and free_names(term) <= columns:
+                    # `n - 3 == 0` picks the same case as `n == 3`.
+                    if term.op in ("+", "-") and not free_names(term.args[1]):
+                        term, other = term.args[0], make("-" if term.op == "+" else "+", other, term.args[1])
+                    if (value := evaluator(other, loop.scope)(loop.rows[0].state)) is not None:
+                        numbers[term].add(value)
+    return numbers
+
+
+def listed_terms(formulas: Iterable[Node], loop: Loop) -> set[Node]:
+    """The terms whose values these formulas go through one by one."""
+    listed = set()
+    for term, numbers in _comparisons_with_numbers(formulas, loop).items():
+        if len(numbers) >= _MANY_NUMBERS:
+            listed.add(term)
+        elif len(numbers) >= _MANY_PASSES:
+            value_of, passes = evaluator(term, loop.scope), defaultdict(set)
+            for row in loop.rows[:5_000]:
+                passes[value_of(row.state)].add(row.iteration)
+            if sum(1 <= len(passes[number]) <= 2 for number in numbers) >= _MANY_PASSES:
+                listed.add(term)
+    return listed
+
+
+def lists_cases_of(formula: Node, terms: Collection[Node], loop: Loop) -> bool:
+    return bool(terms) and not _comparisons_with_numbers([formula], loop).keys().isdisjoint(terms)
+
+
+def claimable(
+    formula: Node, loop: Loop, impostors: Sequence[Impostor], earned: Collection[int], deadline: Deadline | None
+) -> set[int]:
+    """The places of the impostors that this assertion would earn if it were proved now."""
+    counts = len({impostor.iteration for impostor in impostors})
+    needed = min(ITERATIONS_NEEDED, (counts + 1) // 2)
+    at_large = [(place, impostor) for place, impostor in enumerate(impostors) if place not in earned]
+    parts = [part for part in dict.fromkeys(split(formula)) if part.size <= LARGEST_PART]
+    listed = listed_terms(parts, loop)
+    claimed: set[int] = set()
+    for part in [part for part in parts if not lists_cases_of(part, listed, loop)][:_MOST_PARTS]:
+        holds = checker(part, loop.scope)
+        ruled_out = {}
+        for place, impostor in at_large:
+            if holds(impostor.state) is False:
+                ruled_out[place] = impostor.iteration
+            if deadline and not place % 8:
+                deadline.check()
+        if len(set(ruled_out.values())) >= needed:
+            claimed.update(ruled_out)
+    return claimed
+
+
+def worth(impostors: Iterable[Impostor], facts: Iterable[tuple[int, Node]], loop: Loop, otherwise: int) -> int:
+    """Each impostor is worth the lowest weight among the facts that rule it out too."""
+    checks = [(weight, checker(formula, loop.scope)) for weight, formula in sorted(facts, key=lambda fact: fact[0])]
+    return sum(
+        next((weight for weight, holds in checks if holds(each.state) is False), otherwise) for each in impostors
+    )
+
+
+def bonus(puzzle: Puzzle) -> int:
+    weights = [puzzle.weight(report.detector) for report in puzzle.reports if report.proves_goal]
+    return BONUS_PER_WEIGHT * min(weights, default=puzzle.weights[NO_MACHINE])

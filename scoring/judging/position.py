@@ -1,0 +1,113 @@
+"""All that a game knows beyond its puzzle, and how that is stored and shown."""
+
+from dataclasses import asdict
+
+from scoring.assertions.fitting import read
+from scoring.judging.awards import Earnings
+from scoring.judging.evidence import Evidence, Sighting
+from scoring.judging.goal import Progress
+from scoring.judging.moves import Json, Judgement, Move
+from scoring.judging.pool import Pool, Waiting, text
+from scoring.judging.puzzle import Puzzle
+from scoring.judging.screening import Entry
+from scoring.judging.storage import FORMAT, check_format, tuples
+from scoring.level import Row
+from scoring.programs.prover import Claim
+
+
+class Position:
+    """With `only_discoveries`, only the proofs and runs are loaded: they stay true when the puzzle's facts change."""
+
+    def __init__(self, puzzle: Puzzle, saved: Json | None, *, only_discoveries: bool = False) -> None:
+        self.puzzle = puzzle
+        self.pool, self.evidence = Pool(puzzle), Evidence(puzzle)
+        self.earnings, self.progress = Earnings(self.evidence), Progress(puzzle, self.pool)
+        self.entries: dict[int, Entry] = {}
+        # The id of the latest move.
+        self.now = 0
+        if saved:
+            check_format(saved)
+            self._load_discoveries(saved)
+            if not only_discoveries:
+                self._load_play(saved)
+        # How many claims were proved when the goal was last tried.
+        self.settled = len(self.pool.proved)
+
+    def sightings_at(self, move: int) -> list[Sighting]:
+        """Hand over the rows that were found up to the arrival of this move."""
+        due = [each for each in self.evidence.found if each.found_at <= move]
+        del self.evidence.found[: len(due)]
+        return due
+
+    def view(self) -> Json:
+        proved = [each for _, each in sorted(self.entries.items()) if each.judgement.verdict == "novel"]
+        loops = [
+            {
+                "number": loop.number,
+                "facts": [text(claim) for claim in self.evidence.baseline(loop.number).claims],
+                "proved": [
+                    {"move": each.move.id, "player": each.move.player, "text": text(each.claim)}
+                    for each in proved
+                    if each.claim.loop == loop.number and (each.standing == "proved" or not self.puzzle.level.program)
+                ],
+                "obligations": self.progress.obligations(loop.number),
+            }
+            for loop in self.puzzle.level.loops
+            if loop.rows
+        ]
+        return {"goal": self.progress.goal, "refutation": self.progress.refutation, "loops": loops}
+
+    def save(self) -> Json:
+        def claim(each: Claim) -> list[int | str]:
+            return [each.loop, text(each)]
+
+        progress = self.progress
+        return {
+            "format": FORMAT,
+            "now": self.now,
+            "proved": [[claim(each), at] for each, at in self.pool.proved.items() if at],
+            "waiting": [
+                [claim(each), why.blocker, sorted(why.stalled_with)] for each, why in self.pool.waiting.items()
+            ],
+            "entries": [
+                [asdict(each.move), claim(each.claim), each.standing, asdict(each.judgement)]
+                for each in self.entries.values()
+            ],
+            "found": [
+                [each.loop, each.row.state, each.row.iteration, each.inputs, each.found_at]
+                for each in self.evidence.found
+            ],
+            "revealed": list(self.evidence.revealed),
+            "earned": [[loop, list(earned.items())] for loop, earned in self.earnings.earned.items()],
+            "rejected": sorted(self.earnings.rejected),
+            "refutation": progress.refutation,
+            "proof": None if progress.proof is None else [claim(each) for each in progress.proof],
+            "proved_at": progress.proved_at,
+            "bonus_settled": progress.bonus_settled,
+        }
+
+    def _claim(self, stored: tuple[int, str]) -> Claim:
+        loop, formula = stored
+        return Claim(loop, read(formula, self.puzzle.level.loop(loop).scope, limited=False))
+
+    def _load_discoveries(self, saved: Json) -> None:
+        for stored, at in saved["proved"]:
+            self.pool.mark_proved([self._claim(stored)], at)
+        for loop, state, iteration, inputs, at in tuples(saved["found"]):
+            self.evidence.add(Sighting(loop, Row(state, 0, iteration), inputs, at))
+        progress = self.progress
+        progress.proof = None if saved["proof"] is None else [self._claim(each) for each in saved["proof"]]
+        progress.proved_at, progress.bonus_settled = saved["proved_at"], saved["bonus_settled"]
+        progress.refutation = saved["refutation"] or progress.refutation
+
+    def _load_play(self, saved: Json) -> None:
+        self.now = saved["now"]
+        self.pool.waiting = {
+            self._claim(stored): Waiting(blocker, set(stalled)) for stored, blocker, stalled in tuples(saved["waiting"])
+        }
+        for move, stored, standing, fields in saved["entries"]:
+            judgement = Judgement(**{name: tuples(value) for name, value in fields.items()})
+            self.entries[move["id"]] = Entry(Move(**move), self._claim(stored), standing, judgement)
+        self.evidence.revealed = list(tuples(saved["revealed"]))
+        self.earnings.earned = {loop: dict(earned) for loop, earned in saved["earned"]}
+        self.earnings.rejected = set(saved["rejected"])

@@ -1,0 +1,203 @@
+"""Turns a level into a puzzle: runs the detectors, tests and proves their findings, and makes the impostors."""
+
+import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.fitting import read
+from scoring.assertions.printing import to_c
+from scoring.budget import Deadline, OutOfTime
+from scoring.detectors.protocol import Finding, Scene
+from scoring.detectors.registry import DETECTORS, default_weights
+from scoring.entailment import hardness
+from scoring.errors import InvalidAssertion, Refusal
+from scoring.judging.impostors import make_impostors
+from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
+from scoring.level import Level
+from scoring.limits import LIMITS
+from scoring.programs.houdini import Houdini, Survivors
+from scoring.programs.interpreter import Run
+from scoring.programs.prover import Claim, Prover
+from scoring.programs.search import Search
+from scoring.solver import LIGHT, NORMAL
+
+# How many times the detectors may see the level, each time with the runs that broke their last findings.
+_ROUNDS = 3
+
+
+def prepare(level: Level, weights: Mapping[str, int] | None = None, only: Collection[str] = ()) -> Puzzle:
+    """Run the detectors, or `only` some of them."""
+    if not any(loop.rows for loop in level.loops):
+        file = level.program.file if level.program else level.name
+        raise Refusal("no run reaches a loop, so there is nothing to play", file)
+    bench = _Bench(level)
+    bench.detect([name for name in DETECTORS if not only or name in only])
+    return bench.puzzle(weights or {})
+
+
+def reweigh(puzzle: Puzzle, weights: Mapping[str, int]) -> Puzzle:
+    weights = {**default_weights(), **weights}
+    if all(bool(weights[name]) == bool(puzzle.weights.get(name, 1)) for name in DETECTORS):
+        return replace(puzzle, weights=weights)
+    return _Bench(puzzle.level, puzzle.facts, puzzle.reports).puzzle(weights)
+
+
+def add_facts(puzzle: Puzzle, findings: Iterable[Finding]) -> Puzzle:
+    """Add what real Daikon printed to the `daikon` detector's facts. Findings that a row breaks are left out."""
+    bench = _Bench(puzzle.level, puzzle.facts, puzzle.reports)
+    known = {(fact.claim, fact.detector) for fact in puzzle.facts}
+    new = [fact for fact in bench.checked("daikon", findings) if (fact.claim, fact.detector) not in known]
+    if not new:
+        return puzzle
+    bench.facts += new
+    bench.prove()
+    return bench.puzzle(puzzle.weights)
+
+
+def _budget(share: float = 1) -> Deadline:
+    return Deadline(LIMITS.detector_seconds * share)
+
+
+class _Bench:
+    def __init__(self, level: Level, facts: Sequence[Fact] = (), reports: Sequence[Report] = ()) -> None:
+        self.level, self.facts = level, list(facts)
+        self.reports = {report.detector: report for report in reports if report.detector in DETECTORS}
+        self.houdini = Houdini(Prover(level.program)) if level.program else None
+        self.has_goal = bool(self.houdini and self.houdini.prover.obligations.hazards)
+        self.search = Search(level.program) if level.program else None
+        # Claims that stalled the solver once are not worth its time again.
+        self.stalling: set[Claim] = set()
+
+    def detect(self, names: Sequence[str]) -> None:
+        if self.search and self.has_goal and not self.level.refutation:
+            self.learn(self.search.breaking_goal(_budget(0.2)))
+        overall = _budget()
+        for round_ in range(1, _ROUNDS + 1):
+            self.facts = [fact for name in names if not DETECTORS[name].builds_on_proofs for fact in self.run(name)]
+            if not self.break_facts(self.prove()) or round_ == _ROUNDS or not overall.left:
+                break
+        for name in names:
+            if DETECTORS[name].builds_on_proofs and (found := self.run(name)):
+                self.facts += found
+                self.prove()
+
+    def run(self, name: str) -> list[Fact]:
+        started, findings, finished = time.monotonic(), [], False
+        proved = tuple(Finding(fact.loop, fact.formula) for fact in self.facts if fact.proved)
+        scene = Scene(self.level, _budget(), proved if DETECTORS[name].builds_on_proofs else ())
+        with suppress(OutOfTime):
+            for finding in DETECTORS[name].detect(scene):
+                findings.append(finding)
+            finished = True
+        for script in scene.suspects if self.search else ():
+            self.learn(self.search.replay(script) if self.search else None)
+        earlier = self.reports.get(name, Report(name)).seconds
+        self.reports[name] = Report(name, round(earlier + time.monotonic() - started, 3), finished)
+        return self.checked(name, findings)
+
+    def checked(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
+        """The findings that can be stored as text and that no row breaks."""
+        facts: dict[Claim, Fact] = {}
+        for finding in findings:
+            loop = self.level.loop(finding.loop)
+            if finding.needs_proof and not self.level.program:
+                continue
+            try:
+                formula = read(to_c(finding.formula), loop.scope, limited=False)
+            except InvalidAssertion:
+                continue
+            holds = checker(formula, loop.scope)
+            # A table's detectors have seen all of its rows, and there may be a million.
+            rows = loop.rows if self.level.program else loop.rows[:: 1 + len(loop.rows) // 5_000]
+            if False not in (holds(row.state) for row in rows):
+                fact = Fact(loop.number, detector, formula, needs_proof=finding.needs_proof or not loop.rows)
+                if fact.claim not in facts or not fact.needs_proof:
+                    facts[fact.claim] = fact
+        return list(facts.values())
+
+    def largest(self, claims: Iterable[Claim], proved: Sequence[Claim] = ()) -> Survivors:
+        assert self.houdini is not None
+        hopeful = sorted(
+            (each for each in claims if each not in self.stalling), key=lambda each: hardness(each.formula)
+        )
+        deadline = _budget(0.6)
+        survivors = self.houdini.largest(hopeful, proved, LIGHT, deadline)
+        if deadline.left:
+            self.stalling.update(claim for claim, failure in survivors.dropped.items() if failure is None)
+        return survivors
+
+    def prove(self) -> Survivors:
+        """Prove what can be proved with all the facts pooled, and drop the guesses that cannot."""
+        if self.houdini is None:
+            return Survivors([], {})
+        survivors = self.largest(
+            [fact.claim for fact in self.facts], [fact.claim for fact in self.facts if fact.proved]
+        )
+        proved = {*survivors.proved, *(fact.claim for fact in self.facts if fact.proved)}
+        marked = (replace(fact, proved=fact.claim in proved) for fact in self.facts)
+        self.facts = [fact for fact in marked if fact.proved or not fact.needs_proof]
+        return survivors
+
+    def break_facts(self, survivors: Survivors) -> bool:
+        """Search for runs that break the unproved facts. Says whether any fell."""
+        before, deadline = len(self.facts), _budget(0.1)
+        for claim in dict.fromkeys(fact.claim for fact in self.facts if not fact.proved):
+            if self.search and deadline.left and any(fact.claim == claim for fact in self.facts):
+                failure = survivors.dropped.get(claim)
+                self.learn(self.search.breaking(claim, [failure.inputs] if failure else [], deadline, tries=0))
+        return len(self.facts) < before
+
+    def learn(self, run: Run | None) -> None:
+        """Add a run's rows to the level, and drop the facts that they break."""
+        if run is None:
+            return
+        level, rows = self.level, [*run.rows, *([run.caught] if run.caught else [])]
+        numbered = [(loop, replace(row, run=len(level.inputs))) for loop, row in rows]
+        # A loop that only a search reaches has no rows to show, so it stays out of play.
+        loops = tuple(
+            replace(loop, rows=(*loop.rows, *(row for number, row in numbered if number == loop.number and loop.rows)))
+            for loop in level.loops
+        )
+        refutation = level.refutation or run.refutation
+        self.level = replace(level, loops=loops, inputs=(*level.inputs, run.inputs), refutation=refutation)
+        self.facts = [
+            fact
+            for fact in self.facts
+            if False not in (checker(fact.formula, level.loop(n).scope)(row.state) for n, row in rows if n == fact.loop)
+        ]
+
+    def proves_goal(self, detectors: Collection[str]) -> bool:
+        if self.houdini is None or not self.has_goal or self.level.refutation:
+            return False
+        claims = [fact.claim for fact in self.facts if fact.proved and fact.detector in detectors]
+        return self.houdini.support(claims, NORMAL, _budget(0.2)) is not None
+
+    def puzzle(self, weights: Mapping[str, int]) -> Puzzle:
+        weights = {**default_weights(), **weights}
+        names = [name for name in self.reports if not weights[name]]
+        baseline = [fact for fact in self.facts if fact.detector in names]
+        survivors = self.largest(fact.claim for fact in baseline) if self.houdini else Survivors([], {})
+        failures = {fact.claim: survivors.dropped.get(fact.claim) for fact in baseline if not fact.needs_proof}
+        unproved = {
+            claim: failure.states if failure else None
+            for claim, failure in failures.items()
+            if claim not in survivors.proved
+        }
+        pooled = self.proves_goal(list(self.reports))
+        reports = [
+            replace(each, proves_goal=pooled and self.proves_goal([name])) for name, each in self.reports.items()
+        ]
+        reports += [
+            Report(BASELINE, proves_goal=pooled and self.proves_goal(names)),
+            Report(POOLED, proves_goal=pooled),
+        ]
+        claims = [*survivors.proved, *unproved]
+        impostors = {
+            loop.number: make_impostors(loop, [claim.formula for claim in claims if claim.loop == loop.number])
+            for loop in self.level.loops
+            if loop.rows
+        }
+        facts, proved = tuple(self.facts), tuple(survivors.proved)
+        return Puzzle(self.level, weights, facts, tuple(reports), self.has_goal, proved, unproved, impostors)

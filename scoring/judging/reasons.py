@@ -1,0 +1,63 @@
+"""Each verdict with its reason, in plain words."""
+
+from collections.abc import Sequence
+
+from scoring.assertions.tree import Node
+from scoring.errors import InvalidAssertion
+from scoring.judging.display import in_words
+from scoring.judging.moves import Json
+
+TRIVIAL = "This is true of every state, so it says nothing about the loop."
+WAITING_TWIN = "An assertion that says the same is already waiting for a proof."
+ON_A_TABLE = "This is new and holds on every row. A table has no code to prove it from, so it waits for an admin."
+REJECTED = "An admin rejected this."
+UNDECIDED = "The solver could not settle this within its budget. An admin will look at it."
+PROVED_BUT_UNDECIDED = "This is proved, but the solver could not tell whether it is new. An admin will look at it."
+
+
+def invalid(error: InvalidAssertion) -> str:
+    return f"Column {error.column}: {error}"
+
+
+def false(counterexample: Json | None, formula: Node) -> str:
+    if counterexample is None:
+        return "It does not hold on a hidden row. This level has revealed all the rows that it will."
+    values = in_words(counterexample["state"], formula)
+    reason = f"It does not hold when {values}." if values else "It never holds."
+    inputs = [f"{each['name']} = {each['value'][:60]}" for each in counterexample["inputs"]]
+    if not inputs:
+        return reason
+    more = ", …" if len(inputs) > 8 else ""
+    passes = f"{counterexample['iteration']} pass{'' if counterexample['iteration'] == 1 else 'es'}"
+    return f"{reason} The loop gets there after {passes} on the inputs {', '.join(inputs[:8])}{more}."
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return "; ".join(text if len(text) < 200 else f"{text[:200]}…" for text in texts[:6]) + ("; …" if texts[6:] else "")
+
+
+def detectable(facts: Sequence[str]) -> str:
+    return f"The machine already knows this. It follows from: {_listed(facts)}"
+
+
+def duplicate(known: Sequence[str]) -> str:
+    return f"This follows from what is already known: {_listed(known)}"
+
+
+def unproved(failure: Json, formula: Node) -> str:
+    after = in_words(failure["after"], formula)
+    waits = "No run is known to break it, so it waits for another assertion to rule that state out."
+    if failure["obligation"] == "entry":
+        return f"Nothing proved so far shows that it holds when the loop starts, as with {after}. {waits}"
+    return f"It is not preserved yet: one pass can lead from a state where it holds to {after}. {waits}"
+
+
+def novel(impostors: int, points: int, *, accepted: bool, practice: bool) -> str:
+    opening = "New, and accepted by an admin." if accepted else "New, and proved."
+    if not impostors:
+        return (
+            f"{opening} It earns no impostors: that takes a part of at most 80 nodes that is not a list of cases, and "
+            "that rules out unearned impostors across many passes of the loop."
+        )
+    caught = f"{opening} It rules out {impostors} impostor{'s' if impostors > 1 else ''} that nobody had"
+    return f"{caught}." if practice else f"{caught}, worth {points} point{'' if points == 1 else 's'}."

@@ -1,0 +1,145 @@
+"""Levels, puzzles and boards as compressed JSON.
+
+A program is stored as its source, and lowered again when it is loaded. Formulas are stored as text. So what is stored
+does not depend on the engine's inner forms.
+"""
+
+import json
+import zlib
+from dataclasses import asdict, astuple
+from typing import Any
+
+from scoring.assertions.fitting import read
+from scoring.assertions.printing import to_c
+from scoring.assertions.scope import Column, Scope
+from scoring.errors import Refusal
+from scoring.judging.board import Board
+from scoring.judging.impostors import Impostor
+from scoring.judging.moves import Json
+from scoring.judging.puzzle import Fact, Puzzle, Report
+from scoring.level import Level, Loop, Refutation, Row
+from scoring.programs.prover import Claim
+from scoring.programs.reading import read_program
+
+FORMAT = 1
+
+
+def check_format(stored: Json) -> None:
+    if stored["format"] > FORMAT:
+        raise Refusal(f"this was stored in format {stored['format']} by a later Loopwright; upgrade to read it")
+
+
+def tuples(value: Any) -> Any:
+    """JSON's lists as the tuples that they were."""
+    if not isinstance(value, list):
+        return value
+    return tuple([tuples(each) if isinstance(each, list) else each for each in value])
+
+
+def _pack(content: Json) -> bytes:
+    return zlib.compress(json.dumps({"format": FORMAT, **content}, separators=(",", ":")).encode(), 3)
+
+
+def _unpack(packed: bytes) -> Json:
+    content = json.loads(zlib.decompress(packed))
+    check_format(content)
+    return content
+
+
+def _scope_json(scope: Scope) -> Json:
+    return {
+        "columns": [asdict(each) for each in scope.columns],
+        "constants": dict(scope.constants),
+        "place": scope.place,
+    }
+
+
+def _scope(stored: Json) -> Scope:
+    return Scope(tuple(Column(**each) for each in stored["columns"]), stored["constants"], stored["place"])
+
+
+def _row_json(row: Row) -> tuple[Any, ...]:
+    return row.state, row.run, row.iteration
+
+
+def _level_json(level: Level) -> Json:
+    program, refutation = level.program, level.refutation
+    return {
+        "name": level.name,
+        "program": program and {name: getattr(program, name) for name in ("source", "file", "function", "integers")},
+        "loops": [
+            [each.number, each.name, each.line, _scope_json(each.scope), list(map(_row_json, each.rows)), each.shown]
+            for each in level.loops
+        ],
+        "inputs": level.inputs,
+        "refutation": refutation and astuple(refutation),
+        "notices": level.notices,
+    }
+
+
+def _level(stored: Json) -> Level:
+    loops = tuple(
+        Loop(number, name, line, _scope(scope), tuple(Row(tuples(state), *rest) for state, *rest in rows), shown)
+        for number, name, line, scope, rows, shown in stored["loops"]
+    )
+    refutation = None
+    if stored["refutation"]:
+        inputs, line, text, rows = tuples(stored["refutation"])
+        refutation = Refutation(inputs, line, text, tuple((loop, Row(*row)) for loop, row in rows))
+    program = stored["program"] and read_program(**stored["program"])
+    return Level(stored["name"], loops, program, tuples(stored["inputs"]), refutation, tuple(stored["notices"]))
+
+
+def dump_level(level: Level) -> bytes:
+    return _pack(_level_json(level))
+
+
+def load_level(packed: bytes) -> Level:
+    return _level(_unpack(packed))
+
+
+def dump_puzzle(puzzle: Puzzle) -> bytes:
+    return _pack(
+        {
+            "level": _level_json(puzzle.level),
+            "weights": dict(puzzle.weights),
+            "facts": [[each.loop, each.detector, each.text, each.proved, each.needs_proof] for each in puzzle.facts],
+            "reports": [asdict(each) for each in puzzle.reports],
+            "has_goal": puzzle.has_goal,
+            "proved": [[each.loop, to_c(each.formula)] for each in puzzle.proved],
+            "unproved": [[each.loop, to_c(each.formula), blocker] for each, blocker in puzzle.unproved.items()],
+            "impostors": [
+                [loop, [(each.state, each.iteration) for each in all_]] for loop, all_ in puzzle.impostors.items()
+            ],
+        }
+    )
+
+
+def load_puzzle(packed: bytes) -> Puzzle:
+    stored = _unpack(packed)
+    level = _level(stored["level"])
+    texts = {(loop, text) for loop, _, text, *_ in stored["facts"]}
+    claims = {(loop, text): Claim(loop, read(text, level.loop(loop).scope, limited=False)) for loop, text in texts}
+    return Puzzle(
+        level=level,
+        weights=stored["weights"],
+        facts=tuple(Fact(loop, name, claims[loop, text].formula, *rest) for loop, name, text, *rest in stored["facts"]),
+        reports=tuple(Report(**each) for each in stored["reports"]),
+        has_goal=stored["has_goal"],
+        proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
+        unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
+        impostors={loop: tuple(Impostor(*each) for each in tuples(all_)) for loop, all_ in stored["impostors"]},
+    )
+
+
+def dump_board(level: Level) -> bytes:
+    served = [loop for loop in level.loops if loop.rows]
+    loops = [[each.number, _scope_json(each.scope), [row.state for row in each.rows[: each.shown]]] for each in served]
+    return _pack({"loops": loops})
+
+
+def load_board(packed: bytes) -> Board:
+    loops = _unpack(packed)["loops"]
+    return Board(
+        {number: _scope(scope) for number, scope, _ in loops}, {number: tuples(rows) for number, _, rows in loops}
+    )
