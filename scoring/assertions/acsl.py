@@ -1,12 +1,14 @@
-"""Prints a tree as ACSL that Frama-C reads, where conditions and numbers are different kinds of thing."""
+"""Prints a tree as ACSL that Frama-C reads."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
+from scoring.assertions.acsl_kinds import as_predicate
 from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
 from scoring.assertions.definedness import where_defined
-from scoring.assertions.tree import CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, make, num, var, walk
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, make, var, walk
+from scoring.limits import LIMITS
 
 BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
 # ACSL has none of these over integers. Whoever gives the text to Frama-C defines them, and renames `pow`,
@@ -30,14 +32,20 @@ class _Printer:
         taken = {word for node in walk(root) if isinstance(node.value, str) for word in re.findall(r"\w+", node.name)}
         self.fresh = (name for number in count(1) if (name := f"k{number}") not in taken)
         self.bound = {node.name for node in walk(root) if node.op in QUANTIFIERS}
+        self.allowance = LIMITS.assertion_bytes
 
     def text(self) -> str:
         plain = fold(self.root, self.without_extensions)
-        return fold(_condition(fold(plain, _well_kinded)), self.piece).text
+        return fold(as_predicate(plain, self.fresh), self.piece).text
 
     def without_extensions(self, node: Node, args: Sequence[Node]) -> Node:
         if node.op == "defined":
-            return where_defined(args[0])
+            # Spelling it out repeats operands, which nesting would multiply. Past the allowance it stays a call.
+            self.allowance -= args[0].size
+            spelled = where_defined(args[0]) if self.allowance > 0 else None
+            if spelled and spelled.size < self.allowance:
+                self.allowance -= spelled.size
+                return spelled
         if node.op in ("==", "!=") and all(arg.op == "var" and arg.name in self.arrays for arg in args):
             equal = self.same_elements(*args)
             return equal if node.op == "==" else make("!", equal)
@@ -83,38 +91,3 @@ class _Printer:
                 inside.append(Piece(name))
         text = f"{lets}\\at({self.plain_piece(node, inside).text}, {label})"
         return Piece(f"({text})" if lets else text)
-
-
-def _is_condition(node: Node) -> bool:
-    """For a node whose operands are already of the right kinds."""
-    while node.op == "at":
-        node = node.args[0]
-    return node.op in CONDITIONS or (node.op == "?:" and node.value == "condition")
-
-
-def _condition(node: Node) -> Node:
-    return node if _is_condition(node) else make("!=", node, 0)
-
-
-def _number(node: Node) -> Node:
-    if node.op in ("true", "false"):
-        return num(int(node.op == "true"))
-    return make("?:", node, 1, 0) if _is_condition(node) else node
-
-
-def _well_kinded(node: Node, args: Sequence[Node]) -> Node:
-    op = node.op
-    if op in CONNECTIVES or op in QUANTIFIERS:
-        return Node(op, tuple(map(_condition, args)), node.value)
-    if op == "?:":
-        if any(map(_is_condition, args[1:])) and all(_is_condition(arg) or arg in (num(0), num(1)) for arg in args[1:]):
-            return Node(op, tuple(map(_condition, args)), "condition")
-        return make(op, _condition(args[0]), _number(args[1]), _number(args[2]))
-    if op in ("==", "!=") and all(map(_is_condition, args)):
-        same = make("<==>", *args)
-        return same if op == "==" else make("!", same)
-    if op == "cast" and node.value == "_Bool":
-        return _number(_condition(args[0]))
-    if op == "at":
-        return Node(op, tuple(args), node.value)
-    return Node(op, tuple(map(_number, args)), node.value) if args else node

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from scoring.assertions.parsing import CONSTRUCTORS, Skeleton, parse_stormbound, skeleton, stormbound_skeleton
@@ -22,10 +22,12 @@ PARAMETERS = frozenset(
 REMEMBERED = 4096
 SMALL = 40
 
+_built_in = cache(load_rules)
+
 
 def side_by_side(chosen: Rules) -> list[Rules]:
     """The built-in rules, and the chosen ones if they are the user's own."""
-    return [*map(load_rules, BUILT_IN), *([] if chosen.name in BUILT_IN else [chosen])]
+    return [*map(_built_in, BUILT_IN), *([] if chosen.name in BUILT_IN else [chosen])]
 
 
 def audit(

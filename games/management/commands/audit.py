@@ -97,7 +97,7 @@ class Command(BaseCommand):
                 console.print(*(f"  {_printable(line)}" for line in problems), "", sep="\n", soft_wrap=True)
             for line in (*tally.notices, summary.headline(tally)):
                 console.print(_printable(line), soft_wrap=True)
-        self.stdout.write(captured.get())
+        self.stdout.write(captured.get().encode(console.encoding, "backslashreplace").decode(console.encoding))
 
 
 def _printable(text: str) -> str:
