@@ -13,10 +13,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes
-from games.api.levels import find_level
+from games.api.levels import no_such_level
 from games.api.reading import Text, Whole, address, signed_in, valid, viewer
-from games.models import Award, Player, Submission
-from games.services import allowances, submitting
+from games.models import Award, Level, Player, Submission
+from games.services import allowances, queueing, submitting
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
 
@@ -88,6 +88,13 @@ class AssertionsQuery(paging.PageQuery):
     changed_since = serializers.DateTimeField(required=False, help_text="Only those whose `changed_at` is later.")
 
 
+def _level(slug: str) -> Level:
+    level = queueing.playable_level(slug)
+    if level is None:
+        raise no_such_level(slug)
+    return level
+
+
 def own_assertions(player: Player) -> QuerySet[Submission]:
     bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
     return player.submissions.annotate(
@@ -118,7 +125,7 @@ class PreviewView(APIView):
     @extend_schema(operation_id="preview", request=AttemptSerializer, responses=PreviewSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """True or false for each shown row. No solver runs, and the assertion is not stored."""
-        level, given, player = find_level(slug), valid(AttemptSerializer, request.data), viewer(request)
+        level, given, player = _level(slug), valid(AttemptSerializer, request.data), viewer(request)
         client = f"player {player.pk}" if player else address(request)
         with allowances.spending("previews", client, settings.PREVIEW_RATE, InvalidAssertion):
             board = submitting.board(level)
@@ -136,7 +143,7 @@ class SubmitView(APIView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Queue an assertion. One that does not parse or fit the loop is a 400 with the code `invalid`."""
-        level, given, player = find_level(slug), valid(AttemptSerializer, request.data), signed_in(request)
+        level, given, player = _level(slug), valid(AttemptSerializer, request.data), signed_in(request)
         key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
         if len(key) > 255 or "\0" in key:
             raise exceptions.ValidationError({KEY.name: "The limit is 255 characters."})

@@ -87,12 +87,16 @@ class LevelSerializer(LevelSummarySerializer):
     proof_available = serializers.BooleanField()
 
 
+def no_such_level(slug: str) -> exceptions.NotFound:
+    return exceptions.NotFound(f'There is no level "{slug}" to play.')
+
+
 def find_level(slug: str, player: Player | None = None) -> Level:
     """With a player, it carries their progress."""
     try:
         return levels.with_progress(levels.playable(), player).defer("reports").get(slug=slug)
     except Level.DoesNotExist:
-        raise exceptions.NotFound(f'There is no level "{slug}" to play.') from None
+        raise no_such_level(slug) from None
 
 
 def provers_of(level: Level) -> QuerySet[Prover]:

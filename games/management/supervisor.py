@@ -13,6 +13,8 @@ from functools import partial
 log = logging.getLogger(__name__)
 
 PR_SET_PDEATHSIG = 1
+# Each worker would print six lines on running as root, which is usual in a container, over the address to open.
+QUIET_ABOUT_ROOT = "ignore:::celery.platforms"
 GRACE_SECONDS = 3
 RESTART_SECONDS = 1
 
@@ -36,7 +38,7 @@ class Supervisor:
         return subprocess.Popen(
             # -P leaves the working folder off the path, since the user's may have a `config` of its own.
             [sys.executable, "-P", "-m", *self._modules[name]],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONWARNINGS": QUIET_ABOUT_ROOT},
             stdin=subprocess.DEVNULL,
             pass_fds=self._shared_files.get(name, ()),
             preexec_fn=partial(_end_with, os.getpid()) if sys.platform == "linux" else None,

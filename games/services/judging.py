@@ -7,11 +7,10 @@ from itertools import takewhile
 
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from games.models import Decision, Level, Pool, Reliance, Submission
-from games.services import locks, pools, recording, waking
+from games.services import locks, pools, queueing, recording, waking
 from games.services.ledger import Ledger, Step
 from scoring.judging.moves import Json
 
@@ -31,25 +30,19 @@ def judge_waiting(level_id: int) -> None:
     with locks.hold(locks.LEVEL, level_id) as held:
         if not held:
             return
-        level = Level.objects.only("slug", "practice", "stamp").filter(pk=level_id).first()
+        level = queueing.level_to_judge(level_id)
         while level and time.monotonic() < deadline and (steps := _next_steps(level)):
             _judge(level, steps)
     # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-    if time.monotonic() >= deadline or _queued(level_id).exists():
+    if time.monotonic() >= deadline or queueing.first_queued(level_id):
         waking.judge(level_id)
-
-
-def _queued(level_id: int) -> QuerySet[Submission]:
-    return Submission.objects.filter(status=Submission.Status.QUEUED, level=level_id)
 
 
 def _next_steps(level: Level) -> Sequence[Step]:
     """A waiting decision, or else the next submissions that share a pool."""
-    undone = Decision.objects.filter(after=None, submission__level=level).order_by("pk")
-    if decision := undone.first():
-        return [decision]
-    needed = "player", "loop", "text", "created_at", "suspect", "attempts", "given_up"
-    queued = list(_queued(level.pk).only(*needed).order_by("pk")[:BATCH_SIZE])
+    if decision := queueing.first_decision(level.pk):
+        return [Decision.objects.get(pk=decision)]
+    queued = queueing.queued(level.pk, BATCH_SIZE)
     if not queued or queued[0].suspect or queued[0].attempts:
         return queued[:1]
     return list(takewhile(lambda each: not level.practice or each.player_id == queued[0].player_id, queued))
@@ -57,10 +50,9 @@ def _next_steps(level: Level) -> Sequence[Step]:
 
 def _pool_for(level: Level, step: Step) -> Pool:
     submission = step if isinstance(step, Submission) else step.submission
-    light = Pool.objects.defer("saved", "view", "proof")
-    if level.practice:
-        return light.get_or_create(level=level, player_id=submission.player_id)[0]
-    return light.get(level=level, player=None)
+    if not level.practice:
+        return queueing.shared_pool(level.pk)
+    return Pool.objects.defer("saved", "view", "proof").get_or_create(level=level, player_id=submission.player_id)[0]
 
 
 def _judge(level: Level, steps: Sequence[Step]) -> None:
@@ -111,7 +103,7 @@ def _record_attempt(steps: Sequence[Step]) -> None:
     elif first.attempts >= MAX_ATTEMPTS:
         first.given_up = True
     else:
-        type(first).objects.filter(pk=first.pk).update(attempts=F("attempts") + 1)
+        queueing.update(type(first), first.pk, {"attempts": first.attempts + 1})
 
 
 def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> None:
@@ -133,7 +125,7 @@ def _store_judgements(pool: Pool, ledger: Ledger, shapes: dict[int, Json]) -> No
         fields = recording.judged_fields(judgement) | recording.version_fields() | {"changed_at": now}
         if move in shapes:
             fields |= shapes[move] | {"status": Submission.Status.SCORED, "scored_at": now, "suspect": False}
-        Submission.objects.filter(pk=move).update(**fields)
+        queueing.update(Submission, move, fields)
     if revised := ledger.judgements.keys() - shapes.keys():
         Reliance.objects.filter(submission__in=revised).delete()
     recording.store_reliances(pool, ledger.judgements.values())

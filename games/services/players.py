@@ -2,12 +2,14 @@
 
 import hashlib
 import secrets
+from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
 
 from games.models import Player, Token
 from games.models.players import name_key
+from games.services import queueing
 from games.services.errors import Conflict
 
 
@@ -48,10 +50,8 @@ def issue_token(player: Player) -> str:
 
 
 def find_token(token: str) -> Token | None:
-    try:
-        return Token.objects.select_related("player").get(digest=digest(token))
-    except Token.DoesNotExist:
-        return None
+    player: Any = queueing.token_holder(digest(token))
+    return player and Token(pk=player.token_id, player=player)
 
 
 def revoke_tokens(player: Player, *, keep: Token | None = None) -> None:

@@ -1,16 +1,24 @@
 """Slices of a leaderboard's one total order: points, then who got there first, then id.
 
-Each is a few seeks in one index. An award that lands between two of them can shift a page by a place; the next
-request is right again.
+Each is a few seeks in one index, in plain SQL because building the queries would cost more than running them.
+An award that lands between two of them can shift a page by a place; the next request is right again.
 """
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet, Sum
+from django.db import connection
 
 from games.models import Band, Leaderboard, Player, Standing
+
+
+BEST_FIRST = "points DESC, reached_at, player_id"
+WORST_FIRST = "points, reached_at DESC, player_id DESC"
+# One order mixes directions, so no single comparison can seek in the index. Each side of a position takes two.
+TIED_AHEAD = "points = %(points)s AND (reached_at, player_id) < (%(reached_at)s, %(player)s)"
+TIED_BEHIND = "points = %(points)s AND (reached_at, player_id) > (%(reached_at)s, %(player)s)"
+ON_BOARD = "FROM games_standing WHERE leaderboard_id = %(key)s"
 
 
 class Position(NamedTuple):
@@ -32,53 +40,60 @@ class Place:
 
 class Ranking:
     def __init__(self, level_id: int | None = None, season_id: int | None = None) -> None:
-        key = Leaderboard.key_for(level_id, season_id)
-        self._bands = Band.objects.filter(leaderboard=key)
-        self._standings = Standing.objects.filter(leaderboard=key).order_by("-points", "reached_at", "player_id")
+        self._key = Leaderboard.key_for(level_id, season_id)
 
     def page(self, limit: int, after: Position | None = None) -> list[Place]:
         if after is None:
-            return self._places(_positions(self._standings[:limit]), first=1)
-        return self._places(self._behind(after, limit))
+            return self._ranked(self._seek(["TRUE"], BEST_FIRST, limit), first=1)
+        return self._ranked(self._behind(after, limit))
 
     def around(self, player: Player, ahead: int, limit: int) -> list[Place]:
         """From `ahead` places above the player. One with no points yet stands just below the last."""
-        own = _positions(self._standings.filter(player=player))
+        own = self._own(player)
         if not own:
-            return self._places(_positions(self._standings.reverse()[: max(ahead, 1)])[::-1])
-        above = self._ahead(own[0], ahead)
-        return self._places(above + own + self._behind(own[0], limit - len(above) - 1))
+            return self._ranked(self._seek(["TRUE"], WORST_FIRST, max(ahead, 1))[::-1])
+        position = own[0][1]
+        above = self._seek([TIED_AHEAD, "points > %(points)s"], WORST_FIRST, ahead, **_values(position))[::-1]
+        return self._ranked(above + own + self._behind(position, limit - len(above) - 1))
 
     def place_of(self, player: Player) -> Place | None:
-        own = _positions(self._standings.filter(player=player))
-        return Place(self._rank(own[0]), player.username, own[0]) if own else None
+        return next(iter(self._ranked(self._own(player))), None)
 
-    def _tied_ahead(self, of: Position) -> QuerySet[Standing]:
-        tied = self._standings.filter(points=of.points, reached_at__lte=of.reached_at)
-        return tied.exclude(reached_at=of.reached_at, player__gte=of.player)
+    def _own(self, player: Player) -> list[tuple[str, Position]]:
+        return self._seek(["player_id = %(player)s"], "player_id", 1, player=player.pk)
 
-    def _ahead(self, of: Position, limit: int) -> list[Position]:
-        tied = _positions(self._tied_ahead(of).reverse()[:limit])
-        return (tied + _positions(self._standings.filter(points__gt=of.points).reverse()[:limit]))[:limit][::-1]
+    def _behind(self, position: Position, limit: int) -> list[tuple[str, Position]]:
+        return self._seek([TIED_BEHIND, "points < %(points)s"], BEST_FIRST, limit, **_values(position))
 
-    def _behind(self, of: Position, limit: int) -> list[Position]:
-        tied = self._standings.filter(points=of.points, reached_at__gte=of.reached_at)
-        first = _positions(tied.exclude(reached_at=of.reached_at, player__lte=of.player)[:limit])
-        return (first + _positions(self._standings.filter(points__lt=of.points)[:limit]))[:limit]
+    def _seek(self, conditions: list[str], order: str, limit: int, **values: Any) -> list[tuple[str, Position]]:
+        """The first standings that meet one of the conditions, each with its player's name."""
+        seeks = " UNION ALL ".join(
+            f"SELECT * FROM (SELECT * {ON_BOARD} AND {condition} ORDER BY {order} LIMIT %(limit)s) seek"
+            for condition in conditions
+        )
+        found: Any = Standing.objects.raw(
+            f"SELECT s.*, (SELECT username FROM games_player WHERE id = s.player_id) AS name FROM ({seeks}) s"
+            f" ORDER BY {order} LIMIT %(limit)s",
+            values | {"key": self._key, "limit": limit},
+        )
+        return [(each.name, Position(each.points, each.reached_at, each.player_id)) for each in found]
 
-    def _rank(self, of: Position) -> int:
-        band = Band.around(of.points)
-        higher_bands = self._bands.filter(floor__gte=band.stop).aggregate(total=Sum("players", default=0))["total"]
-        in_band = self._standings.filter(points__gt=of.points, points__lt=band.stop).count()
-        return 1 + higher_bands + in_band + self._tied_ahead(of).count()
+    def _rank(self, position: Position) -> int:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT (SELECT COALESCE(SUM(players), 0) FROM games_band"
+                " WHERE leaderboard_id = %(key)s AND floor >= %(next_band)s)"
+                f" + (SELECT COUNT(*) {ON_BOARD} AND points > %(points)s AND points < %(next_band)s)"
+                f" + (SELECT COUNT(*) {ON_BOARD} AND {TIED_AHEAD})",
+                _values(position) | {"key": self._key, "next_band": Band.around(position.points).stop},
+            )
+            return 1 + cursor.fetchone()[0]
 
-    def _places(self, positions: list[Position], first: int | None = None) -> list[Place]:
-        if not positions:
+    def _ranked(self, found: list[tuple[str, Position]], first: int | None = None) -> list[Place]:
+        if not found:
             return []
-        names = dict(Player.objects.filter(pk__in=[each.player for each in positions]).values_list("pk", "username"))
-        ranked = enumerate(positions, first or self._rank(positions[0]))
-        return [Place(rank, names[position.player], position) for rank, position in ranked]
+        return [Place(rank, *each) for rank, each in enumerate(found, first or self._rank(found[0][1]))]
 
 
-def _positions(standings: QuerySet[Standing]) -> list[Position]:
-    return [Position(*each) for each in standings.values_list("points", "reached_at", "player")]
+def _values(position: Position) -> dict[str, Any]:
+    return position._asdict() | {"reached_at": connection.ops.adapt_datetimefield_value(position.reached_at)}

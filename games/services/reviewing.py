@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from games.models import Decision, Level, Player, Submission
-from games.services import submitting, waking
+from games.services import queueing, waking
 from games.services.errors import Conflict
 
 ACCEPTABLE = (Submission.Verdict.UNPROVED, Submission.Verdict.UNDECIDED)
@@ -42,7 +42,7 @@ def reject(submissions: Iterable[Submission], reviewer: Player, note: str = "") 
 @transaction.atomic
 def _decide(submissions: list[Submission], review: str, reviewer: Player, note: str) -> list[Decision]:
     for level_id in sorted({each.level_id for each in submissions}):
-        submitting.join_queue(level_id)
+        queueing.lock_level(level_id)
         waking.judge(level_id)
     return Decision.objects.bulk_create(
         Decision(submission=each, review=review, reviewer=reviewer, note=note)

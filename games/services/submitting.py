@@ -7,10 +7,11 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Min
 from django.utils import timezone
 
 from games.models import Level, LevelData, Player, Submission
-from games.services import waking
+from games.services import queueing, waking
 from games.services.errors import Conflict, OverLimit
 from scoring import engine
 
@@ -31,40 +32,30 @@ def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = ""
     """
     translations = board(level).check(loop, text)
     with transaction.atomic():
-        # One request of a player at a time, so that limits and keys hold under races.
-        Player.objects.select_for_update(no_key=True).values_list("pk").get(pk=player.pk)
+        queueing.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
             if (earlier.level_id, earlier.loop, earlier.text) != (level.pk, loop, text):
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
             return earlier
         _check_limits(player, timezone.now())
-        if join_queue(level.pk) != (Level.State.READY, level.digest):
+        if queueing.lock_level(level.pk) != (Level.State.READY, level.digest):
             raise Conflict("This level has just changed. Load it again.")
         submission = Submission.objects.create(
             player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
         )
     # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
-    if not Submission.objects.filter(status=Submission.Status.QUEUED, level=level, pk__lt=submission.pk).exists():
+    if queueing.first_queued(level.pk) == submission.pk:
         waking.judge(level.pk)
     return submission
-
-
-def join_queue(level_id: int) -> tuple[str, str]:
-    """Lock the level's row until the transaction ends, and give its state and digest.
-
-    PostgreSQL hands out ids before commit. Without this a worker could judge id 11 before id 10 became
-    visible, and a replay would take them in the other order.
-    """
-    return Level.objects.select_for_update(no_key=True).values_list("state", "digest").get(pk=level_id)
 
 
 def _check_limits(player: Player, now: datetime) -> None:
     rate = settings.SUBMIT_RATE
     window_start = now - timedelta(seconds=rate.seconds)
-    recent = Submission.objects.filter(player=player, created_at__gt=window_start)
-    if recent.count() >= rate.count:
-        oldest = recent.order_by("created_at").values_list("created_at", flat=True).first() or now
+    recent, queued = queueing.usage(player.pk, window_start)
+    if recent >= rate.count:
+        oldest = player.submissions.filter(created_at__gt=window_start).aggregate(at=Min("created_at"))["at"] or now
         wait = math.ceil((oldest - window_start).total_seconds())
         raise OverLimit(f"The limit on submissions is {rate}. Try again in {wait} seconds.", wait)
-    if Submission.objects.filter(player=player, status=Submission.Status.QUEUED).count() >= settings.MAX_QUEUED:
+    if queued >= settings.MAX_QUEUED:
         raise OverLimit(f"The limit on queued assertions is {settings.MAX_QUEUED}. Wait for a verdict.", 1)

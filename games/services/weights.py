@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from django.db import transaction
-from scoring.detectors.registry import default_weights
 
 from games.models import Weight
 from games.services.errors import Conflict
+from scoring.detectors.registry import default_weights
 
 
 def current() -> dict[str, int]:
