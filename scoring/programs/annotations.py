@@ -29,6 +29,8 @@ class Annotation:
     # Where the comment starts and ends in the source.
     start: int
     end: int
+    # False where its last clause lacks the closing `;`.
+    closed: bool
 
     @property
     def is_for_loop(self) -> bool:
@@ -57,7 +59,7 @@ def read_annotation(tokens: Sequence[Token], source: str) -> Annotation:
                 end = token.offset if token.text == ";" else token.end - 2 * (source[tokens[0].offset + 1] == "*")
                 clauses.append(_clause(tokens[start:place], source, end))
             start = place + 1
-    return Annotation(tuple(clauses), tokens[0].offset, tokens[-1].end)
+    return Annotation(tuple(clauses), tokens[0].offset, tokens[-1].end, tokens[-2].text == ";")
 
 
 def _clause(tokens: Sequence[Token], source: str, end: int) -> Clause:

@@ -23,8 +23,8 @@ from scoring.programs.names import Frame
 from scoring.programs.syntax import Function, Unit
 
 MAX_CALL_DEPTH = 40
-_ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
-_FROM_TEXT = {"atoi": "int", "atol": "long", "atoll": "long long"}
+ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
+FROM_TEXT = {"atoi": "int", "atol": "long", "atoll": "long long"}
 _FLOATING = ("sqrt", "pow", "floor", "ceil", "round", "fabs", "log", "exp", "sin", "cos")
 
 
@@ -33,6 +33,7 @@ class Calls(Declarations):
         super().__init__(unit, integers)
         # Each function that the entry reaches, with its role if it has one.
         self.called: dict[str, Role | None] = {}
+        self.types: dict[str, IntegerType] = {}
 
     @abstractmethod
     def settle_gotos(self) -> None: ...
@@ -65,6 +66,7 @@ class Calls(Declarations):
                 raise self.refusal(f"{name}() needs a condition", node)
             declared = self._global_type(function.parameters[0]) if function and function.parameters else None
             if isinstance(declared, IntegerType) and declared.bits > 1:
+                self.types[name] = declared
                 holds = truth(self.arithmetic.convert(self.value(arguments[0]), declared).node)
             else:
                 holds = self.condition(arguments[0])
@@ -82,6 +84,7 @@ class Calls(Declarations):
             if not isinstance(given, IntegerType):
                 cause = bindings.POINTERS if isinstance(given, ArrayType) else given or bindings.FLOATS
                 raise self.refusal(cause, node)
+            self.types[name] = given
             term = self._input(given, f"{name}() on line {line}", line)
             if name in ("rand", "random"):
                 self.draft.emit(Assume(line, make("&&", make(">=", term.node, 0), make("<=", term.node, INT.high))))
@@ -115,14 +118,14 @@ class Calls(Declarations):
     def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> Term | None:
         line = self.unit.line(node)
         match arguments:
-            case [number] if name in _ABSOLUTE:
-                term = self.arithmetic.convert(self.value(number), TYPES[_ABSOLUTE[name]])
+            case [number] if name in ABSOLUTE:
+                term = self.arithmetic.convert(self.value(number), TYPES[ABSOLUTE[name]])
                 span = term.range and (0, max(map(abs, term.range)))
                 return self.arithmetic.result(Term(make("abs", term.node), term.type, span))
             case [c_ast.ArrayRef(name=c_ast.ID(name="argv"), subscript=c_ast.Constant(value=place))] if (
-                name in _FROM_TEXT
+                name in FROM_TEXT
             ):
-                return self._command_line_input(TYPES[_FROM_TEXT[name]], f"argv[{place}]", line)
+                return self._command_line_input(TYPES[FROM_TEXT[name]], f"argv[{place}]", line)
             case [c_ast.ID() as pointer] if name == "free":
                 self.draft.emit(Allocate(line, self.array(pointer).variable, num(0), True, pointer.name))
                 return None
@@ -148,7 +151,7 @@ class Calls(Declarations):
         for target in targets:
             if not isinstance(target, c_ast.UnaryOp) or target.op != "&":
                 raise self.refusal(bindings.POINTERS, target)
-            place: Place = self.place(target.expr)
+            place = self.place(target.expr)
             term = self._input(place.cell.type, f"scanf() on line {self.unit.line(node)}", self.unit.line(node))
             self.write(place, term, node, target.expr.name if isinstance(target.expr, c_ast.ID) else "")
         self.draft.notice("scanf is assumed to succeed.")
@@ -205,6 +208,8 @@ class Calls(Declarations):
         frame, returned = self.frame, self.type_of(function.declaration.type.type)
         if wanted and not isinstance(returned, IntegerType):
             raise Refusal((returned if isinstance(returned, Unsupported) else bindings.POINTERS).cause, line=call_line)
+        if isinstance(returned, IntegerType):
+            self.types[function.name] = returned
         promises = any(each.keyword == "ensures" for each in function.clauses)
         if isinstance(returned, IntegerType) and (wanted or promises):
             frame.result = self.draft.temporary(returned)

@@ -17,11 +17,11 @@ from scoring.programs.literals import integer_literal
 from scoring.programs.syntax import Function
 
 VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
-_RESULT = "__result"
-_UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
+RESULT = "__result"
+UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
 
 
-def _in_our_notation(words: Words) -> str:
+def in_our_notation(words: Words) -> str:
     written, open_olds = [], list[bool]()
     for place, word in enumerate(words):
         if word == "(":
@@ -32,7 +32,7 @@ def _in_our_notation(words: Words) -> str:
             word = str(literal.constant) if (literal := integer_literal(word)) else word
         elif word == "Old" and words[place - 1] == ",":
             word = "Pre"
-        written.append({"\\old": "\\at", "\\result": _RESULT, "\\valid_read": "\\valid"}.get(word, word))
+        written.append({"\\old": "\\at", "\\result": RESULT, "\\valid_read": "\\valid"}.get(word, word))
     return " ".join(written)
 
 
@@ -48,7 +48,7 @@ class Contracts(Expressions):
 
     def check_contract(self, function: Function) -> None:
         for clause in function.clauses:
-            if clause.keyword in _UNCHECKED:
+            if clause.keyword in UNCHECKED:
                 self.draft.notice(f'The "{clause.keyword}" clause on line {clause.line} is not checked.')
             elif clause.keyword not in ("requires", "ensures"):
                 raise Refusal(f'the ACSL clause "{clause.keyword}" is not supported', line=clause.line)
@@ -117,13 +117,13 @@ class Contracts(Expressions):
         if clause.keyword == "ensures":
             # In a postcondition, a parameter means the value that was passed.
             firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
-            known |= {_RESULT: frame.result} if frame.result else {}
+            known |= {RESULT: frame.result} if frame.result else {}
         known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
         columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
         constants = {name: entry[0] for name, entry in CONSTANTS.items()} | self.constants()
         scope = Scope(tuple(columns), {name: constants[name] for name in constants.keys() - known}, "this place")
         try:
-            formula = self._with_own_bound_names(read(_in_our_notation(words), scope))
+            formula = self._with_own_bound_names(read(in_our_notation(words), scope))
         except InvalidAssertion as error:
             raise Refusal(f"cannot read this annotation: {error}", line=clause.line) from error
         used = sorted(free_names(formula))

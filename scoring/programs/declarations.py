@@ -11,7 +11,7 @@ from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, SIZE, Term, constant, size_of
 from scoring.programs.bindings import ArrayType, Binding, Cell, Typedef, Unsupported
 from scoring.programs.contracts import SEPARATED, VALID, Contracts
-from scoring.programs.draft import Item, flattened
+from scoring.programs.draft import ArraySite, Item, flattened
 from scoring.programs.expressions import Place
 from scoring.programs.form import Allocate, Assign, Assume, Choose
 from scoring.programs.literals import characters
@@ -148,10 +148,15 @@ class Declarations(Contracts):
         length = self.value(declared.length) if declared.length else constant(max(elements) + 1)
         cell = self._bind(node.name, Cell("", declared.element, "array", lasting, length.constant))
         zeroed = initialised and (lasting or node.init is not None)
-        self.draft.emit(Allocate(line, cell.variable, length.node, zeroed, node.name))
+        self._allocate(node, node.name, cell, length.node, zeroed)
         for index, element in elements.items() if initialised else ():
             if index < (length.constant or 0):
                 self.write(Place(cell, num(index)), element if isinstance(element, Term) else self.value(element), node)
+
+    def _allocate(self, node: c_ast.Node, name: str, cell: Cell, length: Node, zeroed: bool) -> None:
+        self.spend(node, len(cells := self.cells()))
+        self.draft.emit(Allocate(self.unit.line(node), cell.variable, length, zeroed, name))
+        self.draft.arrays.append(ArraySite(node, name, cell, length, cells))
 
     def _elements(self, init: c_ast.Node) -> dict[int, c_ast.Node | Term]:
         if isinstance(init, c_ast.Constant) and init.value.startswith('"'):
@@ -185,7 +190,7 @@ class Declarations(Contracts):
             raise self.refusal(bindings.POINTERS, target)
         total = sizes[0] if called == "malloc" else c_ast.BinaryOp("*", *sizes, target.coord)
         length = self._count(total, size_of(cell.type))
-        self.draft.emit(Allocate(self.unit.line(target), cell.variable, length, called == "calloc", name))
+        self._allocate(target, name, cell, length, zeroed=called == "calloc")
         self.draft.notice(MALLOC_SUCCEEDS)
 
     def _all_cells(self) -> list[Cell]:
@@ -225,7 +230,7 @@ class Declarations(Contracts):
                 arrays.append((node, declared, self._bind(node.name, Cell("", declared.element, "parameter"))))
         for node, declared, cell in arrays:
             length = self._parameter_length(function, node, declared)
-            self.draft.emit(Allocate(self.unit.line(node), cell.variable, length, False, node.name))
+            self._allocate(node, node.name, cell, length, zeroed=False)
             self.never_null.add(cell.variable)
         if arrays and sum(cell.is_array for cell in self.cells().values()) > 1:
             self.draft.notice(NO_OVERLAP)

@@ -56,11 +56,24 @@ class LoopSite:
     constants: Mapping[str, int]
 
 
+@dataclass(frozen=True)
+class ArraySite:
+    """Where the source makes an array: a declaration, or a call of malloc or calloc."""
+
+    node: c_ast.Node
+    name: str
+    cell: Cell
+    length: Node
+    # The variables in scope there.
+    cells: Mapping[str, Cell]
+
+
 @dataclass
 class Draft:
     items: list[Item] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
     sites: list[LoopSite] = field(default_factory=list)
+    arrays: list[ArraySite] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
 

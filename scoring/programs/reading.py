@@ -9,10 +9,10 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
-from scoring.integers import Semantics
+from scoring.integers import IntegerType, Semantics
 from scoring.programs.columns import file_constants, scopes_of
 from scoring.programs.conventions import Role, role_of
-from scoring.programs.draft import LoopSite
+from scoring.programs.draft import ArraySite, LoopSite
 from scoring.programs.form import Head, Program
 from scoring.programs.linking import expressions_of, link
 from scoring.programs.statements import Statements, runs_once
@@ -30,8 +30,11 @@ class Reading:
     unit: Unit
     # By loop number.
     sites: dict[int, LoopSite]
+    arrays: list[ArraySite]
     # Each function that the entry calls, directly or not, with its role if it has one.
     called: dict[str, Role | None]
+    # The integer type that each of those returns or, for an assumption or an assertion, converts its argument to.
+    types: dict[str, IntegerType]
 
 
 def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -81,7 +84,8 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
     used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
     variables = {name: each for name, each in draft.variables.items() if name in used}
     program = Program(file, source, entry.name, integers, tuple(code), variables, {}, tuple(draft.notices))
-    return Reading(replace(program, scopes=scopes_of(program, sites, constants)), unit, sites, lowering.called)
+    program = replace(program, scopes=scopes_of(program, sites, constants))
+    return Reading(program, unit, sites, draft.arrays, lowering.called, lowering.types)
 
 
 def _entry(unit: Unit, name: str | None) -> Function:

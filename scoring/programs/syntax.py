@@ -88,7 +88,8 @@ class Unit:
         self.functions: dict[str, Function] = {}
         # Typedefs, enums and variables, in order.
         self.declarations: list[c_ast.Node] = []
-        self._collect(self._parse())
+        self.tree = self._parse()
+        self._collect(self.tree)
 
     def place(self, node: c_ast.Node) -> int:
         """The number of a token at or near the node's start."""

@@ -1,0 +1,1 @@
+"""The parts of `export_acsl`, which lets Frama-C check a proof on the source that it was made for."""

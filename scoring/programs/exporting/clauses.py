@@ -1,0 +1,114 @@
+"""The file's own annotations, restated where Frama-C would reject them or read them otherwise."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from pycparser import c_ast
+
+from scoring.assertions.parsing import parse
+from scoring.programs.annotations import Annotation, Clause, Words, cells_in, conjuncts
+from scoring.programs.contracts import RESULT, SEPARATED, UNCHECKED, VALID, in_our_notation
+from scoring.programs.exporting.edits import Edits
+from scoring.programs.exporting.logic import NAMES, PREFIX, START, printed
+from scoring.programs.reading import Reading
+from scoring.programs.syntax import Function, descendants
+
+_OUR_FUNCTIONS = {*NAMES, "abs", "min", "max"}
+_OUR_WORDS = {"**", "=", "and", "or", "not", "true", "false"}
+_KEYWORDS = {"assume": "admit", "check": "assert"}
+
+
+def comment(clauses: Iterable[str]) -> str:
+    text = " ".join(f"{each};" for each in clauses)
+    return text and f"/*@ {text} */"
+
+
+def restate_entry(reading: Reading, edits: Edits, function: Function, facts: list[str]) -> None:
+    """Frama-C would try to prove main's precondition, so there it is assumed as the body begins."""
+    moved = ("requires",) if function.name == "main" else ()
+    for annotation, _ in function.contracts:
+        _restate(edits, annotation, without=(*UNCHECKED, *moved))
+    assumed = [_text(each) for each in function.clauses if each.keyword in moved]
+    for each in (*assumed, *facts):
+        edits.insert(_body_start(edits, function), f"\n  {comment([f'admit {each}'])}")
+    _restate_body(reading, edits, function, inlined=False)
+
+
+def restate_inlined(reading: Reading, edits: Edits, function: Function, needs_start: bool) -> None:
+    """WP skips the contract of a function that is inlined, so its clauses become assertions."""
+    for annotation, _ in function.contracts:
+        edits.silence(annotation)
+    has_annotations = _restate_body(reading, edits, function, inlined=True)
+    if needs_start or has_annotations or function.contracts:
+        required = [f"assert {_text(each, inlined=True)}" for each in function.clauses if each.keyword == "requires"]
+        edits.insert(_body_start(edits, function), f" {START}: ; {comment(required)}".rstrip())
+    numbers = {each.name for each in function.parameters if isinstance(getattr(each, "type", None), c_ast.TypeDecl)}
+    promised = []
+    for each in function.clauses:
+        if each.keyword == "ensures":
+            words = [
+                part for word in each.words for part in (("\\old", "(", word, ")") if word in numbers else (word,))
+            ]
+            promised.append("assert " + _reprinted(words, inlined=True).replace("\\result", f"{PREFIX}result"))
+    if promised:
+        _before_returns(reading, edits, function, comment(promised))
+
+
+def restate_declared(edits: Edits, function: Function) -> None:
+    for annotation, _ in function.contracts:
+        _restate(edits, annotation)
+
+
+def _before_returns(reading: Reading, edits: Edits, function: Function, check: str) -> None:
+    unit, returned, result = reading.unit, reading.types.get(function.name), f"{PREFIX}result"
+    assert function.definition is not None
+    for node in descendants(function.definition.body):
+        if isinstance(node, c_ast.Return):
+            keyword = edits.written(unit.place(node), "a return")
+            end = edits.written(edits.end_of_statement(unit.place(node)), "a return").end
+            opening = f"{{ {returned.name} {result}{' =' * bool(node.expr)}" if returned else "{"
+            edits.replace(keyword.offset, keyword.end, opening)
+            edits.insert(end, f" {check} return{f' {result}' * bool(returned)}; }}")
+    closing = edits.written(unit.partners[unit.place(function.definition.body)], "a function")
+    if not returned:
+        edits.insert(closing.offset, f"{check} ")
+
+
+def _body_start(edits: Edits, function: Function) -> int:
+    assert function.definition is not None
+    return edits.written(edits.unit.place(function.definition.body), "a function").end
+
+
+def _restate_body(reading: Reading, edits: Edits, function: Function, inlined: bool) -> bool:
+    annotations = [found for node in descendants(function.definition) if (found := reading.unit.annotation(node))]
+    for annotation in annotations:
+        _restate(edits, annotation, inlined=inlined)
+    return bool(annotations)
+
+
+def _restate(edits: Edits, annotation: Annotation, without: tuple[str, ...] = (), inlined: bool = False) -> None:
+    kept = [each for each in annotation.clauses if each.keyword not in without]
+    in_body = any(each.keyword in ("assert", "admit", *_KEYWORDS) for each in kept)
+    changes = any(each.keyword in _KEYWORDS or not _is_plain(each.words, inlined) for each in kept)
+    if changes or len(kept) < len(annotation.clauses) or not annotation.closed or (in_body and len(kept) > 1):
+        clauses = [f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(each, inlined)}" for each in kept]
+        # Within a body, Frama-C takes one clause to an annotation.
+        edits.silence(annotation, " ".join(comment([each]) for each in clauses) if in_body else comment(clauses))
+
+
+def _is_plain(words: Words, inlined: bool) -> bool:
+    calls = any(word in _OUR_FUNCTIONS and after == "(" for word, after in pairwise(words))
+    earlier = inlined and {"Pre", "\\old"} & set(words)
+    return not (calls or earlier or _OUR_WORDS & set(words)) and all(word.isascii() for word in words)
+
+
+def _text(clause: Clause, inlined: bool = False) -> str:
+    return " ".join(clause.words) if _is_plain(clause.words, inlined) else _reprinted(clause.words, inlined)
+
+
+def _reprinted(words: Words, inlined: bool) -> str:
+    parts = [
+        " ".join(part) if cells_in(part, SEPARATED, *VALID) else printed(parse(in_our_notation(part)), inlined=inlined)
+        for part in conjuncts(words)
+    ]
+    return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts).replace(RESULT, "\\result")

@@ -1,0 +1,74 @@
+"""`loop invariant` and `loop assigns` for each loop of the source."""
+
+from collections.abc import Sequence
+
+from pycparser import c_ast
+
+from scoring.assertions.tree import COMPARISONS, Node, fold, free_names, num, var, walk
+from scoring.errors import Refusal
+from scoring.programs.draft import LoopSite
+from scoring.programs.exporting.edits import Edits
+from scoring.programs.exporting.logic import PREFIX, printed
+from scoring.programs.reading import Reading
+from scoring.programs.syntax import descendants
+
+EVERY_INDEX = f"{PREFIX}every_index"
+# WP refuses the open range `a[..]` on a pointer.
+EVERY_INDEX_MACRO = f"#define {EVERY_INDEX} {-(2**63)} .. {2**63 - 1}"
+
+
+def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Sequence[Node]) -> None:
+    site, unit = reading.sites[number], reading.unit
+    if isinstance(site.node, c_ast.Label):
+        raise Refusal("cannot export a loop that a goto makes, since ACSL has no invariant for one", line=site.line)
+    place = unit.place(site.node)
+    keyword = unit.tokens[place]
+    # An annotation before a macro's name does reach a loop that the macro starts with.
+    if keyword.from_macro and unit.tokens[place - 1].offset == keyword.offset and unit.tokens[place - 1].text[0] != "#":
+        edits.written(place, "a loop")
+    arrays = [column.name for column in reading.program.scopes[number].columns if column.kind == "array"]
+    inlined = site.function != reading.program.function
+    kept = [_with_known_lengths(each, site) for each in invariants if not _bounds_unknown_length(each, site, reading)]
+    clauses = [f"loop invariant {printed(each, arrays, inlined=inlined)};" for each in kept]
+    clauses.append("loop assigns " + (", ".join(_assigned(reading, number)) or "\\nothing") + ";")
+    indent = edits.indent_at(keyword.offset)
+    edits.insert(keyword.offset, "/*@ " + f"\n{indent}    ".join(clauses) + f" */\n{indent}")
+
+
+def _assigned(reading: Reading, number: int) -> list[str]:
+    program, site, places = reading.program, reading.sites[number], []
+    for column in program.scopes[number].columns:
+        if column.changes and not column.earlier:
+            cell = site.cells[column.name]
+            whole = "" if not cell.is_array else f"[{EVERY_INDEX}]" if cell.length is None else "[..]"
+            places.append(column.name + whole)
+    inside = {id(node) for node in descendants(site.node.stmt)}
+    moved = {each.cell.variable for each in reading.arrays if id(each.node) in inside}
+    return [*places, *(name for name, cell in site.cells.items() if cell.variable in moved)]
+
+
+def _with_known_lengths(formula: Node, site: LoopSite) -> Node:
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        if node.op != "len":
+            return Node(node.op, tuple(args), node.value)
+        name = site.earlier[args[0].name][1] if args[0].name in site.earlier else args[0].name
+        cell = site.cells[name]
+        if cell.length is not None:
+            return num(cell.length)
+        return node if cell.kind == "pointer" else Node("len", (var(name),))
+
+    return fold(formula, rebuild)
+
+
+def _bounds_unknown_length(formula: Node, site: LoopSite, reading: Reading) -> bool:
+    """`i <= len(a)` can hold only because a bad index ends a run. WP has no such rule, and no need of the fact."""
+    if formula.op not in COMPARISONS or reading.program.integers == "checked":
+        return False
+    chosen = {
+        each.cell.variable
+        for each in reading.arrays
+        if each.cell.kind == "parameter" and not free_names(each.length) <= {c.variable for c in each.cells.values()}
+    }
+    measured = [site.cells.get(node.args[0].name) for node in walk(formula) if node.op == "len"]
+    has_contract = bool(reading.unit.functions[reading.program.function].contracts) and "len" in reading.unit.words
+    return not has_contract and any(cell and cell.variable in chosen for cell in measured)
