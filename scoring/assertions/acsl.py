@@ -7,6 +7,7 @@ from itertools import count
 from scoring.assertions.acsl_kinds import as_predicate
 from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
 from scoring.assertions.definedness import where_defined
+from scoring.assertions.rebuilding import with_args
 from scoring.assertions.tree import QUANTIFIERS, Node, fold, make, var, walk
 from scoring.limits import LIMITS
 
@@ -49,7 +50,7 @@ class _Printer:
         if node.op in ("==", "!=") and all(arg.op == "var" and arg.name in self.arrays for arg in args):
             equal = self.same_elements(*args)
             return equal if node.op == "==" else make("!", equal)
-        return Node(node.op, tuple(args), node.value) if args else node
+        return with_args(node, args)
 
     def same_elements(self, left: Node, right: Node) -> Node:
         k = var(next(self.fresh))

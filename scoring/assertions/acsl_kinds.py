@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from scoring.assertions.rebuilding import with_args
 from scoring.assertions.tree import (
     COMPARISONS,
     CONDITIONS,
@@ -35,6 +36,8 @@ def as_predicate(root: Node, fresh: Iterator[str]) -> Node:
 
 def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinded:
     op = node.op
+    if not args:
+        return _Kinded(node, op in CONDITIONS)
     values = args[1:] if op == "?:" else args
     all_conditions = all(arg.is_condition for arg in values)
     if op in CONNECTIVES or op in QUANTIFIERS or (op == "?:" and all_conditions):
@@ -50,7 +53,7 @@ def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinde
     parts = [_number(arg, fresh) for arg in values]
     if op == "?:":
         parts.insert(0, _test(_condition(args[0]), fresh))
-    rebuilt = Node(op, tuple(part.node for part in parts), node.value)
+    rebuilt = with_args(node, [part.node for part in parts])
     flags = tuple(flag for part in parts for flag in part.flags)
     return _closed(rebuilt, flags) if op in CONDITIONS else _Kinded(rebuilt, False, flags=flags)
 

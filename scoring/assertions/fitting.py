@@ -8,6 +8,7 @@ from scoring.assertions.mistakes import complaint, quoted
 from scoring.assertions.names import Names
 from scoring.assertions.parsing import parse
 from scoring.assertions.paths import path_name
+from scoring.assertions.rebuilding import with_args
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import QUANTIFIERS, Node, make, num, var
 
@@ -103,9 +104,11 @@ class _Fitter:
         for arg in node.args:
             wanted = self.array if op in ("len", "sum") and not args else self.number
             args.append((yield from wanted(arg, label)))
-        return Node(op, tuple(args), node.value)
+        return with_args(node, args)
 
     def variable(self, node: Node, name: str, label: str | None) -> Node:
+        if label is None and name in self.names.scope.positions and name not in self.bound:
+            return node
         found = self.lookup(name, label)
         if found is None:
             raise self.names.unknown(node, name, label)

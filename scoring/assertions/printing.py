@@ -7,6 +7,7 @@ from scoring.assertions.fitting import fit
 from scoring.assertions.parsing import parse
 from scoring.assertions.scope import Scope
 from scoring.assertions.stormbound import to_stormbound
+from scoring.assertions.tree import walk
 
 __all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]
 
@@ -14,8 +15,9 @@ __all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]
 def translations(text: str, scope: Scope) -> dict[str, str | None]:
     """A player's assertion in every notation, with its names put right. Raises InvalidAssertion."""
     written = parse(text)
-    fit(written, scope)
-    node = fit(written, scope, keep_pointers=True)
+    node = fit(written, scope)
+    if any(part.op in ("null", "valid") for part in walk(written)):
+        node = fit(written, scope, keep_pointers=True)
     arrays = {column.name for column in scope.columns if column.kind == "array"}
     return {
         "c": to_c(node),

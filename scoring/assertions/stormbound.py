@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from scoring.assertions.c_printing import as_path
 from scoring.assertions.parsing import CONSTRUCTORS
+from scoring.assertions.rebuilding import with_args
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, all_of, fold, make, num, walk
 from scoring.limits import LIMITS
 
@@ -79,7 +80,7 @@ def _on_terms(node: Node, args: Sequence[Node]) -> Node | None:
             for _ in range(args[1].number - 1):
                 product = make("*", product, args[0])
             return product
-    return Node(node.op, tuple(args), node.value) if node.op in TERMS or node.op in COMPARISONS else None
+    return with_args(node, args) if node.op in TERMS or node.op in COMPARISONS else None
 
 
 def _text(node: Node, operands: Sequence[str]) -> str:
