@@ -117,7 +117,8 @@ def show_assertion(submission: Any) -> Json:
     if submission.hide_source:
         shown |= {"follows_from": [], "reason": REASONS_WITHOUT_FACTS.get(submission.verdict, submission.reason)}
         if example := submission.counterexample:
-            shown["counterexample"] = example | {name: [] for name in ("inputs", "branches") if name in example}
+            blanks: Json = {"inputs": [], "branches": [], "line": None}
+            shown["counterexample"] = {name: blanks.get(name, value) for name, value in example.items()}
     return shown
 
 

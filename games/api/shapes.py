@@ -6,9 +6,9 @@ STATUSES = ["holds", "fails", "unknown"]
 
 
 class State(serializers.DictField):
-    """Values are strings, since JavaScript rounds large integers. One that is missing is null."""
+    """Values are strings, since JavaScript rounds large integers. One that is missing is empty."""
 
-    child = serializers.CharField(allow_null=True)
+    child = serializers.CharField(allow_blank=True)
 
 
 def texts() -> serializers.ListField:
@@ -41,7 +41,8 @@ class CounterexampleSerializer(serializers.Serializer):
     before = State(required=False, allow_null=True)
     before_loop = serializers.IntegerField(required=False, allow_null=True)
     branches = BranchSerializer(many=True, required=False)
-    after = State(required=False)
+    after = State(required=False, allow_null=True)
+    line = serializers.IntegerField(required=False, allow_null=True)
 
 
 class ObligationsSerializer(serializers.Serializer):
@@ -50,10 +51,8 @@ class ObligationsSerializer(serializers.Serializer):
     goal = serializers.ChoiceField(STATUSES)
 
 
-class RefutationRowSerializer(serializers.Serializer):
+class RefutationRowSerializer(RowSerializer):
     loop = serializers.IntegerField()
-    iteration = serializers.IntegerField()
-    values = State()
 
 
 class RefutationSerializer(serializers.Serializer):

@@ -12,7 +12,6 @@ from django.db import connection
 
 from games.models import Band, Leaderboard, Player, Standing
 
-
 BEST_FIRST = "points DESC, reached_at, player_id"
 WORST_FIRST = "points, reached_at DESC, player_id DESC"
 # One order mixes directions, so no single comparison can seek in the index. Each side of a position takes two.

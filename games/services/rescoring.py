@@ -150,7 +150,9 @@ class Swap:
 
     def _compare(self, old: Json, new: Json, points: int) -> None:
         self.report.assertions += 1
-        if any(old[name] != value for name, value in new.items()):
+        # The solver may pick another counterexample each time, and the one that the player has seen is as good.
+        same_case = old["verdict"] == new["verdict"] and old["counterexample"] and new["counterexample"]
+        if any(old[name] != new[name] for name in new.keys() - ({"counterexample", "reason"} if same_case else set())):
             self.revised[old["pk"]] = new
         if (old["verdict"], old["points"]) != (new["verdict"], points):
             self.report.changes.append(

@@ -1,11 +1,13 @@
 """Levels, and players with a client each. Nothing is judged until a test says so, since no worker runs."""
 
-import functools
+import uuid
 from pathlib import Path
 
 import pytest
+from django.db import transaction
 
 LEVELS = Path(__file__).parent / "levels"
+OF_ONE_COPY = {"id", "level_id", "stamp", "origin"}
 
 # On the cubes level: true but not inductive alone, and what it needs.
 CUBE = "cube == k*k*k"
@@ -69,30 +71,34 @@ def _prepared_once():
 
 
 @pytest.fixture
-def add_level(db, monkeypatch, _prepared_once):
-    """Import and prepare a file of levels/, or any path. Its detectors run once a session."""
-    from games.models import Level
+def add_level(db, _prepared_once):
+    """A ready level from a file of levels/, or from any path. Keywords are fields of the level, such as `slug`.
+
+    Each file is prepared once a session, with the default weights, and copied after that.
+    """
+    from games.models import Level, LevelData, Pool
     from games.services import importing, preparing
-    from scoring import engine
 
-    real_prepare = engine.prepare
-
-    def prepare_once(path, level, weights):
-        key = path.read_bytes(), level.name, tuple(weights.items())
-        if key not in _prepared_once:
-            _prepared_once[key] = real_prepare(level, weights)
-        return _prepared_once[key]
-
-    def add(file="cubes.c", *, slug=None, **options):
-        path = LEVELS / file
-        level = importing.import_file(path, importing.Options(**options))[0].level
-        with monkeypatch.context() as patch:
-            patch.setattr(engine, "prepare", functools.partial(prepare_once, path))
+    def prepare(path):
+        with transaction.atomic():
+            level = importing.import_file(path, importing.Options())[0].level
             preparing.prepare(level.pk)
-        if slug:
-            Level.objects.filter(pk=level.pk).update(slug=slug, origin=slug, digest=slug)
-        level.refresh_from_db()
-        assert level.state != "failed", level.error
+            level.refresh_from_db()
+            assert level.state == "ready", level.error
+            records = Level.objects.filter(pk=level.pk), LevelData.objects.filter(level=level), level.pools
+            kept = [each.values().get() for each in records]
+            transaction.set_rollback(True)
+        return [{name: value for name, value in each.items() if name not in OF_ONE_COPY} for each in kept]
+
+    def add(file="cubes.c", **fields):
+        path = LEVELS / file
+        key = path.name, path.read_bytes()
+        if key not in _prepared_once:
+            _prepared_once[key] = prepare(path)
+        summary, data, pool = _prepared_once[key]
+        level = Level.objects.create(**summary | {"digest": uuid.uuid4().hex} | fields)
+        LevelData.objects.create(level=level, **data)
+        Pool.objects.create(level=level, **pool)
         return level
 
     return add

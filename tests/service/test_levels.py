@@ -33,7 +33,7 @@ def test_players_see_only_levels_that_are_ready(cubes, ada, state):
 
 
 def test_a_draft_is_played_once_published(add_level, ada):
-    draft = add_level(publish=False)
+    draft = add_level(state="draft")
     assert ada.get("levels/cubes/").status_code == 404
     levels.publish(draft)
     assert ada.get("levels/cubes/").status_code == 200

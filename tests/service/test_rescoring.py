@@ -10,7 +10,8 @@ ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}
 
 
 def stored():
-    return [list(model.objects.order_by("pk").values()) for model in (Submission, Award, Standing, Prover)]
+    verdicts = Submission.objects.order_by("pk").values("verdict", "points", "detected_by", "counterexample")
+    return [list(verdicts), *(list(model.objects.order_by("pk").values()) for model in (Award, Standing, Prover))]
 
 
 def test_rescoring_with_unchanged_settings_changes_nothing(proved_cubes, ada):
