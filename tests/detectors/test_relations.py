@@ -39,6 +39,7 @@ def test_three_branches_share_only_the_sum_of_two_counters():
             "pow(b, e) * r == pow(m, n)",
         ),
         ("int x = m, y = n, z = 0; while (y > 0) { if (y & 1) z += x; x <<= 1; y >>= 1; }", "x * y + z == m * n"),
+        ("int y = n, z = 0, x = m; while (y) { if (y % 2) { z += x; y--; } x *= 2; y /= 2; }", "x * y + z == m * n"),
         ("int x = m, y = n; while (y > 0) { int r = x % y; x = y; y = r; }", "gcd(x, y) == gcd(m, n)"),
     ],
 )

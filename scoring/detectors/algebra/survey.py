@@ -1,6 +1,6 @@
 """Which columns the algebra is given, and in what order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from scoring.detectors.polynomials import Polynomial, defined_by, written
 from scoring.detectors.protocol import Finding, Scene
 from scoring.level import Loop
 
+# Earlier values change only from run to run, so a long polynomial in them may just fit a few runs.
+_LONGEST_TRUSTED = 40
+
 
 def detect(scene: Scene) -> Iterator[Finding]:
     """Every loop gets its equalities before any gets the slower, lesser findings."""
@@ -23,20 +26,21 @@ def detect(scene: Scene) -> Iterator[Finding]:
         for view in views(loop, deadline) if loop.rows else ():
             columns, plain = _different_columns(view, deadline)
             shown = {column: values for column, values in columns.items() if not column.earlier}
-            yield from _findings(loop, view, iter(plain))
+            yield from _findings(loop, view, plain)
             yield from _findings(loop, view, _equalities(shown, deadline))
             later.append((loop, view, columns, shown))
     for loop, view, columns, shown in later:
         runs = np.array([row.run for row in loop.rows]) if scene.level.program and not view.partial else None
         for formula, needs_proof in Octagons(shown, runs, deadline).findings():
-            yield from _findings(loop, view, iter([formula]), needs_proof)
+            yield from _findings(loop, view, [formula], needs_proof)
         # Earlier values come second, as they would lower the degree that the others can reach.
         if earlier := {column.name for column in columns if column.earlier}:
-            formulas = (each for each in _equalities(columns, deadline) if free_names(each) & earlier)
-            yield from _findings(loop, view, formulas)
+            for formula in _equalities(columns, deadline):
+                if free_names(formula) & earlier:
+                    yield from _findings(loop, view, [formula], needs_proof=formula.size > _LONGEST_TRUSTED)
 
 
-def _findings(loop: Loop, view: View, formulas: Iterator[Node], needs_proof: bool = False) -> Iterator[Finding]:
+def _findings(loop: Loop, view: View, formulas: Iterable[Node], needs_proof: bool = False) -> Iterator[Finding]:
     for formula in formulas:
         if not view.partial or free_names(formula) & (view.marks or set(view.partial)):
             yield Finding(loop.number, view.guard(formula), needs_proof)

@@ -21,7 +21,7 @@ _PRIME = 2_147_483_629
 _POOL_ROWS = 4_000
 _SPARE_ROWS = 40
 # Longer than this, a dependency is a fit to too few rows, or too long to read.
-_MOST_TERMS = 40
+_MOST_TERMS, _MOST_TERMS_SHORTENED = 40, 16
 _MOST_RETRIES = 8
 
 
@@ -63,9 +63,13 @@ class Vanishing:
             polynomials, broken = [], []
             for dependency in _shortened(dependencies, self._deadline):
                 self._deadline.check()
+                if len(dependency) > _MOST_TERMS_SHORTENED and sum(candidates[0]) > 1:
+                    continue
                 polynomial = _solve([monomials[place] for place in sorted(dependency)], points, is_scarce)
                 if polynomial and (rows := self._rows_against(polynomial)):
                     broken += rows
+                    if len(broken) >= 4 * _SPARE_ROWS:
+                        break
                 elif polynomial:
                     polynomials.append(polynomial)
             if not broken:

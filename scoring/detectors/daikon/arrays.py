@@ -44,7 +44,8 @@ class Arrays:
         self._known: dict[Hashable, list[Span]] = {}
 
     def findings(self) -> Found:
-        arrays = self._terms.arrays
+        # All there is to say of an array of one has been said of `a[0]`.
+        arrays = [each for each in self._terms.arrays if not each.length.floor == each.length.ceiling == 1]
         within = {array: list(spans(array, self._terms.indices)) for array in arrays}
         for array in arrays:
             if array.fresh:

@@ -47,11 +47,11 @@ class Slice:
 
     @property
     def start(self) -> Node:
-        return shifted(self.span.start[0].node, self.span.start[1]) if self.span.start else num(0)
+        return self.span.start[0].as_index(self.span.start[1]) if self.span.start else num(0)
 
     def end(self, by: int = 0) -> Node:
         if self.span.end:
-            return shifted(self.span.end[0].node, self.span.end[1] + by)
+            return self.span.end[0].as_index(self.span.end[1] + by)
         return shifted(make("len", self.array.node), by)
 
     def at(self, index: Node) -> Node:

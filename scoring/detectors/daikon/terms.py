@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scoring.assertions.scope import Column
-from scoring.assertions.tree import Node, make, var
+from scoring.assertions.tree import Node, make, num, var
 from scoring.budget import Deadline
 from scoring.detectors.columns import Ragged, Vector, View, distinct, spread
 from scoring.detectors.formulas import shifted
@@ -60,6 +60,11 @@ class Term:
     @property
     def constant(self) -> bool:
         return self.low == self.high
+
+    def as_index(self, offset: int) -> Node:
+        """A constant that players see no column for reads better as a number: `a[0]`."""
+        is_shown = self.column is not None and not self.column.earlier
+        return num(self.low + offset) if self.constant and self.fresh and not is_shown else shifted(self.node, offset)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,14 +146,18 @@ class Terms:
 
     def _add_elements(self, array: Array) -> Iterator[Node]:
         """`a[i]` and `a[i - 1]`. Like Daikon, drop one that is out of bounds on any row."""
-        cells = array.cells
+        cells, taken = array.cells, set()
         for index in self.indices:
             for offset in (0, -1):
+                if index.constant and index.fresh:
+                    if index.low + offset in taken:
+                        continue
+                    taken.add(index.low + offset)
                 places = index.values + offset
                 if len(self.leaders) < _MOST_TERMS and index.low + offset >= 0 and (places < cells.lengths).all():
                     yield from self._add(
                         Term(
-                            make("index", array.node, shifted(index.node, offset)),
+                            make("index", array.node, index.as_index(offset)),
                             cells.flat[cells.starts + places.astype(np.int64)],
                             array.changes or index.changes,
                             array.fresh or index.fresh,

@@ -23,7 +23,7 @@ def values_taken(term: Term, provable: bool) -> Found:
         for op, bound, known in ((">=", term.low, term.floor), ("<=", term.high, term.ceiling)):
             if bound != known and bound in PRINTED_BOUNDS:
                 yield make(op, term.node, bound)
-            elif bound != known and provable and not (term.column and term.column.earlier):
+            elif bound != known and provable and term.column and not term.column.earlier:
                 yield Guess(make(op, term.node, bound))
         term.floor = term.low if term.low in PRINTED_BOUNDS else term.floor
         term.ceiling = term.high if term.high in PRINTED_BOUNDS else term.ceiling

@@ -87,6 +87,14 @@ def _order(atom: Node) -> str:
     return atom.name if atom.op == "var" else repr(atom)
 
 
+def without_offset(remainder: Node) -> Node:
+    """`(y + 1) % 2` as `y % 2`."""
+    dividend, divisor = remainder.args
+    if dividend.op in ("+", "-") and dividend.args[1].op == "int":
+        return make("%", dividend.args[0], divisor)
+    return remainder
+
+
 def expand(node: Node, known: Mapping[Node, Expansion] | None = None, *, whole_division: bool = True) -> Expansion:
     """Multiply out, with each atom in `known` replaced. C's conversions are taken to change nothing.
 
@@ -96,6 +104,15 @@ def expand(node: Node, known: Mapping[Node, Expansion] | None = None, *, whole_d
     def atom(node: Node) -> Expansion:
         return (known or {}).get(node) or Expansion.atom(node)
 
+    def remainder(dividend: Expansion, divisor: Fraction) -> Expansion:
+        """Knowing `y % 2` settles `(y - 1) % 2` as well."""
+        node = make("%", dividend.node, Expansion.number(divisor).node)
+        base = without_offset(node)
+        settled = atom(base).constant
+        if base is node or settled is None:
+            return atom(node)
+        return Expansion.number((settled + dividend.terms.get((), 0)) % divisor)
+
     def combine(node: Node, args: Sequence[Expansion]) -> Expansion:
         op = node.op
         right = args[1].constant if len(args) == 2 else None
@@ -103,7 +120,7 @@ def expand(node: Node, known: Mapping[Node, Expansion] | None = None, *, whole_d
             op, right = "*" if op == "<<" else "/", Fraction(2 ** int(right))
             args = [args[0], Expansion.number(right)]
         if op == "&" and right == 1:
-            op, args = "%", [args[0], Expansion.number(2)]
+            op, right = "%", Fraction(2)
         match op:
             case "int":
                 return Expansion.number(node.number)
@@ -117,8 +134,10 @@ def expand(node: Node, known: Mapping[Node, Expansion] | None = None, *, whole_d
                 return args[0] - args[1]
             case "*":
                 return args[0] * args[1]
+            case "%" if right:
+                return remainder(args[0], right)
             case "/" if right:
-                rest = atom(make("%", args[0].node, args[1].node)) if whole_division else Expansion.number(0)
+                rest = remainder(args[0], right) if whole_division else Expansion.number(0)
                 return (args[0] - rest).scaled(1 / right)
         return atom(Node(op, tuple(arg.node for arg in args), node.value))
 

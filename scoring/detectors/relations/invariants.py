@@ -160,6 +160,8 @@ def _tidied(formula: Node) -> Node:
         small = all(arg.op == "int" and 0 <= arg.number <= _LARGEST_WORKED_OUT for arg in args)
         if node.op == "fact" and small:
             return num(factorial(args[0].number))
+        if node.op == "gcd" and all(arg.op == "int" for arg in args):
+            return num(gcd(*(arg.number for arg in args)))
         if node.op == "**" and small:
             return num(args[0].number ** args[1].number)
         return expand(node, whole_division=False).node if node.op in ("+", "-", "*", "neg") else node

@@ -7,7 +7,7 @@ from itertools import product
 
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, Node, make, substitute, var
 from scoring.budget import Deadline
-from scoring.detectors.relations.expansion import Expansion, TooLarge, expand
+from scoring.detectors.relations.expansion import Expansion, TooLarge, expand, without_offset
 from scoring.programs.form import Allocate, Assign, Assume, Branch, Choose, Head, Jump, Program, Store
 
 _MOST_PATHS = 256
@@ -104,7 +104,7 @@ def _by_remainder(updates: Mapping[str, Node], conditions: tuple[Node, ...]) -> 
     Only remainders that are not negative are tried. The rows, and then the prover, have the last word.
     """
     atoms = (atom for value in updates.values() for factors in expand(value).terms for atom in factors)
-    halved = [atom for atom in atoms if atom.op == "%" and atom.args[1].op == "int"]
+    halved = [without_offset(atom) for atom in atoms if atom.op == "%" and atom.args[1].op == "int"]
     remainders = [atom for atom in dict.fromkeys(halved) if 1 < atom.args[1].number <= _LARGEST_DIVISOR]
     del remainders[_MOST_REMAINDERS:]
     for values in product(*(range(atom.args[1].number) for atom in remainders)):
