@@ -19,7 +19,7 @@ class Row:
     iteration: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Loop:
     """A program's loop, or a table's point."""
 

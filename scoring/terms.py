@@ -4,7 +4,6 @@ A query then sends only what its terms reach, and a term built once can be used 
 """
 
 import math
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -69,16 +68,16 @@ YES, NO = Term("true", "Bool"), Term("false", "Bool")
 _CONDITIONS = frozenset({"=", "<", "<=", ">", ">=", "not", "and", "or", "=>", "distinct"})
 _ON_NUMBERS: dict[str, Callable[..., int | None]] = {
     "+": lambda *terms: sum(terms),
-    "-": lambda a, b=None: -a if b is None else a - b,
+    "-": lambda *terms: terms[0] - terms[1] if terms[1:] else -terms[0],
     "*": lambda *terms: math.prod(terms) if sum(term.bit_length() for term in terms) < 4_096 else None,
     "div": lambda a, b: a // b if b > 0 else None,
     "mod": lambda a, b: a % b if b > 0 else None,
-    "=": operator.eq,
-    "distinct": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+    "=": int.__eq__,
+    "distinct": int.__ne__,
+    "<": int.__lt__,
+    "<=": int.__le__,
+    ">": int.__gt__,
+    ">=": int.__ge__,
 }
 
 

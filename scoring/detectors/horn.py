@@ -36,13 +36,12 @@ def detect(scene: Scene) -> Iterator[Finding]:
         return
     proved = [Claim(each.loop, each.formula) for each in scene.proved]
     for aid, deadline in (([], scene.deadline.within(_UNAIDED_SECONDS)), (proved, scene.deadline)):
-        needed = houdini.support(aid, NORMAL, deadline.within(2))
+        needed = houdini.shrink(aid, NORMAL, deadline.within(2))
         if needed is None:
             found = _Clauses(houdini.prover, aid).solve(scene, deadline)
-            needed = houdini.support([*aid, *found], NORMAL, Deadline(3)) if found else None
+            needed = houdini.shrink([*found, *aid], NORMAL, Deadline(3)) if found else None
         if needed is not None or scene.suspects:
-            ordered = sorted(needed or (), key=lambda claim: (claim.loop, repr(claim.formula)))
-            yield from (Finding(claim.loop, claim.formula, needs_proof=True) for claim in ordered)
+            yield from (Finding(claim.loop, claim.formula, needs_proof=True) for claim in needed or ())
             return
     scene.deadline.check()
 

@@ -106,4 +106,8 @@ def _either_way(condition: Node, then: Node, otherwise: Node, is_chosen: bool) -
 
 def _plain(formula: Node) -> Node:
     """Without the overflow checks of `checked`, which assertions cannot express."""
-    return fold(formula, lambda node, args: args[0] if node.op == "fit" else Node(node.op, tuple(args), node.value))
+
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        return args[0] if node.op == "fit" else Node(node.op, tuple(args), node.value)
+
+    return fold(formula, rebuild)

@@ -1,7 +1,7 @@
 """The states that are known to be reachable, and the facts that have survived them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node
@@ -34,6 +34,12 @@ class Sighting:
 class Evidence:
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle, self.level = puzzle, puzzle.level
+        baseline = {*puzzle.proved, *puzzle.unproved}
+        # A baseline detector's guess that only stronger machines could prove is not the baseline's own.
+        self._facts = [
+            fact if puzzle.weight(fact.detector) or fact.claim in baseline else replace(fact, detector=POOLED)
+            for fact in puzzle.facts
+        ]
         self.found: list[Sighting] = []
         self.broken_facts: dict[Claim, Sighting] = {}
         # A table's hidden rows that players have been shown, as their loop and place.
@@ -84,7 +90,7 @@ class Evidence:
         return {"state": state, "inputs": shown_inputs(sighting.inputs), "iteration": sighting.row.iteration}
 
     def facts(self, loop: int) -> list[Fact]:
-        return [fact for fact in self.puzzle.facts if fact.loop == loop and fact.claim not in self.broken_facts]
+        return [fact for fact in self._facts if fact.loop == loop and fact.claim not in self.broken_facts]
 
     def baseline(self, loop: int) -> Theory:
         if ("baseline", loop) not in self._theories:

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from scoring.assertions.evaluation import checker, evaluator
+from scoring.assertions.scope import Value
 from scoring.assertions.tree import COMPARISONS, Node, free_names, make, split, walk
 from scoring.budget import Deadline
 from scoring.detectors.registry import NO_MACHINE
@@ -53,6 +55,29 @@ def lists_cases_of(formula: Node, terms: Collection[Node], loop: Loop) -> bool:
     return bool(terms) and not _comparisons_with_numbers([formula], loop).keys().isdisjoint(terms)
 
 
+@lru_cache(maxsize=32)
+def _iterations_by_value(loop: Loop, name: str) -> dict[Value, set[int]]:
+    place, iterations = loop.scope.positions[name], defaultdict(set)
+    for row in loop.rows[:5_000]:
+        iterations[row.state[place]].add(row.iteration)
+    return dict(iterations)
+
+
+def _pins_a_column(part: Node, loop: Loop, caught: Sequence[Impostor], needed: int) -> bool:
+    """Whether the part catches only impostors that pose as a few passes.
+
+    `i == 3 ==> s == 5` catches impostors made from every pass, namely those whose `i` was changed to 3.
+    """
+    for name in free_names(part):
+        if loop.scope.column(name).changes:
+            real = _iterations_by_value(loop, name)
+            values = {each.state[loop.scope.positions[name]] for each in caught}
+            posing_as = set().union(*(real[value] for value in values if value in real))
+            if 2 * (len(posing_as) + len(values - real.keys())) < needed:
+                return True
+    return False
+
+
 def claimable(
     formula: Node, loop: Loop, impostors: Sequence[Impostor], earned: Collection[int], deadline: Deadline | None
 ) -> set[int]:
@@ -71,7 +96,8 @@ def claimable(
                 ruled_out[place] = impostor.iteration
             if deadline and not place % 8:
                 deadline.check()
-        if len(set(ruled_out.values())) >= needed:
+        caught = [impostors[place] for place in ruled_out]
+        if len(set(ruled_out.values())) >= needed and not _pins_a_column(part, loop, caught, needed):
             claimed.update(ruled_out)
     return claimed
 

@@ -6,7 +6,7 @@ from itertools import chain
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node, walk
 from scoring.budget import Deadline
-from scoring.programs.form import Program, Script
+from scoring.programs.form import Choose, Program, Script
 from scoring.programs.interpreter import Interpreter, Run
 from scoring.programs.prover import Claim
 from scoring.programs.unrolling import inputs_breaking, inputs_breaking_goal
@@ -25,6 +25,7 @@ class Search:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.interpreter = Interpreter(program)
+        self._first_inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
 
     def breaking(self, claim: Claim, suspects: Sequence[Script], deadline: Deadline, tries: int = 20) -> Run | None:
         """A run that reaches a state where the claim does not hold, or else one that happens to break the goal.
@@ -41,7 +42,9 @@ class Search:
             ((script, 10, steps) for script in suspects),
             (({}, _SIZES[each % len(_SIZES)], _SHORT_RUN) for each in range(tries)),
             ((script, 10, _SHORT_RUN) for script in unrolled),
-            (({}, steps, steps) for _ in range(tries // 5)),
+            (({}, steps, steps) for _ in range(tries // 10)),
+            # Many loops run longest when one input is far larger than the others.
+            (({position: [steps * 4]}, 3, steps) for position in self._first_inputs[: tries // 3]),
         )
         refuting = None
         for seed, (script, size, most) in enumerate(attempts):

@@ -1,0 +1,129 @@
+"""Evaluation on a row and translation to Z3 must agree on every state."""
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.fitting import read
+from scoring.assertions.logic import assumed, broken, translate, unknown_value
+from scoring.assertions.scope import Column, Scope
+from scoring.assertions.tree import COMPARISONS, make, num, var
+from scoring.judging.implication import implied
+from scoring.solver import solve
+from scoring.terms import call, integer, negation, use
+
+SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))
+UNKNOWNS = {column.name: unknown_value(column.name, column) for column in SCOPE.columns}
+BINARY = [*"+-*/%&|", "**", "<<", ">>", "xor", "min", "max", "gcd", *sorted(COMPARISONS), "&&", "||", "==>", "<==>"]
+
+numbers = st.integers(-7, 7)
+arrays = st.lists(numbers, max_size=3).map(tuple)
+states = st.tuples(numbers, numbers, st.none() | numbers, arrays, arrays)
+
+
+def trees(names, leaves=7):
+    def grow(parts):
+        array = st.sampled_from("ab").map(var)
+        return st.one_of(
+            st.builds(make, st.sampled_from(["/", "%"]), parts, parts),
+            st.builds(make, st.sampled_from(BINARY), parts, parts),
+            st.builds(make, st.sampled_from(["neg", "~", "!", "abs", "pow2", "fact", "defined"]), parts),
+            st.builds(make, st.just("?:"), parts, parts, parts),
+            st.builds(make, st.just("index"), array, parts),
+            st.builds(make, st.just("sum"), array, parts, parts),
+            st.builds(make, st.just("len"), array),
+            st.builds(make, st.just("=="), array, array),
+            st.builds(make, st.just("cast"), parts, value=st.sampled_from(["_Bool", "char", "unsigned int"])),
+        )
+
+    return st.recursive(numbers.map(num) | st.sampled_from(names).map(var), grow, max_leaves=leaves)
+
+
+@st.composite
+def quantifiers(draw):
+    op, k = draw(st.sampled_from(["forall", "exists"])), var("k")
+    in_range = make("&&", make("<=", draw(trees("xy", 2)), k), make("<", k, draw(trees("xy", 2))))
+    body = make(
+        draw(st.sampled_from(sorted(COMPARISONS))), make("index", var("a"), k), draw(st.sampled_from("kxm").map(var))
+    )
+    formula = make(op, make("==>" if op == "forall" else "&&", in_range, body), value="k")
+    return make("!", formula) if draw(st.booleans()) else formula
+
+
+def pinned(state):
+    """That the unknowns have exactly this state's values."""
+    for meaning, value in zip(UNKNOWNS.values(), state, strict=True):
+        yield negation(meaning.defined) if value is None else meaning.defined
+        if isinstance(value, tuple):
+            yield call("=", meaning.array.length, len(value))
+            yield from (call("=", use(meaning.array.element, integer(at)), each) for at, each in enumerate(value))
+        elif value is not None:
+            yield call("=", meaning.number, value)
+
+
+def check_agreement(formula, state):
+    holds = checker(formula, SCOPE)(state)
+    assume(holds is not None)
+    true, false = assumed(formula, UNKNOWNS), broken(formula, UNKNOWNS)
+    assert solve([*pinned(state), false if holds else true]).status == "unsat"
+    # A false lemma would make everything unsatisfiable, the wrong side included.
+    assert solve([*pinned(state), true if holds else false]).status != "unsat"
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(trees("xym"), states)
+def test_evaluation_and_the_solver_agree(formula, state):
+    check_agreement(formula, state)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(quantifiers(), states)
+def test_they_agree_on_quantifiers(formula, state):
+    check_agreement(formula, state)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "pow(x, y) + pow(x*x, y/2) + pow(x, y + 2) + pow(2, y) + pow2(x)",
+        "gcd(x, y) + gcd(y, x % y) + gcd(x - y, y) + gcd(2*x, y) + gcd(2*x, 2*y)",
+        "(x & y) + (y & x) + (x & (x - 1)) + pow2(x) + pow2(4*x) + pow2(y) + fact(abs(x))",
+    ],
+)
+def test_the_lemmas_allow_every_true_value(pair):
+    term = translate(read(pair, SCOPE), UNKNOWNS).number
+    for x, y in [(x, y) for x in (-4, -1, 0, 1, 2, 3, 8) for y in (-3, 0, 1, 2, 5, 6)]:
+        assert solve([*pinned((x, y, None, (), ())), call("=", term, call("+", term, 0))]).status != "unsat"
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "formula", "expected"),
+    [
+        ([], "x / 2 * 2 + x % 2 == x", True),
+        ([], "x % 2 >= 0", False),
+        ([], "x / y == x / y", False),
+        (["x >= 0"], "(x & x) < 2**64", False),
+        (["x >= 0"], "(x & 6) <= 6", True),
+        (["pow2(x)"], "pow2(2*x) && x >= 1", True),
+        (["x == pow(2, y)"], "2*x == pow(2, y + 1)", True),
+        ([], "y >= 0 ==> pow(2, y) != 32", False),
+        (["a == b"], "sum(a, 0, len(a)) == sum(b, 0, len(b))", True),
+        (
+            ["\\forall integer k; 0 <= k < len(a) - 1 ==> a[k] <= a[k+1]"],
+            "\\forall integer i, j; 0 <= i < j < len(a) ==> a[i] <= a[j]",
+            True,
+        ),
+        (
+            ["\\forall integer k; 0 <= k < len(a) - 1 && k != 1 ==> a[k] <= a[k+1]"],
+            "\\forall integer i, j; 0 <= i < j < len(a) ==> a[i] <= a[j]",
+            False,
+        ),
+    ],
+)
+def test_implication_follows_the_meaning(hypotheses, formula, expected):
+    assert implied(SCOPE, [read(each, SCOPE) for each in hypotheses], read(formula, SCOPE)) is expected
+
+
+def test_a_tree_at_the_nesting_limit_is_translated():
+    assert implied(SCOPE, [], read("x" + " + 1" * 2_990 + " == x + 2990", SCOPE))

@@ -1,0 +1,36 @@
+from scoring import engine
+from scoring.programs.reading import read_program
+from scoring.programs.sampling import sample_level
+
+
+def prepared(source, *detectors):
+    return engine.prepare(sample_level(read_program(source, "test.c"), "test"), only=detectors)
+
+
+def test_it_finds_a_disjunctive_invariant_that_our_prover_accepts():
+    source = """void f(int n) {
+        assume(n > 0); int x = 0, y = 0;
+        while (x < 2 * n) { if (x < n) y += 3; else y -= 3; x++; }
+        assert(y == 0);
+    }"""
+    puzzle = prepared(source, "horn")
+    assert puzzle.machines_prove
+    assert all(fact.proved for fact in puzzle.facts)
+
+
+def test_its_counterexample_is_replayed_into_a_real_run():
+    source = """void f(int a, int b) {
+        int i = 0, x = 0;
+        while (i < 20) { x += a; i++; }
+        assert(x + 7 * b != 1000003 || a < 1000);
+    }"""
+    inputs = dict(prepared(source, "horn").level.refutation.inputs)
+    assert 20 * inputs["a"] + 7 * inputs["b"] == 1000003
+
+
+def test_it_claims_nothing_about_a_goal_that_it_cannot_state():
+    source = (
+        "void f(int n) { assume(n > 0); int a[n]; for (int i = 0; i < n; i++) a[i] = i; assert(a[n / 2] == n / 2); }"
+    )
+    puzzle = prepared(source, "horn")
+    assert (puzzle.facts, puzzle.machines_prove) == ((), False)

@@ -1,0 +1,142 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scoring import engine
+from scoring.assertions.evaluation import checker
+from scoring.assertions.fitting import read
+from scoring.detectors.protocol import Finding
+from scoring.judging.match import Match
+from scoring.limits import LIMITS
+from scoring.programs.interpreter import Interpreter
+from scoring.solver import Answer
+from tests.judging.play import play, puzzle
+
+LAYER, STONES = "layer == (n+1)*(n+1)", "6*stones == n*(n+1)*(2*n+1)"
+JUNK = [
+    "x*x*x + q*q*q != r*r*r + y*y*y*y*y + 1000003*x*q*r + 33",
+    "(x*x*x*x + 4*q*q*q*q + 3) % (r*r + y*y*y + 1009) != 1008 + r*r + y*y*y - x*q",
+    "q*q*q*q*q + r*r*r*r*r != x*x*x*x*x + y*y*y*y*y*y*y + 77777",
+]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("x == q*y + rem", "invalid"),
+        ("q <= 5", "false"),
+        ("x / q >= 0", "false"),
+        ("x > 0 || x <= 0", "trivial"),
+        ("(x + y) * (x - y) == x*x - y*y", "trivial"),
+        ("q + r + y > 0", "detectable"),
+        ("x == \\at(x, Pre)", "detectable"),
+        ("x == q*y + r", "novel"),
+        ('FEq (Var "x") (Add (Mul (Var "q") (Var "y")) (Var "r"))', "novel"),
+    ],
+)
+def test_each_assertion_gets_its_verdict(text, verdict):
+    assert play("division", text)[0].verdict == verdict
+
+
+def test_an_unknown_loop_is_invalid():
+    assert play("division", (2, "x >= 0"))[0].verdict == "invalid"
+
+
+def test_a_false_assertion_comes_with_inputs_that_reach_its_counterexample():
+    (played,) = play("division", "q != 4321")
+    inputs = {each["name"]: int(each["value"]) for each in played.counterexample["inputs"]}
+    assert played.counterexample["state"]["q"] == "4321"
+    assert inputs["x"] // inputs["y"] >= 4321
+
+
+def test_an_assertion_past_the_size_limit_is_never_false():
+    assert play("division", "9**9**9 == x")[0].verdict == "undecided"
+
+
+def test_an_unproved_assertion_shows_a_step_that_breaks_it():
+    (played,) = play("pyramid", STONES)
+    before, after = (
+        {name: int(value) for name, value in played.counterexample[at].items()} for at in ("before", "after")
+    )
+    assert played.verdict == "unproved"
+    assert played.obligations == {"entry": "holds", "preserved": "fails", "goal": "holds"}
+    assert after["stones"] == before["stones"] + before["layer"]
+    assert [6 * s["stones"] == s["n"] * (s["n"] + 1) * (2 * s["n"] + 1) for s in (before, after)] == [True, False]
+
+
+def test_a_later_assertion_proves_a_waiting_one():
+    first, second = play("pyramid", STONES, LAYER)
+    assert (first.verdict, second.verdict) == ("novel", "novel")
+    assert first.points > 0 and second.points > 0
+
+
+def test_assertions_at_different_loops_prove_each_other():
+    outer, inner = play("nested", "cells == h*w*row", (2, "cells == h*w*row + h*column"))
+    assert (outer.verdict, inner.verdict, outer.match.game.goal) == ("novel", "novel", "proved")
+
+
+def test_a_twin_of_a_waiting_assertion_is_a_duplicate_that_does_not_reveal_it():
+    _, twin = play("pyramid", STONES, "6*stones - n == 2*n*n*n + 3*n*n")
+    assert (twin.verdict, twin.follows_from) == ("duplicate", ())
+    assert "stones" not in twin.reason
+
+
+def test_a_twin_takes_over_when_the_first_is_crowded_out(monkeypatch):
+    monkeypatch.setattr(LIMITS, "waiting_per_player", 1)
+    first, twin = play("pyramid", STONES, "6*stones - n == 2*n*n*n + 3*n*n")
+    play("pyramid", "3*stones <= (n+1)*(n+1)*(n+1)", match=first.match, player=1)
+    play("pyramid", LAYER, match=first.match)
+    assert (first.verdict, twin.verdict) == ("unproved", "novel")
+
+
+def test_verdicts_that_rest_on_a_fact_fall_with_it():
+    level = puzzle("pyramid")
+    accident = Finding(1, read("n != 54321", level.level.loop(1).scope))
+    resting, breaker = play(engine.add_facts(level, [accident]), "2*n != 108642", "n < 54321 || n > 54322")
+    assert (breaker.verdict, resting.verdict) == ("false", "false")
+    assert "n != 54321" not in resting.match.game.view()["loops"][0]["facts"]
+
+
+def test_hard_junk_does_not_stop_another_players_proof():
+    junk = play("division", *JUNK, player=1)
+    (real,) = play("division", "x == q*y + r", match=junk[0].match, player=2)
+    assert {each.verdict for each in junk} <= {"undecided", "unproved", "false"}
+    assert (real.verdict, real.points) == ("novel", play("division", "x == q*y + r")[0].points)
+
+
+def test_a_saved_game_goes_on_as_if_it_had_never_stopped():
+    whole = play("pyramid", STONES, "n != 777", LAYER, "layer - 1 == n*(n+2)")
+    match = Match(engine.load_puzzle(engine.dump_puzzle(puzzle("pyramid"))))
+    for move in whole[0].match.moves.values():
+        match.game = engine.Game(match.game.puzzle, json.loads(json.dumps(match.game.save())), recall=match.recall)
+        match.play(move.text, player=move.player)
+    assert [(match.judgements[each.move].verdict, match.points(each.move)) for each in whole] == [
+        (each.verdict, each.points) for each in whole
+    ]
+
+
+def test_a_replay_keeps_the_proofs_that_the_solver_no_longer_finds(monkeypatch):
+    first = play("nested", "cells == h*w*row", (2, "cells == h*w*row + h*column"))
+    match = Match(puzzle("nested"))
+    match.game = engine.Game(puzzle("nested"), recall=match.recall, replaying=first[0].match.game.save())
+    match.play("cells == h*w*row", 1, 1)
+    monkeypatch.setattr("scoring.programs.prover.solve", lambda *_, **__: Answer("unknown"))
+    match.play("cells == h*w*row + h*column", 2, 2)
+    assert [match.points(1), match.points(2)] == [each.points for each in first]
+
+
+terms = st.sampled_from(["x", "y", "q", "r", "q*y", "x - r", "x / y", "r % y", "0", "1", "40", "-q", "x % y"])
+comparisons = st.builds("{} {} {}".format, terms, st.sampled_from(["==", "!=", "<=", "<", ">="]), terms)
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.lists(comparisons | st.builds("{} || {}".format, comparisons, comparisons), min_size=3, max_size=6))
+def test_nothing_proved_is_broken_by_a_run(texts):
+    program = puzzle("division").level.program
+    proved = [text for text, each in zip(texts, play("division", *texts), strict=True) if each.proved]
+    proved += [fact.text for fact in puzzle("division").facts if fact.proved]
+    checks = [checker(read(text, program.scopes[1]), program.scopes[1]) for text in proved]
+    runs = (Interpreter(program).run(seed=seed, size=5 * seed, steps=300) for seed in range(1_000, 1_020))
+    assert all(holds(row.state) for run in runs for _, row in run.rows for holds in checks)
