@@ -66,7 +66,7 @@ class LoopSerializer(serializers.Serializer):
     rows = shapes.RowSerializer(many=True)
     facts = shapes.texts()
     proved = ProvedAssertionSerializer(many=True)
-    obligations = shapes.ObligationsSerializer(allow_null=True)
+    obligations = shapes.LoopObligationsSerializer(allow_null=True)
 
 
 class ProverSerializer(serializers.Serializer):
@@ -136,6 +136,7 @@ def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None
         shown = loop | {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
         if level.hide_source:
             shown |= {"name": f"loop {loop['number']}", "line": None, "facts": []}
+            shown["obligations"] = view["obligations"] and view["obligations"] | {"counterexample": None}
         loops.append(shown)
     return loops
 

@@ -37,7 +37,7 @@ class CounterexampleSerializer(serializers.Serializer):
     state = State(required=False)
     inputs = InputSerializer(many=True, required=False)
     iteration = serializers.IntegerField(required=False)
-    obligation = serializers.ChoiceField(["entry", "preserved"], required=False)
+    obligation = serializers.ChoiceField(["entry", "preserved", "goal"], required=False)
     before = State(required=False, allow_null=True)
     before_loop = serializers.IntegerField(required=False, allow_null=True)
     branches = BranchSerializer(many=True, required=False)
@@ -49,6 +49,10 @@ class ObligationsSerializer(serializers.Serializer):
     entry = serializers.ChoiceField(STATUSES)
     preserved = serializers.ChoiceField(STATUSES)
     goal = serializers.ChoiceField(STATUSES)
+
+
+class LoopObligationsSerializer(ObligationsSerializer):
+    counterexample = CounterexampleSerializer(allow_null=True, help_text="A step that misses the goal.")
 
 
 class RefutationRowSerializer(RowSerializer):

@@ -75,7 +75,9 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
     pool.proved_at = fields["proved_at"]
     if pool.player_id is None:
         Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
-    _credit_provers(level, pool, snapshot)
+    # A practice level's shared pool is never played, and must not take away the credits of the others.
+    if pool.player_id or not level.practice:
+        _credit_provers(level, pool, snapshot)
 
 
 def _credit_provers(level: Level, pool: Pool, snapshot: Snapshot) -> None:

@@ -64,6 +64,7 @@ def test_a_refuted_level_shows_the_run_that_breaks_its_goal(add_level, nobody):
 
 def test_a_level_with_hidden_source_gives_out_only_rows(add_level, ada):
     hidden = add_level(hide_source=True)
+    assert ada.get("levels/cubes/").json()["loops"][0]["obligations"]["counterexample"] is None
     detectable, waiting = ada.play(hidden, "steps >= 0"), ada.play(hidden, CUBE)
     ada.play(hidden, FIRST)
     level = ada.get("levels/cubes/").json()
