@@ -14,6 +14,8 @@ from scoring.level import Loop, Row
 MOST_IMPOSTORS = 500
 _MOST_ITERATIONS = 100
 _ATTEMPTS = 30_000
+# After this many failures in a row, the baseline leaves no room for more.
+_PATIENCE = 2_500
 # Checking a state costs about as much as it has cells, so wide states get fewer attempts.
 _CELLS = 1_500_000
 
@@ -37,18 +39,20 @@ def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Im
     counts = sorted(by_iteration)
     spread = min(len(counts), _MOST_ITERATIONS)
     found: dict[int, list[Impostor]] = {counts[step * len(counts) // spread]: [] for step in range(spread)}
-    share, cells = MOST_IMPOSTORS // spread, 0
+    share, cells, failures = MOST_IMPOSTORS // spread, 0, 0
     for _ in range(_ATTEMPTS // spread):
         wanting = [iteration for iteration, impostors in found.items() if len(impostors) < share]
-        if not wanting or cells > _CELLS:
+        if not wanting or cells > _CELLS or failures > _PATIENCE:
             break
         for iteration in wanting:
             state = forger.forge(forger.random.choice(by_iteration[iteration]))
             cells += sum(len(value) if isinstance(value, tuple) else 1 for value in state)
+            failures += 1
             if state not in seen:
                 seen.add(state)
                 if passes(state):
                     found[iteration].append(Impostor(state, iteration))
+                    failures = 0
     return tuple(impostor for impostors in found.values() for impostor in impostors)
 
 
