@@ -105,7 +105,7 @@ class Declarations(Contracts):
         if lasting and is_const and init and node.name not in names.maps[0]:
             names[node.name] = self.arithmetic.convert(self.fixed(init, "a global's first value"), declared)
             return
-        cell = self._bind(node.name, Cell("", declared, "integer", lasting))
+        cell = self._bind(node, Cell("", declared, "integer", lasting))
         if init:
             term = self.fixed(init, "a global's first value") if lasting else self._first_value(node, cell, init)
             self.write(Place(cell), term, node, node.name)
@@ -120,11 +120,12 @@ class Declarations(Contracts):
             self.draft.emit(Choose(self.unit.line(node), cell.variable, node.name))
         return self.value(init)
 
-    def _bind(self, name: str, shape: Cell) -> Cell:
+    def _bind(self, node: c_ast.Node, shape: Cell) -> Cell:
         """A global may be declared more than once, and is still one variable."""
+        name = node.name
         earlier = self.frame.names.maps[0].get(name)
         if isinstance(earlier, Cell) and not shape.lasting:
-            raise Refusal(f'"{name}" is declared twice in one block of {self.frame.function}')
+            raise self.refusal(f'"{name}" is declared twice in one block', node)
         reused = isinstance(earlier, Cell) and (earlier.type, earlier.kind) == (shape.type, shape.kind) and earlier
         variable = reused.variable if reused else self.draft.variable(name, shape.type, shape.is_array)
         self.frame.names[name] = cell = Cell(variable, shape.type, shape.kind, shape.lasting, shape.length)
@@ -135,7 +136,7 @@ class Declarations(Contracts):
         if declared.is_pointer:
             if not initialised or (lasting and node.init and not self._is_null(node.init)):
                 raise self.refusal(bindings.POINTERS, node)
-            cell = self._bind(node.name, Cell("", declared.element, "pointer", lasting))
+            cell = self._bind(node, Cell("", declared.element, "pointer", lasting))
             if node.init is None or self._is_null(node.init):
                 self.draft.emit(Allocate(line, cell.variable, num(0), True, node.name))
             else:
@@ -146,7 +147,7 @@ class Declarations(Contracts):
         if declared.length is None and not elements:
             raise self.refusal(f'the array "{node.name}" has no length', node)
         length = self.value(declared.length) if declared.length else constant(max(elements) + 1)
-        cell = self._bind(node.name, Cell("", declared.element, "array", lasting, length.constant))
+        cell = self._bind(node, Cell("", declared.element, "array", lasting, length.constant))
         zeroed = initialised and (lasting or node.init is not None)
         self._allocate(node, node.name, cell, length.node, zeroed)
         for index, element in elements.items() if initialised else ():
@@ -225,9 +226,9 @@ class Declarations(Contracts):
             if isinstance(declared, Unsupported):
                 self.frame.names[node.name] = declared
             elif isinstance(declared, IntegerType):
-                self.draft.emit(Choose(line, self._bind(node.name, Cell("", declared)).variable, node.name))
+                self.draft.emit(Choose(line, self._bind(node, Cell("", declared)).variable, node.name))
             else:
-                arrays.append((node, declared, self._bind(node.name, Cell("", declared.element, "parameter"))))
+                arrays.append((node, declared, self._bind(node, Cell("", declared.element, "parameter"))))
         for node, declared, cell in arrays:
             length = self._parameter_length(function, node, declared)
             self._allocate(node, node.name, cell, length, zeroed=False)

@@ -18,6 +18,9 @@ from scoring.programs.form import Program
 from scoring.programs.reading import Reading, read_with_source
 from scoring.programs.syntax import descendants
 
+# One Z3, driven in two ways. Why3's usual way has Z3 expand pointer arithmetic early, and it then misses easy goals
+# about arrays that the other way proves at once.
+_PROVERS = "z3-ce,z3"
 _FLAGS = {"math": [], "wrap": ["-no-warn-signed-overflow"], "checked": ["-wp-rte"]}
 _INTEGERS = {
     "math": "Signed arithmetic does not overflow. Indices are not checked against lengths, nor divisors against 0.",
@@ -91,7 +94,7 @@ def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.St
 def _header(reading: Reading, name: str, inlined: list[str], lemmas: list[str], credits: Sequence[str]) -> str:
     program = reading.program
     command = ["frama-c", "-machdep", "gcc_x86_64", *(["-inline-calls", ",".join(inlined)] if inlined else [])]
-    command += [*_FLAGS[program.integers], "-wp", "-wp-prover", "z3", "-wp-fct", program.function]
+    command += [*_FLAGS[program.integers], "-wp", "-wp-prover", _PROVERS, "-wp-fct", program.function]
     command.append(re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))
     assumptions = [_INTEGERS[program.integers], "An uninitialised variable holds any value of its type."]
     if reading.arrays:

@@ -23,7 +23,7 @@ from scoring.programs.headers import CONSTANTS
 from scoring.programs.jumps import Jumps
 from scoring.programs.syntax import Unit, descendants
 
-MAX_WORK = 200_000
+MAX_WORK = 100_000
 
 
 @dataclass

@@ -220,6 +220,8 @@ def _partners(tokens: Sequence[Token]) -> dict[int, int]:
             if len(opened) > MAX_BRACKETS:
                 raise Refusal(f"brackets are nested past the limit of {MAX_BRACKETS} levels", line=token.line)
         elif token.text in (")", "]", "}"):
+            if token.text == "}" and opened and tokens[opened[-1]].text != "{":
+                break
             if not opened or _PAIRS[tokens[opened[-1]].text] != token.text:
                 raise Refusal(f'this "{token.text}" matches no opening bracket', line=token.line)
             partners[place] = opened.pop()

@@ -7,7 +7,7 @@ contract says just that.
 from pycparser import c_ast
 
 from scoring.assertions.printing import to_c
-from scoring.assertions.tree import Node, free_names, substitute, var
+from scoring.assertions.tree import Node, free_names, make, substitute, var
 from scoring.errors import Refusal
 from scoring.programs.draft import ArraySite
 from scoring.programs.exporting.edits import Edits
@@ -36,7 +36,8 @@ def describe_arrays(reading: Reading, edits: Edits, stand_ins: StandIns, address
         ]
         if site.cell.kind == "parameter":
             length = _in_source_names(site)
-            facts.append(f"{LEN}({site.name}) " + (">= 0" if length is None else f"== {printed(length)}"))
+            measured = make("len", var(site.name))
+            facts.append(printed(make(">=", measured, 0) if length is None else make("==", measured, length)))
             facts.append(f"\\valid({site.name} + (0 .. {LEN}({site.name}) - 1))")
             earlier = [name for name in others if name < site.name or site.cells[name].lasting]
             facts += [f"\\base_addr({site.name}) != \\base_addr(&{name}[0])" for name in earlier]

@@ -103,7 +103,9 @@ def _is_plain(words: Words, inlined: bool) -> bool:
 
 
 def _text(clause: Clause, inlined: bool = False) -> str:
-    return " ".join(clause.words) if _is_plain(clause.words, inlined) else _reprinted(clause.words, inlined)
+    if not _is_plain(clause.words, inlined):
+        return _reprinted(clause.words, inlined)
+    return clause.text if clause.text.replace(" ", "") == "".join(clause.words) else " ".join(clause.words)
 
 
 def _reprinted(words: Words, inlined: bool) -> str:
