@@ -19,6 +19,10 @@ class Pool(models.Model):
     judged_up_to = models.BigIntegerField(default=0)
     # `Game.save()` as JSON text, because PostgreSQL's JSON type would reorder its keys.
     saved = models.TextField(default="null")
+    # Changes whenever `saved` does, which most verdicts leave alone, so that every worker may cache the game by it.
+    game_stamp = models.UUIDField(default=uuid.uuid4)
+    # How long the engine, its solver included, has spent on this pool's live verdicts.
+    solver_seconds = models.FloatField(default=0)
     view = models.JSONField(default=dict)
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
     # {"invariants": {loop: [text]}, "players": [id]}, once the goal is proved.
