@@ -4,13 +4,14 @@ import logging
 import re
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, Generic, Literal, TypeVar
 
 from scoring.assertions import functions
 from scoring.assertions.logic import Meaning
 from scoring.assertions.scope import Value
-from scoring.terms import NO, YES, Array, Symbol, Term, call, integer, reach, use
+from scoring.terms import NO, WINDOW, YES, Array, Symbol, Term, call, define, integer, reach, use
 from scoring.z3_process import Stopped, Z3Process
 
 T = TypeVar("T")
@@ -108,6 +109,10 @@ def _assert(terms: Sequence[Term], known: dict[str, Symbol]) -> str:
     return _declare(terms, known) + "".join(f"(assert {term.text})" for term in terms if term is not YES)
 
 
+def _at_most(lengths: Sequence[Term], limit: int) -> list[Term]:
+    return [call("<=", length, limit) for length in lengths]
+
+
 def _process() -> Z3Process:
     process: Z3Process | None = getattr(_local, "process", None)
     if process is None or not process.usable:
@@ -150,50 +155,61 @@ def solve(
 
 class _Query:
     def __init__(self, terms: Sequence[Term], optional: Sequence[Term], wanted: Sequence[Term], effort: int) -> None:
-        self.process, self.effort, self.optional = _process(), effort, len(optional)
+        self.process, self.effort, self.optional = _process(), effort, optional
         self.known: dict[str, Symbol] = {}
-        symbols = reach([*terms, *optional, *wanted], self.known)
-        applied = [(symbol.application, symbol) for symbol in symbols if symbol.application]
+        self.symbols = reach([*terms, *optional, *wanted], self.known)
+        applied = [(symbol.application, symbol) for symbol in self.symbols if symbol.application]
         self.uses = [(application, use(symbol)) for application, symbol in applied if not symbol.parameters]
         self.exact = len(self.uses) == len(applied)
-        lemmas = functions.lemmas(self.uses)
-        self.nonlinear = any(term.nonlinear for term in (*terms, *optional, *lemmas))
-        # The last query is popped only now, so that one exchange does both.
-        self.unsent = "(pop)(push)" + "".join(symbol.command for symbol in symbols)
-        self.unsent += _assert([*terms, *lemmas], self.known)
+        self.terms = [*terms, *functions.lemmas(self.uses)]
+        self.nonlinear = any(term.nonlinear for term in (*self.terms, *optional))
         self.switches = " ".join(f"o!{place}" for place in range(len(optional)))
-        if self.nonlinear:
-            # Equalities behind a switch could not be substituted. The price is that the core is all of them.
-            self.unsent += _assert(optional, self.known)
-        else:
-            for place, term in enumerate(optional):
-                self.unsent += f"(declare-const o!{place} Bool)(assert (=> o!{place} {term.text}))"
-        self.restart, self.known_at_start = self.unsent, dict(self.known)
+        self.unsent = ""
 
     def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
-        status = self.search()
-        if status == "unsat":
-            return Answer("unsat", self.core())
-        model = Model(self.process, self.known)
-        lengths = [length for length in lengths if length.number is None]
-        if lengths and (status == "unknown" or max(model.values(lengths)) > 8):
-            # Short arrays are easier for the solver to find as well as for a player to read.
-            status = self.shorten(lengths, (4, 64, _LONGEST_ARRAY) if status == "sat" else (3,))
+        model, lengths = Model(self.process, self.known), [length for length in lengths if length.number is None]
+        status = self.small_model(lengths)
+        if status != "sat":
+            status = self.attempt()
+            if status == "unsat":
+                return Answer("unsat", self.core())
+            if status == "sat" and max(model.values(lengths), default=0) > 8:
+                shorter = (self.attempt(_at_most(lengths, limit)) for limit in (4, 64, _LONGEST_ARRAY))
+                status = "sat" if "sat" in shorter else "unknown"
         if status != "sat":
             return Answer("unknown")
         return Answer("sat", model=read(model) if read else None, exact=self.exact)
 
-    def shorten(self, lengths: Sequence[Term], limits: Sequence[int]) -> str:
-        for limit in limits:
-            self.unsent = self.restart + _assert([call("<=", length, limit) for length in lengths], self.forget())
-            if self.search() == "sat":
-                return "sat"
-        return "unknown"
+    def small_model(self, lengths: Sequence[Term]) -> str:
+        """Z3 is poor at finding models of quantifiers. With every range held inside a small window, none is left."""
+        quantifiers = [symbol.instances[1] for symbol in self.symbols if symbol.instances]
+        if not quantifiers or any(each is NO or len(each.bound) > 2 for each in quantifiers):
+            return "unknown"
+        if any(len(symbol.parameters) > 2 for symbol in self.symbols):
+            return "unknown"
+        windows = [
+            use(define(each, tuple(each.bound)), *map(integer, values))
+            for each in quantifiers
+            for values in product(WINDOW, repeat=len(each.bound))
+        ]
+        return self.attempt([*windows, *_at_most(lengths, WINDOW[-1])], expanded=True)
 
-    def forget(self) -> dict[str, Symbol]:
+    def attempt(self, also: Sequence[Term] = (), *, expanded: bool = False) -> str:
         self.known.clear()
-        self.known.update(self.known_at_start)
-        return self.known
+        self.known.update((symbol.name, symbol) for symbol in self.symbols)
+        symbols = [
+            replace(each, body=each.instances[0]) if expanded and each.instances else each for each in self.symbols
+        ]
+        # The last query is popped only now, so that one exchange does both.
+        self.unsent = "(pop)(push)" + "".join(symbol.command for symbol in symbols)
+        self.unsent += _assert([*self.terms, *also], self.known)
+        if self.nonlinear:
+            # Equalities behind a switch could not be substituted. The price is that the core is all of them.
+            self.unsent += _assert(self.optional, self.known)
+        else:
+            for place, term in enumerate(self.optional):
+                self.unsent += f"(declare-const o!{place} Bool)(assert (=> o!{place} {term.text}))"
+        return self.search()
 
     def search(self) -> str:
         for _ in range(_CORRECTION_ROUNDS):
@@ -225,5 +241,5 @@ class _Query:
 
     def core(self) -> tuple[int, ...]:
         if self.nonlinear or not self.optional:
-            return tuple(range(self.optional))
+            return tuple(range(len(self.optional)))
         return tuple(sorted(int(word[2:]) for word in expressions(self.process.ask("(get-unsat-core)", 2))[0]))

@@ -5,7 +5,7 @@ A query then sends only what its terms reach, and a term built once can be used 
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Literal
 
@@ -13,6 +13,8 @@ Sort = Literal["Int", "Bool"]
 
 # A longer term is named, so that using it twice does not double the text.
 _LONGEST = 160
+# The values that a quantifier's variable takes when a small model is sought.
+WINDOW = range(-1, 5)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,6 +28,8 @@ class Symbol:
     axiom: str = ""
     # Set on a use of a function that the solver knows only through lemmas.
     application: "Application | None" = None
+    # Set on a quantifier: its instances over `WINDOW`, and the condition under which those are all that matter.
+    instances: "tuple[Term, Term] | None" = None
 
     @property
     def command(self) -> str:
@@ -165,11 +169,14 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
     return otherwise if condition is NO else call("ite", condition, then, otherwise)
 
 
-def quantified(kind: str, variable: Term, body: Term) -> Term:
+def quantified(kind: str, variable: Term, body: Term, in_window: Term) -> Term:
     if variable.text not in body.bound:
         return body
-    text = f"({kind} (({variable.text} Int)) {body.text})"
-    return named(Term(text, "Bool", body.needs, body.bound - variable.bound, nonlinear=body.nonlinear))
+    whole = replace(body, text=f"({kind} (({variable.text} Int)) {body.text})", bound=body.bound - variable.bound)
+    each = " ".join(f"(let (({variable.text} {integer(value).text})) {body.text})" for value in WINDOW)
+    instances = replace(whole, text=f"({'and' if kind == 'forall' else 'or'} {each})")
+    parameters = tuple(sorted(whole.bound))
+    return use(replace(define(whole, parameters), instances=(instances, in_window)), *map(parameter, parameters))
 
 
 _INDEX = parameter("i!")

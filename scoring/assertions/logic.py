@@ -12,6 +12,7 @@ from scoring.assertions.tree import QUANTIFIERS, Node, fold, split, walk
 from scoring.integers import TYPES
 from scoring.terms import (
     NO,
+    WINDOW,
     YES,
     Array,
     Term,
@@ -87,7 +88,7 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
         if node.op in QUANTIFIERS:
             variable = inner[node.name].number
             lows, highs = ([fold(each, combine) for each in side] for side in bounds(node))
-            return _quantifier(node.op, variable, _within(variable, lows, highs), args[0])
+            return _quantifier(node.op, variable, lows, highs, args[0])
         return _operator(node, args)
 
     return fold(root, combine)
@@ -128,10 +129,15 @@ def _decided(holds: Term, fails: Term) -> Meaning:
     return Meaning(holds, either(holds, fails), (holds, fails))
 
 
-def _quantifier(op: str, variable: Term, in_range: Term, body: Meaning) -> Meaning:
+def _quantifier(op: str, variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning], body: Meaning) -> Meaning:
+    in_range = _within(variable, lows, highs)
+    in_window = both(
+        either(*(both(low.defined, call(">=", low.number, WINDOW[0])) for low in lows)),
+        either(*(both(high.defined, call("<=", high.number, WINDOW[-1])) for high in highs)),
+    )
     usual, deciding = (body.holds, body.fails) if op == "forall" else (body.fails, body.holds)
-    always = quantified("forall", variable, implies(in_range, usual))
-    once = quantified("exists", variable, both(in_range, deciding))
+    always = quantified("forall", variable, implies(in_range, usual), in_window)
+    once = quantified("exists", variable, both(in_range, deciding), in_window)
     holds, fails = (always, once) if op == "forall" else (once, always)
     return Meaning(holds) if body.defined is YES else _decided(holds, fails)
 
@@ -167,7 +173,7 @@ def _same_arrays(a: Array, b: Array) -> Term:
         return call("=", a.length, b.length)
     k = parameter("j!")
     same = implies(_in_bounds(a, k), call("=", use(a.element, k), use(b.element, k)))
-    return both(call("=", a.length, b.length), quantified("forall", k, same))
+    return both(call("=", a.length, b.length), quantified("forall", k, same, call("<=", a.length, WINDOW[-1])))
 
 
 def _in_bounds(array: Array, index: Term) -> Term:

@@ -15,7 +15,7 @@ from scoring.programs.houdini import Houdini
 from scoring.programs.prover import Claim, Prover
 from scoring.programs.symbolic import Point
 from scoring.programs.unrolling import inputs_breaking_goal
-from scoring.solver import NORMAL, expressions
+from scoring.solver import LIGHT, NORMAL, expressions, mentions
 from scoring.terms import NO, Symbol, Term, both, call, reach, use
 from scoring.z3_process import Stopped, Z3Process
 
@@ -34,16 +34,29 @@ def detect(scene: Scene) -> Iterator[Finding]:
     houdini = Houdini(Prover(program))
     if not houdini.prover.obligations.hazards:
         return
-    proved = [Claim(each.loop, each.formula) for each in scene.proved]
-    for aid, deadline in (([], scene.deadline.within(_UNAIDED_SECONDS)), (proved, scene.deadline)):
-        needed = houdini.shrink(aid, NORMAL, deadline.within(2))
-        if needed is None:
-            found = _Clauses(houdini.prover, aid).solve(scene, deadline)
-            needed = houdini.shrink([*found, *aid], NORMAL, Deadline(3)) if found else None
+    proved, obligations = [Claim(each.loop, each.formula) for each in scene.proved], houdini.prover.obligations
+    if houdini.support([], LIGHT, scene.deadline) is not None:
+        return
+    # Spacer seldom copes with a product of two variables, and then only at once.
+    points = [each.point for each in obligations.arrivals] + [
+        each.point.given(each.broken) for each in obligations.hazards
+    ]
+    terms = [
+        *(term for point in points for term in point.path),
+        *mentions([value for each in obligations.arrivals for value in each.columns.values()]),
+    ]
+    share = 0.2 if any(term.nonlinear for term in terms) else 1
+    attempts: list[tuple[list[Claim], float]] = [([], _UNAIDED_SECONDS * share)]
+    if houdini.support(proved, LIGHT, scene.deadline.within(1)) is None:
+        attempts.append((proved, scene.deadline.left * share))
+    for aid, seconds in attempts:
+        deadline = scene.deadline.within(seconds)
+        found = _Clauses(houdini.prover, aid).solve(scene, deadline)
+        needed = houdini.support([*found, *aid], NORMAL, Deadline(3)) if found else None
         if needed is not None or scene.suspects:
-            yield from (Finding(claim.loop, claim.formula, needs_proof=True) for claim in needed or ())
+            yield from (Finding(each.loop, each.formula, needs_proof=True) for each in found if each in (needed or ()))
             return
-    scene.deadline.check()
+    deadline.check()
 
 
 def _arguments(program: Program) -> dict[int, list[str]]:

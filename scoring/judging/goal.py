@@ -51,21 +51,18 @@ class Progress:
             return False
         if self.proof is None and houdini.prover.gives_goal(list(self.pool.proved), NORMAL, deadline).status != "holds":
             return False
-        claims, shrinking = self._facts_then(assertions), Deadline(_SHRINK_SECONDS)
-        proof = houdini.shrink(claims, NORMAL, shrinking)
+        facts, shrinking = [claim for claim in self.pool.proved if claim not in assertions], Deadline(_SHRINK_SECONDS)
+        proof = houdini.shrink(facts, assertions, shrinking)
         if self.proof is None:
             # Each claim was proved once, so all of them are a proof even if the solver cannot repeat the feat.
-            self.proof, self.proved_at = claims if proof is None else proof, now
+            self.proof, self.proved_at = [*facts, *assertions] if proof is None else proof, now
             proof = self.proof
         while proof is not None and (listings := self._listings([each for each in proof if each in assertions])):
-            claims = [claim for claim in claims if claim not in listings]
-            proof = houdini.shrink(claims, NORMAL, shrinking)
+            assertions = [claim for claim in assertions if claim not in listings]
+            proof = houdini.shrink(facts, assertions, shrinking)
         if proof is not None:
             self.proof, self.proved_at, self.bonus_settled = proof, now, True
         return self.bonus_settled
-
-    def _facts_then(self, assertions: Sequence[Claim]) -> list[Claim]:
-        return [*(claim for claim in self.pool.proved if claim not in assertions), *assertions]
 
     def _listings(self, claims: Sequence[Claim]) -> list[Claim]:
         found = []
@@ -78,7 +75,7 @@ class Progress:
     def needed(self) -> list[Claim] | None:
         if self.proof is None and self.goal == "proved" and self.pool.houdini:
             facts = list(self.puzzle.proved)
-            self.proof = self.pool.houdini.shrink(facts, NORMAL, Deadline(_SHRINK_SECONDS))
+            self.proof = self.pool.houdini.shrink(facts, (), Deadline(_SHRINK_SECONDS))
             self.proof = facts if self.proof is None else self.proof
         return self.proof
 

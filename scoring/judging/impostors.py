@@ -84,8 +84,11 @@ class _Forger:
 
     def alter(self, place: int, value: int) -> int:
         random = self.random
-        if random.random() < 0.15:
-            changed = random.choice((2 * value, value // 2, -value))
+        if random.random() < 0.2:
+            # A far change is what an inequality catches, when the real value has room to spare.
+            stride, shift = self.strides[place], random.randint(1, 1 + value.bit_length())
+            far = random.choice((value << shift, value >> shift, value >> shift, random.randint(0, 20), -value))
+            changed = far + (value - far) % stride
         else:
             reach = random.choice((1, 3, 10, 1 + abs(value) // self.strides[place] // 4))
             changed = value + random.choice((-1, 1)) * random.randint(1, reach) * self.strides[place]

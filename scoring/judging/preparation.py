@@ -11,13 +11,14 @@ from scoring.assertions.printing import to_c
 from scoring.budget import Deadline, OutOfTime
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
-from scoring.entailment import hardness
+from scoring.entailment import Hardness, hardness
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.impostors import make_impostors
 from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
 from scoring.level import Level
 from scoring.limits import LIMITS
-from scoring.programs.houdini import Houdini, Survivors
+from scoring.programs.failures import Failure
+from scoring.programs.houdini import Houdini
 from scoring.programs.interpreter import Run
 from scoring.programs.prover import Claim, Prover
 from scoring.programs.search import Search
@@ -69,6 +70,7 @@ class _Bench:
         self.search = Search(level.program) if level.program else None
         # Claims that stalled the solver once are not worth its time again.
         self.stalling: set[Claim] = set()
+        self.failures: dict[Claim, Failure] = {}
 
     def detect(self, names: Sequence[str]) -> None:
         if self.search and self.has_goal and not self.level.refutation:
@@ -76,7 +78,8 @@ class _Bench:
         overall = _budget()
         for round_ in range(1, _ROUNDS + 1):
             self.facts = [fact for name in names if not DETECTORS[name].builds_on_proofs for fact in self.run(name)]
-            if not self.break_facts(self.prove()) or round_ == _ROUNDS or not overall.left:
+            self.prove()
+            if not self.break_facts() or round_ == _ROUNDS or not overall.left:
                 break
         for name in names:
             if DETECTORS[name].builds_on_proofs and (found := self.run(name)):
@@ -117,35 +120,38 @@ class _Bench:
                     facts[fact.claim] = fact
         return list(facts.values())
 
-    def largest(self, claims: Iterable[Claim], proved: Sequence[Claim] = ()) -> Survivors:
-        assert self.houdini is not None
+    def largest(self, claims: Iterable[Claim], known: Sequence[Claim] = ()) -> list[Claim]:
+        """Those of the claims that are inductive together, with the known ones."""
+        if self.houdini is None:
+            return []
         hopeful = sorted(
             (each for each in claims if each not in self.stalling), key=lambda each: hardness(each.formula)
         )
-        deadline = _budget(0.6)
-        survivors = self.houdini.largest(hopeful, proved, LIGHT, deadline)
-        if deadline.left:
-            self.stalling.update(claim for claim, failure in survivors.dropped.items() if failure is None)
-        return survivors
+        linear = [each for each in hopeful if hardness(each.formula) == Hardness.LINEAR]
+        proved = list(known)
+        # The linear ones go first and alone, so that they are safe if the others use up the time.
+        for batch in [linear, hopeful] if linear != hopeful else [linear]:
+            deadline = _budget(0.6)
+            survivors = self.houdini.largest(batch, proved, LIGHT, deadline)
+            proved += survivors.proved
+            self.failures.update({claim: failure for claim, failure in survivors.dropped.items() if failure})
+            if deadline.left:
+                self.stalling.update(claim for claim, failure in survivors.dropped.items() if failure is None)
+        return list(dict.fromkeys(proved))
 
-    def prove(self) -> Survivors:
+    def prove(self) -> None:
         """Prove what can be proved with all the facts pooled, and drop the guesses that cannot."""
-        if self.houdini is None:
-            return Survivors([], {})
-        survivors = self.largest(
-            [fact.claim for fact in self.facts], [fact.claim for fact in self.facts if fact.proved]
-        )
-        proved = {*survivors.proved, *(fact.claim for fact in self.facts if fact.proved)}
+        known = [fact.claim for fact in self.facts if fact.proved]
+        proved = set(self.largest([fact.claim for fact in self.facts], known))
         marked = (replace(fact, proved=fact.claim in proved) for fact in self.facts)
         self.facts = [fact for fact in marked if fact.proved or not fact.needs_proof]
-        return survivors
 
-    def break_facts(self, survivors: Survivors) -> bool:
+    def break_facts(self) -> bool:
         """Search for runs that break the unproved facts. Says whether any fell."""
         before, deadline = len(self.facts), _budget(0.1)
         for claim in dict.fromkeys(fact.claim for fact in self.facts if not fact.proved):
             if self.search and deadline.left and any(fact.claim == claim for fact in self.facts):
-                failure = survivors.dropped.get(claim)
+                failure = self.failures.get(claim)
                 self.learn(self.search.breaking(claim, [failure.inputs] if failure else [], deadline, tries=0))
         return len(self.facts) < before
 
@@ -178,13 +184,10 @@ class _Bench:
         weights = {**default_weights(), **weights}
         names = [name for name in self.reports if not weights[name]]
         baseline = [fact for fact in self.facts if fact.detector in names]
-        survivors = self.largest(fact.claim for fact in baseline) if self.houdini else Survivors([], {})
-        failures = {fact.claim: survivors.dropped.get(fact.claim) for fact in baseline if not fact.needs_proof}
-        unproved = {
-            claim: failure.states if failure else None
-            for claim, failure in failures.items()
-            if claim not in survivors.proved
-        }
+        # What failed with all the facts pooled would fail in the same way with fewer.
+        proved = self.largest(fact.claim for fact in baseline if fact.proved or fact.claim not in self.failures)
+        rest = [fact.claim for fact in baseline if not fact.needs_proof and fact.claim not in proved]
+        unproved = {claim: self.failures[claim].states if claim in self.failures else None for claim in rest}
         pooled = self.proves_goal(list(self.reports))
         reports = [
             replace(each, proves_goal=pooled and self.proves_goal([name])) for name, each in self.reports.items()
@@ -193,11 +196,11 @@ class _Bench:
             Report(BASELINE, proves_goal=pooled and self.proves_goal(names)),
             Report(POOLED, proves_goal=pooled),
         ]
-        claims = [*survivors.proved, *unproved]
+        claims = [*proved, *unproved]
         impostors = {
             loop.number: make_impostors(loop, [claim.formula for claim in claims if claim.loop == loop.number])
             for loop in self.level.loops
             if loop.rows
         }
-        facts, proved = tuple(self.facts), tuple(survivors.proved)
-        return Puzzle(self.level, weights, facts, tuple(reports), self.has_goal, proved, unproved, impostors)
+        facts = tuple(self.facts)
+        return Puzzle(self.level, weights, facts, tuple(reports), self.has_goal, tuple(proved), unproved, impostors)

@@ -7,6 +7,7 @@ from scoring.assertions.evaluation import checker
 from scoring.budget import Deadline
 from scoring.programs.failures import Failure
 from scoring.programs.prover import Check, Claim, Prover, closure
+from scoring.solver import LIGHT, NORMAL
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,25 @@ class Houdini:
                     return closure(goal.uses, checked)
         return None
 
-    def shrink(self, claims: Sequence[Claim], effort: int, deadline: Deadline) -> list[Claim] | None:
-        """A proof of the goal from these claims, dropping the last ones first."""
-        allowed = list(dict.fromkeys(claims))
-        needed = self.support(allowed, effort, deadline)
+    def shrink(self, facts: Sequence[Claim], assertions: Sequence[Claim], deadline: Deadline) -> list[Claim] | None:
+        """A proof of the goal, from which the latest assertions were dropped first, and then the facts.
+
+        Which assertions remain decides who is paid. Which facts remain is only tidiness, and gets less of the solver.
+        """
+        allowed = list(dict.fromkeys([*facts, *assertions]))
+        needed = self.support(allowed, NORMAL, deadline)
         if needed is None:
             return None
+        tidying = None
         for claim in allowed[::-1]:
             rest = [each for each in allowed if each != claim]
-            smaller = self.support(rest, effort, deadline.within(3)) if claim in needed else needed
+            if claim not in needed:
+                smaller: set[Claim] | None = needed
+            elif claim in assertions:
+                smaller = self.support(rest, NORMAL // 2, deadline.within(1.5))
+            else:
+                tidying = tidying or deadline.within(1.5)
+                smaller = self.support(rest, LIGHT // 2, tidying.within(0.3))
             if smaller is not None:
                 allowed, needed = rest, smaller
         return [claim for claim in allowed if claim in needed]
