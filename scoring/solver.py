@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 # second. The clock is only a backstop, for the procedures that forget to count.
 LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
 _STEPS_A_SECOND = 400_000
-_CORRECTION_ROUNDS = 8
+_CORRECTION_ROUNDS = 4
 _LONGEST_ARRAY = 2_000
 
 _EXPANDED = "(using-params simplify :som true :som_blowup 1000 :arith_lhs true :sort_sums true)"
@@ -173,6 +173,8 @@ class _Query:
             status = self.attempt()
             if status == "unsat":
                 return Answer("unsat", self.core())
+            if status == "unknown" and self.uses:
+                status = "sat" if self.attempt(list(functions.small_cases(self.uses))) == "sat" else "unknown"
             if status == "sat" and max(model.values(lengths), default=0) > 8:
                 shorter = (self.attempt(_at_most(lengths, limit)) for limit in (4, 64, _LONGEST_ARRAY))
                 status = "sat" if "sat" in shorter else "unknown"

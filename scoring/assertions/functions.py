@@ -7,7 +7,7 @@ is believed only once `corrections` finds nothing to correct.
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any
 
 from scoring.assertions import operations
@@ -44,6 +44,7 @@ _TRUE_VALUES: dict[str, Callable[..., int]] = {
 # Lemmas about pairs grow with the square of the uses.
 _MOST_PAIRED = 10
 _LONGEST_SUM = 80
+_SMALL = range(-2, 7)
 
 Use = tuple[Application, Term]
 
@@ -161,10 +162,12 @@ def _about_two(first: Use, second: Use) -> Iterator[Term]:
                 yield implies(both(squared, _is(b, call("+", call("*", 2, d), 1))), _is(r, call("*", a, s)))
         case "gcd", "gcd":
             for x, y in ((a, b), (b, a)):
-                rest = both(negation(_is(y, 0)), _is(c, truncated("mod", x, y)))
-                swapped = both(negation(_is(y, 0)), _is(d, truncated("mod", x, y)))
-                yield implies(both(_is(d, y), either(_is(c, x), _is(c, call("-", x, y)), rest)), _is(r, s))
-                yield implies(both(_is(c, y), either(_is(d, call("-", x, y)), swapped)), _is(r, s))
+                for kept, reduced in ((c, d), (d, c)):
+                    step = either(_is(reduced, x), _is(reduced, call("-", x, y)))
+                    # A remainder makes the whole query non-linear, so it is offered only where one may be in use.
+                    if reduced.nonlinear:
+                        step = either(step, both(negation(_is(y, 0)), _is(reduced, truncated("mod", x, y))))
+                    yield implies(both(_is(kept, y), step), _is(r, s))
             halved = _is(a, call("*", 2, c)), _is(b, call("*", 2, d))
             yield implies(both(*halved), _is(r, call("*", 2, s)))
             yield implies(both(halved[0], _is(b, d), negation(_even(b))), _is(r, s))
@@ -182,6 +185,23 @@ def lemmas(uses: Sequence[Use]) -> list[Term]:
     single = [lemma for each in uses for lemma in _about_one(*each)]
     paired = [each for each in uses if each[0].function != "sum"][:_MOST_PAIRED]
     return single + [lemma for pair in permutations(paired, 2) for lemma in _about_two(*pair)]
+
+
+def small_cases(uses: Sequence[Use]) -> Iterator[Term]:
+    """That each use has small arguments and its true value. Correcting one model at a time may never get there."""
+    for application, term in uses:
+        start, stop = application.args[0], application.args[-1]
+        if application.array is not None:
+            elements = [(call("+", start, k), application.array.element) for k in range(_SMALL[-1])]
+            summed = (choice(call("<", at, stop), use(element, at), integer(0)) for at, element in elements)
+            yield both(call("<=", call("-", stop, start), _SMALL[-1]), _is(term, call("+", *summed)))
+            continue
+        cases = []
+        for values in product(*(_SMALL if arg.number is None else [arg.number] for arg in application.args)):
+            known = _known(application.function, values)
+            here = (_is(arg, value) for arg, value in zip(application.args, values, strict=True))
+            cases.append(both(*here, *([_is(term, known)] if known else [])))
+        yield either(*cases)
 
 
 def corrections(uses: Sequence[Use], values: Callable[[Sequence[Term]], list[Any]]) -> list[Term] | None:

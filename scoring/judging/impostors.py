@@ -91,7 +91,9 @@ class _Forger:
             changed = far + (value - far) % stride
         else:
             reach = random.choice((1, 3, 10, 1 + abs(value) // self.strides[place] // 4))
-            changed = value + random.choice((-1, 1)) * random.randint(1, reach) * self.strides[place]
+            # If most changes were small, a remark about parity would catch half of all impostors.
+            step = self.strides[place] * random.choice((1, 2, 12, 12, 60))
+            changed = value + random.choice((-1, 1)) * random.randint(1, reach) * step
         return changed if fits(changed, self.columns[place]) else value
 
     def alter_array(self, place: int, array: tuple[int, ...]) -> Value:
