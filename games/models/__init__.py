@@ -1,9 +1,11 @@
+from games.models.desk import Dashboard, Export, Queue
 from games.models.levels import Level, LevelData, Rescoring, Skip, Upload, Weight
 from games.models.play import Award, Decision, Pool, Prover, Reliance, Submission
 from games.models.players import Allowance, Player, Token
 from games.models.ranking import Band, Leaderboard, Season, Standing
 
 __all__ = [
-    "Allowance", "Award", "Band", "Decision", "Leaderboard", "Level", "LevelData", "Player", "Pool", "Prover",
-    "Reliance", "Rescoring", "Season", "Skip", "Standing", "Submission", "Token", "Upload", "Weight",
+    "Allowance", "Award", "Band", "Dashboard", "Decision", "Export", "Leaderboard", "Level", "LevelData", "Player",
+    "Pool", "Prover", "Queue", "Reliance", "Rescoring", "Season", "Skip", "Standing", "Submission", "Token", "Upload",
+    "Weight",
 ]  # fmt: skip

@@ -45,6 +45,13 @@ class Player(AbstractUser):
         if Player.objects.filter(name_key=name_key(self.username or "")).exclude(pk=self.pk).exists():
             raise ValidationError("That name is taken.")
 
+    def has_perm(self, perm: str, obj: Any = None) -> bool:
+        # A ban must also end what a member of staff can do in a session that is already open.
+        return not self.banned and super().has_perm(perm, obj)
+
+    def has_module_perms(self, app_label: str) -> bool:
+        return not self.banned and super().has_module_perms(app_label)
+
     @property
     def guest(self) -> bool:
         return not self.has_usable_password()
