@@ -1,0 +1,51 @@
+"""The pack's levels with their known solutions. Each is read and prepared at most once."""
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import games
+from games.management.playing import assertions_from
+from scoring import engine
+from scoring.assertions.fitting import read
+from scoring.judging.match import Match
+from scoring.limits import LIMITS
+from scoring.programs.sampling import sample_level
+
+FOLDER = Path(games.__file__).parent / "pack"
+PACK = tomllib.loads((FOLDER / "pack.toml").read_text(encoding="utf-8"))
+SOLUTIONS = tomllib.loads(Path(__file__).with_name("solutions.toml").read_text(encoding="utf-8"))
+
+# With the usual budget, most of the time would go on waiting for Spacer to give up.
+DETECTOR_SECONDS = int(os.environ.get("PACK_DETECTOR_SECONDS", "2"))
+
+
+def aimed(lines):
+    return assertions_from({"assertions": lines, "file": None})
+
+
+@cache
+def program_of(slug):
+    return engine.load_program(FOLDER / f"{slug}.c", integers=PACK[slug].get("integers", "math"))
+
+
+@cache
+def puzzle_of(slug):
+    with patch.object(LIMITS, "detector_seconds", DETECTOR_SECONDS):
+        return engine.prepare(sample_level(program_of(slug), slug))
+
+
+def invariants_of(slug, parts=("solution", "support")):
+    invariants = {}
+    for loop, text in aimed([line for part in parts for line in SOLUTIONS[slug].get(part, [])]):
+        invariants.setdefault(loop, []).append(read(text, program_of(slug).scopes[loop]))
+    return invariants
+
+
+def played(slug, lines):
+    match = Match(puzzle_of(slug))
+    for loop, text in aimed(lines):
+        match.play(text, loop)
+    return match
