@@ -24,7 +24,7 @@ from scoring.assertions.logic import assumed, broken
 from scoring.judging.match import Match
 from scoring.level import Loop
 from scoring.programs.obligations import Obligations
-from scoring.terms import both, either, reach
+from scoring.terms import Term, both, either, reach
 from tests.end_to_end.launcher import Service
 
 TRUE, FALSE, REPEATED = 10, 6, 4
@@ -60,7 +60,7 @@ def with_new_solvers(obligations: Obligations, loop: Loop, text: str) -> float:
     """Seconds in Z3 alone: parsing the assertion and building the three queries are left out."""
     formula = read(text, loop.scope)
     hypothesis = both(*(assumed(formula, cut.columns) for cut in obligations.cuts.values()))
-    ways = defaultdict(list)
+    ways: dict[str, list[Term]] = defaultdict(list)
     for each in obligations.arrivals:
         given = [hypothesis] if each.obligation == "preserved" else []
         ways[each.obligation].append(both(*given, *each.point.path, broken(formula, each.columns)))

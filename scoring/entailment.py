@@ -17,7 +17,7 @@ from scoring.solver import Answer
 
 M = TypeVar("M")
 
-_ROUNDS = 24
+_ROUNDS, _MOST_STALLS = 24, 6
 _LINEAR = COMPARISONS | CONNECTIVES | {"int", "var", "true", "false", "+", "-", "neg", "~", "?:", "min", "max", "abs"}
 _LINEAR |= {"index", "len", "defined", "cast"}
 _LINEAR_BY_A_NUMBER = ("*", "/", "%", "&", ">>", "<<")
@@ -78,10 +78,14 @@ def entail(
     tried: set[frozenset[H]] = set()
     stalled, wanted = set[H](), list[H]()
     latest: H | None = None
+    stalls: list[Answer[M]] = []
 
     def attempt(chosen: Sequence[H]) -> Answer[M]:
         tried.add(frozenset(chosen))
-        return ask(chosen) if deadline.left else Answer("unknown")
+        answer: Answer[M] = ask(chosen) if deadline.left and len(stalls) < _MOST_STALLS else Answer("unknown")
+        if answer.status == "unknown":
+            stalls.append(answer)
+        return answer
 
     for _ in range(_ROUNDS):
         chosen = active

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from scoring.budget import Deadline
 from scoring.judging.display import shown_failure, shown_refutation
+from scoring.judging.listing import listings
 from scoring.judging.moves import Goal, Json, Status
-from scoring.judging.points import listed_terms, lists_cases_of
 from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Refutation
 from scoring.programs.prover import Claim
 from scoring.solver import LIGHT, NORMAL
 
-_SHRINK_SECONDS = 15
+_SHRINK_SECONDS = 10
 
 
 class Progress:
@@ -25,6 +25,7 @@ class Progress:
         self.proved_at = 0
         # A proof by listing cases is a proof, but leaves the bonus to whoever finds a better one.
         self.bonus_settled = puzzle.baseline_proves
+        self._last_try: Status = "unknown"
         self._obligations: tuple[int, dict[int, Json]] = (-1, {})
 
     @property
@@ -38,27 +39,40 @@ class Progress:
     def refute(self, refutation: Refutation) -> None:
         self.refutation = self.refutation or shown_refutation(refutation, self.puzzle.level)
 
-    def status_with(self, claim: Claim, deadline: Deadline) -> Status:
+    def status_with(self, claim: Claim) -> Status:
         """Whether the goal would follow if this claim were proved too."""
         if self.goal != "open" or self.pool.houdini is None:
-            return "fails" if self.goal == "refuted" else "holds"
-        return self.pool.houdini.prover.gives_goal([*self.pool.proved, claim], LIGHT, deadline.within(1)).status
+            return self.status
+        return self.pool.houdini.prover.gives_goal([*self.pool.proved, claim], LIGHT, Deadline(0.5)).status
 
-    def advance(self, assertions: Sequence[Claim], now: int, deadline: Deadline) -> bool:
-        """Try the goal, given the players' proved assertions in the order of acceptance. Says if the bonus is due."""
+    @property
+    def status(self) -> Status:
+        """Whether the goal follows from what is proved."""
+        return self._last_try if self.goal == "open" else "fails" if self.goal == "refuted" else "holds"
+
+    def advance(self, assertions: Sequence[Claim], now: int, past: "Progress | None") -> bool:
+        """Try the goal, given the players' proved assertions in the order of acceptance. Says if the bonus is due.
+
+        A proof that a replayed game had found by now is taken as it is.
+        """
         houdini = self.pool.houdini
         if houdini is None or self.bonus_settled or self.goal not in ("open", "proved"):
             return False
-        if self.proof is None and houdini.prover.gives_goal(list(self.pool.proved), NORMAL, deadline).status != "holds":
-            return False
+        if past and past.bonus_settled and past.proved_at == now and set(past.proof or ()) <= self.pool.proved.keys():
+            self.proof, self.proved_at, self.bonus_settled = past.proof, now, True
+            return True
+        if self.proof is None:
+            self._last_try = houdini.prover.gives_goal(list(self.pool.proved), NORMAL, Deadline(5)).status
+            if self._last_try != "holds":
+                return False
         facts, shrinking = [claim for claim in self.pool.proved if claim not in assertions], Deadline(_SHRINK_SECONDS)
         proof = houdini.shrink(facts, assertions, shrinking)
         if self.proof is None:
             # Each claim was proved once, so all of them are a proof even if the solver cannot repeat the feat.
             self.proof, self.proved_at = [*facts, *assertions] if proof is None else proof, now
             proof = self.proof
-        while proof is not None and (listings := self._listings([each for each in proof if each in assertions])):
-            assertions = [claim for claim in assertions if claim not in listings]
+        while proof is not None and (listed := self._listings([each for each in proof if each in assertions])):
+            assertions = [claim for claim in assertions if claim not in listed]
             proof = houdini.shrink(facts, assertions, shrinking)
         if proof is not None:
             self.proof, self.proved_at, self.bonus_settled = proof, now, True
@@ -68,8 +82,8 @@ class Progress:
         found = []
         for loop in self.puzzle.level.loops:
             here = [claim for claim in claims if claim.loop == loop.number]
-            terms = listed_terms([claim.formula for claim in here], loop)
-            found += [claim for claim in here if lists_cases_of(claim.formula, terms, loop)]
+            listed = listings([claim.formula for claim in here], loop)
+            found += [claim for claim in here if claim.formula in listed]
         return found
 
     def needed(self) -> list[Claim] | None:

@@ -4,55 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
-from scoring.assertions.evaluation import checker, evaluator
+from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Value
-from scoring.assertions.tree import COMPARISONS, Node, free_names, make, split, walk
+from scoring.assertions.tree import Node, free_names, split
 from scoring.budget import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.impostors import Impostor
+from scoring.judging.listing import listings
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Loop
 
 LARGEST_PART = 80
 ITERATIONS_NEEDED = 25
 BONUS_PER_WEIGHT = 500
-# A term compared with this many numbers is a table of cases. Fewer do, if each picks out a pass or two of the loop.
-_MANY_NUMBERS, _MANY_PASSES = 6, 3
 _MOST_PARTS = 64
-
-
-def _comparisons_with_numbers(formulas: Iterable[Node], loop: Loop) -> dict[Node, set[int]]:
-    numbers: dict[Node, set[int]] = defaultdict(set)
-    columns = loop.scope.positions.keys()
-    for node in (node for formula in formulas for node in walk(formula)):
-        if node.op in COMPARISONS and node.size <= LARGEST_PART:
-            for term, other in (node.args, node.args[::-1]):
-                if not free_names(other) and free_names(term) and free_names(term) <= columns:
-                    # `n - 3 == 0` picks the same case as `n == 3`.
-                    if term.op in ("+", "-") and not free_names(term.args[1]):
-                        term, other = term.args[0], make("-" if term.op == "+" else "+", other, term.args[1])
-                    if (value := evaluator(other, loop.scope)(loop.rows[0].state)) is not None:
-                        numbers[term].add(value)
-    return numbers
-
-
-def listed_terms(formulas: Iterable[Node], loop: Loop) -> set[Node]:
-    """The terms whose values these formulas go through one by one."""
-    listed = set()
-    for term, numbers in _comparisons_with_numbers(formulas, loop).items():
-        if len(numbers) >= _MANY_NUMBERS:
-            listed.add(term)
-        elif len(numbers) >= _MANY_PASSES:
-            value_of, passes = evaluator(term, loop.scope), defaultdict(set)
-            for row in loop.rows[:5_000]:
-                passes[value_of(row.state)].add(row.iteration)
-            if sum(1 <= len(passes[number]) <= 2 for number in numbers) >= _MANY_PASSES:
-                listed.add(term)
-    return listed
-
-
-def lists_cases_of(formula: Node, terms: Collection[Node], loop: Loop) -> bool:
-    return bool(terms) and not _comparisons_with_numbers([formula], loop).keys().isdisjoint(terms)
 
 
 @lru_cache(maxsize=32)
@@ -86,9 +51,9 @@ def claimable(
     needed = min(ITERATIONS_NEEDED, (counts + 1) // 2)
     at_large = [(place, impostor) for place, impostor in enumerate(impostors) if place not in earned]
     parts = [part for part in dict.fromkeys(split(formula)) if part.size <= LARGEST_PART]
-    listed = listed_terms(parts, loop)
+    listed = listings(parts, loop)
     claimed: set[int] = set()
-    for part in [part for part in parts if not lists_cases_of(part, listed, loop)][:_MOST_PARTS]:
+    for part in [part for part in parts if part not in listed][:_MOST_PARTS]:
         holds = checker(part, loop.scope)
         ruled_out = {}
         for place, impostor in at_large:

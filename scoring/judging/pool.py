@@ -32,6 +32,8 @@ class Waiting:
     blocker: Blocker | None
     # The keys of helpers with which the solver stalled, and which so give no reason to try again.
     stalled_with: set[str] = field(default_factory=set)
+    # Whether the solver stalled on it with only the proved claims, so that it needs other company to be worth a try.
+    stalled: bool = False
     excluded_by: dict[Claim, bool] = field(default_factory=dict)
 
 
@@ -51,6 +53,8 @@ class Pool:
     def retry(self, now: int, deadline: Deadline) -> dict[Claim, Failure | None]:
         """Try the waiting claims that have a chance. Gives the ones that were tried and failed, with the reason."""
         hopeful = self._hopeful()
+        if len(hopeful) == 1 and self.waiting[hopeful[0]].stalled:
+            del self.waiting[hopeful.pop()]
         if not hopeful or self.houdini is None:
             return {}
         helpers = {claim: self._helpers(claim, hopeful) for claim in hopeful}

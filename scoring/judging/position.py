@@ -33,6 +33,18 @@ class Position:
         # How many claims were proved when the goal was last tried.
         self.settled = len(self.pool.proved)
 
+    def in_order(self) -> list[Entry]:
+        return [entry for _, entry in sorted(self.entries.items())]
+
+    def novel(self) -> list[Entry]:
+        standing = (each for each in self.in_order() if each.move.id not in self.earnings.rejected)
+        return [each for each in standing if each.judgement.verdict == "novel"]
+
+    def provers(self) -> list[Entry]:
+        """The novel assertions in the goal's proof."""
+        needed = set(self.progress.proof or ())
+        return [each for each in self.novel() if each.standing == "proved" and each.claim in needed]
+
     def sightings_at(self, move: int) -> list[Sighting]:
         """Hand over the rows that were found up to the arrival of this move."""
         due = [each for each in self.evidence.found if each.found_at <= move]
@@ -40,7 +52,7 @@ class Position:
         return due
 
     def view(self) -> Json:
-        proved = [each for _, each in sorted(self.entries.items()) if each.judgement.verdict == "novel"]
+        proved = self.novel()
         loops = [
             {
                 "number": loop.number,

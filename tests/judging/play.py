@@ -27,6 +27,12 @@ SOURCES = {
             while (i < 12) { s += i * i; i++; }
             assert(s == 506);
         }""",
+    "phases": """
+        void phases(void) {
+            int x = 0, y = 50;
+            while (x < 100) { x++; if (x > 50) y++; }
+            assert(y == 100);
+        }""",
     "nested": """
         void grid(int w, int h) {
             assume(w >= 0 && h >= 0);

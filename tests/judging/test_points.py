@@ -75,6 +75,17 @@ def test_any_number_of_cases_earns_nothing(count):
     assert (pasted.points, real.points) == (0, play("pyramid", LAYER)[0].points)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0 <= x <= 100 && (x <= 50 ==> y == 50) && (x >= 51 ==> y == x)",
+        "0 <= x <= 50 && y == 50 || 50 < x <= 100 && y == x",
+    ],
+)
+def test_an_invariant_with_two_phases_is_not_a_list_of_cases(text):
+    assert play("phases", text)[0].points > 750
+
+
 def test_copying_the_precondition_earns_nothing():
     *copies, real = play("division", "x >= 0 && y >= 1", "\\at(x, Pre) >= 0", "\\at(r, LoopEntry) == x", "x == q*y + r")
     assert (total(copies), real.points) == (0, play("division", "x == q*y + r")[0].points)

@@ -140,3 +140,10 @@ def test_nothing_proved_is_broken_by_a_run(texts):
     checks = [checker(read(text, program.scopes[1]), program.scopes[1]) for text in proved]
     runs = (Interpreter(program).run(seed=seed, size=5 * seed, steps=300) for seed in range(1_000, 1_020))
     assert all(holds(row.state) for run in runs for _, row in run.rows for holds in checks)
+
+
+def test_those_proved_together_are_judged_against_earlier_ones_only():
+    whole, half = play("pyramid", f"{STONES} && (n < 0 || layer >= (n+1)*(n+1))", "layer <= (n+1)*(n+1)")
+    assert (whole.verdict, half.verdict) == ("novel", "novel")
+    first, second = play("pyramid", STONES, f"{STONES} && {LAYER}")
+    assert [first.points, second.points] == [each.points for each in play("pyramid", STONES, LAYER)]

@@ -1,0 +1,124 @@
+"""Takes an unbroken assertion to the prover, and follows up whatever its arrival proves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scoring.budget import Deadline, OutOfTime
+from scoring.judging import reasons
+from scoring.judging.display import shown_failure
+from scoring.judging.evidence import Sighting
+from scoring.judging.moves import Award, Judgement, Move, Status
+from scoring.judging.points import bonus
+from scoring.judging.pool import Waiting
+from scoring.judging.position import Position
+from scoring.judging.screening import Entry, Screen
+from scoring.judging.turn import Turn
+from scoring.programs.failures import Failure
+from scoring.programs.prover import Claim, Prover
+from scoring.programs.search import Search
+from scoring.solver import NORMAL
+
+_MOST_INPUTS = 200
+
+
+class Proving:
+    """`past` is the game that is being replayed, if any. What it had proved by a move is proved by that move again."""
+
+    def __init__(self, position: Position, screen: Screen, prover: Prover, past: Position | None) -> None:
+        self.position, self.pool, self.screen, self.prover, self.past = position, position.pool, screen, prover, past
+        self.search = Search(prover.program)
+
+    def add_helper(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
+        """A `detectable` or `duplicate` assertion can be inductive where the facts that imply it are not."""
+        if not judgement.proved and claim not in self.pool.waiting:
+            self.pool.waiting[claim] = Waiting(None)
+            turn.wait(Entry(move, claim, "helper", judgement))
+            self._settle(turn, Deadline(3))
+
+    def add_new(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
+        statuses: dict[str, Status] = {"entry": "holds", "preserved": "holds"}
+        failures: list[Failure] = []
+        if claim not in self.pool.proved and not self._was_proved(claim):
+            for obligation in statuses:
+                result = self.prover.keeps(claim, list(self.pool.proved), NORMAL, Deadline(4), [obligation])
+                statuses[obligation] = result.status
+                failures += filter(None, [result.model])
+        if set(statuses.values()) == {"holds"}:
+            self.pool.mark_proved([claim], self.position.now)
+        elif self._found_false(turn, move, claim, failures):
+            return
+        else:
+            judgement = replace(judgement, obligations={**statuses, "goal": self.position.progress.status_with(claim)})
+            if judgement.verdict == "undecided":
+                return turn.tell(judgement)
+            self.pool.waiting[claim] = Waiting(failures[0].states if failures else None, stalled=not failures)
+            judgement = self._unproved(judgement, claim, failures[0] if failures else None)
+        turn.wait(Entry(move, claim, "waiting", judgement))
+        self._settle(turn, Deadline(8))
+
+    def _was_proved(self, claim: Claim) -> bool:
+        return self.past is not None and 0 < self.past.pool.proved.get(claim, 0) <= self.position.now
+
+    def _unproved(self, judgement: Judgement, claim: Claim, failure: Failure | None) -> Judgement:
+        if failure is None:
+            return replace(judgement, verdict="undecided", reason=reasons.UNDECIDED)
+        shown = shown_failure(failure, self.prover.program.scopes, claim.loop, claim.formula)
+        reason = reasons.unproved(shown, claim.formula)
+        return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
+
+    def _found_false(self, turn: Turn, move: Move, claim: Claim, failures: Sequence[Failure]) -> bool:
+        run = self.search.breaking(claim, [failure.inputs for failure in failures], Deadline(3))
+        if run and run.refutation and self.position.progress.goal == "open":
+            self.position.progress.refute(run.refutation)
+            turn.outcome.changed = True
+        if run is None or run.caught is None:
+            return False
+        sighting = Sighting(claim.loop, run.caught[1], run.inputs[:_MOST_INPUTS], self.position.now)
+        turn.tell_false(move.id, claim, sighting)
+        turn.witness(sighting)
+        return True
+
+    def _settle(self, turn: Turn, deadline: Deadline) -> None:
+        """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""
+        position, promoted = self.position, False
+        self.pool.mark_proved(list(filter(self._was_proved, self.pool.waiting)), position.now)
+        failed = self.pool.retry(position.now, deadline)
+        for entry in position.in_order():
+            if entry.standing not in ("waiting", "helper"):
+                continue
+            if entry.claim in self.pool.proved:
+                self._promote(turn, entry, judge_again=promoted or entry.judgement.verdict != "novel")
+                promoted = True
+            elif entry.claim not in self.pool.waiting:
+                turn.leave(entry.move.id)
+            elif entry.judgement.verdict == "undecided" and (failure := failed.get(entry.claim)):
+                turn.enter(replace(entry, judgement=self._unproved(entry.judgement, entry.claim, failure)))
+        if promoted or len(self.pool.proved) > position.settled:
+            position.settled = len(self.pool.proved)
+            self._reach_for_goal(turn)
+        for move, judgement in turn.outcome.judgements.items():
+            if judgement.proved and move in position.entries and judgement.obligations is None:
+                obligations = {"entry": "holds", "preserved": "holds", "goal": position.progress.status}
+                turn.enter(replace(position.entries[move], judgement=replace(judgement, obligations=obligations)))
+
+    def _promote(self, turn: Turn, entry: Entry, *, judge_again: bool) -> None:
+        judgement = entry.judgement
+        if entry.standing == "waiting" and judge_again:
+            try:
+                judgement = self.screen.judge(entry.move, entry.claim, Deadline(5))
+            except OutOfTime:
+                judgement = replace(judgement, verdict="undecided")
+        if judgement.verdict == "undecided":
+            judgement = replace(judgement, reason=reasons.PROVED_BUT_UNDECIDED, counterexample=None)
+        elif judgement.verdict == "novel":
+            judgement = turn.pay(judgement, entry.claim, accepted=False)
+        turn.enter(replace(entry, standing="proved", judgement=replace(judgement, proved=True, obligations=None)))
+
+    def _reach_for_goal(self, turn: Turn) -> None:
+        position, progress = self.position, self.position.progress
+        assertions = [each.claim for each in position.in_order() if each.standing == "proved"]
+        if not progress.advance(assertions, position.now, self.past.progress if self.past else None):
+            return
+        earliest = {each.move.player: each.move.id for each in reversed(position.provers())}
+        if earliest and not turn.practice and (share := bonus(position.puzzle) // len(earliest)):
+            turn.outcome.awards += [Award(move, "bonus", share) for move in sorted(earliest.values())]
