@@ -144,6 +144,10 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return f"assertion {self.submission_id} {self.review}"
 
+    @property
+    def status(self) -> str:
+        return "failed" if self.given_up else "waiting" if self.after is None else "applied"
+
 
 class Award(models.Model):
     class Kind(models.TextChoices):

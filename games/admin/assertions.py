@@ -1,0 +1,182 @@
+"""Assertions, the queue of those that need a person, and the logs of decisions and awards."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ActionForm
+from django.contrib.admin.templatetags.admin_urls import add_preserved_filters
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+from django.utils.html import format_html
+
+from games.admin import showing
+from games.admin.pages import Record, address, badge, require, staff
+from games.admin.selecting import SelectionFilter, SelectionForm
+from games.models import Award, Decision, LevelData, Queue, Submission
+from games.services import reviewing
+from games.services.errors import Conflict
+
+Review = Submission.Review
+LISTED_CHARACTERS = 140
+
+
+class BulkForm(ActionForm):
+    note = forms.CharField(label="Note:", required=False, max_length=reviewing.MAX_NOTE)
+
+
+class DecisionForm(forms.Form):
+    review = forms.ChoiceField(choices=Review.choices)
+    note = forms.CharField(required=False, max_length=reviewing.MAX_NOTE, widget=forms.Textarea({"rows": 2}))
+
+
+def _code(text: str) -> str:
+    return format_html("<code>{}</code>", text[:LISTED_CHARACTERS] + "…" * (len(text) > LISTED_CHARACTERS))
+
+
+@admin.register(Submission)
+class AssertionAdmin(Record):
+    list_display = ("assertion", "standing", "points", "level_slug", "player_name", "detectors", "submitted")
+    list_filter = (SelectionFilter,)
+    ordering = ("-pk",)
+    actions = ("accept", "reject")
+    action_form = BulkForm
+    change_list_template = "admin/desk/assertions.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        # Fetched apart, since a join makes the database sort wide rows to find one page of them.
+        return super().get_queryset(request).prefetch_related("level", "player")
+
+    def has_review_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("games.review_assertions")
+
+    @admin.display(ordering="pk")
+    def assertion(self, submission: Submission) -> str:
+        return _code(submission.text)
+
+    @admin.display(description="verdict", ordering="verdict")
+    def standing(self, submission: Submission) -> str:
+        return format_html("{} {}", badge(submission.verdict or submission.status), submission.review)
+
+    @admin.display(description="level")
+    def level_slug(self, submission: Submission) -> str:
+        return submission.level.slug
+
+    @admin.display(description="player")
+    def player_name(self, submission: Submission) -> str:
+        return format_html("<bdi>{}</bdi>", submission.player.username)
+
+    @admin.display(description="detected by")
+    def detectors(self, submission: Submission) -> str:
+        return ", ".join(submission.detected_by)
+
+    @admin.display(ordering="pk")
+    def submitted(self, submission: Submission) -> str:
+        return f"{submission.created_at:%Y-%m-%d %H:%M}"
+
+    @admin.action(description="Accept", permissions=["review"])
+    def accept(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
+        self._decide(request, chosen[: reviewing.MAX_AT_ONCE + 1], Review.ACCEPTED, request.POST.get("note", ""))
+
+    @admin.action(description="Reject", permissions=["review"])
+    def reject(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
+        self._decide(request, chosen[: reviewing.MAX_AT_ONCE + 1], Review.REJECTED, request.POST.get("note", ""))
+
+    def _decide(self, request: HttpRequest, chosen: Iterable[Submission], review: str, note: str) -> bool:
+        try:
+            count = len(reviewing.decide(chosen, review, staff(request), note.strip()))
+        except Conflict as conflict:
+            messages.error(request, f"{conflict} Nothing was decided.")
+            return False
+        if count:
+            messages.success(request, f"{count} assertion{pluralize(count)} {review}. Points follow in a moment.")
+        else:
+            messages.info(request, f"Already {review}.")
+        return True
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        # Not through `get_queryset`: another reviewer may just have taken it out of the queue.
+        rows = Submission.objects.select_related("level", "player")
+        return rows.filter(pk=object_id).first() if object_id.isdecimal() and len(object_id) < 19 else None
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        submission, form = self.find(request, object_id), DecisionForm(request.POST or None)
+        if request.method == "POST":
+            require(self.has_review_permission(request))
+            if form.is_valid() and self._decide(request, [submission], **form.cleaned_data):
+                return redirect(self._after_deciding(request, submission))
+        latest = reviewing.latest_reviews([submission]).get(submission.pk)
+        data = LevelData.objects.only("source", "loops", "goal_parts").get(level=submission.level_id)
+        return self.render(
+            request,
+            "assertion",
+            f"Assertion {submission.pk}",
+            assertion=submission,
+            form=form,
+            may_review=self.has_review_permission(request),
+            cannot={each: reviewing.obstacle(submission, each, staff(request), latest) for each in Review.values},
+            decisions=submission.decisions.select_related("reviewer").order_by("pk"),
+            awards=submission.awards.order_by("pk"),
+            states=showing.states(submission.counterexample),
+            source=showing.source_lines(data),
+            loops=[showing.rows(loop) for loop in data.loops if loop["number"] == submission.loop],
+        )
+
+    def _after_deciding(self, request: HttpRequest, submission: Submission) -> str:
+        return request.get_full_path()
+
+
+@admin.register(Queue)
+class QueueAdmin(AssertionAdmin):
+    list_display = ("assertion", "standing", "level_slug", "player_name", "submitted")  # type: ignore[assignment]
+    ordering = ("pk",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        return reviewing.needing_review().prefetch_related("level", "player").order_by("pk")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_review_permission(request)
+
+    def _after_deciding(self, request: HttpRequest, submission: Submission) -> str:
+        """The next one under the same filters, or else the queue."""
+        left = SelectionForm(QueryDict(request.GET.get("_changelist_filters", ""))).narrow(reviewing.needing_review())
+        following = left.filter(pk__gt=submission.pk).order_by("pk").values_list("pk", flat=True).first()
+        page = address("queue_change", following) if following else address("queue_changelist")
+        return add_preserved_filters(
+            {"preserved_filters": self.get_preserved_filters(request), "opts": self.opts}, page
+        )
+
+
+class Log(Record):
+    """A list whose entries have no page of their own, and lead to their assertion."""
+
+    list_display_links = None
+    ordering = ("-pk",)
+
+    @admin.display(ordering="submission")
+    def assertion(self, entry: Decision | Award) -> str:
+        page = address("submission_change", entry.submission_id)
+        return format_html('<a href="{}">{}</a>', page, _code(entry.submission.text))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        require(request.method != "POST")
+        return redirect(address("submission_change", self.find(request, object_id).submission_id))
+
+
+@admin.register(Decision)
+class DecisionAdmin(Log):
+    list_display = ("assertion", "review", "note", "reviewer", "created_at", "status")
+    list_select_related = ("submission", "reviewer")
+    list_filter = ("review", "created_at")
+    search_fields = ("note", "reviewer__username")
+
+
+@admin.register(Award)
+class AwardAdmin(Log):
+    list_display = ("assertion", "points", "kind", "player", "level", "season", "earned_at")
+    list_select_related = ("submission", "player", "level", "season")
+    list_filter = ("kind", "season")
+    search_fields = ("player__username", "level__slug")

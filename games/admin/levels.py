@@ -1,0 +1,147 @@
+"""Levels: looking one over, publishing, retiring, and its proof."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.http import content_disposition_header
+
+from games.admin import showing
+from games.admin.pages import Record, address, badge, require, staff
+from games.models import Level, LevelData, Submission
+from games.services import importing, levels, proofs, rescoring
+from games.services.errors import Conflict
+from scoring.errors import Refusal
+
+MOVES = {"publish": (levels.publish, "Published"), "retire": (levels.retire, "Retired")}
+SHOWN_PROVERS = 20
+
+
+class LevelForm(forms.ModelForm):
+    class Meta:
+        model = Level
+        fields = ("title", "slug", "difficulty", "tutorial", "hint", "hide_source")
+        widgets = {"hint": forms.Textarea({"rows": 2})}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.state in (Level.State.READY, Level.State.RETIRED):
+            # Players' links and other programs hold it by now.
+            del self.fields["slug"]
+
+    def clean_slug(self) -> str:
+        slug = self.cleaned_data["slug"].lower()
+        if slug in importing.RESERVED_SLUGS:
+            raise forms.ValidationError("The API has a route of this name. Choose another.")
+        return slug
+
+
+@admin.register(Level)
+class LevelAdmin(Record):
+    list_display = ("slug", "title", "standing", "goal", "machines_prove", "difficulty", "practice", "assertions")
+    list_filter = ("state", "kind", "goal", "machines_prove", "practice", "hide_source", "difficulty")
+    search_fields = ("slug", "title")
+    ordering = ("slug",)
+    actions = ("publish", "retire")
+    change_list_template = "admin/desk/levels.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Level]:
+        played = Submission.objects.filter(level=OuterRef("pk")).values("level").annotate(n=Count("pk")).values("n")
+        return super().get_queryset(request).annotate(played=Coalesce(Subquery(played), 0))
+
+    def get_urls(self) -> list[URLPattern]:
+        proof = path("<int:object_id>/proof/", self.admin_site.admin_view(self.proof_view), name="games_level_proof")
+        return [proof, *super().get_urls()]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("games.change_level")
+
+    @admin.display(description="state", ordering="state")
+    def standing(self, level: Level) -> str:
+        return badge(level.state)
+
+    @admin.display(ordering="played")
+    def assertions(self, level: Any) -> int:
+        return level.played
+
+    @admin.action(description="Publish", permissions=["change"])
+    def publish(self, request: HttpRequest, chosen: QuerySet[Level]) -> None:
+        self._move(request, list(chosen), "publish")
+
+    @admin.action(description="Retire", permissions=["change"])
+    def retire(self, request: HttpRequest, chosen: QuerySet[Level]) -> None:
+        self._move(request, list(chosen), "retire")
+
+    def _move(self, request: HttpRequest, chosen: list[Level], name: str) -> None:
+        move, done = MOVES[name]
+        moved = []
+        for level in chosen:
+            try:
+                move(level)
+            except Conflict as conflict:
+                messages.error(request, str(conflict))
+            else:
+                self.log_change(request, level, f"{done}.")
+                moved.append(level.slug)
+        if moved:
+            messages.success(request, f"{done} {', '.join(moved)}.")
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        level, step = self.find(request, object_id), request.POST.get("step")
+        # On a copy, since a form writes even refused values to its instance.
+        form = LevelForm(request.POST if step == "save" else None, instance=Level.objects.get(pk=level.pk))
+        if request.method != "POST":
+            return self._show(request, level, form)
+        if step == "rescore":
+            require(request.user.has_perm("games.add_rescoring"))
+            return redirect(address("rescoring_change", rescoring.request({}, level=level, by=staff(request)).pk))
+        require(self.has_change_permission(request))
+        if step in MOVES:
+            self._move(request, [level], step)
+        elif form.is_valid():
+            # Only these, or the save would undo what a worker has stored since the level was read.
+            form.instance.save(update_fields=form.changed_data)
+            self.log_change(request, form.instance, self.construct_change_message(request, form, None))  # type: ignore[arg-type]
+            messages.success(request, "Saved.")
+        else:
+            messages.error(request, "The settings were not saved. See why below.")
+            return self._show(request, level, form)
+        return redirect(request.get_full_path())
+
+    def _show(self, request: HttpRequest, level: Level, form: LevelForm) -> HttpResponse:
+        data = LevelData.objects.only("source", "loops", "goal_parts", "facts").get(level=level)
+        pool = level.pools.filter(player=None).defer("saved").first()
+        detectors = [each for each in level.reports if each["detector"] not in ("baseline", "pooled")]
+        return self.render(
+            request,
+            "level",
+            level.title,
+            level=level,
+            form=form,
+            pool=pool,
+            refresh=level.state == Level.State.PREPARING,
+            detectors=detectors,
+            late=[each["detector"] for each in detectors if not each["finished"]],
+            provers=level.provers.select_related("player").order_by("pk")[:SHOWN_PROVERS],
+            source=showing.source_lines(data),
+            loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
+        )
+
+    def proof_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        """Staff get it even where the source is hidden or the level is retired."""
+        level = self.find(request, str(object_id))
+        pool = level.pools.filter(player=None).defer("saved").first()
+        try:
+            source = pool and proofs.annotated_source(level, pool)
+        except Refusal as refusal:
+            messages.error(request, f"The proof cannot be written as ACSL: {refusal}")
+            return redirect(address("level_change", level.pk))
+        if source is None:
+            raise Http404
+        headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
+        return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)

@@ -1,0 +1,74 @@
+"""What the desk's pages share. Django's own add, change and delete are off, so that only a service writes."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+
+from games.models import Player
+
+
+def staff(request: HttpRequest) -> Player:
+    assert isinstance(request.user, Player)
+    return request.user
+
+
+def require(allowed: bool) -> None:
+    if not allowed:
+        raise PermissionDenied
+
+
+def address(page: str, *args: object, **query: object) -> str:
+    return reverse(f"admin:games_{page}", args=args, query={name: str(value) for name, value in query.items()})
+
+
+def badge(word: str) -> str:
+    return format_html('<span class="badge {0}">{0}</span>', word)
+
+
+class Record(admin.ModelAdmin):
+    """A model that can only be read."""
+
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    # The title of its list.
+    heading = ""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        title = self.heading or str(self.opts.verbose_name_plural).capitalize()
+        return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def find(self, request: HttpRequest, object_id: str) -> Any:
+        require(self.has_view_permission(request))
+        found = self.get_object(request, object_id)
+        if found is None:
+            raise Http404
+        return found
+
+    def render(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+        request.current_app = self.admin_site.name
+        shared = self.admin_site.each_context(request) | {"opts": self.opts, "title": title}
+        shared["list_query"] = request.GET.get("_changelist_filters")
+        return TemplateResponse(request, f"admin/desk/{template}.html", shared | context)
+
+
+class Page(Record):
+    """An entry in the menu that is one page, `changelist_view`, with no objects behind it."""
+
+    def get_urls(self) -> list[URLPattern]:
+        name = f"games_{self.opts.model_name}_changelist"
+        return [path("", self.admin_site.admin_view(self.changelist_view), name=name)]

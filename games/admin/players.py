@@ -1,0 +1,124 @@
+"""Players and seasons. Each is saved one at a time, so that the standings follow."""
+
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import UserChangeForm
+from django.db.models import OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
+from django.utils.html import format_html
+
+from games.admin.pages import address, staff
+from games.models import Award, Player, Season
+from games.services import reviewing
+
+RIGHTS = ("is_staff", "is_superuser", "groups", "user_permissions")
+
+
+class PlayerForm(UserChangeForm):
+    def clean_username(self) -> str:
+        # Django's field normalises a name, which would rename a player whom an admin only meant to hide.
+        typed = self.data["username"].strip()
+        return typed if typed == self.instance.username else self.cleaned_data["username"]
+
+
+@admin.register(Player)
+class PlayerAdmin(UserAdmin):
+    form = PlayerForm
+    list_display = ("username", "points", "assertions", "standing", "is_staff", "date_joined")
+    list_filter = ("hidden", "banned", "is_staff", "groups")
+    list_per_page = 50
+    search_fields = ("username",)
+    show_facets = admin.ShowFacets.NEVER
+    actions = ("hide", "unhide", "ban", "unban", "make_reviewer")
+    fieldsets = (
+        (None, {"fields": ("username", "password", "hidden", "banned", "date_joined", "last_login")}),
+        ("Staff", {"fields": RIGHTS}),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
+        earned = Award.objects.filter(player=OuterRef("pk")).values("player").annotate(n=Sum("points")).values("n")
+        return super().get_queryset(request).annotate(earned=Coalesce(Subquery(earned), 0))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        fixed = ["date_joined", "last_login"]
+        if obj == request.user:
+            fixed.append("banned")
+        return fixed if self.has_appoint_permission(request) else [*fixed, *RIGHTS]
+
+    def has_appoint_permission(self, request: HttpRequest) -> bool:
+        return staff(request).is_superuser and not staff(request).banned
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # Whoever could set the password of a member of staff would have all of their rights.
+        if obj and (obj.is_staff or obj.is_superuser):
+            return self.has_appoint_permission(request)
+        return super().has_change_permission(request, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        # A player's assertions are part of other players' proofs.
+        return False
+
+    @admin.display(ordering="earned")
+    def points(self, player: Any) -> int:
+        return player.earned
+
+    def assertions(self, player: Player) -> str:
+        return format_html('<a href="{}">list</a>', address("submission_changelist", player=player.username))
+
+    def standing(self, player: Player) -> str:
+        return "banned" if player.banned else "hidden" if player.hidden else ""
+
+    @admin.action(description="Hide from public views", permissions=["change"])
+    def hide(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        self._set(request, chosen, "Hid", hidden=True)
+
+    @admin.action(description="Stop hiding", permissions=["change"])
+    def unhide(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        self._set(request, chosen, "Stopped hiding", hidden=False)
+
+    @admin.action(description="Ban", permissions=["change"])
+    def ban(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        if chosen.filter(pk=staff(request).pk).exists():
+            messages.warning(request, "You cannot ban yourself.")
+        self._set(request, chosen.exclude(pk=staff(request).pk), "Banned", banned=True)
+
+    @admin.action(description="Lift the ban", permissions=["change"])
+    def unban(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        self._set(request, chosen, "Lifted the ban on", banned=False)
+
+    @admin.action(description="Make a reviewer", permissions=["appoint"])
+    def make_reviewer(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        players = list(chosen)
+        reviewing.reviewers().user_set.add(*players)
+        self._set(request, players, "Gave reviewing to", is_staff=True)
+
+    def _set(self, request: HttpRequest, chosen: Any, done: str, **fields: bool) -> None:
+        count = 0
+        for player in chosen:
+            if not self.has_change_permission(request, player):
+                messages.warning(request, f"Only a superuser can change {player}, who is staff.")
+                continue
+            for name, value in fields.items():
+                setattr(player, name, value)
+            player.save(update_fields=list(fields))
+            self.log_change(request, player, f"{done} this player.")
+            count += 1
+        if count:
+            messages.success(request, f"{done} {count} player{pluralize(count)}.")
+
+
+@admin.register(Season)
+class SeasonAdmin(admin.ModelAdmin):
+    list_display = ("name", "slug", "starts_at", "ends_at")
+    fields = ("name", "slug", "starts_at", "ends_at")
+    prepopulated_fields = {"slug": ("name",)}
+    ordering = ("-starts_at",)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        # Django would list every standing on the season's leaderboards.
+        names = [f"{season} and its leaderboards. Its points stay in the overall totals." for season in objs]
+        return names, {"seasons": len(names)}, set(), []

@@ -1,0 +1,97 @@
+"""The dashboard and the exports."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+
+from games.admin.pages import Page, address, require
+from games.admin.selecting import ScopeForm, SelectionForm
+from games.models import Dashboard, Export, Level, Season, Submission
+from games.services import dashboard, exporting, selecting
+from scoring.judging.moves import Json
+
+
+@admin.register(Dashboard)
+class DashboardAdmin(Page):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        # Every process loads the admin, and only this page needs Matplotlib.
+        from games.admin import plots
+
+        require(self.has_view_permission(request))
+        form = ScopeForm(request.GET)
+        sound = form.is_valid()
+        scope = {name: value for name, value in form.cleaned_data.items() if value}
+        if "level" not in scope:
+            # The tutorial asks for false and trivial assertions.
+            scope["play"] = "ranked"
+        chosen = selecting.matching(Submission.objects.all(), scope) if sound else Submission.objects.none()
+        figures, proved, waiting = dashboard.figures(chosen), dashboard.proved_levels(), dashboard.waiting()
+        verdicts = [each for each in plots.COLOURS if figures.verdicts[each]]
+
+        def shares(counts: dashboard.Shares, draw: Any) -> Json:
+            table = [(label, [each[verdict] for verdict in verdicts]) for label, each in counts.items()]
+            return {"plot": draw(counts, verdicts) if counts else "", "columns": verdicts, "rows": table}
+
+        return self.render(
+            request,
+            "dashboard",
+            "Dashboard",
+            form=form,
+            figures=figures,
+            total=figures.verdicts.total(),
+            over_time=shares(figures.over_time, plots.shares_over_time),
+            by_level=shares(figures.by_level, plots.shares),
+            by_player=shares(figures.by_player, plots.shares),
+            by_shape=shares(figures.by_shape, plots.shares),
+            underrated=address("submission_changelist", **scope, shape="underrated"),
+            overrated=address("submission_changelist", **scope, shape="overrated"),
+            proved=proved,
+            crowd_only=len(proved[dashboard.CROWD_ONLY]),
+            goals=sum(map(len, proved.values())),
+            proved_plot=plots.counts({name: len(levels) for name, levels in proved.items()}, "levels"),
+            waiting=waiting,
+            to_review=sum(waiting.ages.values()),
+            age_plot=plots.counts(waiting.ages, "assertions"),
+        )
+
+
+def _by_slug(rows: Any, every: str) -> forms.ModelChoiceField:
+    return forms.ModelChoiceField(rows.order_by("slug"), to_field_name="slug", required=False, empty_label=every)
+
+
+class LeaderboardForm(forms.Form):
+    level = _by_slug(Level.objects.filter(practice=False).only("slug"), "all")
+    season = _by_slug(Season.objects.all(), "all time")
+
+
+class PracticeForm(forms.Form):
+    level = _by_slug(Level.objects.filter(practice=True).only("slug"), "all")
+
+
+FORMS: dict[str, type[forms.Form]] = {
+    "assertions": SelectionForm,
+    "leaderboard": LeaderboardForm,
+    "practice": PracticeForm,
+}
+
+
+@admin.register(Export)
+class ExportAdmin(Page):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponseBase:
+        require(self.has_view_permission(request))
+        asked, _, ending = request.GET.get("file", "").partition(".")
+        shown = {
+            name: form(request.GET if name == asked else None, auto_id=f"{name}_%s") for name, form in FORMS.items()
+        }
+        if asked in shown and ending in exporting.MEDIA_TYPES and shown[asked].is_valid():
+            return exporting.download(_records(shown[asked]), ending)
+        return self.render(request, "exports", "Exports", **shown)
+
+
+def _records(form: forms.Form) -> exporting.Records:
+    if isinstance(form, SelectionForm):
+        return exporting.assertions(form.narrow(Submission.objects.all()))
+    ids = {f"{name}_id": chosen.pk for name, chosen in form.cleaned_data.items() if chosen}
+    return exporting.leaderboard(**ids) if isinstance(form, LeaderboardForm) else exporting.practice(**ids)

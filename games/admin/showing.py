@@ -1,0 +1,36 @@
+"""The engine's JSON, arranged as the desk's tables."""
+
+from collections import defaultdict
+
+from games.models import LevelData
+from scoring.judging.moves import Json
+
+
+def source_lines(data: LevelData) -> list[Json]:
+    marks = {part["line"]: "goal" for part in data.goal_parts}
+    marks |= {loop["line"]: f"loop {loop['number']}" for loop in data.loops}
+    lines = data.source.rstrip().split("\n") if data.source else []
+    return [{"number": n, "text": text.rstrip(), "mark": marks.get(n, "")} for n, text in enumerate(lines, 1)]
+
+
+def rows(loop: Json) -> Json:
+    columns = [*loop["columns"], *loop["earlier_columns"]]
+    shown = [row | {"cells": [row["values"].get(name, "") for name in columns]} for row in loop["rows"]]
+    return {"number": loop["number"], "name": loop["name"], "columns": columns, "rows": shown}
+
+
+def facts(data: LevelData, loop: int) -> dict[str, list[Json]]:
+    by_detector = defaultdict(list)
+    for fact in data.facts:
+        if fact["loop"] == loop:
+            by_detector[fact["detector"]].append(fact)
+    return dict(by_detector)
+
+
+def states(counterexample: Json | None) -> Json | None:
+    """A counterexample's states side by side, with a row for each variable."""
+    headings = {"state": "value", "before": "holds here", "after": "fails here"}
+    shown = {heading: state for key, heading in headings.items() if (state := (counterexample or {}).get(key))}
+    names = dict.fromkeys(name for state in shown.values() for name in state)
+    table = [(name, [state.get(name, "") for state in shown.values()]) for name in names]
+    return {"headings": list(shown), "rows": table} if table else None

@@ -1,0 +1,103 @@
+"""Uploading a C file, a table or a trace. A worker makes draft levels of it."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.files.uploadedfile import UploadedFile
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from games.admin.pages import Record, address, badge, require, staff
+from games.models import Level, Upload
+from games.models.levels import Progress
+from games.services import importing
+from scoring import engine
+
+# An upload passes through memory and the database. The command reads its files in place.
+MAX_MEGABYTES = 64
+INTEGERS = [
+    ("math", "math: signed types are unbounded"),
+    ("wrap", "wrap: every type wraps"),
+    ("checked", "checked: overflow and bounds join the goal"),
+]
+
+
+def _small_enough(file: UploadedFile) -> None:
+    if (file.size or 0) > MAX_MEGABYTES * 2**20:
+        raise forms.ValidationError(f"The limit is {MAX_MEGABYTES} MiB. Use the import_levels command for this file.")
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(max_length=200, validators=[_small_enough], help_text=", ".join(engine.LEVEL_SUFFIXES))
+    declarations = forms.FileField(
+        required=False, validators=[_small_enough], help_text="The .decls of a .dtrace that does not hold its own."
+    )
+    title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
+    difficulty = forms.IntegerField(min_value=1, max_value=5, initial=3)
+    hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    function = forms.CharField(required=False, max_length=200, help_text="Where the C has several to start from.")
+    integers = forms.ChoiceField(choices=INTEGERS)
+    practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
+    hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
+
+    def clean_file(self) -> UploadedFile:
+        file = self.cleaned_data["file"]
+        if file.name.lower().endswith(".decls"):
+            raise forms.ValidationError("This only declares a trace. Give it below, and the .dtrace here.")
+        if not file.name.lower().endswith(engine.LEVEL_SUFFIXES):
+            raise forms.ValidationError(f"The name must end in one of {', '.join(engine.LEVEL_SUFFIXES)}.")
+        return file
+
+    def clean_declarations(self) -> UploadedFile | None:
+        file, declarations = self.cleaned_data.get("file"), self.cleaned_data["declarations"]
+        if file and declarations and not file.name.lower().endswith((".dtrace", ".dtrace.gz")):
+            raise forms.ValidationError("Only a .dtrace has declarations.")
+        return declarations
+
+
+@admin.register(Upload)
+class UploadAdmin(Record):
+    list_display = ("name", "standing", "error", "uploaded_by", "created_at")
+    list_select_related = ("uploaded_by",)
+    list_filter = ("state",)
+    search_fields = ("name",)
+    ordering = ("-pk",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
+        return super().get_queryset(request).defer("content", "declarations")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("games.add_upload")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_add_permission(request) or super().has_view_permission(request, obj)
+
+    @admin.display(description="state", ordering="state")
+    def standing(self, upload: Upload) -> str:
+        return badge(upload.state)
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        require(self.has_add_permission(request))
+        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        if not form.is_valid():
+            return self.render(request, "upload_form", "Upload a level", form=form)
+        given = form.cleaned_data
+        file, declarations = given.pop("file"), given.pop("declarations")
+        upload = importing.queue_upload(
+            file.name,
+            file.read(),
+            importing.Options(**given | {"function": given["function"] or None}, publish=False),
+            declarations=declarations.read() if declarations else b"",
+            uploaded_by=staff(request),
+        )
+        return redirect(address("upload_change", upload.pk))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        require(request.method != "POST")
+        upload = self.find(request, object_id)
+        # By digest, so that a file that was imported before leads to its levels too.
+        made = list(Level.objects.filter(digest=upload.digest).order_by("pk"))
+        busy = upload.state == Progress.WAITING or any(each.state == Level.State.PREPARING for each in made)
+        return self.render(request, "upload", upload.name, upload=upload, levels=made, refresh=busy)

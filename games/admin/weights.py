@@ -1,0 +1,112 @@
+"""Changing weights: first a preview of what would change, then a rescoring in the background."""
+
+from collections import Counter
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from games.admin.pages import Page, Record, address, badge, require, staff
+from games.models import Rescoring, Weight
+from games.models.levels import Progress
+from games.services import rescoring, weights
+from scoring.detectors.registry import NO_MACHINE, default_weights
+from scoring.judging.moves import Json
+
+SHOWN_CHANGES = 200
+SHOWN_PLAYERS = 30
+
+
+class WeightsForm(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, default in default_weights().items():
+            label = "no detector" if name == NO_MACHINE else name
+            self.fields[name] = forms.IntegerField(
+                label=label, min_value=0, max_value=1000, help_text=f"By default {default}."
+            )
+
+
+@admin.register(Weight)
+class WeightAdmin(Page):
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("games.add_rescoring")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        require(self.has_view_permission(request))
+        form = WeightsForm(request.POST or None, initial=weights.current())
+        if not form.is_valid():
+            return self.render(request, "weights", "Weights", form=form)
+        preview = rescoring.request(form.cleaned_data, dry_run=True, by=staff(request))
+        return redirect(address("rescoring_change", preview.pk))
+
+
+@admin.register(Rescoring)
+class RescoringAdmin(Record):
+    list_display = ("name", "standing", "levels", "chosen_weights", "requested_by", "created_at")
+    list_select_related = ("level", "requested_by")
+    ordering = ("-pk",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Rescoring]:
+        return super().get_queryset(request).defer("reports")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("games.add_rescoring") or super().has_view_permission(request, obj)
+
+    def name(self, job: Rescoring) -> str:
+        return f"{'Preview' if job.dry_run else 'Rescoring'} {job.pk}"
+
+    @admin.display(description="state")
+    def standing(self, job: Rescoring) -> str:
+        return badge(job.state)
+
+    def levels(self, job: Rescoring) -> str:
+        return job.level.slug if job.level else "all"
+
+    @admin.display(description="weights")
+    def chosen_weights(self, job: Rescoring) -> str:
+        return ", ".join(f"{name} {job.weights[name]}" for name in default_weights() if name in job.weights)
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        job, now = self.find(request, object_id), weights.current()
+        may_apply = job.dry_run and job.state != Progress.WAITING and request.user.has_perm("games.add_rescoring")
+        if request.method == "POST":
+            require(may_apply)
+            changes = {name: weight for name, weight in job.weights.items() if now.get(name, weight) != weight}
+            return redirect(address("rescoring_change", rescoring.request(changes, by=staff(request)).pk))
+        levels = rescoring.rescorable().filter(pk=job.level_id) if job.level_id else rescoring.rescorable()
+        return self.render(
+            request,
+            "rescoring",
+            self.name(job),
+            job=job,
+            may_apply=may_apply,
+            refresh=job.state == Progress.WAITING,
+            weights=[(name, weight, job.weights.get(name)) for name, weight in now.items()],
+            done=levels.filter(pk__lte=job.done_up_to).count(),
+            total=levels.count(),
+            **_summary(job.reports),
+        )
+
+
+def _summary(reports: list[Json]) -> Json:
+    changes = [change | {"level": report["level"]} for report in reports for change in report["changes"]]
+    gains: Counter[str] = Counter()
+    for change in changes:
+        gains[change["player"]] += _gain(change)
+    players = sorted((each for each in gains.items() if each[1]), key=lambda each: -abs(each[1]))
+    return {
+        "levels": [report | {"gain": sum(map(_gain, report["changes"]))} for report in reports],
+        "changes": sorted(changes, key=lambda change: -abs(_gain(change)))[:SHOWN_CHANGES],
+        "change_count": len(changes),
+        "players": players[:SHOWN_PLAYERS],
+        "player_count": len(players),
+    }
+
+
+def _gain(change: Json) -> int:
+    before, after = change["points"]
+    return after - before

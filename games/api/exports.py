@@ -1,0 +1,74 @@
+"""The desk's exports, for staff's scripts."""
+
+from typing import Any
+
+from django.db.models import Model
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+
+from games.api.reading import valid
+from games.api.staff import SelectionQuery, StaffView
+from games.models import Level, Season, Submission
+from games.services import exporting, selecting
+from scoring.judging.moves import Json
+
+ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
+FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDIA_TYPES.values()}
+
+
+class PracticeQuery(serializers.Serializer):
+    level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+
+
+class BoardQuery(PracticeQuery):
+    season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+
+
+def _chosen(query: Json, name: str, model: type[Model]) -> int | None:
+    if name not in query:
+        return None
+    found = model._default_manager.filter(slug=query[name]).values_list("pk", flat=True).first()
+    if found is None:
+        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
+    return found
+
+
+class ExportView(StaffView):
+    needs = {"GET": "games.view_export"}
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # The address says what the answer is, and an error is JSON, whatever the client asks for.
+        return super().perform_content_negotiation(request, force=True)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if kwargs["ending"] not in exporting.MEDIA_TYPES:
+            raise exceptions.NotFound("An export's name ends in .csv or .jsonl.")
+
+
+class AssertionsView(ExportView):
+    @extend_schema(operation_id="export_assertions", parameters=[ENDING, SelectionQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """Everyone's assertions, oldest first."""
+        chosen = selecting.matching(Submission.objects.all(), valid(SelectionQuery, request.query_params))
+        return exporting.download(exporting.assertions(chosen), ending)
+
+
+class LeaderboardView(ExportView):
+    @extend_schema(operation_id="export_leaderboard", parameters=[ENDING, BoardQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """A whole leaderboard."""
+        query = valid(BoardQuery, request.query_params)
+        records = exporting.leaderboard(_chosen(query, "level", Level), _chosen(query, "season", Season))
+        return exporting.download(records, ending)
+
+
+class PracticeView(ExportView):
+    @extend_schema(operation_id="export_practice", parameters=[ENDING, PracticeQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """Who has proved each practice level."""
+        query = valid(PracticeQuery, request.query_params)
+        return exporting.download(exporting.practice(_chosen(query, "level", Level)), ending)

@@ -1,0 +1,164 @@
+"""Reviewing through the API, with the same permissions as at the desk."""
+
+from typing import Any
+
+from django.db.models import F, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, serializers
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from games.api import paging
+from games.api.assertions import AssertionSerializer, show_assertion
+from games.api.reading import Text, Whole, signed_in, valid, viewer
+from games.models import Award, Decision, Submission
+from games.services import reviewing, selecting
+from scoring.judging.moves import Json
+
+
+class Permitted(BasePermission):
+    message = "This needs a member of staff who has the permission for it."
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        player = viewer(request)
+        needed = view.needs["GET" if request.method == "HEAD" else request.method]
+        return player is not None and player.is_staff and player.has_perm(needed)
+
+
+class StaffView(APIView):
+    permission_classes = (Permitted,)
+    # The permission for each method that the view has.
+    needs: dict[str, str]
+
+    def check_permissions(self, request: Request) -> None:
+        if request.method not in self.allowed_methods or request.method == "OPTIONS":
+            raise exceptions.MethodNotAllowed(str(request.method))
+        super().check_permissions(request)
+
+
+class SelectionQuery(serializers.Serializer):
+    verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
+    level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    player = serializers.CharField(required=False, max_length=64, help_text="A name.")
+    detector = serializers.ChoiceField(selecting.DETECTOR_NAMES, required=False)
+    review = serializers.ChoiceField(list(selecting.REVIEWS), required=False)
+    shape = serializers.ChoiceField(list(selecting.SHAPES), required=False)
+    play = serializers.ChoiceField(selecting.PLAYS, required=False)
+    since = serializers.DateField(required=False, help_text="The first day, in UTC.")
+    until = serializers.DateField(required=False, help_text="The last day, in UTC.")
+    search = serializers.CharField(required=False, max_length=200, help_text="In the text, the player or the level.")
+
+
+class SelectionPageQuery(SelectionQuery, paging.PageQuery):
+    pass
+
+
+class DecisionsQuery(paging.PageQuery):
+    assertion = serializers.IntegerField(required=False, min_value=1, max_value=paging.LARGEST_ID)
+
+
+class StaffAssertionSerializer(AssertionSerializer):
+    player = serializers.CharField()
+
+
+class RulingSerializer(serializers.Serializer):
+    assertions = serializers.ListField(
+        child=Whole(min_value=1, max_value=paging.LARGEST_ID), min_length=1, max_length=reviewing.MAX_AT_ONCE
+    )
+    review = serializers.ChoiceField(Submission.Review.values)
+    note = Text(max_length=reviewing.MAX_NOTE, allow_blank=True, default="")
+
+
+class DecisionSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    assertion = serializers.IntegerField(source="submission_id")
+    review = serializers.ChoiceField(Submission.Review.values)
+    note = serializers.CharField(allow_blank=True)
+    reviewer = serializers.CharField(source="reviewer.username")
+    created_at = serializers.DateTimeField()
+    status = serializers.ChoiceField(["waiting", "applied", "failed"])
+
+
+class DecidedSerializer(serializers.Serializer):
+    results = DecisionSerializer(many=True, help_text="None for an assertion whose last decision was the same.")
+
+
+ASSERTIONS_PAGE = paging.page_of(StaffAssertionSerializer)
+
+
+def _in_full(rows: QuerySet[Submission]) -> QuerySet[Submission]:
+    """What `show_assertion` needs. A hidden source is not hidden from staff."""
+    bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
+    return rows.annotate(
+        slug=F("level__slug"), name=F("player__username"), hide_source=Value(False), bonus=Coalesce(Subquery(bonus), 0)
+    )
+
+
+def _show(submission: Any) -> Json:
+    return show_assertion(submission) | {"player": submission.name}
+
+
+def _page(request: Request, rows: QuerySet[Submission], *, newest_first: bool) -> Response:
+    query = valid(SelectionPageQuery, request.query_params)
+    rows = _in_full(selecting.matching(rows, query))
+    return Response(paging.page(request, query, rows, lambda found: [*map(_show, found)], newest_first=newest_first))
+
+
+class AssertionsView(StaffView):
+    needs = {"GET": "games.view_submission"}
+
+    @extend_schema(operation_id="staff_assertions", parameters=[SelectionPageQuery], responses=ASSERTIONS_PAGE)
+    def get(self, request: Request) -> Response:
+        """Everyone's assertions, newest first."""
+        return _page(request, Submission.objects.all(), newest_first=True)
+
+
+class QueueView(StaffView):
+    needs = {"GET": "games.review_assertions"}
+
+    @extend_schema(operation_id="staff_queue", parameters=[SelectionPageQuery], responses=ASSERTIONS_PAGE)
+    def get(self, request: Request) -> Response:
+        """What needs a person, oldest first: undecided assertions, and unproved ones on table levels."""
+        return _page(request, reviewing.needing_review(), newest_first=False)
+
+
+class AssertionView(StaffView):
+    needs = {"GET": "games.view_submission"}
+
+    @extend_schema(operation_id="staff_assertion", responses=StaffAssertionSerializer)
+    def get(self, request: Request, id: int) -> Response:
+        found = _in_full(Submission.objects.filter(pk=id)).first()
+        if found is None:
+            raise exceptions.NotFound("There is no assertion with that id.")
+        return Response(_show(found))
+
+
+class DecisionsView(StaffView):
+    needs = {"GET": "games.view_decision", "POST": "games.review_assertions"}
+
+    @extend_schema(
+        operation_id="staff_decisions", parameters=[DecisionsQuery], responses=paging.page_of(DecisionSerializer)
+    )
+    def get(self, request: Request) -> Response:
+        """The log of decisions, newest first."""
+        query, rows = valid(DecisionsQuery, request.query_params), Decision.objects.select_related("reviewer")
+        if "assertion" in query:
+            rows = rows.filter(submission=query["assertion"])
+        return Response(
+            paging.page(
+                request, query, rows, lambda found: DecisionSerializer(found, many=True).data, newest_first=True
+            )
+        )
+
+    @extend_schema(operation_id="staff_decide", request=RulingSerializer, responses={202: DecidedSerializer})
+    def post(self, request: Request) -> Response:
+        """Accept or reject all of these assertions, or none. A worker applies the decisions."""
+        given = valid(RulingSerializer, request.data)
+        found = Submission.objects.only("player", "level", "status", "verdict").in_bulk(given["assertions"])
+        if missing := set(given["assertions"]) - found.keys():
+            raise exceptions.NotFound(f"There is no assertion {min(missing)}.")
+        made = reviewing.decide(found.values(), given["review"], signed_in(request), given["note"])
+        return Response(DecidedSerializer({"results": made}).data, 202)

@@ -1,0 +1,98 @@
+"""Records as CSV and JSON Lines. Each is one query, read and written a chunk at a time."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from games.models import Leaderboard, Prover, Standing, Submission
+from scoring.spreadsheet import safe_cell
+
+# An assertion can be 64 KiB in each of five notations.
+CHUNK = 200
+MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+NOTATIONS = ("c", "acsl", "stormbound", "english")
+ASSERTION_FIELDS = (
+    "loop", "text", "status", "verdict", "points", "impostors", "proved", "review", "detected_by", "reason",
+    "counterexample", "shape_detectable", "shape", "engine_version", "z3_version", "created_at", "scored_at",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Records:
+    name: str
+    columns: Sequence[str]
+    rows: Iterator[Sequence[Any]]
+
+
+def assertions(chosen: QuerySet[Submission]) -> Records:
+    stored = chosen.order_by("pk").values_list(
+        "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS, "translations"
+    )
+    rows = ((*row, *map(translations.get, NOTATIONS)) for *row, translations in stored.iterator(CHUNK))
+    return Records("assertions", ("id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS), rows)
+
+
+def leaderboard(level_id: int | None = None, season_id: int | None = None) -> Records:
+    """The public order, so hidden and banned players are not in it."""
+    standings = Standing.objects.filter(leaderboard=Leaderboard.key_for(level_id, season_id))
+    stored = standings.order_by("-points", "reached_at", "player_id").values_list(
+        "player__username", "points", "reached_at"
+    )
+    rows = ((rank, *row) for rank, row in enumerate(stored.iterator(CHUNK), 1))
+    return Records("leaderboard", ("rank", "name", "points", "reached_at"), rows)
+
+
+def practice(level_id: int | None = None) -> Records:
+    """Who has proved each practice level. Hidden players are in it: a class may well be hidden from the public."""
+    provers = Prover.objects.filter(level__practice=True)
+    if level_id:
+        provers = provers.filter(level=level_id)
+    stored = provers.order_by("level__slug", "proved_at", "pk").values_list(
+        "level__slug", "level__title", "player__username", "proved_at", "player__hidden", "player__banned"
+    )
+    columns = "level", "level_title", "player", "proved_at", "hidden", "banned"
+    return Records("practice", columns, stored.iterator(CHUNK))
+
+
+def download(records: Records, ending: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        as_csv(records) if ending == "csv" else as_json_lines(records),
+        content_type=f"{MEDIA_TYPES[ending]}; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, f"{records.name}.{ending}")},
+    )
+
+
+def as_csv(records: Records) -> Iterator[str]:
+    yield ",".join(records.columns) + "\r\n"
+    while chunk := list(islice(records.rows, CHUNK)):
+        text = io.StringIO()
+        # All text is quoted, or a spreadsheet that also splits at semicolons would find a formula in `a;=1`.
+        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in chunk)
+        yield text.getvalue()
+
+
+def _cell(value: Any) -> str | int:
+    if isinstance(value, str):
+        return safe_cell(value)
+    if value is None:
+        return ""
+    if isinstance(value, bool | dict):
+        return json.dumps(value)
+    if isinstance(value, list):
+        return safe_cell(" ".join(value))
+    return value.isoformat() if isinstance(value, datetime) else value
+
+
+def as_json_lines(records: Records) -> Iterator[str]:
+    encode = json.JSONEncoder(default=datetime.isoformat).encode
+    while chunk := list(islice(records.rows, CHUNK)):
+        yield "".join(encode(dict(zip(records.columns, row, strict=True))) + "\n" for row in chunk)

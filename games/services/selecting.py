@@ -1,0 +1,64 @@
+"""Choosing assertions. The desk's lists, the staff API and the exports share these filters."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime, time
+from typing import Any
+
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import Cast
+
+from games.models import Level, Player, Submission
+from games.models.players import name_key
+from scoring.detectors.registry import DETECTORS
+
+Verdict = Submission.Verdict
+
+DETECTOR_NAMES = [*DETECTORS, "pooled"]
+REVIEWS = {"accepted": Q(review="accepted"), "rejected": Q(review="rejected"), "none": Q(review="")}
+PLAYS = ("ranked", "practice")
+# Shape would have refused a real finding, or paid for what is worth nothing.
+UNDERRATED = Q(shape_detectable=True, verdict=Verdict.NOVEL)
+OVERRATED = Q(shape_detectable=False, verdict__in=[Verdict.FALSE, Verdict.TRIVIAL, Verdict.DETECTABLE])
+SHAPES = {
+    "detectable": Q(shape_detectable=True),
+    "undetectable": Q(shape_detectable=False),
+    "underrated": UNDERRATED,
+    "overrated": OVERRATED,
+}
+
+
+def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any]) -> QuerySet[Submission]:
+    """The keys are verdict, level, player, detector, review, shape, play, since, until and search."""
+    if verdict := chosen.get("verdict"):
+        rows = rows.filter(verdict=verdict)
+    if level := chosen.get("level"):
+        rows = rows.filter(level__in=Level.objects.filter(slug__iexact=level))
+    if player := chosen.get("player"):
+        rows = rows.filter(player__in=Player.objects.filter(name_key=name_key(player)))
+    if detector := chosen.get("detector"):
+        # SQLite cannot ask whether a JSON list holds a value.
+        rows = rows.alias(detectors=Cast("detected_by", TextField())).filter(detectors__contains=f'"{detector}"')
+    if review := chosen.get("review"):
+        rows = rows.filter(REVIEWS[review])
+    if shape := chosen.get("shape"):
+        rows = rows.filter(SHAPES[shape])
+    if play := chosen.get("play"):
+        rows = rows.exclude(level__in=Level.objects.filter(practice=play != "practice"))
+    if since := chosen.get("since"):
+        rows = rows.filter(created_at__gte=datetime.combine(since, time.min, UTC))
+    if until := chosen.get("until"):
+        rows = rows.filter(created_at__lte=datetime.combine(until, time.max, UTC))
+    if search := chosen.get("search"):
+        rows = rows.filter(_found_by(search))
+    return rows
+
+
+def _found_by(search: str) -> Q:
+    """The phrase is taken whole, since `x == y` split at its spaces would match nearly everything."""
+    found = (
+        Q(text__icontains=search)
+        | Q(translations__c__icontains=search)
+        | Q(player__in=Player.objects.filter(name_key__contains=name_key(search)))
+        | Q(level__in=Level.objects.filter(Q(slug__icontains=search) | Q(title__icontains=search)))
+    )
+    return found | Q(pk=int(search)) if search.isdecimal() and len(search) < 19 else found
