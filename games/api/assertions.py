@@ -1,4 +1,4 @@
-"""Trying an assertion on the shown rows, submitting it, and reading its verdict."""
+"""Submitting an assertion, and reading its verdict."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.levels import no_such_level
-from games.api.reading import Text, Whole, address, signed_in, valid, viewer
+from games.api.reading import Text, Whole, signed_in, valid
 from games.models import Award, Level, Player, Submission
 from games.services import allowances, queueing, submitting
 from scoring.errors import InvalidAssertion
@@ -37,13 +37,6 @@ class AttemptSerializer(serializers.Serializer):
     # Untrimmed, so that an error's column counts from what the player typed.
     text = Text(trim_whitespace=False, allow_blank=True)
     loop = Whole(min_value=1, max_value=1_000_000, default=1)
-
-
-class PreviewSerializer(serializers.Serializer):
-    loop = serializers.IntegerField()
-    holds = serializers.BooleanField(help_text="Whether no shown row breaks it.")
-    rows = shapes.RowPreviewSerializer(many=True, help_text="One for each of the loop's shown rows, in order.")
-    translations = shapes.TranslationsSerializer()
 
 
 class ReceiptSerializer(serializers.Serializer):
@@ -88,7 +81,7 @@ class AssertionsQuery(paging.PageQuery):
     changed_since = serializers.DateTimeField(required=False, help_text="Only those whose `changed_at` is later.")
 
 
-def _level(slug: str) -> Level:
+def level_to_play(slug: str) -> Level:
     level = queueing.playable_level(slug)
     if level is None:
         raise no_such_level(slug)
@@ -122,20 +115,6 @@ def show_assertion(submission: Any) -> Json:
     return shown
 
 
-class PreviewView(APIView):
-    @extend_schema(operation_id="preview", request=AttemptSerializer, responses=PreviewSerializer)
-    def post(self, request: Request, slug: str) -> Response:
-        """True or false for each shown row. No solver runs, and the assertion is not stored."""
-        level, given, player = _level(slug), valid(AttemptSerializer, request.data), viewer(request)
-        client = f"player {player.pk}" if player else address(request)
-        with allowances.spending("previews", client, settings.PREVIEW_RATE, InvalidAssertion):
-            board = submitting.board(level)
-            translations = board.check(given["loop"], given["text"])
-            rows = board.preview(given["loop"], given["text"])
-        holds = all(row["holds"] is not False for row in rows)
-        return Response({"loop": given["loop"], "holds": holds, "rows": rows, "translations": translations})
-
-
 class SubmitView(APIView):
     permission_classes = (IsAuthenticated,)
 
@@ -144,7 +123,7 @@ class SubmitView(APIView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Queue an assertion. One that does not parse or fit the loop is a 400 with the code `invalid`."""
-        level, given, player = _level(slug), valid(AttemptSerializer, request.data), signed_in(request)
+        level, given, player = level_to_play(slug), valid(AttemptSerializer, request.data), signed_in(request)
         key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
         if len(key) > 255 or "\0" in key:
             raise exceptions.ValidationError({KEY.name: "The limit is 255 characters."})

@@ -1,6 +1,7 @@
 """Registering, signing in, and what is known of a player."""
 
 from django.conf import settings
+from django.db import IntegrityError, transaction
 from django.db.models import Sum
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -22,8 +23,11 @@ def new_password(*, required: bool) -> Text:
     return Text(min_length=8, max_length=1024, trim_whitespace=False, required=required)
 
 
-class RegistrationSerializer(serializers.Serializer):
+class NameSerializer(serializers.Serializer):
     name = Text(max_length=64, validators=[validate_name])
+
+
+class RegistrationSerializer(NameSerializer):
     password = new_password(required=False)
 
 
@@ -145,6 +149,25 @@ class MeView(APIView):
                 "rank": place and place.rank,
             }
         )
+
+
+class NameView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(operation_id="rename", request=NameSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Give a guest another name. Their points and assertions stay theirs."""
+        player, name = signed_in(request), valid(NameSerializer, request.data)["name"]
+        if not player.guest:
+            raise exceptions.PermissionDenied("A name is fixed once it has a password.")
+        with allowances.spending("registrations", address(request), settings.REGISTER_RATE, Conflict):
+            player.username = name
+            try:
+                with transaction.atomic():
+                    player.save(update_fields=["username", "name_key"])
+            except IntegrityError:
+                raise Conflict(f'The name "{name}" is taken. Choose another.') from None
+        return Response(status=204)
 
 
 class PasswordView(APIView):

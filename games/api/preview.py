@@ -1,0 +1,107 @@
+"""Trying an assertion on the rows that a player has seen."""
+
+from dataclasses import replace
+
+from django.conf import settings
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from games.api import shapes
+from games.api.assertions import AttemptSerializer, level_to_play
+from games.api.paging import LARGEST_ID
+from games.api.reading import Whole, address, valid, viewer
+from games.models import Level, Player, Submission
+from games.services import allowances, submitting
+from scoring.assertions.scope import Value
+from scoring.assertions.tree import free_names
+from scoring.errors import InvalidAssertion
+from scoring.judging.board import Board, read_at
+from scoring.judging.moves import Json
+
+MOST_COUNTEREXAMPLES = 20
+
+
+class TrialSerializer(AttemptSerializer):
+    draft = serializers.BooleanField(default=False, help_text="Answer 200, with `invalid`, if it cannot be read.")
+    counterexamples = serializers.ListField(
+        child=Whole(min_value=1, max_value=LARGEST_ID),
+        max_length=MOST_COUNTEREXAMPLES,
+        default=list,
+        help_text="Ids of the player's false assertions. It is also tried on the rows that broke them.",
+    )
+
+
+class CounterexamplePreviewSerializer(shapes.RowPreviewSerializer):
+    id = serializers.IntegerField()
+
+
+class FaultSerializer(serializers.Serializer):
+    column = serializers.IntegerField(help_text="Counts from 1.")
+    width = serializers.IntegerField()
+    cause = serializers.CharField()
+    fix = serializers.CharField(allow_blank=True)
+
+
+class PreviewSerializer(serializers.Serializer):
+    loop = serializers.IntegerField()
+    holds = serializers.BooleanField(help_text="Whether it can be read, and no shown row breaks it.")
+    rows = shapes.RowPreviewSerializer(many=True, help_text="One for each of the loop's shown rows, in order.")
+    counterexamples = CounterexamplePreviewSerializer(
+        many=True, required=False, help_text="If asked for. A row that lacks a value it names is left out."
+    )
+    translations = shapes.TranslationsSerializer(required=False, help_text="Unless `invalid`.")
+    invalid = FaultSerializer(required=False, help_text="Only for a draft.")
+
+
+def _value(shown: str) -> Value:
+    if shown.startswith("["):
+        return tuple(map(int, shown[1:-1].split()))
+    return int(shown) if shown else None
+
+
+def _on_counterexamples(board: Board, level: Level, player: Player, given: Json) -> list[Json]:
+    loop, text = given["loop"], given["text"]
+    broken = player.submissions.filter(
+        pk__in=given["counterexamples"], level=level, loop=loop, verdict=Submission.Verdict.FALSE
+    )
+    # A stored row has only those earlier values that its own assertion named.
+    named = set(free_names(read_at(board.scopes, loop, text)))
+    rows = {
+        pk: tuple(_value(example["state"].get(column.name, "")) for column in board.scopes[loop].columns)
+        for pk, example in broken.order_by("pk").values_list("pk", "counterexample")
+        if example and named <= example["state"].keys()
+    }
+    results = replace(board, shown={loop: list(rows.values())}).preview(loop, text)
+    return [{"id": pk, **result} for pk, result in zip(rows, results, strict=True)]
+
+
+def _preview(level: Level, player: Player | None, given: Json) -> Json:
+    board = submitting.board(level)
+    translations = board.check(given["loop"], given["text"])
+    rows = board.preview(given["loop"], given["text"])
+    shown = {"holds": all(row["holds"] is not False for row in rows), "rows": rows, "translations": translations}
+    if given["counterexamples"]:
+        shown["counterexamples"] = _on_counterexamples(board, level, player, given) if player else []
+    return shown
+
+
+class PreviewView(APIView):
+    @extend_schema(operation_id="preview", request=TrialSerializer, responses=PreviewSerializer)
+    def post(self, request: Request, slug: str) -> Response:
+        """True or false for each shown row. No solver runs, and the assertion is not stored."""
+        level, given, player = level_to_play(slug), valid(TrialSerializer, request.data), viewer(request)
+        client = f"player {player.pk}" if player else address(request)
+        try:
+            with (
+                allowances.spending("previews", client, settings.PREVIEW_RATE, InvalidAssertion),
+                allowances.reading(given["text"], client),
+            ):
+                shown = _preview(level, player, given)
+        except InvalidAssertion as error:
+            if not given["draft"]:
+                raise
+            shown = {"holds": False, "rows": [], "invalid": FaultSerializer(error).data}
+        return Response({"loop": given["loop"], **shown})

@@ -1,0 +1,130 @@
+// The box in which an assertion is typed, and what the preview says of it.
+
+import { button, fill, h, sign } from "../dom.js";
+import { clipped, count } from "../words.js";
+
+const KEYS = ["==", "<=", "+", "-", "*", "&&", "||", "==>"];
+const SHOWN_AROUND_FAULT = 18;
+// Names that an assertion can hold as they are. Any other goes in backticks.
+const BARE = /^(?:(?:\*|::)?[a-z_]\w*(?:(?:->|\.)[a-z_]\w*)*|(?:\\at|orig|address)\(.*\))$/i;
+const RESERVED = /^(?:and|or|not|mod|implies|iff|forall|exists)$/i;
+
+/** The text around a fault, with carets under it. The API counts characters, where a string counts UTF-16 units. */
+function pointer(text, { column, width }) {
+  const characters = [...text];
+  const [start, end] = [column - 1, column - 1 + Math.min(width, 2 * SHOWN_AROUND_FAULT)];
+  const from = Math.max(0, start - SHOWN_AROUND_FAULT);
+  const before = (from ? "…" : "") + characters.slice(from, start).join("");
+  const fault = characters.slice(start, end).join("") || " ";
+  const after = clipped(characters.slice(end, end + SHOWN_AROUND_FAULT + 1).join(""), SHOWN_AROUND_FAULT);
+  const carets = " ".repeat([...before].length) + "^".repeat([...fault].length);
+  return h("pre.pointer", { "aria-hidden": "true" }, before, h("mark", fault), after, "\n", h("span.carets", carets));
+}
+
+function tally({ rows, counterexamples = [], translations }) {
+  const all = [...counterexamples, ...rows];
+  const broken = all.filter((row) => row.holds === false).length;
+  const unknown = all.filter((row) => row.holds === null).length;
+  const summary = broken
+    ? h("p.tally.bad", sign("✗"), `False on ${broken} of ${count(all.length, "row")}`)
+    : unknown
+      ? h("p.tally.wait", sign("?"), `Too large to work out on ${unknown} of ${count(all.length, "row")}`)
+      : h("p.tally.good", sign("✓"), `True on all ${count(all.length, "row")}`);
+  return [summary, h("p.english", `“${clipped(translations.english, 200)}”`)];
+}
+
+export class Composer {
+  #feedback = h("div.feedback", { id: "feedback", role: "status" });
+  #fault = null;
+  #onChange;
+  #earlier;
+  // How far back the arrow keys have gone, and what was being typed before they did.
+  #recalled = -1;
+  #draft = "";
+
+  constructor({ onChange, onSubmit, earlier }) {
+    this.#onChange = onChange;
+    this.#earlier = earlier;
+    this.input = h("input", {
+      id: "assertion", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false",
+      enterkeyhint: "send", "aria-describedby": "feedback",
+      oninput: () => this.#changed(),
+      onkeydown: (event) => this.#recall(event),
+    });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      if (this.#fault?.text === this.text) this.#selectFault();
+      else if (this.text.trim()) onSubmit(this.text);
+      else this.input.focus();
+    };
+    const help = button(".link", () => document.getElementById("help").showModal(), "Syntax help");
+    this.element = h("form.composer", { onsubmit },
+      h("label", { for: "assertion" }, "What is true in every row?"),
+      h("div.entry", this.input, h("button.primary", "Submit")),
+      h("div.keys", KEYS.map((key) => button(".key", () => this.#insert(key), { tabindex: -1 }, key)), help),
+      this.#feedback);
+  }
+
+  get text() {
+    return this.input.value;
+  }
+
+  set text(value) {
+    this.input.value = value;
+    this.#changed();
+  }
+
+  offer(text) {
+    this.text = text;
+    this.input.focus();
+  }
+
+  insertName(name) {
+    this.#insert(BARE.test(name) && !RESERVED.test(name) ? name : `\`${name}\``);
+  }
+
+  #insert(piece) {
+    const { selectionStart: start, selectionEnd: end } = this.input;
+    const gap = /[^\s([]$/.test(this.text.slice(0, start)) ? " " : "";
+    this.input.setRangeText(gap + piece, start, end, "end");
+    this.input.focus();
+    this.#changed();
+  }
+
+  #changed() {
+    this.#recalled = -1;
+    this.#onChange();
+  }
+
+  #recall(event) {
+    const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    if (this.#recalled < 0) this.#draft = this.text;
+    const texts = [...new Set(this.#earlier())].filter((text) => text !== this.#draft);
+    const place = Math.max(-1, Math.min(this.#recalled + step, texts.length - 1));
+    this.text = texts[place] ?? this.#draft;
+    this.#recalled = place;
+  }
+
+  #selectFault() {
+    const { text, invalid } = this.#fault;
+    const offset = (characters) => [...text].slice(0, characters).join("").length;
+    this.input.focus();
+    this.input.setSelectionRange(offset(invalid.column - 1), offset(invalid.column - 1 + invalid.width));
+  }
+
+  /** Takes what a `Previewer` shows. */
+  show(preview) {
+    this.#fault = preview?.invalid ? preview : null;
+    this.input.ariaInvalid = this.#fault && "true";
+    if (!preview) {
+      fill(this.#feedback, h("p.faint", "Each row is checked as you type. Click a column’s name to insert it."));
+    } else if (preview.invalid) {
+      const { column, cause, fix } = preview.invalid;
+      fill(this.#feedback, pointer(preview.text, preview.invalid), h("p.fault", `Column ${column}: ${cause} ${fix}`));
+    } else {
+      fill(this.#feedback, preview.trouble ? h("p.tally.wait", sign("!"), preview.trouble) : tally(preview));
+    }
+  }
+}

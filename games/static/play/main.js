@@ -1,0 +1,89 @@
+// The masthead, and which view the address asks for.
+// A view is `async ({name, query, signal}) => {title, content, focus?}`, and its signal aborts when the player leaves.
+
+import * as api from "./api.js";
+import { showAccount } from "./account.js";
+import { reporting, speak } from "./announcing.js";
+import { button, fill, h, sign } from "./dom.js";
+import { levelView } from "./level/level.js";
+import { news } from "./news.js";
+import { session } from "./session.js";
+import { offerThemes } from "./theme.js";
+import { historyView } from "./views/history.js";
+import { leaderboardView } from "./views/leaderboard.js";
+import { levelsView } from "./views/levels.js";
+import { profileView } from "./views/profile.js";
+import { welcomeView } from "./views/welcome.js";
+import { count } from "./words.js";
+
+const ROUTES = new Map([
+  ["", { section: "play", view: (place) => (session.me ? levelView(place) : welcomeView(place)) }],
+  ["level", { section: "play", view: levelView }],
+  ["levels", { section: "levels", view: levelsView }],
+  ["history", { section: "history", view: historyView }],
+  ["leaderboard", { section: "leaderboard", view: leaderboardView }],
+  ["player", { section: "leaderboard", view: profileView }],
+]);
+
+const main = document.getElementById("view");
+const accountButton = document.getElementById("account-button");
+let visit = new AbortController();
+
+function failure(title, detail, retry) {
+  const onward = retry ? button(".primary", route, "Try again") : h("a.button.primary", { href: "#/levels" }, "See the levels");
+  return { title, content: h("section.empty", h("h1", title), h("p", detail), onward) };
+}
+
+async function load(found, name, search, signal) {
+  try {
+    if (api.token() && !session.me) await session.refresh();
+    if (found) return await found.view({ name: decodeURIComponent(name), query: new URLSearchParams(search), signal });
+  } catch (error) {
+    if (error instanceof api.ApiError) return failure(error.passing ? "Something went wrong" : "Nothing here", error.message, error.passing);
+    if (!(error instanceof URIError)) throw error;
+  }
+  return failure("Nothing here", "This address leads to no page.");
+}
+
+async function route() {
+  visit.abort();
+  const { signal } = (visit = new AbortController());
+  const [path, search] = location.hash.split("?");
+  const [, kind = "", name = ""] = path.split("/");
+  const found = ROUTES.get(kind);
+  main.ariaBusy = "true";
+  // The old view must not take a click or a key that was meant for the new one.
+  main.inert = true;
+  const { title, content, focus } = await load(found, name, search, signal);
+  if (signal.aborted) return;
+  for (const link of document.querySelectorAll("[data-section]")) {
+    link.ariaCurrent = link.dataset.section === found?.section ? "page" : null;
+  }
+  document.title = title ? `${title} · Loopwright` : "Loopwright";
+  fill(main, content);
+  main.ariaBusy = null;
+  main.inert = false;
+  scrollTo(0, 0);
+  (focus ?? main).focus({ preventScroll: true });
+  speak(title ?? "Welcome");
+}
+
+function showPlayer() {
+  const { me } = session;
+  const score = document.getElementById("score");
+  score.hidden = !me;
+  if (me) fill(score, sign("★"), count(me.points, "point"), me.rank && h("span.rank", `#${me.rank}`));
+  fill(accountButton, me ? h("bdi", me.name) : "Sign in");
+  accountButton.ariaLabel = me && `Account: ${me.name}`;
+}
+
+session.addEventListener("change", () => {
+  showPlayer();
+  news.restart();
+});
+session.addEventListener("switch", route);
+api.onTokenChange(reporting(() => session.refresh().then(route)));
+accountButton.addEventListener("click", showAccount);
+addEventListener("hashchange", route);
+offerThemes(document.getElementById("theme-button"));
+route();

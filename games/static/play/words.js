@@ -1,0 +1,53 @@
+// The game's words for verdicts, goals and amounts. Each state has a sign and a word as well as a colour.
+
+import { h, sign, unseen } from "./dom.js";
+
+export const VERDICTS = {
+  novel: { mark: "★", tone: "good", name: "Novel", headline: "The machine missed that one" },
+  unproved: { mark: "◔", tone: "wait", name: "Unproved", headline: "Nothing breaks it, but it needs help" },
+  false: { mark: "✗", tone: "bad", name: "False", headline: "A real row breaks it" },
+  trivial: { mark: "○", tone: "plain", name: "Trivial", headline: "True of any numbers at all" },
+  detectable: { mark: "◆", tone: "info", name: "Detectable", headline: "The machine already knows" },
+  duplicate: { mark: "≡", tone: "info", name: "Duplicate", headline: "It has been said already" },
+  undecided: { mark: "?", tone: "wait", name: "Undecided", headline: "Too hard for the solver" },
+  invalid: { mark: "!", tone: "bad", name: "Invalid", headline: "It cannot be read" },
+};
+const QUEUED = { mark: "…", tone: "plain", name: "Judging", headline: "Looking for a proof, or a run that breaks it" };
+const REJECTED = { mark: "✗", tone: "bad", name: "Rejected", headline: "An admin turned it down" };
+
+export function standing(assertion) {
+  if (assertion.review === "rejected") return REJECTED;
+  return VERDICTS[assertion.verdict] ?? QUEUED;
+}
+
+export const GOALS = {
+  open: { mark: "◎", tone: "wait", name: "Goal open" },
+  proved: { mark: "✓", tone: "good", name: "Goal proved" },
+  refuted: { mark: "✗", tone: "bad", name: "Goal refuted" },
+  none: { mark: "○", tone: "plain", name: "No goal" },
+};
+
+export const badge = ({ mark, tone, name }) => h(`span.badge.${tone}`, sign(mark), name);
+
+export const number = (amount) => amount.toLocaleString("en");
+
+export const count = (amount, one, many = `${one}s`) => `${number(amount)} ${amount === 1 ? one : many}`;
+
+export const date = (moment) => new Date(moment).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
+
+/** A row's value, which is a string of any length. A long number keeps its ends and its size. */
+export function shortValue(text) {
+  if (!text) return "–";
+  if (text.startsWith("[")) return clipped(text, 160);
+  return text.length > 20 ? `${text.slice(0, 6)}…${text.slice(-3)} (${text.replace("-", "").length} digits)` : text;
+}
+
+export const difficulty = (level) =>
+  h("span.pips", sign("●".repeat(level.difficulty) + "○".repeat(5 - level.difficulty)),
+    unseen(`Difficulty ${level.difficulty} of 5`));
+
+export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
+
+export const playerLink = (name) => h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
