@@ -123,8 +123,8 @@ def check_export(path: Path, program: Program, proof: Proof) -> Result:
         return Result(path, "not read", " ".join((done.stdout + done.stderr).split())[-300:], seconds)
     if counts[1] == counts[2]:
         return Result(path, "accepted", seconds=seconds)
-    unproved = re.findall(r"Goal typed_(\w+) : (?!Valid)(\w+)", done.stdout)
-    return Result(path, "not accepted", ", ".join(f"{goal} ({why})" for goal, why in unproved), seconds)
+    unproved = re.findall(r"Goal typed_(\w+)\b(?! : Valid)", done.stdout)
+    return Result(path, "not accepted", f"{int(counts[2]) - int(counts[1])} unproved: {', '.join(unproved)}", seconds)
 
 
 def goals_as_invariants(program: Program) -> list[tuple[int, Node]]:

@@ -55,7 +55,7 @@ class _Writer:
 
     def function(self) -> tuple[list[str], dict[int, int]]:
         code, starts = self.program.code, set(stretch_starts(self.program))
-        lines = ["def run(number, array, note, last, stores, watch, seen, left, due):"]
+        lines = ["def run(number, array, note, last, stores, watch, seen, left, fuel, due):"]
         lines += [
             f" {self.names[name]} = {[] if each.is_array else 0}" for name, each in self.program.variables.items()
         ]

@@ -65,7 +65,7 @@ def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits:
             has_loops = any(site.function == function.name for site in reading.sites.values())
             clauses.restate_inlined(reading, edits, function, needs_start=has_loops)
         else:
-            clauses.restate_declared(edits, function)
+            clauses.restate_contract(edits, function)
     for function in (entry, *inlined):
         _give_returns_a_value(reading, edits, standing, function.name)
     for annotation in unit.annotations:

@@ -81,6 +81,8 @@ class Expressions(Names):
                     self.effect(each)
                 return self.value(node.exprs[-1])
             case c_ast.Compound() if node.block_items:
+                if any(isinstance(each, c_ast.Goto | c_ast.Label | c_ast.Case) for each in descendants(node)):
+                    raise self.refusal("labels and gotos are not supported within an expression", node)
                 with self.block():
                     for each in node.block_items[:-1]:
                         self.statement(each)

@@ -71,7 +71,10 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
 
     heads = {position: each for position, each in enumerate(code) if isinstance(each, Head)}
     if not heads:
-        raise Refusal(f"{entry.name}() has no loop", line=unit.line(entry.declaration))
+        raise Refusal(
+            f"{entry.name}() has no loop, nor has anything that it calls. --function picks another entry",
+            line=unit.line(entry.declaration),
+        )
     starts = {position: unit.place(draft.sites[head.loop].node) for position, head in heads.items()}
     numbers = {start: number for number, start in enumerate(sorted(set(starts.values())), 1)}
     sites = {numbers[starts[position]]: draft.sites[head.loop] for position, head in heads.items()}

@@ -87,9 +87,12 @@ def _opening(rows: Sequence[Row]) -> list[Row]:
 
 
 def _awkwardness(rows: Sequence[Row]) -> int:
-    """People read small numbers, short arrays and runs of a handful of rows best."""
+    """People read small numbers, short arrays and a handful of rows best, and learn little from rows of 0s and 1s."""
     state = rows[min(len(rows), _LONGEST_SHOWN_RUN) - 1].state
-    bits = max((each.bit_length() for each in state if isinstance(each, int)), default=0)
-    longest = max((len(each) for each in state if isinstance(each, tuple)), default=0)
+    numbers = {each for each in state if isinstance(each, int)}
+    arrays = [each for each in state if isinstance(each, tuple)]
+    bits = max((each.bit_length() for each in numbers), default=0)
+    longest = max(map(len, arrays), default=0)
+    variety = min(5, len(numbers - {-1, 0, 1})) + min(5, max((len(set(each[:16])) for each in arrays), default=0))
     off = len(rows) - _BEST_LENGTH
-    return min(8, off if off > 0 else -2 * off) + max(0, bits - 8) + max(0, longest - 8)
+    return min(8, off if off > 0 else -2 * off) + max(0, bits - 10) + max(0, longest - 8) - 2 * variety

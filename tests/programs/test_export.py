@@ -57,9 +57,21 @@ int total(int *a, int n) {
   return s;
 }
 """
-EUCLID = """//@ requires a > 0 && b > 0; ensures \\result == gcd(a, b);
+EUCLID = """//@ requires a > 0 && b > 0;
+//@ ensures \\result == gcd(a, b);
 int gcd(int a, int b) { int p = 1; while (a != b) { p *= 2; if (a > b) a -= b; else b -= a; } return a; }
 """
+# Neither invariant states `i <= n`, which follows here from their reading only within the array.
+LARGEST = """/*@ requires n > 0 && \\valid(a + (0..n-1));
+    ensures \\exists integer k; 0 <= k < n && a[k] == \\result; */
+int largest(int *a, int n) {
+  int best = a[0], i;
+  for (i = 1; i < n; i++) if (a[i] > best) best = a[i];
+  //@ assert i == n;
+  return best;
+}
+"""
+BEST = ["\\forall integer k; 0 <= k < i ==> a[k] <= best", "\\exists integer k; 0 <= k < i && a[k] == best"]
 COPIED = ["0 <= i <= n", "\\forall integer k; 0 <= k < i ==> to[k] == \\at(from[k], Pre)"]
 PROOFS = {
     "conventions": (DIVISION, {1: ["x == q*y + r", "r >= 0"]}, "math"),
@@ -73,6 +85,7 @@ PROOFS = {
         },
         "math",
     ),
+    "bounds that go unsaid": (LARGEST, {1: BEST}, "math"),
     "inlined helper": (HELPER, {1: ["n >= 0", "t + 2*n == 2*\\at(n, Pre)"]}, "math"),
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
     "gcd and pow2": (EUCLID, {1: ["a > 0 && b > 0", "gcd(a, b) == \\at(gcd(a, b), Pre)", "pow2(p)"]}, "math"),

@@ -87,3 +87,9 @@ def test_a_broken_goal_gives_a_refutation():
     refutation = run("void f(int n) { while (n > 0) n -= 2;\nassert(n == 0); }", {"n": 3})[1].refutation
     assert (refutation.inputs, refutation.line, refutation.text) == ((("n", 3),), 2, "n == 0")
     assert [row.state[0] for _, row in refutation.rows] == [3, 1, -1]
+
+
+def test_quantifiers_share_one_allowance_in_a_run():
+    check = "//@ assert \\forall integer j, k; 0 <= j < 100 && 0 <= k < 100 ==> j + k + i >= 0;"
+    result = Interpreter(program_of(f"int main() {{ for (int i = 0; i < 5000; i++) {{\n{check}\n}} }}")).run()
+    assert (result.ending, 1 < result.steps < 100) == ("limit", True)

@@ -48,6 +48,7 @@ def test_what_cannot_be_modelled_is_refused_with_its_line_and_a_hint(before, sta
         ("switch (n) { case 0: while (n) { case 1: n--; } }", "middle of a loop"),
         ("switch (n) { case n: ; }", "must be a constant"),
         ("goto past; int v[n]; past: ;", "variable-length"),
+        ("n = n && ({ goto on; 1; }); on: ;", "within an expression"),
         ("n = 99999999999999999999999;", "too large"),
         ("/* open", "never closed"),
         ("#error stop here", "stop here"),

@@ -1,7 +1,7 @@
 """The file's own annotations, restated where Frama-C would reject them or read them otherwise."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from pycparser import c_ast
 
@@ -19,15 +19,14 @@ _KEYWORDS = {"assume": "admit", "check": "assert"}
 
 
 def comment(clauses: Iterable[str]) -> str:
-    text = " ".join(f"{each};" for each in clauses)
+    text = "\n    ".join(f"{each};" for each in clauses)
     return text and f"/*@ {text} */"
 
 
 def restate_entry(reading: Reading, edits: Edits, function: Function, facts: list[str]) -> None:
     """Frama-C would try to prove main's precondition, so there it is assumed as the body begins."""
     moved = ("requires",) if function.name == "main" else ()
-    for annotation, _ in function.contracts:
-        _restate(edits, annotation, without=(*UNCHECKED, *moved))
+    restate_contract(edits, function, without=(*UNCHECKED, *moved))
     assumed = [_text(each) for each in function.clauses if each.keyword in moved]
     for each in (*assumed, *facts):
         edits.insert(_body_start(edits, function), f"\n  {comment([f'admit {each}'])}")
@@ -54,9 +53,16 @@ def restate_inlined(reading: Reading, edits: Edits, function: Function, needs_st
         _before_returns(reading, edits, function, comment(promised))
 
 
-def restate_declared(edits: Edits, function: Function) -> None:
-    for annotation, _ in function.contracts:
-        _restate(edits, annotation)
+def restate_contract(edits: Edits, function: Function, without: tuple[str, ...] = ()) -> None:
+    """Frama-C takes one annotation for each declaration, with the preconditions first."""
+    for _, group in groupby(function.contracts, key=lambda contract: id(contract[1])):
+        annotations = [annotation for annotation, _ in group]
+        written = [each for annotation in annotations for each in annotation.clauses]
+        kept = sorted((each for each in written if each.keyword not in without), key=lambda c: c.keyword != "requires")
+        if len(annotations) > 1 or kept != written or not _stands(annotations[0], inlined=False):
+            restated = comment(f"{each.keyword} {_text(each)}" for each in kept)
+            for annotation in annotations:
+                edits.silence(annotation, f"{restated}\n" if restated and annotation is annotations[0] else "")
 
 
 def _before_returns(reading: Reading, edits: Edits, function: Function, check: str) -> None:
@@ -82,18 +88,19 @@ def _body_start(edits: Edits, function: Function) -> int:
 def _restate_body(reading: Reading, edits: Edits, function: Function, inlined: bool) -> bool:
     annotations = [found for node in descendants(function.definition) if (found := reading.unit.annotation(node))]
     for annotation in annotations:
-        _restate(edits, annotation, inlined=inlined)
+        # Within a body, Frama-C takes one clause to an annotation.
+        if len(annotation.clauses) > 1 or not _stands(annotation, inlined):
+            clauses = [
+                f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(each, inlined)}" for each in annotation.clauses
+            ]
+            edits.silence(annotation, "".join(f"{comment([each])} " for each in clauses))
     return bool(annotations)
 
 
-def _restate(edits: Edits, annotation: Annotation, without: tuple[str, ...] = (), inlined: bool = False) -> None:
-    kept = [each for each in annotation.clauses if each.keyword not in without]
-    in_body = any(each.keyword in ("assert", "admit", *_KEYWORDS) for each in kept)
-    changes = any(each.keyword in _KEYWORDS or not _is_plain(each.words, inlined) for each in kept)
-    if changes or len(kept) < len(annotation.clauses) or not annotation.closed or (in_body and len(kept) > 1):
-        clauses = [f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(each, inlined)}" for each in kept]
-        # Within a body, Frama-C takes one clause to an annotation.
-        edits.silence(annotation, " ".join(comment([each]) for each in clauses) if in_body else comment(clauses))
+def _stands(annotation: Annotation, inlined: bool) -> bool:
+    """Whether Frama-C reads it as we do."""
+    plain = all(each.keyword not in _KEYWORDS and _is_plain(each.words, inlined) for each in annotation.clauses)
+    return plain and annotation.closed
 
 
 def _is_plain(words: Words, inlined: bool) -> bool:

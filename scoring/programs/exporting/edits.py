@@ -23,7 +23,7 @@ class Edits:
 
     def silence(self, annotation: Annotation, instead: str = "") -> None:
         """Turn an annotation into a plain comment."""
-        self.insert(annotation.start, instead and f"{instead} ")
+        self.insert(annotation.start, instead)
         self.replace(annotation.start + 2, annotation.start + 3, " was:")
 
     def written(self, place: int, what: str) -> Token:

@@ -24,6 +24,7 @@ logic integer $fact(integer n) = n <= 0 ? 1 : n * $fact(n - 1);
 lemma $fact_positive: \forall integer n; $fact(n) >= 1;""",
     "gcd": r"""
 logic integer $gcd(integer a, integer b) = b == 0 ? \abs(a) : $gcd(b, a % b);
+lemma $gcd_zero: \forall integer a; $gcd(a, 0) == \abs(a);
 lemma $gcd_swap: \forall integer a, b; $gcd(a, b) == $gcd(b, a);
 lemma $gcd_same: \forall integer a; $gcd(a, a) == \abs(a);
 lemma $gcd_less: \forall integer a, b; $gcd(a - b, b) == $gcd(a, b);""",
@@ -31,6 +32,10 @@ lemma $gcd_less: \forall integer a, b; $gcd(a - b, b) == $gcd(a, b);""",
 predicate $pow2(integer n) = n == 1 || (n > 1 && n % 2 == 0 && $pow2(n / 2));
 lemma $pow2_double: \forall integer n; $pow2(n) ==> $pow2(2 * n);""",
 }
+# WP has shifts, but Z3 does not find these steps in its theory of them.
+_SHIFTS = r"""
+lemma $shift_none: \forall integer x; x << 0 == x;
+lemma $shift_step: \forall integer x, n; n > 0 ==> x << n == 2 * (x << (n - 1));"""
 _SUM = r"""
 logic integer $total{L}(TYPE *a, integer from, integer to) =
   to <= from ? 0 : $total{L}(a, from, to - 1) + a[to - 1];
@@ -55,6 +60,8 @@ def definitions(text: str, element_types: Iterable[str]) -> list[str]:
     types = sorted(element_types)
     blocks = [block for name, block in _NUMBER_FUNCTIONS.items() if uses(text, name)]
     macros = []
+    if re.search(r"loop invariant [^\n]*<< *[^\d\s]", text):
+        blocks.append(_SHIFTS)
     if uses(text, "sum"):
         blocks += [_SUM.replace("TYPE", each).replace("NAME", each.replace(" ", "_")) for each in types]
         macros.append("#define $sum(a, from, to) $total(&(a)[0], from, to)")

@@ -9,6 +9,7 @@ from scoring.errors import Refusal
 from scoring.programs.draft import LoopSite
 from scoring.programs.exporting.edits import Edits
 from scoring.programs.exporting.logic import PREFIX, printed
+from scoring.programs.exporting.partiality import spelled_out
 from scoring.programs.reading import Reading
 from scoring.programs.syntax import descendants
 
@@ -28,7 +29,13 @@ def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Seque
         edits.written(place, "a loop")
     arrays = [column.name for column in reading.program.scopes[number].columns if column.kind == "array"]
     inlined = site.function != reading.program.function
-    kept = [_with_known_lengths(each, site) for each in invariants if not _bounds_unknown_length(each, site, reading)]
+    endless, stated = _endless_arrays(reading, site), list[Node]()
+    for formula in invariants:
+        if endless.isdisjoint(free_names(formula)):
+            stated += spelled_out(formula)
+        elif formula.op not in COMPARISONS or all(node.op != "len" for node in walk(formula)):
+            stated.append(formula)
+    kept = dict.fromkeys(_with_known_lengths(each, site) for each in stated)
     clauses = [f"loop invariant {printed(each, arrays, inlined=inlined)};" for each in kept]
     clauses.append("loop assigns " + (", ".join(_assigned(reading, number)) or "\\nothing") + ";")
     indent = edits.indent_at(keyword.offset)
@@ -60,15 +67,18 @@ def _with_known_lengths(formula: Node, site: LoopSite) -> Node:
     return fold(formula, rebuild)
 
 
-def _bounds_unknown_length(formula: Node, site: LoopSite, reading: Reading) -> bool:
-    """`i <= len(a)` can hold only because a bad index ends a run. WP has no such rule, and no need of the fact."""
-    if formula.op not in COMPARISONS or reading.program.integers == "checked":
-        return False
+def _endless_arrays(reading: Reading, site: LoopSite) -> set[str]:
+    """The columns of arrays that may have any length.
+
+    `i <= len(a)` can hold of those only because a bad index ends a run. WP has no such rule, and no need of the fact.
+    """
+    clauses = reading.unit.functions[reading.program.function].clauses
+    if reading.program.integers == "checked" or any("len" in each.words for each in clauses):
+        return set()
     chosen = {
         each.cell.variable
         for each in reading.arrays
         if each.cell.kind == "parameter" and not free_names(each.length) <= {c.variable for c in each.cells.values()}
     }
-    measured = [site.cells.get(node.args[0].name) for node in walk(formula) if node.op == "len"]
-    has_contract = bool(reading.unit.functions[reading.program.function].contracts) and "len" in reading.unit.words
-    return not has_contract and any(cell and cell.variable in chosen for cell in measured)
+    names = {name for name, cell in site.cells.items() if cell.variable in chosen}
+    return names | {column for column, (_, name) in site.earlier.items() if name in names}
