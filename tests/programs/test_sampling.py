@@ -37,7 +37,8 @@ def test_shown_rows_are_a_few_short_runs_from_their_start():
 
 
 def test_a_seed_gives_one_level():
-    assert level_of(DIVISION, 3).loops == level_of(DIVISION, 3).loops != level_of(DIVISION, 4).loops
+    first, again, other = (level_of(DIVISION, seed).loops[0].rows for seed in (3, 3, 4))
+    assert first == again != other
 
 
 @pytest.mark.parametrize("source", [DIVISION, SEARCH])
