@@ -13,10 +13,18 @@ class Earnings:
         # For each loop, the move that has each earned impostor, by the impostor's place.
         self.earned: dict[int, dict[int, int]] = {loop: {} for loop in self.puzzle.impostors}
         self.rejected: set[int] = set()
+        # The bonus, by move.
+        self.shares: dict[int, int] = {}
 
     def claimable(self, claim: Claim, deadline: Deadline | None = None) -> set[int]:
         loop, impostors = self.puzzle.level.loop(claim.loop), self.puzzle.impostors[claim.loop]
-        return claimable(claim.formula, loop, impostors, self.earned[claim.loop], deadline)
+        earned = self.earned[claim.loop].keys()
+        return claimable(
+            claim.formula,
+            loop,
+            impostors,
+            lambda part: self.evidence.rules_out(Claim(claim.loop, part), deadline) - earned,
+        )
 
     def earn(self, move: int, claim: Claim) -> tuple[int, int]:
         """Give a move the impostors that it rules out. Returns how many it has, and what they are worth."""
@@ -27,7 +35,6 @@ class Earnings:
         facts = [(puzzle.weight(fact.detector), fact.formula) for fact in self.evidence.facts(claim.loop)]
         return len(caught), worth(caught, facts, puzzle.level.loop(claim.loop), puzzle.weights[NO_MACHINE])
 
-    def withdraw(self, move: int) -> None:
-        self.rejected.add(move)
+    def release(self, move: int) -> None:
         for loop, earned in self.earned.items():
             self.earned[loop] = {place: owner for place, owner in earned.items() if owner != move}

@@ -1,7 +1,8 @@
 """The states that are known to be reachable, and the facts that have survived them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node
@@ -18,6 +19,7 @@ from scoring.solver import LIGHT
 
 # Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.
 _MOST_FOUND = 300
+_REMEMBERED = 400
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,22 @@ class Sighting:
     inputs: Inputs
     # The id of the move whose arrival led to it, or 0 for one of the level's own rows.
     found_at: int = 0
+
+
+class _Shared:
+    """What every game of one puzzle works out alike."""
+
+    def __init__(self, puzzle: Puzzle) -> None:
+        self.states = {loop.number: [row.state for row in loop.rows] for loop in puzzle.level.loops}
+        self.theories: dict[tuple[str, int], Theory] = {}
+        self.ruled_out: dict[Claim, frozenset[int]] = {}
+
+
+_SHARED: WeakKeyDictionary[Puzzle, _Shared] = WeakKeyDictionary()
+
+
+def _shared(puzzle: Puzzle) -> _Shared:
+    return _SHARED.get(puzzle) or _SHARED.setdefault(puzzle, _Shared(puzzle))
 
 
 class Evidence:
@@ -44,8 +62,9 @@ class Evidence:
         self.broken_facts: dict[Claim, Sighting] = {}
         # A table's hidden rows that players have been shown, as their loop and place.
         self.revealed: list[tuple[int, int]] = []
-        self._states = {loop.number: [row.state for row in loop.rows] for loop in self.level.loops}
-        self._theories: dict[tuple[str, int], Theory] = {}
+        self._shared = _shared(puzzle)
+        # Its own, once a fact has fallen.
+        self._theories = self._shared.theories
 
     def breaks(self, sighting: Sighting, claim: Claim) -> bool:
         scope = self.level.loop(claim.loop).scope
@@ -60,12 +79,12 @@ class Evidence:
         if len(self.found) > _MOST_FOUND + len(self.broken_facts):
             self.found.remove(next(each for each in self.found if each not in self.broken_facts.values()))
         if broken:
-            self._theories.clear()
+            self._theories = {}
         return broken
 
     def breaking(self, claim: Claim, deadline: Deadline) -> Sighting | None:
         """The first known row that breaks the claim. Raises `OutOfTime` if it is too heavy to try on them all."""
-        loop, states = self.level.loop(claim.loop), self._states[claim.loop]
+        loop, states = self.level.loop(claim.loop), self._shared.states[claim.loop]
         holds = checker(claim.formula, loop.scope)
         stride = 256 if hardness(claim.formula) == Hardness.LINEAR else 1
         for start in range(0, len(states), stride):
@@ -77,6 +96,22 @@ class Evidence:
             if not start % 16:
                 deadline.check()
         return next((each for each in self.found if self.breaks(each, claim)), None)
+
+    def rules_out(self, claim: Claim, deadline: Deadline | None = None) -> frozenset[int]:
+        """The places of the impostors that break a claim. Kept, so that a slow claim takes only its own move's time."""
+        known = self._shared.ruled_out
+        if (places := known.pop(claim, None)) is None:
+            holds, found = checker(claim.formula, self.level.scopes[claim.loop]), []
+            for place, impostor in enumerate(self.puzzle.impostors[claim.loop]):
+                if holds(impostor.state) is False:
+                    found.append(place)
+                if deadline and not place % 4:
+                    deadline.check()
+            places = frozenset(found)
+        known[claim] = places
+        if len(known) > _REMEMBERED:
+            del known[next(iter(known))]
+        return places
 
     def counterexample(self, sighting: Sighting, formula: Node) -> Json | None:
         """A row as the player sees it. A table's rows are all that it has to hide, so only a few are given away."""
@@ -109,7 +144,7 @@ class Evidence:
     def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
         return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))
 
-    def detected_by(self, claim: Claim, deadline: Deadline, uses: Iterable[Claim] | None = None) -> tuple[str, ...]:
+    def detected_by(self, claim: Claim, deadline: Deadline, uses: Sequence[Claim] | None = None) -> tuple[str, ...]:
         """Every detector whose facts imply the claim, or `pooled` where only several together do.
 
         `uses` are facts already known to imply it.
@@ -120,7 +155,7 @@ class Evidence:
                 facts = [fact.claim for fact in self.facts(claim.loop) if name in (fact.detector, POOLED)]
                 self._theories[name, claim.loop] = self.theory(claim.loop, facts)
             theory = self._theories[name, claim.loop]
-            if uses is not None and all(each in theory.claims for each in uses):
+            if uses is not None and all(theory.has(each, deadline) for each in uses):
                 return True
             return bool(theory.claims) and theory.implies(claim.formula, deadline, LIGHT).status == "holds"
 

@@ -134,6 +134,8 @@ class Game:
         if entry is not None and entry.standing == "proved":
             if entry.judgement.verdict in ("novel", "undecided"):
                 turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=True)))
+            if share := self._position.earnings.shares.get(move.id):
+                turn.outcome.awards.append(Award(move.id, "bonus", share))
             return
         try:
             examined = self._examine(turn, move)
@@ -150,7 +152,7 @@ class Game:
                 turn.leave(move.id)
 
     def _reject(self, turn: Turn, move: Move) -> None:
-        self._position.earnings.withdraw(move.id)
+        self._position.earnings.rejected.add(move.id)
         turn.outcome.changed = True
         turn.outcome.awards += [Award(move.id, "impostors", 0), Award(move.id, "bonus", 0)]
         if entry := self._position.entries.get(move.id):
@@ -158,5 +160,7 @@ class Game:
             verdict = unaccepted if entry.standing == "accepted" else entry.judgement.verdict
             judgement = replace(entry.judgement, verdict=verdict, reason=reasons.REJECTED, impostors=0)
             turn.enter(replace(entry, judgement=judgement))
+            # A proved assertion stays proved and keeps its impostors, so that sending it again earns nothing.
             if entry.standing != "proved":
+                self._position.earnings.release(move.id)
                 turn.leave(move.id)

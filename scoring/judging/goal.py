@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scoring.budget import Deadline
 from scoring.judging.display import shown_failure, shown_refutation
-from scoring.judging.listing import listings
+from scoring.judging.listing import listings_in_proof
 from scoring.judging.moves import Goal, Json, Status
 from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
@@ -82,7 +82,7 @@ class Progress:
         found = []
         for loop in self.puzzle.level.loops:
             here = [claim for claim in claims if claim.loop == loop.number]
-            listed = listings([claim.formula for claim in here], loop)
+            listed = listings_in_proof([claim.formula for claim in here], loop)
             found += [claim for claim in here if claim.formula in listed]
         return found
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
-from scoring.assertions.logic import Meaning, assumed, broken, unknown_value
+from scoring.assertions.logic import Meaning, assumed, broken, translate, unknown_value
 from scoring.assertions.scope import Scope, State
 from scoring.assertions.tree import Node, free_names
 from scoring.budget import Deadline
 from scoring.entailment import Entailment, H, by_parts, entail
 from scoring.solver import LIGHT, NORMAL, Answer, mentions, solve
-from scoring.terms import Array, Term
+from scoring.terms import YES, Array, Term
 
 _SECONDS = 8
 
@@ -84,6 +84,10 @@ def follows(
     named = free_names(formula).union(*(free_names(each.formula) for each in result.uses))
     shared = [each for each, pair in aliases.items() if each not in result.uses and not named.isdisjoint(pair)]
     return Entailment("holds", (*result.uses, *shared))
+
+
+def always_has_value(scope: Scope, formula: Node) -> bool:
+    return translate(formula, _unknowns(scope, ()).bindings).defined is YES
 
 
 def fewest(scope: Scope, hypotheses: Sequence[H], formula: Node, deadline: Deadline) -> tuple[H, ...]:

@@ -5,19 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from scoring.assertions.evaluation import evaluator
-from scoring.assertions.tree import COMPARISONS, Node, free_names, make, walk
+from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, free_names, make, walk
 from scoring.level import Loop
 
 # A term cut into this many cases is a table. Fewer do, if each picks out only a pass or two of the loop.
 _MANY_CASES, _MANY_NARROW_CASES = 6, 3
 _LARGEST_COMPARISON = 80
+# A term is evaluated on thousands of rows here, even one that the assertion itself never gets to.
+_COSTLY = QUANTIFIERS | {"**", "<<", "fact", "gcd"}
+# Cases can be written in endless ways, but each needs its own numbers, or else a great deal of text.
+_MOST_NUMBERS_IN_ONE, _MOST_NUMBERS_IN_A_PROOF, _MOST_NODES_IN_A_PROOF = 9, 12, 500
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def _tests(formula: Node, loop: Loop) -> Iterator[tuple[Node, bool, int]]:
     """Each comparison of a term with a number: whether it picks that one value, or cuts just after it."""
     for node in walk(formula):
-        if node.op not in COMPARISONS or node.size > _LARGEST_COMPARISON:
+        if (
+            node.op not in COMPARISONS
+            or node.size > _LARGEST_COMPARISON
+            or any(each.op in _COSTLY for each in walk(node))
+        ):
             continue
         for op, (term, other) in ((node.op, node.args), (_MIRRORED.get(node.op, node.op), node.args[::-1])):
             if not free_names(other) and free_names(term) and free_names(term) <= loop.scope.positions.keys():
@@ -37,7 +45,24 @@ def _narrow_cases(term: Node, picks: set[int], cuts: Sequence[int], loop: Loop) 
     return sum(len(each) <= 2 for each in passes.values())
 
 
-def listings(formulas: Iterable[Node], loop: Loop) -> set[Node]:
+def _numbers(formula: Node) -> set[int]:
+    return {abs(node.number) for node in walk(formula) if node.op == "int"}
+
+
+def listings_in_proof(formulas: Sequence[Node], loop: Loop) -> set[Node]:
+    """Of the assertions that a proof needs at one loop, some that it must do without if it is not to be a table."""
+    numbers = set[int]().union(*map(_numbers, formulas))
+    if len(numbers) > _MOST_NUMBERS_IN_A_PROOF or sum(each.size for each in formulas) > _MOST_NODES_IN_A_PROOF:
+        return {max(formulas, key=lambda each: (len(_numbers(each)), each.size))}
+    return _by_cases(formulas, loop)
+
+
+def listings(parts: Sequence[Node], loop: Loop) -> set[Node]:
+    """Those parts of an assertion that only list cases."""
+    return _by_cases(parts, loop) | {part for part in parts if len(_numbers(part)) > _MOST_NUMBERS_IN_ONE}
+
+
+def _by_cases(formulas: Iterable[Node], loop: Loop) -> set[Node]:
     """Those of the formulas that, between them, go through some term's values one by one."""
     tests: dict[Node, set[tuple[bool, int]]] = defaultdict(set)
     testers: dict[Node, set[Node]] = defaultdict(set)

@@ -1,13 +1,12 @@
 """What a proved assertion earns: the impostors that it is the first to rule out, unless it only lists cases."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import Node, free_names, split
-from scoring.budget import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.impostors import Impostor
 from scoring.judging.listing import listings
@@ -44,26 +43,17 @@ def _pins_a_column(part: Node, loop: Loop, caught: Sequence[Impostor], needed: i
 
 
 def claimable(
-    formula: Node, loop: Loop, impostors: Sequence[Impostor], earned: Collection[int], deadline: Deadline | None
+    formula: Node, loop: Loop, impostors: Sequence[Impostor], at_large: Callable[[Node], Set[int]]
 ) -> set[int]:
-    """The places of the impostors that this assertion would earn if it were proved now."""
-    counts = len({impostor.iteration for impostor in impostors})
-    needed = min(ITERATIONS_NEEDED, (counts + 1) // 2)
-    at_large = [(place, impostor) for place, impostor in enumerate(impostors) if place not in earned]
+    """The places of the impostors that this assertion would earn, given the unearned ones that each part rules out."""
+    needed = min(ITERATIONS_NEEDED, (len({impostor.iteration for impostor in impostors}) + 1) // 2)
     parts = [part for part in dict.fromkeys(split(formula)) if part.size <= LARGEST_PART]
     listed = listings(parts, loop)
     claimed: set[int] = set()
     for part in [part for part in parts if part not in listed][:_MOST_PARTS]:
-        holds = checker(part, loop.scope)
-        ruled_out = {}
-        for place, impostor in at_large:
-            if holds(impostor.state) is False:
-                ruled_out[place] = impostor.iteration
-            if deadline and not place % 8:
-                deadline.check()
-        caught = [impostors[place] for place in ruled_out]
-        if len(set(ruled_out.values())) >= needed and not _pins_a_column(part, loop, caught, needed):
-            claimed.update(ruled_out)
+        caught = [impostors[place] for place in at_large(part)]
+        if len({each.iteration for each in caught}) >= needed and not _pins_a_column(part, loop, caught, needed):
+            claimed |= at_large(part)
     return claimed
 
 

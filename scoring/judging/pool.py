@@ -10,8 +10,8 @@ from scoring.assertions.printing import to_c
 from scoring.budget import Deadline
 from scoring.judging.puzzle import Blocker, Puzzle
 from scoring.programs.failures import Failure
-from scoring.programs.houdini import Houdini
-from scoring.programs.prover import Claim, Prover
+from scoring.programs.houdini import houdini_for
+from scoring.programs.prover import Claim
 from scoring.solver import NORMAL
 
 
@@ -32,7 +32,7 @@ class Waiting:
     blocker: Blocker | None
     # The keys of helpers with which the solver stalled, and which so give no reason to try again.
     stalled_with: set[str] = field(default_factory=set)
-    # Whether the solver stalled on it with only the proved claims, so that it needs other company to be worth a try.
+    # Whether the solver has stalled on it, which sends it to the back of the queue.
     stalled: bool = False
     excluded_by: dict[Claim, bool] = field(default_factory=dict)
 
@@ -40,7 +40,7 @@ class Waiting:
 class Pool:
     def __init__(self, puzzle: Puzzle) -> None:
         self.level = puzzle.level
-        self.houdini = Houdini(Prover(self.level.program)) if self.level.program else None
+        self.houdini = houdini_for(self.level.program) if self.level.program else None
         # Each with the id of the move whose arrival proved it, or 0.
         self.proved: dict[Claim, int] = dict.fromkeys(puzzle.proved, 0)
         self.waiting = {claim: Waiting(blocker) for claim, blocker in puzzle.unproved.items() if blocker is not None}
@@ -50,28 +50,41 @@ class Pool:
             self.proved.setdefault(claim, now)
             self.waiting.pop(claim, None)
 
-    def retry(self, now: int, deadline: Deadline) -> dict[Claim, Failure | None]:
-        """Try the waiting claims that have a chance. Gives the ones that were tried and failed, with the reason."""
-        hopeful = self._hopeful()
-        if len(hopeful) == 1 and self.waiting[hopeful[0]].stalled:
-            del self.waiting[hopeful.pop()]
-        if not hopeful or self.houdini is None:
-            return {}
-        helpers = {claim: self._helpers(claim, hopeful) for claim in hopeful}
-        survivors = self.houdini.largest(hopeful, list(self.proved), NORMAL, deadline)
+    def retry(self, now: int, deadline: Deadline) -> dict[Claim, Failure]:
+        """Try the waiting claims that have a chance. Gives the ones that failed, with the reason.
+
+        The most promising go first, in ever larger company, so that junk cannot use up their time.
+        """
+        failed: dict[Claim, Failure] = {}
+        hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
+        tried: list[Claim] = []
+        for count in range(len(hopeful).bit_length() + 1):
+            batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting)
+            alone_again = len(batch) == 1 and self.waiting[batch[0]].stalled and self.waiting[batch[0]].blocker is None
+            if batch and batch != tried and not alone_again and deadline.left:
+                failed |= self._try(batch, now, deadline)
+                tried = batch
+        for claim in [each for each, waiting in self.waiting.items() if waiting.blocker is None]:
+            del self.waiting[claim]
+        return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
+
+    def _try(self, batch: Sequence[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
+        assert self.houdini is not None
+        helpers = {claim: self._helpers(claim, batch) for claim in batch}
+        survivors = self.houdini.largest(batch, list(self.proved), NORMAL, deadline)
         self.mark_proved(survivors.proved, now)
         for claim, failure in survivors.dropped.items():
             if failure is not None:
-                self.waiting[claim] = Waiting(failure.states)
-            elif self.waiting[claim].blocker is None:
-                del self.waiting[claim]
-            else:
+                self.waiting[claim] = Waiting(failure.states, stalled=self.waiting[claim].stalled)
+            elif deadline.left:
+                # With no time left the solver was never asked, and the claim keeps its chance.
+                self.waiting[claim].stalled = True
                 self.waiting[claim].stalled_with.update(map(key, helpers[claim]))
-        return survivors.dropped
+        return {claim: failure for claim, failure in survivors.dropped.items() if failure}
 
-    def _hopeful(self) -> list[Claim]:
-        """The largest set of waiting claims in which each one's blocker is excluded by a proved claim or a member."""
-        hopeful = list(self.waiting)
+    def _hopeful(self, claims: Iterable[Claim]) -> list[Claim]:
+        """The largest set of these in which each one's blocker is excluded by a proved claim or by a member."""
+        hopeful = list(claims)
         while True:
             kept = [each for each in hopeful if self.waiting[each].blocker is None or self._helpers(each, hopeful)]
             if len(kept) == len(hopeful):

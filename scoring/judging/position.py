@@ -79,7 +79,8 @@ class Position:
             "now": self.now,
             "proved": [[claim(each), at] for each, at in self.pool.proved.items() if at],
             "waiting": [
-                [claim(each), why.blocker, sorted(why.stalled_with)] for each, why in self.pool.waiting.items()
+                [claim(each), why.blocker, sorted(why.stalled_with), why.stalled]
+                for each, why in self.pool.waiting.items()
             ],
             "entries": [
                 [asdict(each.move), claim(each.claim), each.standing, asdict(each.judgement)]
@@ -92,6 +93,7 @@ class Position:
             "revealed": list(self.evidence.revealed),
             "earned": [[loop, list(earned.items())] for loop, earned in self.earnings.earned.items()],
             "rejected": sorted(self.earnings.rejected),
+            "shares": list(self.earnings.shares.items()),
             "refutation": progress.refutation,
             "proof": None if progress.proof is None else [claim(each) for each in progress.proof],
             "proved_at": progress.proved_at,
@@ -115,7 +117,8 @@ class Position:
     def _load_play(self, saved: Json) -> None:
         self.now = saved["now"]
         self.pool.waiting = {
-            self._claim(stored): Waiting(blocker, set(stalled)) for stored, blocker, stalled in tuples(saved["waiting"])
+            self._claim(stored): Waiting(blocker, set(helpers), stalled)
+            for stored, blocker, helpers, stalled in tuples(saved["waiting"])
         }
         for move, stored, standing, fields in saved["entries"]:
             judgement = Judgement(**{name: tuples(value) for name, value in fields.items()})
@@ -123,3 +126,4 @@ class Position:
         self.evidence.revealed = list(tuples(saved["revealed"]))
         self.earnings.earned = {loop: dict(earned) for loop, earned in saved["earned"]}
         self.earnings.rejected = set(saved["rejected"])
+        self.earnings.shares = dict(saved["shares"])

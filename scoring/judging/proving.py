@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from scoring.budget import Deadline, OutOfTime
 from scoring.judging import reasons
@@ -11,7 +12,7 @@ from scoring.judging.moves import Award, Judgement, Move, Status
 from scoring.judging.points import bonus
 from scoring.judging.pool import Waiting
 from scoring.judging.position import Position
-from scoring.judging.screening import Entry, Screen
+from scoring.judging.screening import Entry, Screen, waiting_key
 from scoring.judging.turn import Turn
 from scoring.programs.failures import Failure
 from scoring.programs.prover import Claim, Prover
@@ -26,11 +27,18 @@ class Proving:
 
     def __init__(self, position: Position, screen: Screen, prover: Prover, past: Position | None) -> None:
         self.position, self.pool, self.screen, self.prover, self.past = position, position.pool, screen, prover, past
-        self.search = Search(prover.program)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.prover.program)
 
     def add_helper(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
         """A `detectable` or `duplicate` assertion can be inductive where the facts that imply it are not."""
-        if not judgement.proved and claim not in self.pool.waiting:
+        if self.pool.proved.get(claim) and claim not in self.position.puzzle.unproved:
+            # A helper that was proved and is now judged again. With no entry, its claim would pass for a fact.
+            if all(each.claim != claim for each in self.position.entries.values()):
+                turn.enter(Entry(move, claim, "proved", judgement))
+        elif not judgement.proved and claim not in self.pool.waiting:
             self.pool.waiting[claim] = Waiting(None)
             turn.wait(Entry(move, claim, "helper", judgement))
             self._settle(turn, Deadline(3))
@@ -51,10 +59,12 @@ class Proving:
             judgement = replace(judgement, obligations={**statuses, "goal": self.position.progress.status_with(claim)})
             if judgement.verdict == "undecided":
                 return turn.tell(judgement)
-            self.pool.waiting[claim] = Waiting(failures[0].states if failures else None, stalled=not failures)
+            self.pool.waiting[claim] = Waiting(
+                failures[0].states if failures else None, stalled="unknown" in statuses.values()
+            )
             judgement = self._unproved(judgement, claim, failures[0] if failures else None)
         turn.wait(Entry(move, claim, "waiting", judgement))
-        self._settle(turn, Deadline(8))
+        self._settle(turn, Deadline(15))
 
     def _was_proved(self, claim: Claim) -> bool:
         return self.past is not None and 0 < self.past.pool.proved.get(claim, 0) <= self.position.now
@@ -113,6 +123,8 @@ class Proving:
         elif judgement.verdict == "novel":
             judgement = turn.pay(judgement, entry.claim, accepted=False)
         turn.enter(replace(entry, standing="proved", judgement=replace(judgement, proved=True, obligations=None)))
+        if entry.standing == "waiting" and judge_again:
+            turn.reopen([waiting_key(entry.move.id)])
 
     def _reach_for_goal(self, turn: Turn) -> None:
         position, progress = self.position, self.position.progress
@@ -121,4 +133,5 @@ class Proving:
             return
         earliest = {each.move.player: each.move.id for each in reversed(position.provers())}
         if earliest and not turn.practice and (share := bonus(position.puzzle) // len(earliest)):
-            turn.outcome.awards += [Award(move, "bonus", share) for move in sorted(earliest.values())]
+            position.earnings.shares = dict.fromkeys(sorted(earliest.values()), share)
+            turn.outcome.awards += [Award(move, "bonus", share) for move in position.earnings.shares]

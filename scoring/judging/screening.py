@@ -1,10 +1,9 @@
 """The verdicts that need no proof: trivial, detectable and duplicate."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scoring.assertions.evaluation import checker
 from scoring.budget import Deadline
 from scoring.entailment import Hardness, hardness
 from scoring.judging import reasons
@@ -48,19 +47,21 @@ class Screen:
         result = baseline.implies(claim.formula, deadline)
         if result.status == "holds":
             return self._following(move, claim, "detectable", result.uses, deadline)
-        known = self._theory("known", claim.loop, [*baseline.claims, *self._established(move)])
-        if len(known.claims) > len(baseline.claims):
-            result = known.implies(claim.formula, deadline)
+        would_earn, established = self.earnings.claimable(claim, deadline), self._established(move)
+        covered = frozenset[int]().union(*map(self.evidence.rules_out, established))
         # A pasted list of cases can imply the real invariant. It earned nothing, and must not use the real one up.
-        would_earn = self.earnings.claimable(claim, deadline)
-        if result.status == "holds" and not would_earn:
-            return self._following(move, claim, "duplicate", result.uses, deadline)
-        detected_by = self.evidence.detected_by(claim, deadline.within(3))
-        if twin := self._twin(move, claim, known, would_earn, deadline):
+        is_new = bool(would_earn or self.evidence.rules_out(claim, deadline) - covered)
+        known = self._theory("known", claim.loop, [*baseline.claims, *established])
+        if not is_new:
+            result = known.implies(claim.formula, deadline) if established else result
+            if result.status == "holds":
+                return self._following(move, claim, "duplicate", result.uses, deadline)
+            is_new = result.status == "fails"
+        twin = self._twin(move, claim, known, covered, would_earn)
+        detected_by = self.evidence.detected_by(claim, deadline.within(2))
+        if twin:
             return Judgement(move.id, "duplicate", reasons.WAITING_TWIN, detected_by, rests_on=twin)
-        if result.status == "fails" or would_earn:
-            return Judgement(move.id, "novel", "", detected_by)
-        return Judgement(move.id, "undecided", reasons.UNDECIDED, detected_by)
+        return Judgement(move.id, "novel" if is_new else "undecided", "" if is_new else reasons.UNDECIDED, detected_by)
 
     def _established(self, move: Move) -> list[Claim]:
         """What was proved, or on a table accepted, among the moves before this one."""
@@ -71,7 +72,7 @@ class Screen:
     def _theory(self, name: str, loop: int, claims: Sequence[Claim]) -> Theory:
         theory = self._theories.get((name, loop))
         if theory is None or list(theory.claims) != list(dict.fromkeys(claims)):
-            theory = self._theories[name, loop] = self.evidence.theory(loop, claims)
+            theory = self._theories[name, loop] = Theory(self.evidence.level.scopes[loop], claims)
         return theory
 
     def _following(
@@ -96,27 +97,21 @@ class Screen:
         return (*keys, *(waiting_key(accepted[claim]) for claim in claims if claim in accepted))
 
     def _twin(
-        self, move: Move, claim: Claim, known: Theory, would_earn: set[int], deadline: Deadline
+        self, move: Move, claim: Claim, known: Theory, covered: Set[int], would_earn: Set[int]
     ) -> tuple[str, ...]:
         """If an earlier waiting assertion says the same and would earn as much, the keys that this rests on."""
-        scope, impostors = known.scope, self.evidence.puzzle.impostors[claim.loop]
-        holds = checker(claim.formula, scope)
-        for entry in self.entries.values():
-            if (
-                entry.standing not in ("waiting", "accepted")
-                or entry.move.id >= move.id
-                or entry.claim.loop != claim.loop
-            ):
-                continue
+        scope, rules_out, deadline = known.scope, self.evidence.rules_out, Deadline(2)
+        earlier = (each for each in self.entries.values() if each.move.id < move.id and each.claim.loop == claim.loop)
+        for entry in (each for each in earlier if each.standing in ("waiting", "accepted")):
             if entry.claim == claim:
                 return (waiting_key(entry.move.id),)
-            other = checker(entry.claim.formula, scope)
-            differing = (each.state for each in impostors if deadline.left and holds(each.state) != other(each.state))
-            if any(map(known.meets, differing)) or not would_earn <= self.earnings.claimable(entry.claim, deadline):
+            if (rules_out(claim) ^ rules_out(entry.claim)) - covered or not would_earn <= self.earnings.claimable(
+                entry.claim
+            ):
                 continue
             uses: list[Claim] = []
             for given, wanted in ((entry.claim, claim), (claim, entry.claim)):
-                result = Theory(scope, [given, *known.claims]).implies(wanted.formula, deadline.within(2), LIGHT)
+                result = Theory(scope, [given, *known.claims]).implies(wanted.formula, deadline, LIGHT)
                 if result.status != "holds":
                     break
                 uses += result.uses

@@ -9,10 +9,10 @@ from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.assertions.tree import Node, split
 from scoring.budget import Deadline
 from scoring.entailment import Entailment
-from scoring.judging.implication import follows
+from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
 from scoring.programs.prover import Claim
-from scoring.solver import NORMAL
+from scoring.solver import LIGHT, NORMAL
 
 Implication = Entailment[Claim, State]
 
@@ -26,6 +26,7 @@ class Theory:
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
         self._states = list(states)
         self._meets: dict[State, bool] = {}
+        self._others = dict.fromkeys(self.claims, True)
         self._learned: deque[State] = deque(maxlen=100)
         self._parts = {part: claim for claim in self.claims for part in split(claim.formula)}
 
@@ -34,9 +35,28 @@ class Theory:
             self._meets[state] = all(check(state) for check in self._checks)
         return self._meets[state]
 
-    def implies(self, formula: Node, deadline: Deadline, effort: int = NORMAL) -> Implication:
+    def has(self, claim: Claim, deadline: Deadline) -> bool:
+        """Whether another theory's claim follows from this one. Those are few, so the answers are kept."""
+        if claim not in self._others:
+            self._others[claim] = self.implies(claim.formula, deadline, LIGHT).status == "holds"
+        return self._others[claim]
+
+    def _plainly(self, formula: Node, depth: int = 0) -> list[Claim]:
+        """Claims that the formula merely repeats, joins or weakens. Empty where it takes more than that."""
         if formula in self._parts:
-            return Entailment("holds", (self._parts[formula],))
+            return [self._parts[formula]]
+        if formula.op not in ("&&", "||", "==>") or depth > 8:
+            return []
+        left, right = (self._plainly(arg, depth + 1) for arg in formula.args)
+        if formula.op == "&&":
+            return left and right and left + right
+        if formula.op == "||" and left:
+            return left
+        return right if right and always_has_value(self.scope, formula.args[0]) else []
+
+    def implies(self, formula: Node, deadline: Deadline, effort: int = NORMAL) -> Implication:
+        if uses := self._plainly(formula):
+            return Entailment("holds", tuple(dict.fromkeys(uses)))
         holds = checker(formula, self.scope)
         for state in self._learned:
             if holds(state) is False:

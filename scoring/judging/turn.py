@@ -60,7 +60,7 @@ class Turn:
         if not is_fact and all(each.claim != entry.claim for each in position.entries.values()):
             position.pool.waiting.pop(entry.claim, None)
         if entry.standing != "helper":
-            self._reopen([waiting_key(move)])
+            self.reopen([waiting_key(move)])
 
     def witness(self, sighting: Sighting) -> None:
         """A new row may break facts, and assertions that were waiting."""
@@ -73,7 +73,7 @@ class Turn:
                 self.tell_false(entry.move.id, entry.claim, sighting)
                 self.leave(entry.move.id)
         if fallen:
-            self._reopen([key(claim) for claim in fallen])
+            self.reopen([key(claim) for claim in fallen])
 
     def pay(self, judgement: Judgement, claim: Claim, *, accepted: bool) -> Judgement:
         impostors, points = self.position.earnings.earn(judgement.move, claim)
@@ -82,7 +82,7 @@ class Turn:
         reason = reasons.novel(impostors, points, accepted=accepted, practice=self.practice)
         return replace(judgement, verdict="novel", reason=reason, impostors=impostors, counterexample=None, rests_on=())
 
-    def _reopen(self, keys: Collection[str]) -> None:
+    def reopen(self, keys: Collection[str]) -> None:
         told = self.outcome.judgements
         stored = [move for move in (self._recall(keys) if self._recall else ()) if move.id not in told]
         fresh = [self._moves[move] for move, each in told.items() if not set(keys).isdisjoint(each.rests_on)]

@@ -2,12 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
 from scoring.budget import Deadline
 from scoring.programs.failures import Failure
+from scoring.programs.form import Program
 from scoring.programs.prover import Check, Claim, Prover, closure
 from scoring.solver import LIGHT, NORMAL
+
+_CLAIM_SECONDS = 4
+_REMEMBERED = 2_000
 
 
 @dataclass(frozen=True)
@@ -26,8 +31,10 @@ class Houdini:
     def check(self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline) -> Check:
         if claim in self._uses and all(each in given for each in self._uses[claim]):
             return Check("holds", self._uses[claim])
-        result = self.prover.keeps(claim, list(given), effort, deadline)
+        result = self.prover.keeps(claim, list(given), effort, deadline.within(_CLAIM_SECONDS))
         if result.status == "holds":
+            if len(self._uses) > _REMEMBERED:
+                self._uses.clear()
             self._uses[claim] = result.uses
         return result
 
@@ -94,3 +101,9 @@ class Houdini:
             if smaller is not None:
                 allowed, needed = rest, smaller
         return [claim for claim in allowed if claim in needed]
+
+
+@lru_cache(maxsize=8)
+def houdini_for(program: Program) -> Houdini:
+    """Every player has a game of a practice level, and they can all share what is known of its program."""
+    return Houdini(Prover(program))

@@ -33,6 +33,11 @@ SOURCES = {
             while (x < 100) { x++; if (x > 50) y++; }
             assert(y == 100);
         }""",
+    "pair": """
+        void pair(int n, int u, int v, int w) {
+            int i = 0, a = 0, b = 0;
+            while (i < n) { int t = b - i*i*i - i; b += 3*a - 6*i + 2; a += 2*i + 4 + t; i++; }
+        }""",
     "nested": """
         void grid(int w, int h) {
             assume(w >= 0 && h >= 0);

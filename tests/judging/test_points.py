@@ -57,6 +57,7 @@ def test_a_restated_invariant_earns_nothing():
         [f"i == {i} ==> s == {s}" for i, s in enumerate(SUMS)],
         ["i > 7 || " + " || ".join(f"i == {i} && s == {s}" for i, s in enumerate(SUMS[:8]))],
         ["s == (" + "".join(f"i < {i + 1} ? {s} : " for i, s in enumerate(SUMS)) + "0)"],
+        [" && ".join(f"({i} - i || !(s - {s}))" for i, s in enumerate(SUMS))],
         ["i > 6 || " + " || ".join(f"i - {i} == 0 && s == {s}" for i, s in enumerate(SUMS[:7]))],
     ],
 )
@@ -128,6 +129,16 @@ def test_the_bonus_is_shared_by_those_whom_the_proof_needs():
 def test_a_practice_level_pays_nothing():
     outcome = engine.Game(puzzle("division"), practice=True).play(Move(1, 1, 1, "x == q*y + r"))
     assert (outcome.judgements[1].verdict, outcome.awards) == ("novel", [])
+
+
+def test_a_rejection_cannot_be_undone_by_sending_again_but_can_by_an_admin():
+    (first,) = play("division", "x == q*y + r")
+    match, paid = first.match, first.points
+    match.record(match.game.reject(match.moves[1]))
+    (again,) = play(None, "x == q*y + r", match=match, player=1)
+    assert (first.points, again.points) == (0, 0)
+    match.record(match.game.accept(match.moves[1]))
+    assert first.points == paid
 
 
 @pytest.fixture

@@ -147,3 +147,26 @@ def test_those_proved_together_are_judged_against_earlier_ones_only():
     assert (whole.verdict, half.verdict) == ("novel", "novel")
     first, second = play("pyramid", STONES, f"{STONES} && {LAYER}")
     assert [first.points, second.points] == [each.points for each in play("pyramid", STONES, LAYER)]
+
+
+A, B = "a == i*i + 3*i", "b == i*i*i + i"
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        [f"{A} && u*u*u + v*v*v + w*w*w != {cubes}" for cubes in (33, 42)],
+        [f"{A} || (\\exists integer p; 0 <= p < 1500 && 0*gcd(3**2000 + p, 5**1500) != 0)"],
+    ],
+    ids=["hard for the solver", "slow on impostors"],
+)
+def test_waiting_junk_does_not_stop_two_assertions_from_proving_each_other(junk):
+    match = play("pair", *junk, player=1)[0].match
+    played = play("pair", A, B, match=match, player=2)
+    assert [each.verdict for each in played] == ["novel", "novel"]
+    assert [each.points for each in played] == [each.points for each in play("pair", A, B)]
+
+
+def test_a_duplicate_is_told_once_its_twin_is_proved():
+    _, twin, _ = play("pyramid", STONES, STONES, LAYER)
+    assert (twin.verdict, twin.proved, twin.points, len(twin.follows_from)) == ("duplicate", True, 0, 1)
