@@ -26,6 +26,7 @@ SHAPE_RULES = env.str("LOOPWRIGHT_SHAPE_RULES", "published")
 ENGINE_LIMITS = {name: env.int(f"LOOPWRIGHT_{name.upper()}", value) for name, value in asdict(Limits()).items()}
 SUBMIT_RATE = rate("LOOPWRIGHT_SUBMIT_RATE", "120/min")
 PREVIEW_RATE = rate("LOOPWRIGHT_PREVIEW_RATE", "600/min")
+LONG_TEXT_RATE = rate("LOOPWRIGHT_LONG_TEXT_RATE", "512/min")
 REGISTER_RATE = rate("LOOPWRIGHT_REGISTER_RATE", "120/min")
 SIGN_IN_RATE = rate("LOOPWRIGHT_SIGN_IN_RATE", "30/min")
 MAX_QUEUED = env.int("LOOPWRIGHT_MAX_QUEUED", 50)
@@ -47,6 +48,14 @@ ALLOWED_HOSTS = env.list("LOOPWRIGHT_HOSTS", default=["localhost", "127.0.0.1", 
 PROXIES = env.int("LOOPWRIGHT_PROXIES", 0)
 if PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+if env.bool("LOOPWRIGHT_HTTPS", False):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # Prometheus comes from behind the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^metrics$"]
+    SECURE_HSTS_SECONDS = env.int("LOOPWRIGHT_HSTS_SECONDS", 31_536_000)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+METRICS_TOKEN = env.str("LOOPWRIGHT_METRICS_TOKEN", "")
+HEARTBEAT = env.str("LOOPWRIGHT_HEARTBEAT", "")
 
 _origins = env.list("LOOPWRIGHT_CORS_ORIGINS", default=[])
 CORS_ALLOW_ALL_ORIGINS = "*" in _origins
@@ -69,6 +78,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "games.api.health.answer_health_checks",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "corsheaders.middleware.CorsMiddleware",
@@ -151,7 +161,8 @@ if env.str("DATABASE_URL", ""):
 if "sqlite" in _database["ENGINE"]:
     _options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
 else:
-    _options = {"connect_timeout": 5}
+    # Prepared statements: planning a submission's queries costs PostgreSQL more than running them.
+    _options = {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 3}
 DATABASES = {
     "default": {
         **_database,

@@ -27,20 +27,24 @@ MAX_ATTEMPTS = 2
 def judge_waiting(level_id: int) -> None:
     """Judge the level for one turn. Running this twice, or in two workers at once, changes nothing."""
     deadline = time.monotonic() + TURN_SECONDS
-    with locks.hold(locks.LEVEL, level_id) as held:
-        if not held:
-            return
-        level = queueing.level_to_judge(level_id)
-        while level and time.monotonic() < deadline and (steps := _next_steps(level)):
-            _judge(level, steps)
     # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-    if time.monotonic() >= deadline or queueing.first_queued(level_id):
-        waking.judge(level_id)
+    while _judge_a_batch(level_id) and queueing.has_work(level_id):
+        if time.monotonic() >= deadline:
+            waking.judge(level_id)
+            return
 
 
-def _next_steps(level: Level) -> Sequence[Step]:
+def _judge_a_batch(level_id: int) -> bool:
+    """False if another worker has the level."""
+    with locks.hold(locks.LEVEL, level_id) as held:
+        if held and (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found)):
+            _judge(found[0], steps)
+        return held
+
+
+def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
     """A waiting decision, or else the next submissions that share a pool."""
-    if decision := queueing.first_decision(level.pk):
+    if decision:
         return [Decision.objects.get(pk=decision)]
     queued = queueing.queued(level.pk, BATCH_SIZE)
     if not queued or queued[0].suspect or queued[0].attempts:
@@ -50,24 +54,24 @@ def _next_steps(level: Level) -> Sequence[Step]:
 
 def _pool_for(level: Level, step: Step) -> Pool:
     submission = step if isinstance(step, Submission) else step.submission
-    if not level.practice:
-        return queueing.shared_pool(level.pk)
-    return Pool.objects.defer("saved", "view", "proof").get_or_create(level=level, player_id=submission.player_id)[0]
+    player_id = submission.player_id if level.practice else None
+    return queueing.pool(level.pk, player_id) or Pool.objects.create(level=level, player_id=player_id)
 
 
 def _judge(level: Level, steps: Sequence[Step]) -> None:
     pool = _pool_for(level, steps[0])
     opened = pools.take(level, pool)
     _record_attempt(steps)
-    deadline = time.monotonic() + BATCH_SECONDS
+    start = time.monotonic()
     played: list[Step] = []
     try:
         for step in steps:
             opened.ledger.play(opened.game, step)
             played.append(step)
-            if time.monotonic() > deadline:
+            if time.monotonic() > start + BATCH_SECONDS:
                 break
         snapshot = recording.Snapshot.of(opened.game) if opened.ledger.changed or not pool.judged_up_to else None
+        pool.solver_seconds += time.monotonic() - start
         shapes = {
             each.pk: {} if each.given_up else recording.shape_fields(each.text)
             for each in played
@@ -92,7 +96,7 @@ def _judge(level: Level, steps: Sequence[Step]) -> None:
         return
     for move, judgement in opened.ledger.judgements.items():
         log.info("submission=%d level=%s verdict=%s", move, level.slug, judgement.verdict)
-    pools.keep(pool, opened)
+    pools.keep(level, pool, opened)
 
 
 def _record_attempt(steps: Sequence[Step]) -> None:

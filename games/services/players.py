@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
@@ -50,8 +49,8 @@ def issue_token(player: Player) -> str:
 
 
 def find_token(token: str) -> Token | None:
-    player: Any = queueing.token_holder(digest(token))
-    return player and Token(pk=player.token_id, player=player)
+    found = queueing.token_holder(digest(token))
+    return Token(pk=found[1], player=found[0]) if found else None
 
 
 def revoke_tokens(player: Player, *, keep: Token | None = None) -> None:

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.conf import settings
 
 from games.models import Level, LevelData, Pool, Reliance
+from games.services import queueing
 from games.services.ledger import Ledger, reliance_key
 from scoring import engine
 from scoring.judging.moves import Move
@@ -18,9 +19,9 @@ def puzzle_of(level: Level) -> engine.Puzzle:
     return engine.load_puzzle(bytes(LevelData.objects.values_list("puzzle", flat=True).get(level=level)))
 
 
-@lru_cache(maxsize=8)
-def _practice_puzzle(level: Level, stamp: UUID) -> engine.Puzzle:
-    """All of a practice level's pools share one puzzle."""
+@lru_cache(maxsize=settings.CACHED_GAMES)
+def _kept_puzzle(level: Level, stamp: UUID) -> engine.Puzzle:
+    """Loading a puzzle costs ten times as much as opening a game of it, and a practice level's games share one."""
     return puzzle_of(level)
 
 
@@ -30,26 +31,30 @@ class OpenPool:
     def __init__(self, level: Level, pool: Pool) -> None:
         self.pool_id = pool.pk
         self.ledger = Ledger()
-        puzzle = _practice_puzzle(level, level.stamp) if level.practice else puzzle_of(level)
-        saved = json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk))
-        self.game = engine.Game(puzzle, saved, practice=level.practice, recall=self._recall)
+        saved = json.loads(queueing.saved_game(pool.pk))
+        self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=level.practice, recall=self._recall)
 
     def _recall(self, keys: Collection[str]) -> list[Move]:
         stored = Reliance.objects.filter(pool=self.pool_id, key__in=[reliance_key(key) for key in keys])
         return self.ledger.recall(keys, set(stored.values_list("submission", flat=True)))
 
 
-_kept: OrderedDict[int, tuple[UUID, OpenPool]] = OrderedDict()
+# By pool, with the stamps of the puzzle and of the saved game. Practice games are many and short-lived, so they are
+# kept apart, where they cannot push the shared ones out.
+Cache = OrderedDict[int, tuple[tuple[UUID, UUID], OpenPool]]
+_shared: Cache = OrderedDict()
+_practice: Cache = OrderedDict()
 
 
 def take(level: Level, pool: Pool) -> OpenPool:
     """The game leaves the cache while in use, so one whose work is never stored is never used again."""
-    stamp, opened = _kept.pop(pool.pk, (None, None))
-    return opened if opened and stamp == pool.stamp else OpenPool(level, pool)
+    stamps, opened = (_practice if level.practice else _shared).pop(pool.pk, (None, None))
+    return opened if opened and stamps == (level.stamp, pool.game_stamp) else OpenPool(level, pool)
 
 
-def keep(pool: Pool, opened: OpenPool) -> None:
+def keep(level: Level, pool: Pool, opened: OpenPool) -> None:
     opened.ledger = Ledger()
-    _kept[pool.pk] = pool.stamp, opened
-    while len(_kept) > settings.CACHED_GAMES:
-        _kept.popitem(last=False)
+    kept = _practice if level.practice else _shared
+    kept[pool.pk] = (level.stamp, pool.game_stamp), opened
+    while len(kept) > settings.CACHED_GAMES:
+        kept.popitem(last=False)

@@ -1,19 +1,62 @@
 """The queries that every submission makes. They are plain SQL, since building one costs more than running it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
-from django.db import connection
-from django.db.models import Model
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.models import DEFERRED, Model
 
 from games.models import Level, Player, Pool, Submission
 
+M = TypeVar("M", bound=Model)
 
-def _row(sql: str, *values: Any) -> Any:
+_WAITING_DECISIONS = (
+    "FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
+    ' WHERE d."after" IS NULL AND s.level_id = %s'
+)
+
+
+def _rows(sql: str, *values: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
-        return cursor.fetchone()
+        return cursor.fetchall()
+
+
+@cache
+def _reader(model: type[M], columns: str) -> Callable[[Any], M]:
+    """What makes an instance of a row that starts with these columns. As `raw` does, but worked out only once."""
+    database, names = connections[DEFAULT_DB_ALIAS], [name.strip('" ') for name in columns.split(",")]
+    fields: list[Any] = list(model._meta.concrete_fields)
+    wanted = [
+        (place, names.index(field.column), column, database.ops.get_db_converters(column))
+        for place, field in enumerate(fields)
+        if field.column in names and (column := field.cached_col)
+    ]
+
+    def read(row: Any) -> M:
+        values = [DEFERRED] * len(fields)
+        for place, source, column, converters in wanted:
+            values[place] = row[source]
+            for convert in converters:
+                values[place] = convert(values[place], column, database)
+        return model.from_db(DEFAULT_DB_ALIAS, names, values)
+
+    return read
+
+
+def _select(model: type[M], columns: str, condition: str, *values: Any) -> list[M]:
+    """Instances with only these columns loaded."""
+    rows = _rows(f"SELECT {columns} FROM {model._meta.db_table} WHERE {condition}", *values)
+    return list(map(_reader(model, columns), rows))
+
+
+def _stored(model: type[Model], fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields' values as the database takes them, by quoted column."""
+    database = connections[DEFAULT_DB_ALIAS]
+    found: list[Any] = [(model._meta.get_field(name), value) for name, value in fields.items()]
+    return {f'"{field.column}"': field.get_db_prep_save(value, database) for field, value in found}
 
 
 def _for_update() -> str:
@@ -21,85 +64,109 @@ def _for_update() -> str:
     return " FOR NO KEY UPDATE" if connection.features.has_select_for_no_key_update else ""
 
 
-def token_holder(digest: str) -> Player | None:
-    """With only what a request needs loaded, and the token's id as `token_id`."""
-    found = Player.objects.raw(
-        "SELECT p.id, p.username, p.name_key, p.hidden, p.banned, p.is_active, p.is_staff, t.id AS token_id"
-        " FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE t.digest = %s",
-        [digest],
+def token_holder(digest: str) -> tuple[Player, int] | None:
+    """With only what a request needs loaded, and the token's id."""
+    columns = "username, name_key, hidden, banned, is_active, is_staff"
+    found = _rows(
+        f"SELECT p.id, {columns}, t.id FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE digest = %s",
+        digest,
     )
-    return next(iter(found), None)
+    return (_reader(Player, f"id, {columns}")(found[0]), found[0][-1]) if found else None
 
 
 def playable_level(slug: str) -> Level | None:
     """With only what submitting needs loaded."""
-    found = Level.objects.raw("SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready'", [slug])
-    return next(iter(found), None)
+    return next(iter(_select(Level, "id, stamp, digest", "slug = %s AND state = 'ready'", slug)), None)
 
 
 def lock_player(player_id: int) -> None:
     """One request of a player at a time, until the transaction ends, so that limits and keys hold under races."""
-    _row("SELECT id FROM games_player WHERE id = %s" + _for_update(), player_id)
+    _rows("SELECT id FROM games_player WHERE id = %s" + _for_update(), player_id)
 
 
 def usage(player_id: int, since: datetime) -> tuple[int, int]:
     """How many submissions the player has made since then, and how many are queued."""
-    return _row(
+    return _rows(
         "SELECT (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND created_at > %s),"
         " (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND status = 'queued')",
         player_id,
         connection.ops.adapt_datetimefield_value(since),
         player_id,
-    )
+    )[0]
 
 
-def lock_level(level_id: int) -> tuple[str, str]:
-    """Lock the level's row until the transaction ends, and give its state and digest.
+def lock_level(level_id: int) -> None:
+    """Nothing joins the level's queue until the transaction ends."""
+    _rows("SELECT id FROM games_level WHERE id = %s" + _for_update(), level_id)
 
-    PostgreSQL hands out ids before commit. Without this a worker could judge id 11 before id 10 became
+
+def insert(submission: Submission, digest: str) -> bool:
+    """Store it, unless its level is no longer ready with this digest. The level stays locked until the commit.
+
+    PostgreSQL hands out ids before commit. Without the lock a worker could judge id 11 before id 10 became
     visible, and a replay would take them in the other order.
     """
-    return _row("SELECT state, digest FROM games_level WHERE id = %s" + _for_update(), level_id)
+    names = (field.attname for field in Submission._meta.concrete_fields if not field.primary_key)
+    stored = _stored(Submission, {name: getattr(submission, name) for name in names})
+    found = _rows(
+        f"INSERT INTO games_submission ({', '.join(stored)}) SELECT {', '.join(['%s'] * len(stored))}"
+        f" FROM (SELECT id FROM games_level WHERE id = %s AND state = 'ready' AND digest = %s{_for_update()}) locked"
+        " RETURNING id",
+        *stored.values(),
+        submission.level_id,
+        digest,
+    )
+    if found:
+        submission.pk, submission._state.adding = found[0][0], False
+    return bool(found)
 
 
 def first_queued(level_id: int) -> int | None:
-    return _row("SELECT MIN(id) FROM games_submission WHERE status = 'queued' AND level_id = %s", level_id)[0]
+    return _rows("SELECT MIN(id) FROM games_submission WHERE status = 'queued' AND level_id = %s", level_id)[0][0]
 
 
-def first_decision(level_id: int) -> int | None:
-    return _row(
-        "SELECT MIN(d.id) FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
-        ' WHERE d."after" IS NULL AND s.level_id = %s',
+def has_work(level_id: int) -> bool:
+    return _rows(
+        "SELECT EXISTS (SELECT 1 FROM games_submission WHERE status = 'queued' AND level_id = %s)"
+        f" OR EXISTS (SELECT 1 {_WAITING_DECISIONS})",
         level_id,
-    )[0]
+        level_id,
+    )[0][0]
 
 
-def level_to_judge(level_id: int) -> Level | None:
-    found = Level.objects.raw("SELECT id, slug, practice, stamp FROM games_level WHERE id = %s", [level_id])
-    return next(iter(found), None)
+def level_to_judge(level_id: int) -> tuple[Level, int | None] | None:
+    """With the id of its first waiting decision."""
+    columns = "id, slug, practice, stamp"
+    found = _rows(
+        f"SELECT {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS}) FROM games_level WHERE id = %s", level_id, level_id
+    )
+    return (_reader(Level, columns)(found[0]), found[0][-1]) if found else None
 
 
-def shared_pool(level_id: int) -> Pool:
-    return Pool.objects.raw(
-        "SELECT id, player_id, stamp, judged_up_to, proved_at FROM games_pool"
-        " WHERE level_id = %s AND player_id IS NULL",
-        [level_id],
-    )[0]
+def pool(level_id: int, player_id: int | None) -> Pool | None:
+    """The player's own or, with none, the shared one."""
+    columns = "id, player_id, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
+    if player_id is None:
+        return _select(Pool, columns, "level_id = %s AND player_id IS NULL", level_id)[0]
+    return next(iter(_select(Pool, columns, "level_id = %s AND player_id = %s", level_id, player_id)), None)
+
+
+def saved_game(pool_id: int) -> str:
+    return _rows("SELECT saved FROM games_pool WHERE id = %s", pool_id)[0][0]
 
 
 def queued(level_id: int, limit: int) -> list[Submission]:
-    found = Submission.objects.raw(
-        'SELECT id, player_id, "loop", text, created_at, suspect, attempts, given_up FROM games_submission'
-        " WHERE status = 'queued' AND level_id = %s ORDER BY id LIMIT %s",
-        [level_id, limit],
-    )
-    return list(found)
+    columns = 'id, player_id, "loop", text, created_at, suspect, attempts, given_up'
+    return _select(Submission, columns, f"status = 'queued' AND level_id = %s ORDER BY id LIMIT {limit:d}", level_id)
 
 
-def update(model: type[Model], pk: int, fields: Mapping[str, Any]) -> None:
-    """As `model.objects.filter(pk=pk).update(**fields)`."""
-    columns: list[Any] = [model._meta.get_field(name) for name in fields]
-    values = [column.get_db_prep_save(fields[column.name], connection) for column in columns]
-    assignments = ", ".join(f'"{column.column}" = %s' for column in columns)
+def update(model: type[Model], pk: int, fields: Mapping[str, Any], **conditions: Any) -> int:
+    """As `model.objects.filter(pk=pk, **conditions).update(**fields)`."""
+    assigned, tested = _stored(model, fields), _stored(model, {"id": pk} | conditions)
+    assignments = ", ".join(f"{column} = %s" for column in assigned)
+    tests = " AND ".join(f"{column} = %s" for column in tested)
     with connection.cursor() as cursor:
-        cursor.execute(f"UPDATE {model._meta.db_table} SET {assignments} WHERE id = %s", [*values, pk])
+        cursor.execute(
+            f"UPDATE {model._meta.db_table} SET {assignments} WHERE {tests}", [*assigned.values(), *tested.values()]
+        )
+        return cursor.rowcount

@@ -5,18 +5,19 @@ An award that lands between two of them can shift a page by a place; the next re
 """
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from django.db import connection
 
-from games.models import Band, Leaderboard, Player, Standing
+from games.models import Band, Leaderboard, Player
 
 BEST_FIRST = "points DESC, reached_at, player_id"
 WORST_FIRST = "points, reached_at DESC, player_id DESC"
 # One order mixes directions, so no single comparison can seek in the index. Each side of a position takes two.
 TIED_AHEAD = "points = %(points)s AND (reached_at, player_id) < (%(reached_at)s, %(player)s)"
 TIED_BEHIND = "points = %(points)s AND (reached_at, player_id) > (%(reached_at)s, %(player)s)"
+POSITION = "points, reached_at, player_id"
 ON_BOARD = "FROM games_standing WHERE leaderboard_id = %(key)s"
 
 
@@ -67,15 +68,17 @@ class Ranking:
     def _seek(self, conditions: list[str], order: str, limit: int, **values: Any) -> list[tuple[str, Position]]:
         """The first standings that meet one of the conditions, each with its player's name."""
         seeks = " UNION ALL ".join(
-            f"SELECT * FROM (SELECT * {ON_BOARD} AND {condition} ORDER BY {order} LIMIT %(limit)s) seek"
+            f"SELECT * FROM (SELECT {POSITION} {ON_BOARD} AND {condition} ORDER BY {order} LIMIT %(limit)s) seek"
             for condition in conditions
         )
-        found: Any = Standing.objects.raw(
-            f"SELECT s.*, (SELECT username FROM games_player WHERE id = s.player_id) AS name FROM ({seeks}) s"
-            f" ORDER BY {order} LIMIT %(limit)s",
-            values | {"key": self._key, "limit": limit},
-        )
-        return [(each.name, Position(each.points, each.reached_at, each.player_id)) for each in found]
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"SELECT (SELECT username FROM games_player WHERE id = s.player_id), {POSITION}"
+                f" FROM ({seeks}) s ORDER BY {order} LIMIT %(limit)s",
+                values | {"key": self._key, "limit": limit},
+            )
+            # Both databases give UTC, but SQLite does not say so.
+            return [(name, Position(points, at.replace(tzinfo=UTC), pk)) for name, points, at, pk in cursor.fetchall()]
 
     def _rank(self, position: Position) -> int:
         with connection.cursor() as cursor:

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from games.models import Award, Level, Pool, Prover, Reliance, Submission
 from games.models.levels import Goal
-from games.services import seasons, standings
+from games.services import queueing, seasons, standings
 from games.services.ledger import AwardKey, reliance_key
 from scoring import engine
 from scoring.corpus.rules import load_rules, shape_verdict
@@ -63,16 +63,17 @@ def version_fields() -> Json:
 
 def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: datetime | None) -> None:
     """Pass the fence, and store the game if it changed. Call this first: it raises Overtaken."""
-    fields: Json = {"stamp": uuid.uuid4(), "judged_up_to": pool.judged_up_to}
+    fields: Json = {"stamp": uuid.uuid4(), "judged_up_to": pool.judged_up_to, "solver_seconds": pool.solver_seconds}
     if snapshot:
         proved = snapshot.goal == Goal.PROVED
         fields |= vars(snapshot) | {"proved_at": (pool.proved_at or proved_at) if proved else None}
-    if not Pool.objects.filter(pk=pool.pk, stamp=pool.stamp).update(**fields):
+        fields["game_stamp"] = fields["stamp"]
+    if not queueing.update(Pool, pool.pk, fields, stamp=pool.stamp):
         raise Overtaken
     pool.stamp = fields["stamp"]
     if snapshot is None:
         return
-    pool.proved_at = fields["proved_at"]
+    pool.proved_at, pool.game_stamp = fields["proved_at"], fields["game_stamp"]
     if pool.player_id is None:
         Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
     # A practice level's shared pool is never played, and must not take away the credits of the others.

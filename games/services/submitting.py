@@ -1,19 +1,22 @@
 """Accepting an assertion. This runs in the web process, and needs no solver."""
 
 import math
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 from uuid import UUID
 
 from django.conf import settings
+from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
 from games.models import Level, LevelData, Player, Submission
-from games.services import queueing, waking
+from games.services import allowances, queueing, waking
 from games.services.errors import Conflict, OverLimit
 from scoring import engine
+from scoring.judging.moves import Json
 
 
 def board(level: Level) -> engine.Board:
@@ -30,7 +33,12 @@ def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = ""
 
     The limits count stored submissions, so a request that fails for any reason uses none of them.
     """
-    translations = board(level).check(loop, text)
+    with allowances.reading(text, f"player {player.pk}"):
+        translations = board(level).check(loop, text)
+        return _accept(player, level, text, loop, key, translations)
+
+
+def _accept(player: Player, level: Level, text: str, loop: int, key: str, translations: Json) -> Submission:
     with transaction.atomic():
         queueing.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
@@ -38,14 +46,16 @@ def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = ""
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
             return earlier
         _check_limits(player, timezone.now())
-        if queueing.lock_level(level.pk) != (Level.State.READY, level.digest):
-            raise Conflict("This level has just changed. Load it again.")
-        submission = Submission.objects.create(
+        submission = Submission(
             player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
         )
-    # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
-    if queueing.first_queued(level.pk) == submission.pk:
-        waking.judge(level.pk)
+        if not queueing.insert(submission, level.digest):
+            raise Conflict("This level has just changed. Load it again.")
+    # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
+    with suppress(DatabaseError):
+        # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
+        if queueing.first_queued(level.pk) == submission.pk:
+            waking.judge(level.pk)
     return submission
 
 

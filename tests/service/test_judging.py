@@ -2,11 +2,11 @@ import uuid
 from contextlib import suppress
 
 import pytest
-from scoring.engine import Game
 
 from games.models import Award, Pool, Standing, Submission
 from games.services import judging, pools, recording, waking
 from games.services.sweep import sweep
+from scoring.engine import Game
 from tests.service.fixtures import CUBE, FIRST, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
@@ -35,7 +35,7 @@ def test_verdicts_depend_neither_on_batches_nor_on_the_cache(cubes, ada, monkeyp
         ada.submit(cubes, text)
     drain(cubes)
     assert verdicts() == VERDICTS
-    assert len(pools._kept) <= cached
+    assert len(pools._shared) <= cached
 
 
 def test_running_a_task_again_changes_nothing(proved_cubes):
