@@ -1,5 +1,7 @@
 PYTHON ?= python3
 PORT ?= 8000
+# A file's tests share their servers, so each file stays in one process.
+PYTEST_OPTIONS ?= --numprocesses 2 --dist loadfile
 BIN := .venv/bin
 
 .PHONY: run test install lint
@@ -8,7 +10,7 @@ run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
 
 install: .venv/installed
 

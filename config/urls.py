@@ -2,11 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 
 from games.api import errors
-from games.api.health import healthz
+from games.api.metrics import metrics
+from games.pages import play
 
 urlpatterns = [
+    path("", play),
     path("api/v1/", include("games.api.urls")),
-    path("healthz", healthz),
+    path("metrics", metrics),
     path("admin/", admin.site.urls),
 ]
 

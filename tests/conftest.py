@@ -1,3 +1,3 @@
-"""Fixtures for tests that run the service in this process. Real servers are in tests/end_to_end/launcher.py."""
+"""Fixtures that several areas share. Real processes are in tests/end_to_end/launcher.py and tests/production/."""
 
-pytest_plugins = ["tests.service.fixtures"]
+pytest_plugins = ["tests.service.fixtures", "tests.production.fixtures"]

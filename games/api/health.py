@@ -1,9 +1,18 @@
+from collections.abc import Callable
+
 from django.db import Error as DatabaseError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from games.services import levels
+
+View = Callable[[HttpRequest], HttpResponseBase]
+
+
+def answer_health_checks(get_response: View) -> View:
+    """The first middleware. A load balancer asks by address and over plain HTTP, which the others would refuse."""
+    return lambda request: healthz(request) if request.path_info == "/healthz" else get_response(request)
 
 
 @require_safe

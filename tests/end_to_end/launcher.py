@@ -117,7 +117,8 @@ class Service:
 
     def workers(self, queue="live"):
         """The prefork children that run the tasks of "live" or "background"."""
-        processes = {pid: each for pid, each in running().items() if each[1] == self.process.pid}
+        ours = self.pids()
+        processes = {pid: each for pid, each in running().items() if pid in ours}
         on_queue = {pid for pid, (_, _, command) in processes.items() if f"--queues {queue}" in command}
         return [pid for pid in on_queue if processes[pid][0] in on_queue]
 

@@ -13,10 +13,10 @@ from django.core.management.base import CommandError
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
 
-from games.management.stored import DatabaseCommand
+from games.management.commands import load_pack
 from games.management.supervisor import Supervisor
 from games.models import Player
-from games.services import background, levels, pack, recording
+from games.services import levels
 from games.services.sweep import sweep
 
 log = logging.getLogger(__name__)
@@ -24,20 +24,17 @@ log = logging.getLogger(__name__)
 TICK_SECONDS = 0.1
 
 
-class Command(DatabaseCommand):
+class Command(load_pack.Command):
     help = "Migrate, load the level pack, and run the web server, the workers and the sweep until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
-        # A bad rule file is refused now, not at the first verdict.
-        recording.shape_rules(settings.SHAPE_RULES)
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port = options["host"], options["port"]
         with _listen(host, port) as listener:
-            background.resume()
-            if settings.PACK_DIR and (queued := pack.queue_pack(settings.PACK_DIR)):
-                self.stdout.write(f"Preparing {queued} levels, the tutorial first.")
+            super().handle()
             supervisor = Supervisor(_processes(listener.fileno()), {"web": [listener.fileno()]})
             shown_host = f"[{host}]" if ":" in host else host
             try:

@@ -1,0 +1,116 @@
+"""What a crowd might submit to the pack's levels, in a campaign's mix of verdicts."""
+
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.fitting import read
+from scoring.assertions.printing import to_c
+from scoring.assertions.tree import COMPARISONS
+from scoring.engine import Puzzle
+from scoring.level import Loop
+
+MIX = {"detectable": 60, "false": 20, "trivial": 10, "duplicate": 9, "new": 1}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    level: str
+    loop: int
+    text: str
+    # The key of MIX that it was written as. The verdict may differ.
+    kind: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One loop of a level, with the baseline's facts as players see them."""
+
+    level: str
+    practice: bool
+    loop: Loop
+    facts: Sequence[str]
+
+
+def stages_of(slug: str, practice: bool, puzzle: Puzzle, view: Mapping) -> list[Stage]:
+    return [Stage(slug, practice, puzzle.level.loop(each["number"]), each["facts"]) for each in view["loops"]]
+
+
+class Crowd:
+    """Each level is as likely as any other, the tutorial's included. The same seed gives the same campaign."""
+
+    def __init__(self, levels: Mapping[str, Sequence[Stage]], solutions: Mapping[str, Sequence[str]], seed: int = 0):
+        self.levels, self.solutions, self.random = levels, solutions, random.Random(seed)
+        self._sent: list[tuple[Stage, str]] = []
+
+    def campaign(self, size: int) -> Iterator[Attempt]:
+        """The known solutions are the first of the new assertions, and at most half. The others are wild guesses."""
+        kinds = ["new", *self.random.choices(list(MIX), list(MIX.values()), k=size - 1)]
+        solving = self._solving()[: (kinds.count("new") + 1) // 2]
+        for kind in kinds:
+            if kind == "new" and solving:
+                stage, text = solving.pop(0)
+                if not stage.practice:
+                    self._sent.append((stage, text))
+            elif kind == "duplicate":
+                stage, known = self.random.choice(self._sent)
+                text = self._following(stage, known)
+            else:
+                stage = self.random.choice(self.levels[self.random.choice(list(self.levels))])
+                writers = {"detectable": self._detectable, "false": self._false, "trivial": self._trivial}
+                text = writers.get(kind, self._guess)(stage)
+            yield Attempt(stage.level, stage.loop.number, text, kind)
+
+    def _solving(self) -> list[tuple[Stage, str]]:
+        slugs = self.random.sample(list(self.levels), len(self.levels))
+        steps = []
+        for slug in sorted(slugs, key=lambda slug: self.levels[slug][0].practice):
+            stages = {each.loop.number: each for each in self.levels[slug]}
+            for line in self.solutions.get(slug, ()):
+                aimed = re.fullmatch(r"(\d+):\s*(.*)", line, re.DOTALL)
+                steps.append((stages[int(aimed[1])], aimed[2]) if aimed else (stages[1], line))
+        return steps
+
+    def _names(self, stage: Stage) -> list[str]:
+        scope = stage.loop.scope
+        names = [each.name for each in scope.columns if each.kind == "integer" and each.name.isidentifier()]
+        return self.random.sample(names, 2) if len(names) > 1 else names * 2
+
+    def _detectable(self, stage: Stage) -> str:
+        return self._following(stage, self.random.choice(stage.facts)) if stage.facts else self._trivial(stage)
+
+    def _following(self, stage: Stage, known: str) -> str:
+        """The same again, reworded, weakened, or joined to a fact."""
+        (x, _), k = self._names(stage), self.random.randint(2, 99)
+        forms = [known, f"({known}) || {x} > {k}", f"{x} >= {k} ==> ({known})"]
+        if stage.facts:
+            forms.append(f"({known}) && ({self.random.choice(stage.facts)})")
+        formula = read(known, stage.loop.scope)
+        arrays = {each.name for each in stage.loop.scope.columns if each.kind == "array"}
+        if formula.op in COMPARISONS and not any(arg.op == "var" and arg.name in arrays for arg in formula.args):
+            left, right = (f"({to_c(side)})" for side in formula.args)
+            forms += [
+                f"{left} + {k} {formula.op} {right} + {k}",
+                f"{k}*{left} {formula.op} {k}*{right}",
+                f"{left} - {right} + {k}*{x} {formula.op} {k}*{x}",
+            ]
+        return self.random.choice(forms)
+
+    def _false(self, stage: Stage) -> str:
+        while True:
+            (x, y), k = self._names(stage), self.random.randint(1, 99)
+            text = self.random.choice([f"{x} <= {k}", f"{x} == {y} + {k}", f"{x} > {k}*{y}", f"{x} + {y} != {k}"])
+            holds = checker(read(text, stage.loop.scope), stage.loop.scope)
+            if not all(holds(row.state) for row in stage.loop.rows):
+                return text
+
+    def _trivial(self, stage: Stage) -> str:
+        (x, y), k = self._names(stage), self.random.randint(1, 99)
+        return self.random.choice([f"{x} + {k} > {x}", f"{k}*{x} + {y} == {y} + {x}*{k}", f"{x} < {k} || {x} >= {k}"])
+
+    def _guess(self, stage: Stage) -> str:
+        """Unlikely to be broken by a row, so it goes to the prover and to the search for a run that breaks it."""
+        (x, y), k = self._names(stage), self.random.randint(10_000, 1_000_000)
+        return self.random.choice([f"{x} != {y} + {k}", f"{x}*{x} + {y} != {k}"])

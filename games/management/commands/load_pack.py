@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.conf import settings
+
+from games.management.stored import DatabaseCommand
+from games.services import background, pack, recording
+
+
+class Command(DatabaseCommand):
+    help = "Migrate, and leave the pack's new and changed levels for the background worker. `serve` does this itself."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        # A bad rule file is refused now, not at the first verdict.
+        recording.shape_rules(settings.SHAPE_RULES)
+        background.resume()
+        if settings.PACK_DIR and (queued := pack.queue_pack(settings.PACK_DIR)):
+            self.stdout.write(f"Preparing {queued} levels, the tutorial first.")

@@ -1,0 +1,45 @@
+"""Prometheus metrics. They are read from the database, so any web process gives those of the whole service."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count, Min, Sum
+from django.utils import timezone
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from games.models import Level, Pool, Rescoring, Submission, Upload
+from games.models.levels import Progress
+
+
+class ServiceCollector(Collector):
+    def collect(self) -> Iterator[Metric]:
+        queue = Submission.objects.filter(status=Submission.Status.QUEUED).aggregate(
+            depth=Count("pk"), oldest=Min("created_at")
+        )
+        age = (timezone.now() - queue["oldest"]).total_seconds() if queue["oldest"] else 0
+        yield GaugeMetricFamily("loopwright_queue_depth", "Submissions that await a verdict.", queue["depth"])
+        yield GaugeMetricFamily("loopwright_queue_age_seconds", "How long the oldest of them has waited.", age)
+
+        slow_work = (
+            Level.objects.filter(state=Level.State.PREPARING),
+            Upload.objects.filter(state=Progress.WAITING),
+            Rescoring.objects.filter(state=Progress.WAITING),
+        )
+        yield GaugeMetricFamily(
+            "loopwright_background_depth",
+            "Levels, uploads and rescorings that await the background worker.",
+            sum(each.count() for each in slow_work),
+        )
+
+        # A gauge, since a verdict can be revised.
+        verdicts = GaugeMetricFamily("loopwright_verdicts", "Assertions by their current verdict.", labels=["verdict"])
+        counts = dict(Submission.objects.values_list("verdict").annotate(Count("pk")))
+        for verdict in Submission.Verdict.values:
+            verdicts.add_metric([verdict], counts.get(verdict, 0))
+        yield verdicts
+
+        yield CounterMetricFamily(
+            "loopwright_solver_seconds",
+            "Time that live verdicts have taken in the engine and its solver.",
+            Pool.objects.aggregate(total=Sum("solver_seconds", default=0.0))["total"],
+        )
