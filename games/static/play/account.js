@@ -14,7 +14,11 @@ const currentPassword = (label, name) =>
   h("label", label, h("input", { name, type: "password", required: true, autocomplete: "current-password" }));
 
 const newPassword = (label, required) =>
-  h("label", label, h("input", { name: "password", type: "password", minlength: 8, required, autocomplete: "new-password" }));
+  h(
+    "label",
+    label,
+    h("input", { name: "password", type: "password", minlength: 8, required, autocomplete: "new-password" }),
+  );
 
 /** A form that closes the dialog once `action` has taken its filled fields, or shows why it has not. */
 function form(fields, label, action) {
@@ -28,7 +32,10 @@ function form(fields, label, action) {
       await action(Object.fromEntries([...new FormData(event.target)].filter(([, value]) => value)));
       dialog.close();
     } catch (error) {
-      problem.textContent = Object.values(error.body?.fields ?? {}).flat().join(" ") || error.message;
+      problem.textContent =
+        Object.values(error.body?.fields ?? {})
+          .flat()
+          .join(" ") || error.message;
     } finally {
       send.ariaDisabled = null;
     }
@@ -51,14 +58,20 @@ async function switching(change) {
 
 export function showSignIn() {
   const fields = [nameField(), currentPassword("Password", "password")];
-  show("Sign in", form(fields, "Sign in", (given) => switching(session.enter("tokens/", given))),
-    h("p.aside", "New here? ", button(".link", showRegistration, "Choose a name")));
+  show(
+    "Sign in",
+    form(fields, "Sign in", (given) => switching(session.enter("tokens/", given))),
+    h("p.aside", "New here? ", button(".link", showRegistration, "Choose a name")),
+  );
 }
 
 export function showRegistration() {
   const fields = [nameField(), newPassword("Password (optional, 8 or more characters)", false)];
-  show("Choose a name", form(fields, "Start playing", (given) => switching(session.enter("players/", given))),
-    h("p.aside", "Played before? ", button(".link", showSignIn, "Sign in")));
+  show(
+    "Choose a name",
+    form(fields, "Start playing", (given) => switching(session.enter("players/", given))),
+    h("p.aside", "Played before? ", button(".link", showSignIn, "Sign in")),
+  );
 }
 
 const signOut = () => switching(session.signOut());
@@ -72,11 +85,17 @@ function showGuest() {
   }
   const warning = h("p", "A guest has no password, so you could not come back to these points and assertions.");
   const confirm = () =>
-    show("Sign out for good?", form(warning, "Sign out for good", signOut), h("p.aside", button(".link", showGuest, "Set a password first")));
-  show("You are playing as a guest",
+    show(
+      "Sign out for good?",
+      form(warning, "Sign out for good", signOut),
+      h("p.aside", button(".link", showGuest, "Set a password first")),
+    );
+  show(
+    "You are playing as a guest",
     h("p", "Your points live in this browser. Set a password to keep them anywhere. That also fixes your name."),
     form([nameField(session.me.name), newPassword("Password (optional, 8 or more characters)", false)], "Save", save),
-    h("p.aside", button(".link", confirm, "Sign out")));
+    h("p.aside", button(".link", confirm, "Sign out")),
+  );
 }
 
 function showPasswordChange() {
@@ -84,13 +103,26 @@ function showPasswordChange() {
     await api.post("me/password/", given);
     toast("Your password is changed, and your other browsers are signed out.", { tone: "good" });
   }
-  show("Change your password",
-    form([currentPassword("Current password", "current_password"), newPassword("New password", true)], "Change password", change));
+  show(
+    "Change your password",
+    form(
+      [currentPassword("Current password", "current_password"), newPassword("New password", true)],
+      "Change password",
+      change,
+    ),
+  );
 }
 
 export function showAccount() {
   if (!session.me) return showSignIn();
   if (session.me.guest) return showGuest();
-  show("Your account", form(h("p", "Signed in as ", h("strong", h("bdi", session.me.name)), "."), "Sign out", signOut),
-    h("p.aside", button(".link", showPasswordChange, "Change password"), session.me.staff && h("a", { href: "/admin/" }, "Review desk")));
+  show(
+    "Your account",
+    form(h("p", "Signed in as ", h("strong", h("bdi", session.me.name)), "."), "Sign out", signOut),
+    h(
+      "p.aside",
+      button(".link", showPasswordChange, "Change password"),
+      session.me.staff && h("a", { href: "/admin/" }, "Review desk"),
+    ),
+  );
 }

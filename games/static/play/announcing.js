@@ -12,7 +12,11 @@ export function speak(text) {
 
 export function toast(content, { tone = "info" } = {}) {
   const shelf = document.getElementById("toasts");
-  const note = h(`div.toast.${tone}`, h("p", content), button(".round", () => note.remove(), { "aria-label": "Dismiss" }, "✕"));
+  const note = h(
+    `div.toast.${tone}`,
+    h("p", content),
+    button(".round", () => note.remove(), { "aria-label": "Dismiss" }, "✕"),
+  );
   const expire = () => (note.matches(":hover, :focus-within") ? setTimeout(expire, TOAST_MS) : note.remove());
   setTimeout(expire, TOAST_MS);
   shelf.append(note);

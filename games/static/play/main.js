@@ -30,7 +30,9 @@ const accountButton = document.getElementById("account-button");
 let visit = new AbortController();
 
 function failure(title, detail, retry) {
-  const onward = retry ? button(".primary", route, "Try again") : h("a.button.primary", { href: "#/levels" }, "See the levels");
+  const onward = retry
+    ? button(".primary", route, "Try again")
+    : h("a.button.primary", { href: "#/levels" }, "See the levels");
   return { title, content: h("section.empty", h("h1", title), h("p", detail), onward) };
 }
 
@@ -39,7 +41,8 @@ async function load(found, name, search, signal) {
     if (api.token() && !session.me) await session.refresh();
     if (found) return await found.view({ name: decodeURIComponent(name), query: new URLSearchParams(search), signal });
   } catch (error) {
-    if (error instanceof api.ApiError) return failure(error.passing ? "Something went wrong" : "Nothing here", error.message, error.passing);
+    if (error instanceof api.ApiError)
+      return failure(error.passing ? "Something went wrong" : "Nothing here", error.message, error.passing);
     if (!(error instanceof URIError)) throw error;
   }
   return failure("Nothing here", "This address leads to no page.");

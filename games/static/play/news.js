@@ -18,7 +18,9 @@ function announce(now, before) {
   const quoted = h("a", { href: levelLink(now.level) }, h("code", clipped(now.text, 60)));
   if (now.verdict === "novel" && before?.verdict !== "novel" && now.review !== "rejected") {
     const outcome = now.review === "accepted" ? " has been accepted" : " is now proved";
-    toast(["★ Your assertion ", quoted, outcome, gained > 0 ? `, and earns ${count(gained, "point")}.` : "."], { tone: "good" });
+    toast(["★ Your assertion ", quoted, outcome, gained > 0 ? `, and earns ${count(gained, "point")}.` : "."], {
+      tone: "good",
+    });
   } else if (gained > 0) {
     toast(["★ Your assertion ", quoted, ` earns ${count(gained, "more point")}.`], { tone: "good" });
   } else if (!before || standing(now) !== standing(before)) {

@@ -3,7 +3,7 @@
 import { h, sign, unseen } from "./dom.js";
 
 export const VERDICTS = {
-  novel: { mark: "★", tone: "good", name: "Novel", headline: "The machine missed that one" },
+  novel: { mark: "★", tone: "good", name: "Novel", headline: "You found something new" },
   unproved: { mark: "◔", tone: "wait", name: "Unproved", headline: "Nothing breaks it, but it needs help" },
   false: { mark: "✗", tone: "bad", name: "False", headline: "A real row breaks it" },
   trivial: { mark: "○", tone: "plain", name: "Trivial", headline: "True of any numbers at all" },
@@ -45,8 +45,11 @@ export function shortValue(text) {
 }
 
 export const difficulty = (level) =>
-  h("span.pips", sign("●".repeat(level.difficulty) + "○".repeat(5 - level.difficulty)),
-    unseen(`Difficulty ${level.difficulty} of 5`));
+  h(
+    "span.pips",
+    sign("●".repeat(level.difficulty) + "○".repeat(5 - level.difficulty)),
+    unseen(`Difficulty ${level.difficulty} of 5`),
+  );
 
 export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 

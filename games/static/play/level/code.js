@@ -41,7 +41,9 @@ export class Listing {
       const goal = level.goal_parts.some((part) => part.line === index + 1);
       const several = level.loops.length > 1;
       const loopTag = ({ number }) =>
-        several ? button(".tag.loop-tag", () => chooseLoop(number), `↻ loop ${number}`) : h("span.tag.loop-tag", "↻ loop");
+        several
+          ? button(".tag.loop-tag", () => chooseLoop(number), `↻ loop ${number}`)
+          : h("span.tag.loop-tag", "↻ loop");
       const text = h("code", tokens, loops.map(loopTag), goal && h("span.tag.goal-tag", "◎ goal"), h("span.branches"));
       // A line that wraps hangs under its own indentation.
       text.style.setProperty("--hang", `${Math.min(indents[index], 16) + 4}ch`);
@@ -62,7 +64,10 @@ export class Listing {
     this.#lines.forEach((line, index) => {
       const here = branches.filter((branch) => branch.line === index + 1);
       line.classList.toggle("branch-line", here.length > 0);
-      fill(line.querySelector(".branches"), here.map(({ taken }) => h("span.tag.branch-tag", `→ ${taken}`)));
+      fill(
+        line.querySelector(".branches"),
+        here.map(({ taken }) => h("span.tag.branch-tag", `→ ${taken}`)),
+      );
     });
   }
 }

@@ -46,8 +46,13 @@ export class Composer {
     this.#onChange = onChange;
     this.#earlier = earlier;
     this.input = h("input", {
-      id: "assertion", autocomplete: "off", autocapitalize: "off", autocorrect: "off", spellcheck: "false",
-      enterkeyhint: "send", "aria-describedby": "feedback",
+      id: "assertion",
+      autocomplete: "off",
+      autocapitalize: "off",
+      autocorrect: "off",
+      spellcheck: "false",
+      enterkeyhint: "send",
+      "aria-describedby": "feedback",
       oninput: () => this.#changed(),
       onkeydown: (event) => this.#recall(event),
     });
@@ -58,11 +63,18 @@ export class Composer {
       else this.input.focus();
     };
     const help = button(".link", () => document.getElementById("help").showModal(), "Syntax help");
-    this.element = h("form.composer", { onsubmit },
+    this.element = h(
+      "form.composer",
+      { onsubmit },
       h("label", { for: "assertion" }, "What is true in every row?"),
       h("div.entry", this.input, h("button.primary", "Submit")),
-      h("div.keys", KEYS.map((key) => button(".key", () => this.#insert(key), { tabindex: -1 }, key)), help),
-      this.#feedback);
+      h(
+        "div.keys",
+        KEYS.map((key) => button(".key", () => this.#insert(key), { tabindex: -1 }, key)),
+        help,
+      ),
+      this.#feedback,
+    );
   }
 
   get text() {

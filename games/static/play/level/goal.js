@@ -17,27 +17,65 @@ async function downloadProof(slug) {
 function credit(level) {
   if (level.baseline_proves) return h("p", "The machine proves this goal alone. New assertions still count.");
   if (level.practice || !level.provers.length) return null;
-  return h("p", "Proved by ", level.provers.map(({ name }, index) => [index > 0 && ", ", playerLink(name)]), ".");
+  return h(
+    "p",
+    "Proved by ",
+    level.provers.map(({ name }, index) => [index > 0 && ", ", playerLink(name)]),
+    ".",
+  );
 }
 
 function refutingRun({ inputs: given, line, text, rows }) {
   function table([loop, visits]) {
     const columns = Object.keys(visits[0].values);
-    return h("div.rows", { tabindex: 0, role: "group", "aria-label": `The run at loop ${loop}` }, h("table",
-      h("thead", h("tr", h("th.pass", { scope: "col" }, `loop ${loop}`), columns.map((name) => h("th", { scope: "col" }, name)))),
-      h("tbody", visits.map((row) =>
-        h("tr", h("th.pass", { scope: "row" }, row.iteration), columns.map((name) => valueCell(row.values[name])))))));
+    return h(
+      "div.rows",
+      { tabindex: 0, role: "group", "aria-label": `The run at loop ${loop}` },
+      h(
+        "table",
+        h(
+          "thead",
+          h(
+            "tr",
+            h("th.pass", { scope: "col" }, `loop ${loop}`),
+            columns.map((name) => h("th", { scope: "col" }, name)),
+          ),
+        ),
+        h(
+          "tbody",
+          visits.map((row) =>
+            h(
+              "tr",
+              h("th.pass", { scope: "row" }, row.iteration),
+              columns.map((name) => valueCell(row.values[name])),
+            ),
+          ),
+        ),
+      ),
+    );
   }
-  return h("div.refutation",
-    h("p", "The program is wrong. A real run breaks ", h("code", text), ` on line ${line}`, given.length ? ", from these inputs:" : "."),
-    inputs(given), [...Map.groupBy(rows, (row) => row.loop)].map(table));
+  return h(
+    "div.refutation",
+    h(
+      "p",
+      "The program is wrong. A real run breaks ",
+      h("code", text),
+      ` on line ${line}`,
+      given.length ? ", from these inputs:" : ".",
+    ),
+    inputs(given),
+    [...Map.groupBy(rows, (row) => row.loop)].map(table),
+  );
 }
 
 function gap(failure, loop, showBranches) {
-  return h("details", { ontoggle: (event) => showBranches(event.target.open ? failure.branches : null) },
+  return h(
+    "details",
+    { ontoggle: (event) => showBranches(event.target.open ? failure.branches : null) },
     h("summary", "Why does the goal not follow yet?"),
     h("p.faint", "This row fits all that is proved, and still misses the goal. Say something that rules it out."),
-    failedStep(failure, loop.number));
+    failedStep(failure, loop.number),
+  );
 }
 
 export function goalPanel(level, loop, showBranches) {
@@ -48,10 +86,18 @@ export function goalPanel(level, loop, showBranches) {
     level.goal_parts.map(({ text }) => h("p.goal-text", h("code", text))),
     level.source_hidden && level.goal !== "none" && h("p.faint", "Its text is hidden with the source."),
     level.refutation && refutingRun(level.refutation),
-    loop.obligations && ["open", "proved"].includes(level.goal) &&
-      [h("p.faint", "What is proved so far, taken together:"), obligations(loop.obligations, true)],
+    loop.obligations &&
+      ["open", "proved"].includes(level.goal) && [
+        h("p.faint", "What is proved so far, taken together:"),
+        obligations(loop.obligations, true),
+      ],
     failure && gap(failure, loop, showBranches),
     level.goal === "proved" && credit(level),
-    level.proof_available && button("", reporting(() => downloadProof(level.slug)), "Download the proof"),
+    level.proof_available &&
+      button(
+        "",
+        reporting(() => downloadProof(level.slug)),
+        "Download the proof",
+      ),
   ];
 }

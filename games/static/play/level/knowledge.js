@@ -9,11 +9,16 @@ const EARLIER = String.raw`(?:\\at|orig)\([^()]*\)`;
 const ATOM = String.raw`(?:${EARLIER}|-?\w+)`;
 const BOOKKEEPING = new RegExp(`^(?:${EARLIER} == .*|${ATOM} [<>=!]=? ${EARLIER}|${EARLIER} [<>!]=? ${ATOM})$`);
 
-const list = (facts) => h("ul.facts", facts.map((text) => h("li", h("code", clipped(text, 400)))));
+const list = (facts) =>
+  h(
+    "ul.facts",
+    facts.map((text) => h("li", h("code", clipped(text, 400)))),
+  );
 const folded = (summary, facts) => facts.length > 0 && h("details", h("summary", summary), list(facts));
 
-/** Equations say the most, and facts under a condition or about earlier values the least. */
-const dullness = (fact) => 4 * fact.includes("\\at(") + 2 * /==>|\|\|/.test(fact) + !fact.includes(" == ");
+/** Equations say the most, and quantified and conditional facts and those about earlier values the least. */
+const dullness = (fact) =>
+  4 * fact.includes("\\at(") + 2 * /==>|\|\||\\forall|\\exists/.test(fact) + !fact.includes(" == ");
 
 export function machineFacts(loop, level) {
   const title = h("h2", "The machine already knows");
@@ -30,11 +35,17 @@ export function machineFacts(loop, level) {
 }
 
 export function crowdFacts(loop, level) {
-  const title = level.practice ? "You have proved" : level.kind === "table" ? "The crowd has found" : "The crowd has proved";
+  const title = level.practice
+    ? "You have proved"
+    : level.kind === "table"
+      ? "The crowd has found"
+      : "The crowd has proved";
   const entry = ({ text, player }) =>
     h("li", h("code", clipped(text, 400)), !level.practice && h("span.by", player ? playerLink(player) : "a player"));
   return [
     h("h2", title),
-    loop.proved.length ? h("ul.proved", loop.proved.map(entry)) : h("p.faint", level.practice ? "Nothing yet." : "Nothing yet. Be the first."),
+    loop.proved.length
+      ? h("ul.proved", loop.proved.map(entry))
+      : h("p.faint", level.practice ? "Nothing yet." : "Nothing yet. Be the first."),
   ];
 }

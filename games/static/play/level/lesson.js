@@ -22,10 +22,13 @@ export function learnt(level, assertions) {
 
 export function hintText(level, assertions, offer) {
   const pieces = level.hint.split(/`([^`]+)`/);
-  return h("p", pieces.map((piece, index) => {
-    if (index % 2 === 0) return piece;
-    if (!/\btype $/i.test(pieces[index - 1])) return h("code", piece);
-    const done = tried(piece, assertions) && [sign("✓"), unseen("tried: ")];
-    return button(".suggestion", () => offer(piece), { title: "Put it in the box" }, done, piece);
-  }));
+  return h(
+    "p",
+    pieces.map((piece, index) => {
+      if (index % 2 === 0) return piece;
+      if (!/\btype $/i.test(pieces[index - 1])) return h("code", piece);
+      const done = tried(piece, assertions) && [sign("✓"), unseen("tried: ")];
+      return button(".suggestion", () => offer(piece), { title: "Put it in the box" }, done, piece);
+    }),
+  );
 }

@@ -21,6 +21,7 @@ import { verdictCard, verdictInWords } from "./verdict.js";
 
 const REFRESH_MS = 10_000;
 const MOST_COUNTEREXAMPLES = 5;
+const COLUMNS_THAT_FIT = 5;
 const ARITHMETIC = { wrap: "Integers wrap round, as in compiled C.", checked: "An overflow counts as a failure." };
 
 class LevelPage {
@@ -97,14 +98,36 @@ class LevelPage {
     const [level, panels] = [this.#level, this.#panels];
     const loopPanel = h("div.loop", { id: "loop" }, this.#composer.element, panels.onward, this.#rows.element);
     this.#tabs = level.loops.length > 1 && new Tabs(level.loops, loopPanel, (loop) => this.#chooseLoop(loop));
-    const noCode = level.source_hidden ? "This level’s source is hidden." : "This level is a table, with no code behind it.";
-    return h("div.level", this.#heading(), panels.hint, h("div.columns",
-      h("div.stack.program",
-        h("section.card.source", this.#listing?.element ?? h("p.no-code", noCode, " Find the pattern from the rows alone."),
-          [ARITHMETIC[level.integers], ...level.notices].map((notice) => notice && h("p.notice", notice))),
-        panels.goal, panels.machine, panels.crowd),
-      h("div.stack.play", h("section.card.board", this.#tabs && this.#tabs.element, loopPanel)),
-      h("div.stack.results", panels.verdict, h("section.card.sides", h("h2", "Both sides, row by row"), panels.plot), panels.attempts)));
+    const roomy = !level.code || level.loops.some((loop) => loop.columns.length > COLUMNS_THAT_FIT);
+    const noCode = level.source_hidden
+      ? "This level’s source is hidden."
+      : "This level is a table, with no code behind it.";
+    return h(
+      "div.level",
+      this.#heading(),
+      panels.hint,
+      h(
+        roomy ? "div.columns.roomy" : "div.columns",
+        h(
+          "div.stack.program",
+          h(
+            "section.card.source",
+            this.#listing?.element ?? h("p.no-code", noCode, " Find the pattern from the rows alone."),
+            [ARITHMETIC[level.integers], ...level.notices].map((notice) => notice && h("p.notice", notice)),
+          ),
+          panels.goal,
+          panels.machine,
+          panels.crowd,
+        ),
+        h("div.stack.play", h("section.card.board", this.#tabs && this.#tabs.element, loopPanel)),
+        h(
+          "div.stack.results",
+          panels.verdict,
+          h("section.card.sides", h("h2", "Both sides, row by row"), panels.plot),
+          panels.attempts,
+        ),
+      ),
+    );
   }
 
   #heading() {
@@ -117,10 +140,18 @@ class LevelPage {
     showHint(Boolean(level.tutorial && level.hint));
     const place = level.tutorial
       ? `Lesson ${this.#lessons.indexOf(level.slug) + 1} of ${this.#lessons.length}`
-      : [difficulty(level), level.practice ? "Practice: no points" : !level.machines_prove && level.goal !== "none" && level.goal !== "refuted" && "No machine proves this"];
+      : [
+          difficulty(level),
+          level.practice
+            ? "Practice: no points"
+            : !level.machines_prove && level.goal !== "none" && level.goal !== "refuted" && "No machine proves this",
+        ];
     const leaders = !level.practice && h("a.button", { href: `#/leaderboard?level=${level.slug}` }, "Leaders");
-    return h("header.level-head", h("div", h("p.eyebrow", place, earned), h("h1", level.title)),
-      h("div.actions", level.hint && toggle, leaders, skip));
+    return h(
+      "header.level-head",
+      h("div", h("p.eyebrow", place, earned), h("h1", level.title)),
+      h("div.actions", level.hint && toggle, leaders, skip),
+    );
   }
 
   #chooseLoop(number) {
@@ -144,10 +175,22 @@ class LevelPage {
       this.#goalBranches = branches;
       this.#draw();
     };
-    redraw(panels.earned, level.progress?.points ?? 0, () => level.progress?.points > 0 && `★ ${count(level.progress.points, "point")} here`);
+    redraw(
+      panels.earned,
+      level.progress?.points ?? 0,
+      () => level.progress?.points > 0 && `★ ${count(level.progress.points, "point")} here`,
+    );
     redraw(panels.skip, done, () => !done && skipButton(level));
-    redraw(panels.onward, [done, level.goal, level.progress?.proved], () => done && farewell(level, this.#lessons.at(-1) === level.slug));
-    redraw(panels.hint, own.map((each) => each.status), () => hintText(level, own, (text) => this.#composer.offer(text)));
+    redraw(
+      panels.onward,
+      [done, level.goal, level.progress?.proved],
+      () => done && farewell(level, this.#lessons.at(-1) === level.slug),
+    );
+    redraw(
+      panels.hint,
+      own.map((each) => each.status),
+      () => hintText(level, own, (text) => this.#composer.offer(text)),
+    );
     redraw(panels.goal, [level.goal, level.provers, loop.number, loop.obligations], () => {
       this.#goalBranches = null;
       return goalPanel(level, loop, markGoalStep);
@@ -170,13 +213,27 @@ class LevelPage {
       if (this.#assertions.get(id).status === "scored") this.#presentVerdict();
     };
     const entry = (each) =>
-      h("li", button(".attempt", () => choose(each), { "data-id": each.id }, badge(standing(each)),
-        h("code", clipped(each.text, 120)), each.points > 0 && h("strong.gain", `+${number(each.points)}`)));
-    redraw(attempts, own.map(({ id, changed_at }) => [id, changed_at]), () => [
-      h("h2", "Your assertions"),
-      own.length ? h("ul", own.map(entry)) : h("p.faint", "None yet. A wrong guess costs nothing."),
-    ]);
-    for (const each of attempts.querySelectorAll(".attempt")) each.ariaCurrent = String(Number(each.dataset.id) === this.#chosen);
+      h(
+        "li",
+        button(
+          ".attempt",
+          () => choose(each),
+          { "data-id": each.id },
+          badge(standing(each)),
+          h("code", clipped(each.text, 120)),
+          each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+        ),
+      );
+    redraw(
+      attempts,
+      own.map(({ id, changed_at }) => [id, changed_at]),
+      () => [
+        h("h2", "Your assertions"),
+        own.length ? h("ul", own.map(entry)) : h("p.faint", "None yet. A wrong guess costs nothing."),
+      ],
+    );
+    for (const each of attempts.querySelectorAll(".attempt"))
+      each.ariaCurrent = String(Number(each.dataset.id) === this.#chosen);
   }
 
   #drawRows() {
@@ -188,13 +245,20 @@ class LevelPage {
   }
 
   #preview() {
-    this.#previewer.ask({ text: this.#composer.text, loop: this.#loopNumber, counterexamples: this.#broken.map((each) => each.id) });
+    this.#previewer.ask({
+      text: this.#composer.text,
+      loop: this.#loopNumber,
+      counterexamples: this.#broken.map((each) => each.id),
+    });
   }
 
   #showPreview(preview) {
     this.#composer.show(preview);
     this.#rows.show(preview);
-    fill(this.#panels.plot, plot(this.#loop.rows, preview?.rows ?? []) ?? h("p.faint", "Type a comparison to see its two sides."));
+    fill(
+      this.#panels.plot,
+      plot(this.#loop.rows, preview?.rows ?? []) ?? h("p.faint", "Type a comparison to see its two sides."),
+    );
   }
 
   async #submit(text) {
@@ -244,7 +308,9 @@ class LevelPage {
     // A failure needs no word, since the next refresh is seconds away.
     const level = await api.get(`levels/${this.#level.slug}/`).catch(() => null);
     if (!level || turn !== this.#refreshes) return;
-    if (level.goal !== this.#level.goal && !level.tutorial) toast(`The goal is now ${level.goal}.`, { tone: level.goal === "proved" ? "good" : "info" });
+    if (level.goal !== this.#level.goal && !level.tutorial) {
+      toast(`The goal of “${level.title}” is now ${level.goal}.`, { tone: level.goal === "proved" ? "good" : "info" });
+    }
     this.#level = level;
     this.#draw();
   }
@@ -268,5 +334,9 @@ export async function levelView(place) {
   if (!name) history.replaceState(null, "", levelLink(level.slug));
   const page = new LevelPage(level, lessons, news.note(own.results), Number(query.get("assertion")), signal);
   // On a phone, focus would raise the keyboard over the level before it has been read.
-  return { title: level.title, content: page.element, focus: matchMedia("(pointer: fine)").matches ? page.input : null };
+  return {
+    title: level.title,
+    content: page.element,
+    focus: matchMedia("(pointer: fine)").matches ? page.input : null,
+  };
 }

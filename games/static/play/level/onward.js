@@ -23,7 +23,8 @@ async function moveOn(level) {
   if (!level.progress?.proved) await api.post(`levels/${level.slug}/skip/`);
   const next = await nextLevel();
   if (!next) toast("There is no new level to offer just now. Choose any from the list.");
-  else if (level.tutorial && !next.tutorial) toast("That was the tutorial. From here on, novel assertions earn points.", { tone: "good" });
+  else if (level.tutorial && !next.tutorial)
+    toast("That was the tutorial. From here on, novel assertions earn points.", { tone: "good" });
   location.hash = next ? levelLink(next.slug) : "#/levels";
 }
 
@@ -33,12 +34,31 @@ export function finished(level, assertions) {
 }
 
 export const skipButton = (level) =>
-  button("", reporting(() => moveOn(level)), level.tutorial ? "Skip lesson" : "Skip level");
+  button(
+    "",
+    reporting(() => moveOn(level)),
+    level.tutorial ? "Skip lesson" : "Skip level",
+  );
 
 /** What a finished level says, with the way on. */
 export function farewell(level, lastLesson) {
   const [words, label] = level.tutorial
     ? ["Lesson learnt.", lastLesson ? "Play for points" : "Next lesson"]
-    : [{ proved: level.progress?.proved ? "You proved the goal!" : "The goal is proved.", refuted: "The goal is refuted.", none: "A new find." }[level.goal], "Next level"];
-  return [h("strong", words), button(".primary", reporting(() => moveOn(level)), label, " →")];
+    : [
+        {
+          proved: level.progress?.proved ? "You proved the goal!" : "The goal is proved.",
+          refuted: "The goal is refuted.",
+          none: "A new find.",
+        }[level.goal],
+        "Next level",
+      ];
+  return [
+    h("strong", words),
+    button(
+      ".primary",
+      reporting(() => moveOn(level)),
+      label,
+      " →",
+    ),
+  ];
 }

@@ -32,15 +32,27 @@ function scale(values) {
 }
 
 const marker = (side, x, y) =>
-  side === "left" ? svg("circle", { cx: x, cy: y, r: 2.2 }) : svg("rect", { x: x - 3.5, y: y - 3.5, width: 7, height: 7 });
+  side === "left"
+    ? svg("circle", { cx: x, cy: y, r: 2.2 })
+    : svg("rect", { x: x - 3.5, y: y - 3.5, width: 7, height: 7 });
 
 const key = (side) =>
-  h("span.legend", svg("svg", { viewBox: "0 0 28 10", width: 28, height: 10, "aria-hidden": "true" },
-    svg(`g.series.${side}`, svg("path", { d: "M0 5H28" }), marker(side, 14, 5))), `${side} side`);
+  h(
+    "span.legend",
+    svg(
+      "svg",
+      { viewBox: "0 0 28 10", width: 28, height: 10, "aria-hidden": "true" },
+      svg(`g.series.${side}`, svg("path", { d: "M0 5H28" }), marker(side, 14, 5)),
+    ),
+    `${side} side`,
+  );
 
 /** `rows` are the loop's and `results` the preview's. Null where there are no sides to draw. */
 export function plot(rows, results) {
-  const values = results.flatMap(({ left, right }) => [left, right]).filter((value) => value !== null).map(BigInt);
+  const values = results
+    .flatMap(({ left, right }) => [left, right])
+    .filter((value) => value !== null)
+    .map(BigInt);
   if (!values.length) return null;
   const { low, high, logarithmic, share } = scale(values);
   const step = (WIDTH - LEFT - RIGHT) / results.length;
@@ -54,8 +66,11 @@ export function plot(rows, results) {
       const joined = !startsRun(index) && results[index - 1][side] !== null;
       return [{ pen: joined ? "L" : "M", at: [x(index), y(result[side])] }];
     });
-    return svg(`g.series.${side}`, svg("path", { d: points.map(({ pen, at }) => pen + at).join("") }),
-      points.map(({ at }) => marker(side, ...at)));
+    return svg(
+      `g.series.${side}`,
+      svg("path", { d: points.map(({ pen, at }) => pen + at).join("") }),
+      points.map(({ at }) => marker(side, ...at)),
+    );
   }
 
   const guide = (value) => [
@@ -65,13 +80,17 @@ export function plot(rows, results) {
   const zeroFits = low < 0n && high > 0n && Math.abs(share(0n) - 0.5) < 0.38;
   const description = `Both sides over ${results.length} rows, from ${label(low)} to ${label(high)}. The table has the values.`;
   return [
-    svg("svg.chart", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": description },
+    svg(
+      "svg.chart",
+      { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": description },
       [...new Set([low, high, ...(zeroFits ? [0n] : [])])].map(guide),
       results.map((result, index) => [
         index > 0 && startsRun(index) && svg("path.guide", { d: `M${x(index) - step / 2} ${TOP}V${HEIGHT - BOTTOM}` }),
         result.holds === false && svg("text.broken", { x: x(index), y: HEIGHT - 6, "text-anchor": "middle" }, "✗"),
       ]),
-      series("right"), series("left")),
+      series("right"),
+      series("left"),
+    ),
     h("p.legends", key("left"), key("right"), logarithmic && h("span", "log scale")),
   ];
 }

@@ -3,6 +3,7 @@
 import { button, fill, h, sign, unseen } from "../dom.js";
 import { shortValue } from "../words.js";
 
+const LONGEST_UNWRAPPED = 40;
 const RESULTS = new Map([
   [true, { mark: "✓", word: "true", tone: "holds" }],
   [false, { mark: "✗", word: "false", tone: "breaks" }],
@@ -15,15 +16,26 @@ function setValue(cell, text) {
   return cell;
 }
 
-export const valueCell = (text) => setValue(h(text?.startsWith("[") ? "td.array" : "td"), text);
+const isArray = (text) => text?.startsWith("[");
+
+export function valueCell(text) {
+  const kind = isArray(text) ? (text.length > LONGEST_UNWRAPPED ? ".array.long" : ".array") : "";
+  return setValue(h(`td${kind}`), text);
+}
 
 class Row {
   #result = h("td.result");
   #sides = [h("td.side.left"), h("td.side.right")];
 
   constructor(columns, iteration, values) {
-    this.element = h("tr", this.#result, h("th.pass", { scope: "row" }, iteration),
-      columns.map((name) => valueCell(values[name])), this.#sides);
+    this.values = values;
+    this.element = h(
+      "tr",
+      this.#result,
+      h("th.pass", { scope: "row" }, iteration),
+      columns.map((name) => valueCell(values[name])),
+      this.#sides,
+    );
   }
 
   show(preview) {
@@ -40,36 +52,83 @@ export class Rows {
   #shown = [];
   #found = new Map();
   #words;
+  #splitsAtGaps;
 
   constructor(kind) {
     this.#words = kind === "table" ? { group: "Stretch", row: "row" } : { group: "Run", row: "pass" };
+    this.#splitsAtGaps = kind === "table";
+    new ResizeObserver(() => this.#pinSides()).observe(this.element);
+  }
+
+  #runs(rows) {
+    const runs = [];
+    rows.forEach((row, index) => {
+      const last = rows[index - 1];
+      if (row.run !== last?.run || (this.#splitsAtGaps && row.iteration !== last.iteration + 1)) runs.push([]);
+      runs.at(-1).push(row);
+    });
+    return runs;
   }
 
   /** `broken` is the player's false assertions that came with a row. */
   draw(loop, broken, insertName) {
-    const { columns } = loop;
-    const group = (kind, title, rows) =>
-      h(`tbody.${kind}`, h("tr.group", h("th", { scope: "rowgroup", colspan: columns.length + 4 }, h("span", title))),
-        rows.map((row) => row.element));
-    const column = (name) =>
-      h("th", { scope: "col" }, button(".column", () => insertName(name), { title: `Insert ${name}` }, name));
+    const runs = this.#runs(loop.rows);
+    // An array that never changes is shown once a run, which leaves room for what does change.
+    const fixedArrays = loop.columns.filter((name) =>
+      runs.every((run) => run.every(({ values }) => isArray(values[name]) && values[name] === run[0].values[name])),
+    );
+    const columns = loop.columns.filter((name) => !fixedArrays.includes(name));
+    const inserter = (name, tabindex = 0) =>
+      button(".column", () => insertName(name), { title: `Insert ${name}`, tabindex }, name);
 
-    this.#found = new Map(broken.map(({ id, counterexample: found }) => [id, new Row(columns, found.iteration, found.state)]));
-    this.#shown = loop.rows.map((row) => new Row(columns, row.iteration, row.values));
-    const runs = [...Map.groupBy(this.#shown, (_, index) => loop.rows[index].run).values()];
-    fill(this.element, h("table",
-      h("thead", h("tr", h("th.result", { scope: "col" }, unseen("Result")), h("th.pass", { scope: "col" }, this.#words.row),
-        columns.map(column),
-        h("th.side.left", { scope: "col" }, "left side"), h("th.side.right", { scope: "col" }, "right side"))),
-      broken.length > 0 && group("found", "Your counterexamples", [...this.#found.values()]),
-      runs.map((rows, index) => group("run", `${this.#words.group} ${index + 1}`, rows))));
+    function group(kind, title, rows, index) {
+      const arrays = fixedArrays.map((name) =>
+        h("code", inserter(name, index ? -1 : 0), " = ", setValue(h("span"), rows[0].values[name])),
+      );
+      const heading = h("th", { scope: "rowgroup", colspan: columns.length + 4 }, h("div", title, arrays));
+      return h(
+        `tbody.${kind}`,
+        (title || arrays.length > 0) && h("tr.group", heading),
+        rows.map((row) => row.element),
+      );
+    }
+
+    this.#found = new Map(
+      broken.map(({ id, counterexample: { iteration, state } }) => [id, new Row(columns, iteration, state)]),
+    );
+    const groups = runs.map((run) => run.map((row) => new Row(columns, row.iteration, row.values)));
+    this.#shown = groups.flat();
+    const heading = (name) =>
+      h(isArray(loop.rows[0].values[name]) ? "th.array" : "th", { scope: "col" }, inserter(name));
+    fill(
+      this.element,
+      h(
+        "table",
+        h(
+          "thead",
+          h(
+            "tr",
+            h("th.result", { scope: "col" }, unseen("Result")),
+            h("th.pass", { scope: "col" }, this.#words.row),
+            columns.map(heading),
+            h("th.side.left", { scope: "col" }, "left side"),
+            h("th.side.right", { scope: "col" }, "right side"),
+          ),
+        ),
+        [...this.#found.values()].map((row, index) => group("found", !index && "Your counterexamples", [row], index)),
+        groups.map((rows, index) => group("run", `${this.#words.group} ${index + 1}`, rows, index)),
+      ),
+    );
     this.element.scrollTo(0, 0);
     this.show(null);
   }
 
   show(preview) {
     const rows = preview?.rows ?? [];
-    this.element.classList.toggle("with-sides", rows.some((row) => row.left !== null || row.right !== null));
+    this.element.classList.toggle(
+      "with-sides",
+      rows.some((row) => row.left !== null || row.right !== null),
+    );
     this.#shown.forEach((row, index) => row.show(rows[index]));
     for (const [id, row] of this.#found) row.show(preview?.counterexamples?.find((each) => each.id === id));
     this.#pinSides();
@@ -77,8 +136,11 @@ export class Rows {
 
   /** In a wide table the sides stay in view, unless they would cover most of it. */
   #pinSides() {
-    const [left, right] = [...this.element.querySelectorAll("thead .side")].map((cell) => cell.getBoundingClientRect().width);
+    const [left, right] = [...this.element.querySelectorAll("thead .side")].map(
+      (cell) => cell.getBoundingClientRect().width,
+    );
     this.element.style.setProperty("--right-side", `${right}px`);
-    this.element.classList.toggle("pinned", left + right < 0.45 * this.element.clientWidth);
+    const { clientWidth, scrollWidth } = this.element;
+    this.element.classList.toggle("pinned", scrollWidth > clientWidth && left + right < 0.45 * clientWidth);
   }
 }

@@ -8,8 +8,13 @@ export class Tabs {
 
   constructor(loops, panel, choose) {
     const tab = ({ number, name, line }) =>
-      button(".tab", () => choose(number), { role: "tab", id: `tab-${number}`, "aria-controls": panel.id },
-        name || `loop ${number}`, line && h("small", ` line ${line}`));
+      button(
+        ".tab",
+        () => choose(number),
+        { role: "tab", id: `tab-${number}`, "aria-controls": panel.id },
+        name || `loop ${number}`,
+        line && h("small", ` line ${line}`),
+      );
     this.#panel = panel;
     this.#tabs = new Map(loops.map((loop) => [loop.number, tab(loop)]));
     const tabs = [...this.#tabs.values()];

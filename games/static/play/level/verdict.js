@@ -1,47 +1,80 @@
 // A verdict, explained.
 
 import { h } from "../dom.js";
-import { badge, clipped, count, number, standing } from "../words.js";
+import { badge, clipped, count, number, standing, VERDICTS } from "../words.js";
 import { failedStep, obligations, values } from "./step.js";
 
 function winnings({ impostors, points, bonus }) {
   const prize = (amount, words) => h("li", h("strong", amount), " ", words);
-  return (impostors > 0 || points > 0) && h("ul.winnings",
-    points > 0 && prize(`+${number(points)}`, points === 1 ? "point" : "points"),
-    impostors > 0 && prize(number(impostors), impostors === 1 ? "impostor caught" : "impostors caught"),
-    bonus > 0 && prize(number(bonus), "of it proof bonus"));
+  return (
+    (impostors > 0 || points > 0) &&
+    h(
+      "ul.winnings",
+      points > 0 && prize(`+${number(points)}`, points === 1 ? "point" : "points"),
+      impostors > 0 && prize(number(impostors), impostors === 1 ? "impostor caught" : "impostors caught"),
+      bonus > 0 && prize(number(bonus), "bonus included"),
+    )
+  );
 }
 
 function reason({ reason: sentence, follows_from: grounds, review }) {
   if (!grounds.length || review) return h("p.reason", sentence);
-  return [h("p.reason", "It follows from:"), h("ul.facts", grounds.map((text) => h("li", h("code", clipped(text, 400)))))];
+  return [
+    h("p.reason", "It follows from:"),
+    h(
+      "ul.facts",
+      grounds.map((text) => h("li", h("code", clipped(text, 400)))),
+    ),
+  ];
 }
 
 function evidence({ counterexample, loop }) {
   if (counterexample?.obligation) return failedStep(counterexample, loop);
-  return counterexample?.state && [values(Object.entries(counterexample.state)), h("p.faint", "That row has joined the table.")];
+  return (
+    counterexample?.state && [
+      values(Object.entries(counterexample.state)),
+      h("p.faint", "That row has joined the table."),
+    ]
+  );
 }
 
 function particulars({ translations, detected_by: detectors }) {
   const notations = { English: translations.english, ACSL: translations.acsl, StormBound: translations.stormbound };
-  return h("details", h("summary", "Other notations and detectors"), h("dl.particulars",
-    Object.entries(notations).map(([name, text]) => text && [h("dt", name), h("dd", clipped(text, 2000))]),
-    h("dt", "Detectors that imply it"), h("dd", detectors.join(", ") || "none")));
+  return h(
+    "details",
+    h("summary", "Other notations and detectors"),
+    h(
+      "dl.particulars",
+      Object.entries(notations).map(([name, text]) => text && [h("dt", name), h("dd", clipped(text, 2000))]),
+      h("dt", "Detectors that imply it"),
+      h("dd", detectors.join(", ") || "none"),
+    ),
+  );
+}
+
+function headline(assertion, level) {
+  const verdict = standing(assertion);
+  if (verdict === VERDICTS.unproved && level.kind === "table") return "Nothing breaks it, so an admin decides";
+  if (verdict === VERDICTS.novel && !assertion.detected_by.length) return "Every machine missed that one";
+  return verdict.headline;
 }
 
 export function verdictCard(assertion, level) {
   const verdict = standing(assertion);
   const scored = assertion.status === "scored";
-  const headline = assertion.verdict === "unproved" && level.kind === "table" && !assertion.review
-    ? "Nothing breaks it, so an admin decides" : verdict.headline;
-  return h(`div.verdict.${verdict.tone}${scored ? "" : ".judging"}`,
-    h("div.verdict-head", badge(verdict), h("h2", headline), h("code", clipped(assertion.text, 400))),
-    scored && h("div.verdict-body",
-      winnings(assertion),
-      reason(assertion),
-      assertion.obligations && obligations(assertion.obligations, level.goal !== "none"),
-      evidence(assertion),
-      particulars(assertion)));
+  return h(
+    `div.verdict.${verdict.tone}${scored ? "" : ".judging"}`,
+    h("div.verdict-head", badge(verdict), h("h2", headline(assertion, level)), h("code", clipped(assertion.text, 400))),
+    scored &&
+      h(
+        "div.verdict-body",
+        winnings(assertion),
+        reason(assertion),
+        assertion.obligations && obligations(assertion.obligations, level.goal !== "none"),
+        evidence(assertion),
+        particulars(assertion),
+      ),
+  );
 }
 
 export function verdictInWords(assertion) {

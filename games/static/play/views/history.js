@@ -13,19 +13,39 @@ export async function historyView({ query }) {
     session.me ? api.get("assertions/", { ...wanted, limit: 50 }) : { results: [] },
   ]);
   const entry = (each) =>
-    h("li", badge(standing(each)),
-      h("div", h("code", clipped(each.text, 400)), h("p.faint",
-        h("a", { href: `${levelLink(each.level)}?assertion=${each.id}` }, titles.get(each.level) ?? each.level),
-        each.loop > 1 && `, loop ${each.loop}`, ` · ${date(each.created_at)}`)),
-      each.points > 0 && h("strong.gain", `+${number(each.points)}`));
-  const verdicts = Object.entries(VERDICTS).filter(([key]) => key !== "invalid").map(([key, { name }]) => [key, name]);
+    h(
+      "li",
+      badge(standing(each)),
+      h(
+        "div",
+        h("code", clipped(each.text, 400)),
+        h(
+          "p.faint",
+          h("a", { href: `${levelLink(each.level)}?assertion=${each.id}` }, titles.get(each.level) ?? each.level),
+          each.loop > 1 && `, loop ${each.loop}`,
+          ` · ${date(each.created_at)}`,
+        ),
+      ),
+      each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+    );
+  const verdicts = Object.entries(VERDICTS)
+    .filter(([key]) => key !== "invalid")
+    .map(([key, { name }]) => [key, name]);
   const list = h("ol.card.entries");
-  const content = h("div.page",
-    h("header.page-head", h("h1", "Your history"), h("div.filters",
-      filter("Verdict", "verdict", [["", "Any"], ...verdicts], query),
-      filter("Level", "level", [["", "All levels"], ...titles], query))),
+  const content = h(
+    "div.page",
+    h(
+      "header.page-head",
+      h("h1", "Your history"),
+      h(
+        "div.filters",
+        filter("Verdict", "verdict", [["", "Any"], ...verdicts], query),
+        filter("Level", "level", [["", "All levels"], ...titles], query),
+      ),
+    ),
     page.results.length
       ? [list, paged(list, page, entry)]
-      : h("p.empty", "No assertions here yet. ", h("a", { href: "#/" }, "Go and make one.")));
+      : h("p.empty", "No assertions here yet. ", h("a", { href: "#/" }, "Go and make one.")),
+  );
   return { title: "Your history", content, focus: usedFilter(content, query) };
 }

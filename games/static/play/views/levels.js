@@ -15,35 +15,73 @@ function done({ progress, tutorial, goal }) {
 
 function status(level) {
   const { progress, goal } = level;
-  if (done(level)) return { mark: "✓", tone: "good", name: level.tutorial || goal === "none" ? "Done" : "You proved it" };
+  if (done(level))
+    return { mark: "✓", tone: "good", name: level.tutorial || goal === "none" ? "Done" : "You proved it" };
   if (goal === "refuted") return { mark: "✗", tone: "bad", name: "Refuted" };
-  if (goal === "proved") return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };
+  if (goal === "proved")
+    return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };
   if (progress?.skipped) return { mark: "»", tone: "plain", name: "Skipped" };
   if (progress?.assertions) return { mark: "◔", tone: "wait", name: count(progress.assertions, "try", "tries") };
   return { mark: goal === "none" ? "○" : "◎", tone: "plain", name: goal === "none" ? "No goal" : "Open" };
 }
 
 function tile(level, index) {
-  const note = level.kind === "table" ? "Table" : level.practice ? !level.tutorial && "Practice"
-    : level.goal === "open" && !level.machines_prove && "Beyond machines";
-  return h("li", h(`a.card.tile${done(level) ? ".done" : ""}`, { href: levelLink(level.slug) },
-    h("span.eyebrow", level.tutorial ? `Lesson ${index + 1}` : difficulty(level), note && h("span", note)),
-    h("h3", level.title),
-    h("span.tile-foot", badge(status(level)), level.progress?.points > 0 && h("strong.gain", `+${number(level.progress.points)}`))));
+  const note =
+    level.kind === "table"
+      ? "Table"
+      : level.practice
+        ? !level.tutorial && "Practice"
+        : level.goal === "open" && !level.machines_prove && "Beyond machines";
+  return h(
+    "li",
+    h(
+      `a.card.tile${done(level) ? ".done" : ""}`,
+      { href: levelLink(level.slug) },
+      h("span.eyebrow", level.tutorial ? `Lesson ${index + 1}` : difficulty(level), note && h("span", note)),
+      h("h3", level.title),
+      h(
+        "span.tile-foot",
+        badge(status(level)),
+        level.progress?.points > 0 && h("strong.gain", `+${number(level.progress.points)}`),
+      ),
+    ),
+  );
 }
 
 const shelf = (title, levels) =>
-  levels.length > 0 && h("section.shelf",
-    h("h2", title, h("small", `${levels.filter(done).length} of ${levels.length}`)), h("ul.tiles", levels.map(tile)));
+  levels.length > 0 &&
+  h(
+    "section.shelf",
+    h("h2", title, h("small", `${levels.filter(done).length} of ${levels.length}`)),
+    h("ul.tiles", levels.map(tile)),
+  );
 
 export async function levelsView() {
   const levels = await api.getAll("levels/");
   const completed = levels.filter(done).length;
-  const content = h("div.page.wide",
-    h("header.page-head", h("h1", "Levels"), levels.length > 0 &&
-      h("label.progress", `${completed} of ${levels.length} done`, h("progress", { value: completed, max: levels.length }))),
+  const content = h(
+    "div.page.wide",
+    h(
+      "header.page-head",
+      h("h1", "Levels"),
+      levels.length > 0 &&
+        h(
+          "label.progress",
+          `${completed} of ${levels.length} done`,
+          h("progress", { value: completed, max: levels.length }),
+        ),
+    ),
     !levels.length && h("p.empty", "No level is ready yet. Come back in a moment."),
-    shelf("Tutorial", levels.filter((level) => level.tutorial).sort((a, b) => a.tutorial - b.tutorial)),
-    GRADES.map((grade, index) => shelf(grade, levels.filter((level) => !level.tutorial && level.difficulty === index + 1))));
+    shelf(
+      "Tutorial",
+      levels.filter((level) => level.tutorial).sort((a, b) => a.tutorial - b.tutorial),
+    ),
+    GRADES.map((grade, index) =>
+      shelf(
+        grade,
+        levels.filter((level) => !level.tutorial && level.difficulty === index + 1),
+      ),
+    ),
+  );
   return { title: "Levels", content };
 }

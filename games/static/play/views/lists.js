@@ -7,11 +7,15 @@ import { button, h } from "../dom.js";
 /** Puts an entry in `list` for each of the page's `field`, and returns a button that brings the next page. */
 export function paged(list, firstPage, entry, field = "results") {
   let next = null;
-  const more = button(".more", reporting(async () => {
-    if (more.ariaDisabled) return;
-    more.ariaDisabled = "true";
-    add(await api.follow(next).finally(() => (more.ariaDisabled = null)));
-  }), "Show more");
+  const more = button(
+    ".more",
+    reporting(async () => {
+      if (more.ariaDisabled) return;
+      more.ariaDisabled = "true";
+      add(await api.follow(next).finally(() => (more.ariaDisabled = null)));
+    }),
+    "Show more",
+  );
   function add(page) {
     list.append(...page[field].map(entry));
     next = page.next;
@@ -29,7 +33,9 @@ export function filter(label, name, choices, query) {
     chosen.set("by", name);
     location.hash = `${location.hash.split("?")[0]}?${chosen}`;
   }
-  const options = choices.map(([value, words]) => h("option", { value: value || true, selected: value === query.get(name) }, words));
+  const options = choices.map(([value, words]) =>
+    h("option", { value: value || true, selected: value === query.get(name) }, words),
+  );
   return h("label.filter", h("span", label), h("select", { name, onchange, "aria-label": label }, options));
 }
 

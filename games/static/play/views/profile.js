@@ -10,17 +10,34 @@ export async function profileView({ name }) {
   const level = (slug) => h("a", { href: levelLink(slug) }, titles.get(slug) ?? slug);
   const figure = (amount, words) => h("li.card", h("strong", amount), " ", words);
   const entry = (each) =>
-    h("li", badge(VERDICTS.novel),
+    h(
+      "li",
+      badge(VERDICTS.novel),
       h("div", h("code", clipped(each.text, 400)), h("p.faint", level(each.level), ` · ${date(each.created_at)}`)),
-      each.points > 0 && h("strong.gain", `+${number(each.points)}`));
+      each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+    );
   const proved = profile.proved_levels;
   const list = h("ol.card.entries");
-  const content = h("div.page",
-    h("header.page-head", h("div", h("p.eyebrow", `Joined ${date(profile.joined_at)}`), h("h1", h("bdi", profile.name)))),
-    h("ul.figures", figure(number(profile.points), "points"), figure(profile.rank ? `#${profile.rank}` : "–", "rank"),
-      figure(number(proved.length), proved.length === 1 ? "level proved" : "levels proved")),
-    proved.length > 0 && h("p", "Proved: ", proved.map((slug, index) => [index > 0 && ", ", level(slug)])),
+  const content = h(
+    "div.page",
+    h(
+      "header.page-head",
+      h("div", h("p.eyebrow", `Joined ${date(profile.joined_at)}`), h("h1", h("bdi", profile.name))),
+    ),
+    h(
+      "ul.figures",
+      figure(number(profile.points), "points"),
+      figure(profile.rank ? `#${profile.rank}` : "–", "rank"),
+      figure(number(proved.length), proved.length === 1 ? "level proved" : "levels proved"),
+    ),
+    proved.length > 0 &&
+      h(
+        "p",
+        "Proved: ",
+        proved.map((slug, index) => [index > 0 && ", ", level(slug)]),
+      ),
     h("h2", "Novel assertions"),
-    profile.assertions.length ? [list, paged(list, profile, entry, "assertions")] : h("p.faint", "None yet."));
+    profile.assertions.length ? [list, paged(list, profile, entry, "assertions")] : h("p.faint", "None yet."),
+  );
   return { title: profile.name, content };
 }

@@ -13,24 +13,61 @@ const STEPS = [
 
 function example() {
   const row = (n) => h("tr.holds", h("td.result", sign("✓")), h("td", n), h("td", 2 * n + 1), h("td", n * n));
-  return h("figure.card.example", { "aria-label": "An example: total equals n times n on every row" },
-    h("div.rows", h("table", h("thead", h("tr", h("td"), ["n", "odd", "total"].map((name) => h("th", name)))),
-      h("tbody", [0, 1, 2, 3, 4, 5].map(row)))),
-    h("figcaption", h("code", "total == n * n"), h("span.badge.good", sign("✓"), "True on every row")));
+  return h(
+    "figure.card.example",
+    { "aria-label": "An example: total equals n times n on every row" },
+    h(
+      "div.rows",
+      h(
+        "table",
+        h(
+          "thead",
+          h(
+            "tr",
+            h("td"),
+            ["n", "odd", "total"].map((name) => h("th", name)),
+          ),
+        ),
+        h("tbody", [0, 1, 2, 3, 4, 5].map(row)),
+      ),
+    ),
+    h("figcaption", h("code", "total == n * n"), h("span.badge.good", sign("✓"), "True on every row")),
+  );
 }
 
 export function welcomeView() {
-  const start = button(".primary.large", reporting(async () => {
-    await session.ensurePlayer();
-    session.dispatchEvent(new Event("switch"));
-  }), "Play as a guest");
-  const content = h("div.welcome",
-    h("section.hero",
-      h("div", h("h1", "Find what the machine missed."),
-        h("p", "Every loop keeps a secret: something that stays true however often it runs. Spot it, and you help to prove the program right."),
+  const start = button(
+    ".primary.large",
+    reporting(async () => {
+      await session.ensurePlayer();
+      session.dispatchEvent(new Event("switch"));
+    }),
+    "Play as a guest",
+  );
+  const content = h(
+    "div.welcome",
+    h(
+      "section.hero",
+      h(
+        "div",
+        h("h1", "Find what the machine missed."),
+        h(
+          "p",
+          "Every loop keeps a secret: something that stays true however often it runs. Spot it, and you help to prove the program right.",
+        ),
         start,
-        h("p.aside", button(".link", showRegistration, "Choose a name"), button(".link", showSignIn, "I have an account"))),
-      example()),
-    h("ol.how", STEPS.map(([title, words]) => h("li.card", h("h2", title), h("p", words)))));
+        h(
+          "p.aside",
+          button(".link", showRegistration, "Choose a name"),
+          button(".link", showSignIn, "I have an account"),
+        ),
+      ),
+      example(),
+    ),
+    h(
+      "ol.how",
+      STEPS.map(([title, words]) => h("li.card", h("h2", title), h("p", words))),
+    ),
+  );
   return { content, focus: start };
 }
