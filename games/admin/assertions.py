@@ -14,7 +14,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
 from games.admin import showing
-from games.admin.pages import Record, address, badge, require, staff
+from games.admin.pages import Record, address, badge, minute, require, staff
 from games.admin.selecting import SelectionFilter, SelectionForm
 from games.models import Award, Decision, LevelData, Queue, Submission
 from games.services import reviewing
@@ -44,6 +44,7 @@ class AssertionAdmin(Record):
     ordering = ("-pk",)
     actions = ("accept", "reject")
     action_form = BulkForm
+    show_full_result_count = False
     change_list_template = "admin/desk/assertions.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
@@ -75,7 +76,7 @@ class AssertionAdmin(Record):
 
     @admin.display(ordering="pk")
     def submitted(self, submission: Submission) -> str:
-        return f"{submission.created_at:%Y-%m-%d %H:%M}"
+        return minute(submission.created_at)
 
     @admin.action(description="Accept", permissions=["review"])
     def accept(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
@@ -168,15 +169,27 @@ class Log(Record):
 
 @admin.register(Decision)
 class DecisionAdmin(Log):
-    list_display = ("assertion", "review", "note", "reviewer", "created_at", "status")
+    list_display = ("assertion", "decided", "note", "reviewer", "made")
     list_select_related = ("submission", "reviewer")
     list_filter = ("review", "created_at")
     search_fields = ("note", "reviewer__username")
 
+    @admin.display(description="review", ordering="review")
+    def decided(self, decision: Decision) -> str:
+        return format_html("{} {}", badge(decision.review), "" if decision.status == "applied" else decision.status)
+
+    @admin.display(ordering="pk")
+    def made(self, decision: Decision) -> str:
+        return minute(decision.created_at)
+
 
 @admin.register(Award)
 class AwardAdmin(Log):
-    list_display = ("assertion", "points", "kind", "player", "level", "season", "earned_at")
-    list_select_related = ("submission", "player", "level", "season")
+    list_display = ("assertion", "points", "kind", "player", "level", "earned")
+    list_select_related = ("submission", "player", "level")
     list_filter = ("kind", "season")
     search_fields = ("player__username", "level__slug")
+
+    @admin.display(ordering="earned_at")
+    def earned(self, award: Award) -> str:
+        return minute(award.earned_at)

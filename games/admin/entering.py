@@ -12,11 +12,17 @@ from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
 from games.api.reading import address
+from games.models import Player
+from games.models.players import name_key
 from games.services import allowances, reviewing
 from games.services.errors import OverLimit
 
 
 class SignInForm(AdminAuthenticationForm):
+    def clean_username(self) -> str:
+        typed = self.cleaned_data["username"]
+        return Player.objects.filter(name_key=name_key(typed)).values_list("username", flat=True).first() or typed
+
     def clean(self) -> dict[str, Any]:
         # One allowance with the API's sign-in, since both check the same passwords.
         try:

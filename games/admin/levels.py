@@ -43,7 +43,7 @@ class LevelForm(forms.ModelForm):
 
 @admin.register(Level)
 class LevelAdmin(Record):
-    list_display = ("slug", "title", "standing", "goal", "machines_prove", "difficulty", "practice", "assertions")
+    list_display = ("slug", "title", "standing", "goal", "machines_prove", "assertions")
     list_filter = ("state", "kind", "goal", "machines_prove", "practice", "hide_source", "difficulty")
     search_fields = ("slug", "title")
     ordering = ("slug",)

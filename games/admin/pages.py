@@ -1,5 +1,6 @@
 """What the desk's pages share. Django's own add, change and delete are off, so that only a service writes."""
 
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -30,14 +31,15 @@ def badge(word: str) -> str:
     return format_html('<span class="badge {0}">{0}</span>', word)
 
 
+def minute(moment: datetime) -> str:
+    return format_html("<time>{}</time>", f"{moment:%Y-%m-%d %H:%M}")
+
+
 class Record(admin.ModelAdmin):
     """A model that can only be read."""
 
     list_per_page = 50
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
-    # The title of its list.
-    heading = ""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -49,7 +51,7 @@ class Record(admin.ModelAdmin):
         return False
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
-        title = self.heading or str(self.opts.verbose_name_plural).capitalize()
+        title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def find(self, request: HttpRequest, object_id: str) -> Any:

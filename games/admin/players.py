@@ -28,7 +28,7 @@ class PlayerForm(UserChangeForm):
 @admin.register(Player)
 class PlayerAdmin(UserAdmin):
     form = PlayerForm
-    list_display = ("username", "points", "assertions", "standing", "is_staff", "date_joined")
+    list_display = ("username", "points", "assertions", "standing", "date_joined")
     list_filter = ("hidden", "banned", "is_staff", "groups")
     list_per_page = 50
     search_fields = ("username",)
@@ -70,7 +70,8 @@ class PlayerAdmin(UserAdmin):
         return format_html('<a href="{}">list</a>', address("submission_changelist", player=player.username))
 
     def standing(self, player: Player) -> str:
-        return "banned" if player.banned else "hidden" if player.hidden else ""
+        flags = {"staff": player.is_staff, "hidden": player.hidden, "banned": player.banned}
+        return ", ".join(name for name, on in flags.items() if on)
 
     @admin.action(description="Hide from public views", permissions=["change"])
     def hide(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:

@@ -80,7 +80,7 @@ def shares(counts: Shares, verdicts: Sequence[str]) -> SafeString:
     with _axes(1.1 + 0.24 * len(counts)) as axes:
         for verdict, parts, starts in _stacked(counts, verdicts):
             axes.barh(places, parts, left=starts, color=COLOURS[verdict], label=verdict)
-        axes.set_yticks(places, [f"{_short(label)} ({each.total():,})" for label, each in counts.items()])
+        axes.set_yticks(places, [f"{_short(label)} ({each.total()})" for label, each in counts.items()])
         axes.set(xlim=(0, 1), ylim=(len(counts) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.set_xticks([0, 0.5, 1])
@@ -101,7 +101,7 @@ def shares_over_time(counts: Shares, verdicts: Sequence[str]) -> SafeString:
 def counts(numbers: Mapping[str, int], unit: str) -> SafeString:
     with _axes(0.7 + 0.28 * len(numbers)) as axes:
         bars = axes.barh(list(numbers), list(numbers.values()), color=COLOURS["detectable"])
-        axes.bar_label(bars, fmt="{:,.0f}", padding=3)
+        axes.bar_label(bars, fmt="{:.0f}", padding=3)
         axes.set(xlabel=unit, xlim=(0, 1.15 * max(1, *numbers.values())))
         axes.invert_yaxis()
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -16,7 +16,8 @@ def source_lines(data: LevelData) -> list[Json]:
 def rows(loop: Json) -> Json:
     columns = [*loop["columns"], *loop["earlier_columns"]]
     shown = [row | {"cells": [row["values"].get(name, "") for name in columns]} for row in loop["rows"]]
-    return {"number": loop["number"], "name": loop["name"], "columns": columns, "rows": shown}
+    name = "" if loop["name"] == f"loop {loop['number']}" else loop["name"]
+    return {"number": loop["number"], "name": name, "columns": columns, "rows": shown}
 
 
 def facts(data: LevelData, loop: int) -> dict[str, list[Json]]:

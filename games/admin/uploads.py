@@ -37,7 +37,9 @@ class UploadForm(forms.Form):
     title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
     difficulty = forms.IntegerField(min_value=1, max_value=5, initial=3)
     hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
-    function = forms.CharField(required=False, max_length=200, help_text="Where the C has several to start from.")
+    function = forms.CharField(
+        required=False, empty_value=None, max_length=200, help_text="Where the C has several to start from."
+    )
     integers = forms.ChoiceField(choices=INTEGERS)
     practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
     hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
@@ -88,7 +90,7 @@ class UploadAdmin(Record):
         upload = importing.queue_upload(
             file.name,
             file.read(),
-            importing.Options(**given | {"function": given["function"] or None}, publish=False),
+            importing.Options(**given, publish=False),
             declarations=declarations.read() if declarations else b"",
             uploaded_by=staff(request),
         )

@@ -45,6 +45,11 @@ class Player(AbstractUser):
         if Player.objects.filter(name_key=name_key(self.username or "")).exclude(pk=self.pk).exists():
             raise ValidationError("That name is taken.")
 
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        # A name is shown as it was typed. `name_key` is what gets normalised.
+        return username
+
     def has_perm(self, perm: str, obj: Any = None) -> bool:
         # A ban must also end what a member of staff can do in a session that is already open.
         return not self.banned and super().has_perm(perm, obj)
