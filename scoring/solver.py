@@ -168,6 +168,13 @@ class _Query:
 
     def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
         model, lengths = Model(self.process, self.known), [length for length in lengths if length.number is None]
+        if read is None:
+            status = self.attempt()
+            return (
+                Answer("unsat", self.core())
+                if status == "unsat"
+                else Answer("sat" if status == "sat" else "unknown", exact=self.exact)
+            )
         status = self.small_model(lengths)
         if status != "sat":
             status = self.attempt()
@@ -180,7 +187,7 @@ class _Query:
                 status = "sat" if "sat" in shorter else "unknown"
         if status != "sat":
             return Answer("unknown")
-        return Answer("sat", model=read(model) if read else None, exact=self.exact)
+        return Answer("sat", model=read(model), exact=self.exact)
 
     def small_model(self, lengths: Sequence[Term]) -> str:
         """Z3 is poor at finding models of quantifiers. With every range held inside a small window, none is left."""

@@ -13,7 +13,7 @@ from scoring.assertions import operations
 from scoring.assertions.operations import NoValue, TooLarge
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Scope, State
-from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, fold, free_names, walk
+from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, fold, free_names, split, walk
 from scoring.integers import TYPES
 
 # The globals that compiled code needs.
@@ -111,6 +111,13 @@ def _conversion(node: Node, value: str) -> str:
     return f"(({value} + {-to.low} & {mask}) - {-to.low})" if to.signed else f"({value} & {mask})"
 
 
+def _must_hold_whole(part: Node) -> bool:
+    """Whether its only quantifiers are outer `forall`s, any of which sinks the assertion unless it is true."""
+    while part.op == "forall":
+        part = part.args[0]
+    return not any(node.op in QUANTIFIERS for node in walk(part))
+
+
 def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) -> Callable[[State], Any]:
     used = sorted(free_names(root))
     names = {name: f"v{scope.positions[name]}" for name in used}
@@ -121,6 +128,8 @@ def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) 
     if "fuel" in text:
         lines.append(" fuel = Fuel()")
     lines += [f" try: return {result.format(text)}", f" except NoValue: return {without_value}"]
+    if without_value is False and all(map(_must_hold_whole, split(root))):
+        lines.append(" except NotTrue: return False")
     # Thousands of nested quantifiers exhaust Python's stack, which is a size limit like any other.
     lines.append(" except (TooLarge, RecursionError): return None")
     space = dict(RUNTIME)

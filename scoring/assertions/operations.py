@@ -18,6 +18,10 @@ class TooLarge(Exception):
     """The answer exists, but is past a limit."""
 
 
+class NotTrue(TooLarge):
+    """A `forall` that has an instance with no value. It is false or has no value, but which is past a limit."""
+
+
 def sized(value: int) -> int:
     if value.bit_length() > LIMITS.number_bits:
         raise TooLarge
@@ -129,9 +133,9 @@ def quantify(
     fuel = fuel or Fuel()
     low = max((each for each in lows if each is not None), default=None)
     high = min((each for each in highs if each is not None), default=None)
-    doubt: type[Exception] | None = None
+    unsure = lacking = False
     if low is None or high is None or high - low > WIDEST_RANGE:
-        doubt = TooLarge
+        unsure = True
         if low is None:
             low = -WINDOW // 2 if high is None else high - WINDOW
         high = low + WINDOW
@@ -143,10 +147,12 @@ def quantify(
                 if bool(body(k, fuel)) != universal:
                     return not universal
             except NoValue:
-                doubt = doubt or NoValue
-            except TooLarge:
-                doubt = TooLarge
+                lacking = True
+            except TooLarge as error:
+                unsure, lacking = True, lacking or isinstance(error, NotTrue)
                 fuel.burn(0)
-    if doubt:
-        raise doubt
+    if unsure:
+        raise NotTrue if universal and lacking else TooLarge
+    if lacking:
+        raise NoValue
     return universal

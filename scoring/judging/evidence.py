@@ -82,9 +82,9 @@ class Evidence:
             self._theories = {}
         return broken
 
-    def breaking(self, claim: Claim, deadline: Deadline) -> Sighting | None:
-        """The first known row that breaks the claim. Raises `OutOfTime` if it is too heavy to try on them all."""
-        loop, states = self.level.loop(claim.loop), self._shared.states[claim.loop]
+    def breaking(self, claim: Claim, deadline: Deadline, among: int | None = None) -> Sighting | None:
+        """A known row, perhaps only `among` the first few, that breaks the claim. May raise `OutOfTime`."""
+        loop, states = self.level.loop(claim.loop), self._shared.states[claim.loop][:among]
         holds = checker(claim.formula, loop.scope)
         stride = 256 if hardness(claim.formula) == Hardness.LINEAR else 1
         for start in range(0, len(states), stride):
@@ -95,6 +95,8 @@ class Evidence:
                 return Sighting(claim.loop, row, self.level.inputs[row.run] if self.level.program else ())
             if not start % 16:
                 deadline.check()
+        if among:
+            return None
         return next((each for each in self.found if self.breaks(each, claim)), None)
 
     def rules_out(self, claim: Claim, deadline: Deadline | None = None) -> frozenset[int]:

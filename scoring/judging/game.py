@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from scoring.budget import Deadline, OutOfTime
+from scoring.budget import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
 from scoring.judging.board import read_at
@@ -16,7 +16,6 @@ from scoring.judging.screening import Entry, Screen
 from scoring.judging.turn import Recall, Turn
 from scoring.programs.prover import Claim
 
-_SCREENING_SECONDS = 8
 _REMEMBERED = 1_000
 
 
@@ -94,10 +93,11 @@ class Game:
         except InvalidAssertion as error:
             turn.tell(Judgement(move.id, "invalid", reasons.invalid(error)))
             return None
-        if sighting := self._position.evidence.breaking(claim, Deadline(_SCREENING_SECONDS / 2)):
-            turn.tell_false(move.id, claim, sighting)
-            return None
-        return claim, self._screen.judge(move, claim, Deadline(_SCREENING_SECONDS))
+        result = self._screen.judge(move, claim)
+        if isinstance(result, Judgement):
+            return claim, result
+        turn.tell_false(move.id, claim, result)
+        return None
 
     def _judge(self, turn: Turn, move: Move) -> None:
         if move.id in self._position.entries:

@@ -54,8 +54,12 @@ def follows(
     *,
     effort: int = NORMAL,
     deadline: Deadline | None = None,
+    at_once: bool = False,
 ) -> Entailment[H, State]:
-    """Whether the hypotheses imply the formula: with the ones that do, or with a state that shows that they do not."""
+    """Whether the hypotheses imply the formula: with the ones that do, or with a state that shows that they do not.
+
+    `at_once` asks just one question, with all of the hypotheses, and seeks no such state.
+    """
     aliases = {each: pair for each in hypotheses if (pair := _alias(each.formula, scope))}
     unknowns = _unknowns(scope, tuple(aliases.values()))
     holds = checker(formula, scope)
@@ -63,6 +67,14 @@ def follows(
 
     def check(part: Node) -> Entailment[H, State]:
         goal = broken(part, unknowns.bindings)
+
+        if at_once:
+            answer: Answer[State] = solve(
+                [goal], [unknowns.assumed(each.formula) for each in hypotheses], effort=effort
+            )
+            return Entailment(
+                "holds" if answer.status == "unsat" else "unknown", tuple(hypotheses[at] for at in answer.core)
+            )
 
         def ask(chosen: Sequence[H]) -> Answer[State]:
             answer = solve(
@@ -93,11 +105,13 @@ def always_has_value(scope: Scope, formula: Node) -> bool:
 def fewest(scope: Scope, hypotheses: Sequence[H], formula: Node, deadline: Deadline) -> tuple[H, ...]:
     """Of hypotheses that imply the formula, a few that still do."""
     kept = list(hypotheses)
-    for each in sorted(hypotheses, key=lambda each: -each.formula.size):
-        if each in kept and len(kept) > 1 and deadline.left:
-            result = follows(
-                scope, [other for other in kept if other is not each], formula, effort=LIGHT, deadline=deadline
-            )
+    names = free_names(formula)
+    # Those about other variables are the likeliest to be idle, and are tried all together first.
+    strangers = [each for each in kept if not free_names(each.formula) <= names]
+    for dropped in [strangers, *([each] for each in sorted(kept, key=lambda each: each not in strangers))]:
+        rest = [each for each in kept if each not in dropped]
+        if 0 < len(rest) < len(kept) and deadline.left:
+            result = follows(scope, rest, formula, effort=LIGHT // 10, at_once=True)
             if result.status == "holds":
                 kept = list(result.uses)
     return tuple(kept)

@@ -8,11 +8,12 @@ from hashlib import blake2b
 from scoring.assertions.evaluation import checker
 from scoring.assertions.printing import to_c
 from scoring.budget import Deadline
+from scoring.entailment import Hardness, hardness
 from scoring.judging.puzzle import Blocker, Puzzle
 from scoring.programs.failures import Failure
 from scoring.programs.houdini import houdini_for
 from scoring.programs.prover import Claim
-from scoring.solver import NORMAL
+from scoring.solver import LIGHT, NORMAL
 
 
 @lru_cache(maxsize=8_192)
@@ -71,7 +72,10 @@ class Pool:
     def _try(self, batch: Sequence[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
         assert self.houdini is not None
         helpers = {claim: self._helpers(claim, batch) for claim in batch}
-        survivors = self.houdini.largest(batch, list(self.proved), NORMAL, deadline)
+        # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
+        untried = len(batch) == 1 and self.waiting[batch[0]].blocker is None
+        effort = LIGHT // 2 if untried and hardness(batch[0].formula) == Hardness.OTHER else NORMAL
+        survivors = self.houdini.largest(batch, list(self.proved), effort, deadline)
         self.mark_proved(survivors.proved, now)
         for claim, failure in survivors.dropped.items():
             if failure is not None:

@@ -6,7 +6,7 @@ from scoring.assertions.fitting import read
 from scoring.judging.awards import Earnings
 from scoring.judging.evidence import Evidence, Sighting
 from scoring.judging.goal import Progress
-from scoring.judging.moves import Json, Judgement, Move
+from scoring.judging.moves import Json, Judgement, Move, Verdict
 from scoring.judging.pool import Pool, Waiting, text
 from scoring.judging.puzzle import Puzzle
 from scoring.judging.screening import Entry
@@ -36,14 +36,14 @@ class Position:
     def in_order(self) -> list[Entry]:
         return [entry for _, entry in sorted(self.entries.items())]
 
-    def novel(self) -> list[Entry]:
+    def judged(self, verdict: Verdict) -> list[Entry]:
         standing = (each for each in self.in_order() if each.move.id not in self.earnings.rejected)
-        return [each for each in standing if each.judgement.verdict == "novel"]
+        return [each for each in standing if each.judgement.verdict == verdict]
 
-    def provers(self) -> list[Entry]:
-        """The novel assertions in the goal's proof."""
+    def provers(self, verdict: Verdict = "novel") -> list[Entry]:
+        """The assertions in the goal's proof that have this verdict."""
         needed = set(self.progress.proof or ())
-        return [each for each in self.novel() if each.standing == "proved" and each.claim in needed]
+        return [each for each in self.judged(verdict) if each.standing == "proved" and each.claim in needed]
 
     def sightings_at(self, move: int) -> list[Sighting]:
         """Hand over the rows that were found up to the arrival of this move."""
@@ -52,7 +52,7 @@ class Position:
         return due
 
     def view(self) -> Json:
-        proved = self.novel()
+        proved = self.judged("novel")
         loops = [
             {
                 "number": loop.number,

@@ -13,6 +13,7 @@ from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.entailment import Hardness, hardness
 from scoring.errors import InvalidAssertion, Refusal
+from scoring.judging.display import goal_parts
 from scoring.judging.impostors import make_impostors
 from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
 from scoring.level import Level
@@ -66,7 +67,7 @@ class _Bench:
         self.level, self.facts = level, list(facts)
         self.reports = {report.detector: report for report in reports if report.detector in DETECTORS}
         self.houdini = Houdini(Prover(level.program)) if level.program else None
-        self.has_goal = bool(self.houdini and self.houdini.prover.obligations.hazards)
+        self.has_goal = bool(goal_parts(level) or (self.houdini and self.houdini.prover.obligations.hazards))
         self.search = Search(level.program) if level.program else None
         # Claims that stalled the solver once are not worth its time again.
         self.stalling: set[Claim] = set()

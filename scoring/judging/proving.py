@@ -1,6 +1,7 @@
 """Takes an unbroken assertion to the prover, and follows up whatever its arrival proves."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -113,11 +114,13 @@ class Proving:
 
     def _promote(self, turn: Turn, entry: Entry, *, judge_again: bool) -> None:
         judgement = entry.judgement
-        if entry.standing == "waiting" and judge_again:
-            try:
-                judgement = self.screen.judge(entry.move, entry.claim, Deadline(5))
-            except OutOfTime:
-                judgement = replace(judgement, verdict="undecided")
+        # The twin of an assertion that still waits has proved what that one could not.
+        if judge_again and (entry.standing == "waiting" or judgement.reason == reasons.WAITING_TWIN):
+            judgement = replace(judgement, verdict="undecided")
+            with suppress(OutOfTime):
+                result = self.screen.judge(entry.move, entry.claim)
+                assert isinstance(result, Judgement), f"a run breaks a proved claim: {entry.move}"
+                judgement = result
         if judgement.verdict == "undecided":
             judgement = replace(judgement, reason=reasons.PROVED_BUT_UNDECIDED, counterexample=None)
         elif judgement.verdict == "novel":
@@ -131,7 +134,12 @@ class Proving:
         assertions = [each.claim for each in position.in_order() if each.standing == "proved"]
         if not progress.advance(assertions, position.now, self.past.progress if self.past else None):
             return
-        earliest = {each.move.player: each.move.id for each in reversed(position.provers())}
+        # A proved assertion that may or may not be new has its share kept until an admin accepts it.
+        novel = position.provers()
+        sharing = [*novel, *position.provers("undecided")]
+        earliest = {each.move.player: each.move.id for each in reversed(sharing)}
         if earliest and not turn.practice and (share := bonus(position.puzzle) // len(earliest)):
-            position.earnings.shares = dict.fromkeys(sorted(earliest.values()), share)
-            turn.outcome.awards += [Award(move, "bonus", share) for move in position.earnings.shares]
+            position.earnings.shares = dict.fromkeys(earliest.values(), share)
+            turn.outcome.awards += [
+                Award(each.move.id, "bonus", share) for each in novel if each.move.id in earliest.values()
+            ]

@@ -8,12 +8,16 @@ from scoring.budget import Deadline
 from scoring.entailment import Hardness, hardness
 from scoring.judging import reasons
 from scoring.judging.awards import Earnings
+from scoring.judging.evidence import Sighting
 from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.pool import Pool, key, text
 from scoring.judging.theory import Theory
 from scoring.programs.prover import Claim
 from scoring.solver import LIGHT
+
+_FIRST_ROWS, _FEW = 256, 3
+_STAGE_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -39,14 +43,25 @@ class Screen:
         self.pool, self.earnings, self.entries, self.evidence = pool, earnings, entries, earnings.evidence
         self._theories: dict[tuple[str, int], Theory] = {}
 
-    def judge(self, move: Move, claim: Claim, deadline: Deadline) -> Judgement:
-        """One of this module's verdicts; else `novel` if a state shows that it is new, and `undecided` if none does."""
-        if self.evidence.anything(claim.loop).implies(claim.formula, deadline).status == "holds":
+    def judge(self, move: Move, claim: Claim) -> Judgement | Sighting:
+        """One of this module's verdicts, or a row that breaks the claim.
+
+        Failing those, it is `novel` if a state shows that it is new, and `undecided` if none does.
+        """
+        deadline = Deadline(_STAGE_SECONDS)
+        # What the facts imply holds on every row that they were tried on, so most assertions need not meet them all.
+        first_rows = _FIRST_ROWS if self.evidence.level.program else None
+        if sighting := self.evidence.breaking(claim, deadline, first_rows):
+            return sighting
+        if self.evidence.anything(claim.loop).implies(claim.formula, deadline.within(2)).status == "holds":
             return Judgement(move.id, "trivial", reasons.TRIVIAL, proved=True)
         baseline = self.evidence.baseline(claim.loop)
-        result = baseline.implies(claim.formula, deadline)
+        result = baseline.implies(claim.formula, deadline.within(4))
         if result.status == "holds":
             return self._following(move, claim, "detectable", result.uses, deadline)
+        deadline = Deadline(_STAGE_SECONDS)
+        if first_rows and (sighting := self.evidence.breaking(claim, deadline)):
+            return sighting
         would_earn, established = self.earnings.claimable(claim, deadline), self._established(move)
         covered = frozenset[int]().union(*map(self.evidence.rules_out, established))
         # A pasted list of cases can imply the real invariant. It earned nothing, and must not use the real one up.
@@ -57,7 +72,7 @@ class Screen:
             if result.status == "holds":
                 return self._following(move, claim, "duplicate", result.uses, deadline)
             is_new = result.status == "fails"
-        twin = self._twin(move, claim, known, covered, would_earn)
+        twin = () if claim in self.pool.proved else self._twin(move, claim, known, covered, would_earn)
         detected_by = self.evidence.detected_by(claim, deadline.within(2))
         if twin:
             return Judgement(move.id, "duplicate", reasons.WAITING_TWIN, detected_by, rests_on=twin)
@@ -78,14 +93,16 @@ class Screen:
     def _following(
         self, move: Move, claim: Claim, verdict: Verdict, uses: Sequence[Claim], deadline: Deadline
     ) -> Judgement:
-        if len(uses) > 1 and any(hardness(each.formula) != Hardness.LINEAR for each in (claim, *uses)):
-            uses = fewest(self.evidence.level.loop(claim.loop).scope, uses, claim.formula, deadline.within(1))
+        if len(uses) > _FEW and any(hardness(each.formula) != Hardness.LINEAR for each in (claim, *uses)):
+            uses = fewest(self.evidence.level.loop(claim.loop).scope, uses, claim.formula, deadline.within(0.2))
         texts = tuple(map(text, uses))
         reason = reasons.detectable(texts) if verdict == "detectable" else reasons.duplicate(texts)
         detected_by = self.evidence.detected_by(claim, deadline.within(3), uses)
         judgement = Judgement(move.id, verdict, reason, detected_by, follows_from=texts, rests_on=self._unproved(uses))
         if not judgement.rests_on or not self.evidence.level.program:
             return replace(judgement, proved=bool(self.evidence.level.program))
+        if hardness(claim.formula) == Hardness.OTHER:
+            return judgement
         proved = self._theory("proved", claim.loop, [each for each in self.pool.proved if each.loop == claim.loop])
         return replace(judgement, proved=proved.implies(claim.formula, deadline, LIGHT).status == "holds")
 
@@ -101,6 +118,8 @@ class Screen:
     ) -> tuple[str, ...]:
         """If an earlier waiting assertion says the same and would earn as much, the keys that this rests on."""
         scope, rules_out, deadline = known.scope, self.evidence.rules_out, Deadline(2)
+        # Under facts that are not proved, one of two equivalent claims can be provable and the other not.
+        context = [each for each in known.claims if each in self.pool.proved or not self.evidence.level.program]
         earlier = (each for each in self.entries.values() if each.move.id < move.id and each.claim.loop == claim.loop)
         for entry in (each for each in earlier if each.standing in ("waiting", "accepted")):
             if entry.claim == claim:
@@ -111,7 +130,7 @@ class Screen:
                 continue
             uses: list[Claim] = []
             for given, wanted in ((entry.claim, claim), (claim, entry.claim)):
-                result = Theory(scope, [given, *known.claims]).implies(wanted.formula, deadline, LIGHT)
+                result = Theory(scope, [given, *context]).implies(wanted.formula, deadline, LIGHT)
                 if result.status != "holds":
                     break
                 uses += result.uses

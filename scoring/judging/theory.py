@@ -6,9 +6,9 @@ from random import Random
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Column, Scope, State, Value
-from scoring.assertions.tree import Node, split
+from scoring.assertions.tree import Node, free_names, split
 from scoring.budget import Deadline
-from scoring.entailment import Entailment
+from scoring.entailment import Entailment, hardness
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
 from scoring.programs.prover import Claim
@@ -26,6 +26,7 @@ class Theory:
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
         self._states = list(states)
         self._meets: dict[State, bool] = {}
+        self._hard = {each: free_names(each.formula) for each in self.claims if hardness(each.formula)}
         self._others = dict.fromkeys(self.claims, True)
         self._learned: deque[State] = deque(maxlen=100)
         self._parts = {part: claim for claim in self.claims for part in split(claim.formula)}
@@ -66,6 +67,12 @@ class Theory:
                 break
             if holds(state) is False and self.meets(state):
                 return Entailment("fails", model=state)
+        # A hard formula is usually a restatement of a hard claim about the same variables, which is quick to try.
+        names = free_names(formula)
+        if hardness(formula) and (kin := [claim for claim, named in self._hard.items() if named <= names]):
+            result = follows(self.scope, kin, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
+            if result.status == "holds":
+                return result
         result = follows(self.scope, list(self.claims), formula, effort=effort, deadline=deadline)
         if result.model is not None:
             self._learned.appendleft(result.model)

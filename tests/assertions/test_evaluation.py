@@ -69,3 +69,8 @@ def test_what_is_too_large_is_unknown_and_never_false(text):
 )
 def test_evaluation_survives_the_nesting_limit(text):
     assert holds(text) is True
+
+
+def test_a_forall_with_no_lower_bound_reads_outside_its_array():
+    assert holds("\\forall integer k; k < 2 ==> a[k] > 0") is False
+    assert holds("!(\\forall integer k; k < 2 ==> a[k] > 0)") is None

@@ -170,3 +170,11 @@ def test_waiting_junk_does_not_stop_two_assertions_from_proving_each_other(junk)
 def test_a_duplicate_is_told_once_its_twin_is_proved():
     _, twin, _ = play("pyramid", STONES, STONES, LAYER)
     assert (twin.verdict, twin.proved, twin.points, len(twin.follows_from)) == ("duplicate", True, 0, 1)
+
+
+def test_an_unproved_fact_tacked_on_to_the_invariant_does_not_lock_its_points():
+    level = puzzle("pyramid")
+    unprovable = Finding(1, read("stones != 54321", level.level.loop(1).scope))
+    level = engine.add_facts(level, [unprovable])
+    padded, plain = play(level, f"{LAYER} && stones != 54321", LAYER)
+    assert (padded.verdict, plain.verdict, plain.points) == ("unproved", "novel", play(level, LAYER)[0].points)
