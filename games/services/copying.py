@@ -17,7 +17,7 @@ from scoring.errors import Refusal
 
 SOURCE = "source"
 # A level's rows can be large.
-RECORDS_A_QUERY = 200
+RECORDS_A_QUERY = 50
 
 
 def back_up(path: Path) -> None:
@@ -42,7 +42,8 @@ def import_sqlite(path: Path) -> int:
     """
     if Player.objects.exists() or Level.objects.exists():
         raise Conflict("The database already has players or levels. Point DATABASE_URL at an empty one.")
-    models, count = apps.get_models(include_auto_created=True), 0
+    models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
+    count = 0
     with _opened(path):
         # Migrating made these, and their permissions, under ids that may differ from the source's.
         ContentType.objects.all().delete()

@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 
 from games.api.urls import urlpatterns
-from games.models import LevelData, Submission
+from games.models import Level, LevelData, Submission
 from games.services import pools
 from tests.service.fixtures import Client, drain
 
@@ -68,10 +68,9 @@ def test_no_route_shows_hidden_rows_impostors_or_the_answers(cubes, ada, onlooke
 
 def test_no_route_shows_hidden_source_even_once_it_is_proved(proved_cubes, ada):
     quotes = ["their differences", "cube += first", "steps * steps", "walk"]
-    for text in ("k >= steps ==> cube == steps*steps*steps || k < 0", "steps >= 0", "k <= 5", "cube != 1000003 + k"):
+    for text in ("k >= steps ==> cube >= 0", "steps >= 0", "k <= 5", "cube != 1000003 + k"):
         ada.play(proved_cubes, text)
     assert all(quote in all_that_is_seen(ada, proved_cubes) for quote in quotes)
-    type(proved_cubes).objects.update(hide_source=True)
-    Submission.objects.filter(text__contains="steps*steps").update(translations={})
+    Level.objects.update(hide_source=True)
     seen = all_that_is_seen(ada, proved_cubes)
     assert not [quote for quote in quotes if quote in seen]
