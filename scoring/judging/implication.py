@@ -1,5 +1,6 @@
 """Implication between assertions at one loop, over every state that its columns allow."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -94,7 +95,13 @@ def follows(
     if result.status != "holds" or not aliases:
         return result
     named = free_names(formula).union(*(free_names(each.formula) for each in result.uses))
-    shared = [each for each, pair in aliases.items() if each not in result.uses and not named.isdisjoint(pair)]
+    # Sharing an array played a part only where the proof knows it by more than one name.
+    arrays = Counter(id(unknowns.bindings[name].value) for name in named)
+    shared = [
+        each
+        for each, (name, _) in aliases.items()
+        if each not in result.uses and arrays[id(unknowns.bindings[name].value)] > 1
+    ]
     return Entailment("holds", (*result.uses, *shared))
 
 

@@ -49,7 +49,9 @@ class Proving:
         failures: list[Failure] = []
         if claim not in self.pool.proved and not self._was_proved(claim):
             for obligation in statuses:
-                result = self.prover.keeps(claim, list(self.pool.proved), NORMAL, Deadline(4), [obligation])
+                result = self.prover.keeps(
+                    claim, list(self.pool.proved), NORMAL, Deadline(4), [obligation], for_people=True
+                )
                 statuses[obligation] = result.status
                 failures += filter(None, [result.model])
         if set(statuses.values()) == {"holds"}:

@@ -56,8 +56,8 @@ def novel(impostors: int, points: int, *, accepted: bool, practice: bool) -> str
     opening = "New, and accepted by an admin." if accepted else "New, and proved."
     if not impostors:
         return (
-            f"{opening} It earns no impostors: that takes a part of at most 80 nodes that is not a list of cases, and "
-            "that rules out unearned impostors across many passes of the loop."
+            f"{opening} It may help other proofs, but earns no impostors. That takes a short, general statement that "
+            "rules out impostors which nobody has, from many passes of the loop."
         )
     caught = f"{opening} It rules out {impostors} impostor{'s' if impostors > 1 else ''} that nobody had"
     return f"{caught}." if practice else f"{caught}, worth {points} point{'' if points == 1 else 's'}."

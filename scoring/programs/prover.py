@@ -1,6 +1,6 @@
 """Checks invariants against a program's obligations. Only the solver's `unsat` makes anything hold."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,8 +14,11 @@ from scoring.programs.failures import Failure, FailureReader
 from scoring.programs.form import Program
 from scoring.programs.obligations import Arrival, Obligations
 from scoring.programs.symbolic import Hazard, Point
-from scoring.solver import HEAVY, NORMAL, Answer, solve
-from scoring.terms import YES, Term, both, implies
+from scoring.solver import HEAVY, LIGHT, NORMAL, Answer, solve
+from scoring.terms import YES, Term, both, call, implies
+
+# A counterexample with larger values than this is worth one more question.
+_READABLE = 200
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Prover:
         effort: int,
         deadline: Deadline,
         obligations: Sequence[str] = ("entry", "preserved"),
+        *,
+        for_people: bool = False,
     ) -> Check:
         """Whether a claim holds on entry and is preserved, where it and the hypotheses held at every earlier head."""
         # Its parts stand apart so that the easy ones can help without the hard ones.
@@ -68,7 +73,12 @@ class Prover:
         def check(arrival: Arrival) -> Check:
             def check_part(part: Node) -> Check:
                 goal = broken(part, arrival.columns)
-                return self._check(arrival.point, goal, given, arrival, part, effort, deadline)
+                result = self._check(arrival.point, goal, given, arrival, part, effort, deadline)
+                if for_people and result.model and _largest(result.model) > _READABLE:
+                    small = both(goal, *self._small(arrival))
+                    smaller = self._check(arrival.point, small, given, arrival, part, LIGHT, deadline.within(0.5))
+                    return smaller if smaller.model else result
+                return result
 
             return by_parts(claim.formula, check_part)
 
@@ -100,7 +110,9 @@ class Prover:
         uses: dict[Claim, list[Claim]] = {claim: [] for claim in claims}
 
         def keeps(claim: Claim, obligation: str) -> Check:
-            result = _patiently(lambda effort: self.keeps(claim, claims, effort, deadline, [obligation]))
+            result = _patiently(
+                lambda effort: self.keeps(claim, claims, effort, deadline, [obligation], for_people=True)
+            )
             uses[claim] += result.uses
             return result
 
@@ -120,6 +132,12 @@ class Prover:
             needed = closure(goal.uses, uses)
         by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
         return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
+
+    def _small(self, arrival: Arrival) -> Iterator[Term]:
+        before = [value for head in arrival.point.passed for value in self.obligations.cuts[head].columns.values()]
+        for each in (*before, *arrival.columns.values()):
+            if isinstance(each.value, Term) and each.value.number is None:
+                yield both(call("<=", -_READABLE, each.value), call("<=", each.value, _READABLE))
 
     def _assume(self, head: int, formula: Node) -> Term:
         return assumed(formula, self.obligations.cuts[head].columns)
@@ -167,6 +185,11 @@ class Prover:
         loops = {cut.loop for cut in cuts.values()}
         relevant = [claim for claim in hypotheses if claim.loop in loops]
         return entail(relevant, ask, lambda failure, claim: not self.excludes(claim, failure), deadline)
+
+
+def _largest(failure: Failure) -> int:
+    states = [failure.after or (), *(state for _, state in failure.states)]
+    return max((abs(value) for state in states for value in state if isinstance(value, int)), default=0)
 
 
 def _patiently(check: Callable[[int], Check]) -> Check:

@@ -62,6 +62,7 @@ def test_an_unproved_assertion_shows_a_step_that_breaks_it():
     )
     assert played.verdict == "unproved"
     assert played.obligations == {"entry": "holds", "preserved": "fails", "goal": "holds"}
+    assert max(map(abs, after.values())) <= 200
     assert after["stones"] == before["stones"] + before["layer"]
     assert [6 * s["stones"] == s["n"] * (s["n"] + 1) * (2 * s["n"] + 1) for s in (before, after)] == [True, False]
 

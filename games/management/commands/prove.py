@@ -46,7 +46,7 @@ class Command(LevelCommand):
             )
         notices, written = list(program.notices), None
         if options["acsl"] and set(result.values()) == {"holds"}:
-            written = self.write(options["acsl"], export_acsl(program, proof.needed))
+            written = self.write(options["acsl"], export_acsl(program, proof.needed, name=options["acsl"].name))
         elif options["acsl"]:
             notices.append(f"{options['acsl']} was not written, since the proof is not complete.")
         return {**result, "loops": loops, "acsl": written, "notices": notices}
