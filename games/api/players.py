@@ -1,7 +1,6 @@
 """Registering, signing in, and what is known of a player."""
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
 from django.db.models import Sum
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -161,12 +160,7 @@ class NameView(APIView):
         if not player.guest:
             raise exceptions.PermissionDenied("A name is fixed once it has a password.")
         with allowances.spending("registrations", address(request), settings.REGISTER_RATE, Conflict):
-            player.username = name
-            try:
-                with transaction.atomic():
-                    player.save(update_fields=["username", "name_key"])
-            except IntegrityError:
-                raise Conflict(f'The name "{name}" is taken. Choose another.') from None
+            players.rename(player, name)
         return Response(status=204)
 
 

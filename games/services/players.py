@@ -2,6 +2,8 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
@@ -17,15 +19,27 @@ def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+@contextmanager
+def _claiming(name: str) -> Iterator[None]:
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise Conflict(f'The name "{name}" is taken. Choose another.') from None
+
+
 def register(name: str, password: str | None = None) -> tuple[Player, str]:
     """A new player and their first token. With no password they are a guest."""
     player = Player(username=name, password=make_password(password))
-    try:
-        with transaction.atomic():
-            player.save()
-            return player, issue_token(player)
-    except IntegrityError:
-        raise Conflict(f'The name "{name}" is taken. Choose another.') from None
+    with _claiming(name):
+        player.save()
+        return player, issue_token(player)
+
+
+def rename(player: Player, name: str) -> None:
+    player.username = name
+    with _claiming(name):
+        player.save(update_fields=["username", "name_key"])
 
 
 def sign_in(name: str, password: str) -> Player | None:
