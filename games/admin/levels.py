@@ -106,7 +106,7 @@ class LevelAdmin(Record):
         elif form.is_valid():
             # Only these, or the save would undo what a worker has stored since the level was read.
             form.instance.save(update_fields=form.changed_data)
-            self.log_change(request, form.instance, self.construct_change_message(request, form, None))  # type: ignore[arg-type]
+            self.log_change(request, form.instance, self.construct_change_message(request, form, None))
             messages.success(request, "Saved.")
         else:
             messages.error(request, "The settings were not saved. See why below.")

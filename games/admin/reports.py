@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 
 from games.admin.pages import Page, address, require
 from games.admin.selecting import ScopeForm, SelectionForm
@@ -79,7 +79,7 @@ FORMS: dict[str, type[forms.Form]] = {
 
 @admin.register(Export)
 class ExportAdmin(Page):
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponseBase:
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         require(self.has_view_permission(request))
         asked, _, ending = request.GET.get("file", "").partition(".")
         shown = {

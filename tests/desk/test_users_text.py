@@ -43,6 +43,7 @@ def hostile(add_level, bob, tmp_path):
     return level, eve.player
 
 
+@pytest.mark.filterwarnings("ignore:Glyph")
 def test_every_page_shows_users_text_as_text(hostile, squares, boss):
     level, eve = hostile
     said = Submission.objects.get(text=ASSERTION).pk
