@@ -56,7 +56,9 @@ def detect(scene: Scene) -> Iterator[Finding]:
         if needed is not None or scene.suspects:
             yield from (Finding(each.loop, each.formula, needs_proof=True) for each in found if each in (needed or ()))
             return
-    deadline.check()
+    # The brief try on a goal that is proved already is not the budget, so its end is not worth reporting.
+    if len(attempts) > 1:
+        deadline.check()
 
 
 def _arguments(program: Program) -> dict[int, list[str]]:
