@@ -14,10 +14,11 @@ from scoring.integers import TYPES, IntegerType, Semantics
 from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, Term, constant, truth
 from scoring.programs.bindings import TABLE_HINT, ArrayType, Binding, Cell, Type, Unsupported
+from scoring.programs.contracts import with_a_value
 from scoring.programs.conventions import Role, role_of, undeclared_input_type
 from scoring.programs.declarations import Declarations
 from scoring.programs.draft import HALT, Mark
-from scoring.programs.expressions import Place, has_effects
+from scoring.programs.expressions import Place, has_effects, is_text, without_casts
 from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump
 from scoring.programs.names import Frame
 from scoring.programs.syntax import Function, Unit
@@ -34,6 +35,8 @@ class Calls(Declarations):
         # Each function that the entry reaches, with its role if it has one.
         self.called: dict[str, Role | None] = {}
         self.types: dict[str, IntegerType] = {}
+        # The calls of scanf whose result is read, and which may therefore fail.
+        self.tested_scans: set[c_ast.FuncCall] = set()
 
     @abstractmethod
     def settle_gotos(self) -> None: ...
@@ -56,7 +59,7 @@ class Calls(Declarations):
             return self._conventional(role, node, arguments, wanted)
         if function and (function.definition or function.contracts):
             return self._inline(function, node, arguments, wanted)
-        return self._library(name, node, arguments)
+        return self._library(name, node, arguments, wanted)
 
     def _conventional(self, role: Role, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Term | None:
         name, line = node.name.name, self.unit.line(node)
@@ -64,23 +67,26 @@ class Calls(Declarations):
         if role in (Role.ASSUME, Role.ASSERT):
             if not arguments:
                 raise self.refusal(f"{name}() needs a condition", node)
-            declared = self._global_type(function.parameters[0]) if function and function.parameters else None
+            declared = self.global_type(function.parameters[0]) if function and function.parameters else None
             if isinstance(declared, IntegerType) and declared.bits > 1:
                 self.types[name] = declared
                 holds = truth(self.arithmetic.convert(self.value(arguments[0]), declared).node)
             else:
                 holds = self.condition(arguments[0])
-            self._discard(arguments[1:])
+            self.discard(arguments[1:])
             is_goal = role == Role.ASSERT
+            # Under `checked`, whatever lacks a value breaks the goal already, and the run says which operation it was.
+            if is_goal and self.arithmetic.integers != "checked":
+                holds = with_a_value(holds)
             self.draft.emit(Assert(line, holds, self.unit.argument_text(node)) if is_goal else Assume(line, holds))
             return None
-        self._discard(arguments)
+        self.discard(arguments)
         if role == Role.FAIL:
             self.draft.emit(Assert(line, FALSE, f"{name}() is never called"))
         elif role == Role.HALT:
             self.draft.emit(Jump(line, HALT))
         elif role == Role.INPUT and wanted:
-            given = self._global_type(function.declaration.type.type) if function else undeclared_input_type(name)
+            given = self.global_type(function.declaration.type.type) if function else undeclared_input_type(name)
             if not isinstance(given, IntegerType):
                 cause = bindings.POINTERS if isinstance(given, ArrayType) else given or bindings.FLOATS
                 raise self.refusal(cause, node)
@@ -95,18 +101,18 @@ class Calls(Declarations):
         self.draft.emit(Choose(line, chosen := self.draft.temporary(of), label))
         return Term(var(chosen), of, (of.low, of.high))
 
-    def _global_type(self, node: c_ast.Node) -> Type:
+    def global_type(self, node: c_ast.Node) -> Type:
         self.frames.append(Frame("", ChainMap({}, self.globals)))
         try:
             return self.type_of(node)
         finally:
             self.frames.pop()
 
-    def _discard(self, arguments: list[c_ast.Node]) -> None:
+    def discard(self, arguments: list[c_ast.Node]) -> None:
         """Arguments that nothing reads, such as printf's, may be of any type so long as they have no effect."""
         for each in arguments:
             start = len(self.draft.items)
-            if isinstance(each, c_ast.FuncCall) and getattr(each.name, "name", "") == "time":
+            if self._reads_the_clock(each):
                 continue
             try:
                 self.effect(each)
@@ -115,7 +121,15 @@ class Calls(Declarations):
                     raise
                 del self.draft.items[start:]
 
-    def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> Term | None:
+    def _reads_the_clock(self, node: c_ast.Node) -> bool:
+        node, own = without_casts(node), self.unit.functions.get("time")
+        return (
+            isinstance(node, c_ast.FuncCall)
+            and getattr(node.name, "name", "") == "time"
+            and not (own and own.definition)
+        )
+
+    def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Term | None:
         line = self.unit.line(node)
         match arguments:
             case [number] if name in ABSOLUTE:
@@ -130,7 +144,7 @@ class Calls(Declarations):
                 self.draft.emit(Allocate(line, self.array(pointer).variable, num(0), True, pointer.name))
                 return None
             case [c_ast.Constant(value=pattern), *targets] if name == "scanf":
-                return self._scan(pattern, targets, node)
+                return self._scan(pattern, targets, node, wanted)
         if name in ("malloc", "calloc", "realloc", "free"):
             raise self.refusal(bindings.POINTERS, node)
         if name in _FLOATING:
@@ -145,17 +159,33 @@ class Calls(Declarations):
             self.before_entry.append(Choose(line, self.draft.variable(key, of), label))
         return Term(var(key), of, (of.low, of.high))
 
-    def _scan(self, pattern: str, targets: list[c_ast.Node], node: c_ast.FuncCall) -> Term:
+    def _scan(self, pattern: str, targets: list[c_ast.Node], node: c_ast.FuncCall, wanted: bool) -> Term:
         if len(re.findall(r"%[hlz]*[diuxc]", pattern)) != len(targets) or pattern.count("%") != len(targets):
             raise self.refusal("scanf is supported only for integers", node)
-        for target in targets:
-            if not isinstance(target, c_ast.UnaryOp) or target.op != "&":
-                raise self.refusal(bindings.POINTERS, target)
-            place = self.place(target.expr)
-            term = self._input(place.cell.type, f"scanf() on line {self.unit.line(node)}", self.unit.line(node))
-            self.write(place, term, node, target.expr.name if isinstance(target.expr, c_ast.ID) else "")
-        self.draft.notice("scanf is assumed to succeed.")
-        return constant(len(targets))
+        line, places = self.unit.line(node), [self._address(each, pinned=len(targets) > 1) for each in targets]
+        label = f"scanf() on line {line}"
+        if not wanted:
+            for place, target in zip(places, targets, strict=True):
+                name = target.expr.name if isinstance(target.expr, c_ast.ID) else ""
+                self.write(place, self._input(place.cell.type, label, line), node, name)
+            self.draft.notice("Where its result is not read, scanf is assumed to succeed.")
+            return constant(len(targets))
+        self.tested_scans.add(node)
+        offered = [self._input(place.cell.type, label, line) for place in places]
+        count = self._input(INT, f"the result of {label}", line)
+        self.draft.emit(Assume(line, make("&&", make(">=", count.node, -1), make("<=", count.node, len(places)))))
+        for number, (place, term) in enumerate(zip(places, offered, strict=True)):
+            self.write(place, self.arithmetic.choice(make(">", count.node, number), term, self.read(place)), node)
+        return count
+
+    def _address(self, node: c_ast.Node, pinned: bool) -> Place:
+        """In `scanf("%d %d", &i, &a[i])`, the index is taken before anything is read."""
+        if not isinstance(node, c_ast.UnaryOp) or node.op != "&":
+            raise self.refusal(bindings.POINTERS, node)
+        place = self.place(node.expr)
+        if pinned and place.index is not None:
+            return Place(place.cell, self.pinned(Term(place.index, INT, None), node).node)
+        return place
 
     @contextmanager
     def _frame_of(self, function: Function) -> Iterator[None]:
@@ -173,7 +203,7 @@ class Calls(Declarations):
         if len(self.frames) > MAX_CALL_DEPTH:
             raise self.refusal(f"calls are nested past the limit of {MAX_CALL_DEPTH}", node)
         if function.definition and not function.definition.body.block_items and not (wanted or function.contracts):
-            self._discard(given)
+            self.discard(given)
             return None
         if any(isinstance(each, c_ast.EllipsisParam) for each in parameters):
             raise self.refusal(Unsupported.construct("functions with a variable number of arguments"), node)
@@ -186,10 +216,12 @@ class Calls(Declarations):
             return self._body(function, self.unit.line(node), wanted)
 
     def _argument(self, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
-        declared = self._global_type(parameter)
-        is_text = isinstance(argument, c_ast.Constant) and argument.value.endswith('"')
-        if isinstance(declared, Unsupported) or is_text:
-            self._discard([argument])
+        declared = self.global_type(parameter)
+        takes_text = isinstance(declared, ArrayType) and declared.element == TYPES["char"]
+        if takes_text and is_text(argument) and argument.value.startswith('"'):
+            return self.text_argument(parameter.name or "argument", argument)
+        if isinstance(declared, Unsupported) or is_text(argument):
+            self.discard([argument])
             return declared if isinstance(declared, Unsupported) else Unsupported.construct("strings")
         if isinstance(declared, ArrayType):
             array = self.array(argument)

@@ -36,6 +36,11 @@ def in_our_notation(words: Words) -> str:
     return " ".join(written)
 
 
+def with_a_value(holds: Node) -> Node:
+    """Lacking a value would end the run unnoticed, but an assertion without one does not hold."""
+    return make("&&", make("defined", holds), holds) if may_lack_value(holds) else holds
+
+
 class Contracts(Expressions):
     def annotation(self, annotation: Annotation) -> None:
         for clause in annotation.clauses:
@@ -100,9 +105,7 @@ class Contracts(Expressions):
         return make("max", last.args[0] if last.op == "-" and last.args[1] == num(1) else make("+", last, 1), 0)
 
     def _condition(self, words: Words, clause: Clause) -> Node:
-        """Lacking a value would end the run unnoticed, but an assertion without one does not hold."""
-        holds = truth(self._formula(words, clause))
-        return make("&&", make("defined", holds), holds) if may_lack_value(holds) else holds
+        return with_a_value(truth(self._formula(words, clause)))
 
     def _formula(self, words: Words, clause: Clause) -> Node:
         cells, frame = self.cells(), self.frame

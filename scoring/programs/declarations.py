@@ -6,19 +6,20 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import Node, make, num, var
 from scoring.errors import Refusal
-from scoring.integers import IntegerType, Semantics
+from scoring.integers import TYPES, IntegerType, Semantics
 from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, SIZE, Term, constant, size_of
 from scoring.programs.bindings import ArrayType, Binding, Cell, Typedef, Unsupported
 from scoring.programs.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.draft import ArraySite, Item, flattened
-from scoring.programs.expressions import Place
+from scoring.programs.expressions import Place, without_casts
 from scoring.programs.form import Allocate, Assign, Assume, Choose
 from scoring.programs.literals import characters
 from scoring.programs.syntax import Function, Unit
 
 NO_OVERLAP = "Arrays are assumed not to overlap."
 MALLOC_SUCCEEDS = "malloc and calloc are assumed to succeed."
+_MAY_BE_NULL = Unsupported.construct("pointers that may be null")
 
 
 def length_label(array: str) -> str:
@@ -37,6 +38,8 @@ class Declarations(Contracts):
         self.before_entry: list[Item] = []
         # Pointers that have had memory since their declaration.
         self.never_null: set[str] = set()
+        # Those of them that a test has taken not to be null.
+        self.null_tested: set[str] = set()
 
     def declare_globals(self) -> None:
         mentions = Counter(each.text for each in self.unit.preprocessed.tokens)
@@ -147,12 +150,28 @@ class Declarations(Contracts):
         if declared.length is None and not elements:
             raise self.refusal(f'the array "{node.name}" has no length', node)
         length = self.value(declared.length) if declared.length else constant(max(elements) + 1)
+        if elements and length.constant is None:
+            cause = (
+                f'the array "{node.name}" has first values, so its length must be a constant. Use #define or an enum'
+            )
+            raise self.refusal(cause, node)
         cell = self._bind(node, Cell("", declared.element, "array", lasting, length.constant))
         zeroed = initialised and (lasting or node.init is not None)
         self._allocate(node, node.name, cell, length.node, zeroed)
         for index, element in elements.items() if initialised else ():
             if index < (length.constant or 0):
                 self.write(Place(cell, num(index)), element if isinstance(element, Term) else self.value(element), node)
+
+    def text_argument(self, name: str, literal: c_ast.Constant) -> Cell:
+        """A string literal that is passed to a function, as an array of its own."""
+        codes, of = [*characters(literal.value), 0], TYPES["char"]
+        self.spend(literal, len(codes))
+        cell = Cell(self.draft.variable(name, of, True), of, "parameter")
+        self.draft.emit(Allocate(self.unit.line(literal), cell.variable, num(len(codes)), True, name))
+        for index, code in enumerate(codes[:-1]):
+            self.write(Place(cell, num(index)), constant(code), literal)
+        self.never_null.add(cell.variable)
+        return cell
 
     def _allocate(self, node: c_ast.Node, name: str, cell: Cell, length: Node, zeroed: bool) -> None:
         self.spend(node, len(cells := self.cells()))
@@ -173,26 +192,34 @@ class Declarations(Contracts):
         return elements
 
     def _is_null(self, node: c_ast.Node) -> bool:
-        while isinstance(node, c_ast.Cast):
-            node = node.expr
+        node = without_casts(node)
         return getattr(node, "value", None) == "0" or getattr(node, "name", None) == "NULL"
 
     def point(self, cell: Cell, name: str, target: c_ast.Node) -> None:
-        """Give a pointer fresh memory, which is all that it may be given."""
-        while isinstance(target, c_ast.Cast):
-            target = target.expr
+        """Give a pointer fresh memory or none, which is all that it may be given."""
+        target = without_casts(target)
         called = getattr(target.name, "name", "") if isinstance(target, c_ast.FuncCall) else ""
         sizes = target.args.exprs if called and target.args else []
         own = self.unit.functions.get(called)
         # A parameter stands for its argument's variable, so it would follow a global pointer to the new memory.
         passed = any(each.kind == "parameter" and each.variable == cell.variable for each in self._all_cells())
         allocates = (called, len(sizes)) in (("malloc", 1), ("calloc", 2)) and not (own and own.definition)
-        if cell.kind != "pointer" or passed or not allocates:
+        if cell.kind != "pointer" or passed or not (allocates or self._is_null(target)):
             raise self.refusal(bindings.POINTERS, target)
+        if not allocates:
+            self._make_null(cell, name, target)
+            return
         total = sizes[0] if called == "malloc" else c_ast.BinaryOp("*", *sizes, target.coord)
         length = self._count(total, size_of(cell.type))
         self._allocate(target, name, cell, length, zeroed=called == "calloc")
         self.draft.notice(MALLOC_SUCCEEDS)
+
+    def _make_null(self, cell: Cell, name: str, node: c_ast.Node) -> None:
+        may_go_back = any(frame.loops or frame.jumps.labels for frame in self.frames)
+        if may_go_back and cell.variable in self.null_tested:
+            raise self.refusal(_MAY_BE_NULL, node)
+        self.never_null.discard(cell.variable)
+        self.draft.emit(Allocate(self.unit.line(node), cell.variable, num(0), True, name))
 
     def _all_cells(self) -> list[Cell]:
         return [cell for frame in self.frames for cell in frame.inputs.values()]
@@ -213,8 +240,9 @@ class Declarations(Contracts):
         last = next(reversed(list(flattened(self.draft.items[-1:]))), None)
         just_made = isinstance(last, Allocate) and last.target == cell.variable and last.length != num(0)
         if cell.kind == "array" or cell.variable in self.never_null or just_made:
+            self.null_tested.add(cell.variable)
             return constant(1)
-        raise self.refusal(Unsupported.construct("pointers that may be null"), node)
+        raise self.refusal(_MAY_BE_NULL, node)
 
     def declare_inputs(self, function: Function) -> None:
         """The entry's parameters. Integers come first, as the lengths of arrays depend on them."""

@@ -34,6 +34,16 @@ def has_effects(root: c_ast.Node) -> bool:
     )
 
 
+def is_text(node: c_ast.Node) -> bool:
+    return isinstance(node, c_ast.Constant) and node.value.endswith('"')
+
+
+def without_casts(node: c_ast.Node) -> c_ast.Node:
+    while isinstance(node, c_ast.Cast):
+        node = node.expr
+    return node
+
+
 class Expressions(Names):
     @abstractmethod
     def call(self, node: c_ast.FuncCall, wanted: bool) -> Term | None: ...
@@ -125,7 +135,8 @@ class Expressions(Names):
     def condition(self, node: c_ast.Node) -> Node:
         if cell := self._array_named(node):
             return truth(self.null_test(node, cell).node)
-        return truth(self.value(node).node)
+        # As in `assert(i < n && "a message")`.
+        return TRUE if is_text(node) else truth(self.value(node).node)
 
     def jump_on(self, node: c_ast.Node, outcome: bool, label: int) -> None:
         """Go forward to the label if the condition has this outcome."""
@@ -249,7 +260,7 @@ class Expressions(Names):
         target, op = (node.expr, node.op[-1]) if is_step else (node.lvalue, node.op[:-1])
         if not op and (cell := self._array_named(target)):
             self.point(cell, target.name, node.rvalue)
-            return self.null_test(target, cell)
+            return self.null_test(target, cell) if wanted else constant(0)
         place = self.place(target)
         term = constant(1) if is_step else self.value(node.rvalue)
         if op and place.index is not None and place.index.size > 50:

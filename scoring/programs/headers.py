@@ -35,6 +35,7 @@ CONSTANTS = {
     "true": (1, "int", "stdbool.h"),
     "false": (0, "int", "stdbool.h"),
     "NULL": (0, "long", "stddef.h"),
+    "EOF": (-1, "int", "stdio.h"),
     "CHAR_BIT": (8, "int", "limits.h"),
     "SIZE_MAX": (TYPES["unsigned long"].high, "unsigned long", "stdint.h"),
     "RAND_MAX": (TYPES["int"].high, "int", "stdlib.h"),

@@ -35,6 +35,8 @@ class Reading:
     called: dict[str, Role | None]
     # The integer type that each of those returns or, for an assumption or an assertion, converts its argument to.
     types: dict[str, IntegerType]
+    # The calls of scanf that may fail.
+    tested_scans: set[c_ast.FuncCall]
 
 
 def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -79,6 +81,13 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
     numbers = {start: number for number, start in enumerate(sorted(set(starts.values())), 1)}
     sites = {numbers[starts[position]]: draft.sites[head.loop] for position, head in heads.items()}
     for position, head in heads.items():
+        copy, kept = draft.sites[head.loop], sites[numbers[starts[position]]]
+        if list(copy.cells) != list(kept.cells):
+            odd = ", ".join(sorted(copy.cells.keys() ^ kept.cells.keys()))
+            cause = (
+                f"the calls of {copy.function}() pass different kinds of value as {odd}, so its loop's columns differ"
+            )
+            raise Refusal(cause, line=copy.line)
         code[position] = replace(head, loop=numbers[starts[position]])
 
     if any(each.is_for_loop and each.clauses for each in unit.annotations):
@@ -88,7 +97,7 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
     variables = {name: each for name, each in draft.variables.items() if name in used}
     program = Program(file, source, entry.name, integers, tuple(code), variables, {}, tuple(draft.notices))
     program = replace(program, scopes=scopes_of(program, sites, constants))
-    return Reading(program, unit, sites, draft.arrays, lowering.called, lowering.types)
+    return Reading(program, unit, sites, draft.arrays, lowering.called, lowering.types, lowering.tested_scans)
 
 
 def _entry(unit: Unit, name: str | None) -> Function:

@@ -22,6 +22,8 @@ WANTED_ROWS, WANTED_ITERATIONS, LONGEST_RUN = 2_400, 120, 200_000
 _LARGEST = 1 << 1_024
 _SOLVER_CALLS = 4
 _MOST_CELLS = 2_000_000
+# Where a loop has ordinary rows, those with more cells than this share a small allowance, so as not to crowd them out.
+_HUGE_ROW, _MOST_HUGE_CELLS = 2_000, 150_000
 
 
 def sample_level(program: Program, name: str, *, seed: int = 0) -> Level:
@@ -59,6 +61,7 @@ class _Sampler:
         self.rows: dict[int, list[list[Row]]] = {loop: [] for loop in program.scopes}
         self.states: dict[int, set[State]] = {loop: set() for loop in program.scopes}
         self.cells = dict.fromkeys(program.scopes, 0)
+        self.huge_cells = dict.fromkeys(program.scopes, 0)
         self.visited: set[int] = set()
         # Inputs from the solver, for later runs to vary.
         self.scripts: list[Script] = []
@@ -129,13 +132,29 @@ class _Sampler:
         for loop, rows in by_loop.items():
             while rows and any(type(each) is int and not -_LARGEST < each < _LARGEST for each in rows[-1].state):
                 rows.pop()
-            if rows and self.cells[loop] < _MOST_CELLS:
-                self.rows[loop].append(rows)
-                self.states[loop].update([row.state for row in rows])
-                self.cells[loop] += cells_of(rows[-1].state) * len(rows)
+            if rows:
+                self.keep(loop, rows)
         self.visited |= run.visited
         self.runs.append(run if run.ending == "goal" else replace(run, rows=()))
         return run
+
+    def keep(self, loop: int, rows: list[Row]) -> None:
+        """Add one run's rows, as far as the loop has room for their arrays."""
+        width = cells_of(rows[-1].state)
+        if width <= _HUGE_ROW:
+            if self.cells[loop] >= _MOST_CELLS:
+                return
+            self.cells[loop] += width * len(rows)
+        else:
+            room = (_MOST_HUGE_CELLS if self.cells[loop] else _MOST_CELLS) - self.huge_cells[loop]
+            if room <= 0:
+                return
+            if self.cells[loop]:
+                # Counted from the end, where the large values are.
+                rows = rows[:: -(1 + width * len(rows) // room)][::-1]
+            self.huge_cells[loop] += width * len(rows)
+        self.rows[loop].append(rows)
+        self.states[loop].update([row.state for row in rows])
 
     def ask_solver(self) -> None:
         """Find inputs for what random runs missed: heads first, then goals, then branches."""

@@ -4,7 +4,7 @@ from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.programs.arithmetic import negation, promoted, truth
-from scoring.programs.bindings import Cell
+from scoring.programs.bindings import FLOATS, Cell
 from scoring.programs.calls import Calls
 from scoring.programs.draft import Item, LoopSite, Mark, jump_unless
 from scoring.programs.expressions import Place
@@ -141,7 +141,10 @@ class Statements(Calls):
 
     def _return(self, node: c_ast.Return) -> None:
         frame, line = self.frame, self.unit.line(node)
-        if frame.result is None:
+        returned = self.unit.functions[frame.function].declaration.type.type
+        if node.expr and frame.result is None and self.global_type(returned) == FLOATS:
+            self.discard([node.expr])
+        elif frame.result is None:
             self.statement(node.expr)
         elif node.expr is None:
             self.draft.emit(Choose(line, frame.result, f"the result of {frame.function}()"))

@@ -96,3 +96,10 @@ def test_only_an_unsafe_program_is_refuted():
     source = "void f(int n) { assume(n >= %d); int i = 0; while (i < n) i++; assert(i == n); }"
     assert level_of(source % 0).refutation is None
     assert level_of(source % -1).refutation.inputs == (("n", -1),)
+
+
+def test_a_few_runs_with_huge_arrays_do_not_crowd_out_the_rest():
+    source = """//@ requires 0 <= n <= 40000 && \\valid(a + (0 .. n-1));
+    int f(int *a, int n) { int s = 0; for (int i = 0; i < n; i++) s += a[i]; return s; }"""
+    [loop] = level_of(source).loops
+    assert (len(loop.rows) > 1_000, max(values(loop, "n")) > 30_000) == (True, True)

@@ -93,16 +93,25 @@ class StandIns:
         return f"(...) ({_ARGUMENTS})"
 
     def _rewrite_scans(self) -> None:
-        """`scanf("%d", &n)` becomes `(n = any(), 1)`."""
+        """`scanf("%d", &n)` becomes `(n = any(), 1)`, or if it may fail, `(any() ? (n = any(), 1) : -!any())`."""
         unit, edits = self.reading.unit, self.edits
         for call in edits.calls_of("scanf", unit.tree):
-            opening, given = unit.place(call) + 1, f" = {self.any_value(TYPES['long long'])}, "
-            place, start, text = opening + 1, edits.written(opening - 1, "a call of scanf").offset, "("
+            opening, count, anything = (
+                unit.place(call) + 1,
+                len(call.args.exprs) - 1,
+                self.any_value(TYPES["long long"]),
+            )
+            attempt = f"{anything} ? (" if call in self.reading.tested_scans else ""
+            failures = [f") : {done or f'-!{anything}'}" for done in reversed(range(count)) if attempt]
+            place, first = opening + 1, True
             while place < unit.partners[opening]:
                 if (unit.tokens[place].text, unit.tokens[place + 1].text) == (",", "&"):
-                    start = start if text == "(" else unit.tokens[place].offset
+                    start = edits.written(opening - 1 if first else place, "a call of scanf").offset
+                    text = f"({attempt}" if first else f" = {anything}, {attempt}"
                     edits.replace(start, edits.written(place + 1, "an argument of scanf").end, text)
-                    text = given
+                    first = False
                 place = max(place, unit.partners.get(place, place)) + 1
-            if text == given:
-                edits.insert(edits.written(place, "a call of scanf").offset, f"{given}{len(call.args.exprs) - 1}")
+            if not first:
+                edits.insert(
+                    edits.written(place, "a call of scanf").offset, f" = {anything}, {count}{''.join(failures)}"
+                )
