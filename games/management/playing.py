@@ -2,7 +2,9 @@
 
 import json
 import re
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,6 +17,11 @@ from scoring.integers import Semantics
 from scoring.judging.moves import Json
 
 
+def _parse_with_assertions(parser: ArgumentParser, args: Sequence[str]) -> Namespace:
+    """Assertions may come after options, and may start with a minus, which a space hides from argparse."""
+    return parser.parse_intermixed_args([f" {each}" if re.match(r"-(?!-).*[<>=]", each) else each for each in args])
+
+
 class LevelCommand(BaseCommand):
     requires_system_checks: list[str] = []
     takes_assertions = True
@@ -22,11 +29,10 @@ class LevelCommand(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("level", metavar="LEVEL", type=Path, help="a C file or a table")
         if self.takes_assertions:
-            aim = "`2: b == a*y` aims one at loop 2; put -- before any that starts with a minus"
+            aim = "`2: b == a*y` aims one at loop 2"
             parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
             parser.add_argument("--file", type=Path, help="more assertions, one a line")
-            # Otherwise `LEVEL --json ASSERTION` would leave the assertion with nowhere to go.
-            parser.parse_args = parser.parse_intermixed_args  # type: ignore[method-assign]
+            parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign]
         parser.add_argument("--integers", choices=get_args(Semantics), default="math")
         parser.add_argument("--function", help="the entry function of a C file, or the function of a Daikon trace")
         parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -32,6 +32,7 @@ _SYMBOLS = {
     "fact": Symbol("f.fact", "Int", ("a",)),
     "gcd": Symbol("f.gcd", "Int", ("a", "b")),
     "and": Symbol("f.and", "Int", ("a", "b")),
+    "quotient": Symbol("f.quotient", "Int", ("a", "b")),
     "pow2": Symbol("f.pow2", "Bool", ("a",)),
 }
 _TRUE_VALUES: dict[str, Callable[..., int]] = {
@@ -39,6 +40,7 @@ _TRUE_VALUES: dict[str, Callable[..., int]] = {
     "fact": operations.factorial,
     "gcd": math.gcd,
     "and": lambda a, b: a & b,
+    "quotient": operations.divide,
     "pow2": operations.is_power_of_two,
 }
 # Lemmas about pairs grow with the square of the uses.
@@ -74,6 +76,14 @@ def absolute(a: Term) -> Term:
 def truncated(op: str, a: Term, b: Term) -> Term:
     """C's `/` or `%`, from the solver's `div` or `mod`, which agree with C only for a dividend that is not negative."""
     return choice(call(">=", a, 0), call(op, a, b), call("-", call(op, call("-", a), b)))
+
+
+def exact_quotient(a: Term, b: Term) -> Term:
+    """`a / b`, where that is known to leave no remainder."""
+    quotient = call("div", a, b)
+    return (
+        quotient if a.bound or a.number is not None else named(_raw("quotient", a, b), Application("quotient", (a, b)))
+    )
 
 
 def power(base: Term, exponent: Term) -> Term:
@@ -118,6 +128,9 @@ def _about_one(application: Application, r: Term) -> Iterator[Term]:
             yield implies(call(">", b, 0), _is(r, call("*", a, _raw("pow", a, call("-", b, 1)))))
             yield implies(both(natural, call(">=", a, 0)), call(">=", r, choice(_is(a, 0), a, integer(1))))
             yield implies(both(natural, call(">=", a, 2)), call(">", r, b))
+            yield implies(both(natural, _is(a, -1)), _is(r, choice(_even(b), integer(1), integer(-1))))
+        case "quotient":
+            yield _is(call("*", b, r), a)
         case "fact":
             yield implies(either(_is(a, 0), _is(a, 1)), _is(r, 1))
             yield implies(call(">=", a, 0), both(call(">=", r, 1), call(">=", r, a)))
@@ -195,6 +208,8 @@ def small_cases(uses: Sequence[Use]) -> Iterator[Term]:
             elements = [(call("+", start, k), application.array.element) for k in range(_SMALL[-1])]
             summed = (choice(call("<", at, stop), use(element, at), integer(0)) for at, element in elements)
             yield both(call("<=", call("-", stop, start), _SMALL[-1]), _is(term, call("+", *summed)))
+            continue
+        if application.function == "quotient":
             continue
         cases = []
         for values in product(*(_SMALL if arg.number is None else [arg.number] for arg in application.args)):

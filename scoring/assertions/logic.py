@@ -5,6 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from scoring.assertions import functions
+from scoring.assertions.divisibility import always_divides
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Column
 from scoring.assertions.sortedness import all_pairs
@@ -228,6 +229,8 @@ def _on_numbers(node: Node, a: Term, b: Term = YES) -> tuple[Term, Term]:
             return functions.absolute(a), YES
         case "min" | "max":
             return choice(call("<=" if node.op == "min" else ">=", a, b), a, b), YES
+        case "/" | "%" if b.number is not None and always_divides(b.number, node.args[0]):
+            return functions.exact_quotient(a, b) if node.op == "/" else integer(0), YES
         case "/" | "%":
             return functions.truncated("div" if node.op == "/" else "mod", a, b), Meaning(b).truth
         case "**":

@@ -102,6 +102,9 @@ def test_the_lemmas_allow_every_true_value(pair):
     [
         ([], "x / 2 * 2 + x % 2 == x", True),
         ([], "x % 2 >= 0", False),
+        (["y == x*(x+1)*(2*x+1)/6"], "6*y == 2*x**3 + 3*x*x + x", True),
+        (["y == x*(x+1)/4"], "4*y == x*x + x", False),
+        (["y >= 0"], "(-1)**y * (-1)**y == 1", True),
         ([], "x / y == x / y", False),
         (["x >= 0"], "(x & x) < 2**64", False),
         (["x >= 0"], "(x & 6) <= 6", True),

@@ -32,6 +32,10 @@ def test_judge_reports_how_each_assertion_stands_at_the_end(level, tmp_path):
     assert result["points"] == sum(each["points"] for each in result["assertions"]) > 500
 
 
+def test_an_assertion_may_start_with_a_minus(level):
+    assert json.loads(run("prove", level, "-1<row", "--json"))["preserved"] == "holds"
+
+
 def test_prove_uses_no_machine(level):
     result = json.loads(run("prove", level, "cells == h*w*row", "--json"))
     assert (result["entry"], result["preserved"], result["goal"]) == ("holds", "fails", "fails")
