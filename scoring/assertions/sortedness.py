@@ -1,6 +1,6 @@
 """Z3 cannot get from sorted neighbours to sorted pairs, which takes induction. This makes that step for it."""
 
-from scoring.assertions.ranges import guards, isolate
+from scoring.assertions.ranges import guards, isolate, plus
 from scoring.assertions.tree import Node, all_of, free_names, make, substitute, var
 
 _TRANSITIVE = ("<", "<=", ">", ">=", "==")
@@ -38,9 +38,11 @@ def all_pairs(formula: Node) -> Node | None:
     # Order carries from neighbour to neighbour only across a range with no gaps.
     if not all(_is_bound(condition, name) for condition in conditions):
         return None
-    early, late = {name: var("#early")}, {name: var("#late")}
-    in_range = [substitute(condition, end) for end in (early, late) for condition in conditions]
-    ends = (early, late) if first < second else (late, early)
-    ordered = make(body.op, substitute(left, ends[0]), substitute(right, ends[1]))
-    pairs = make("==>", all_of([*in_range, make("<=", early[name], late[name])]), ordered)
+    # The new variables are the indices themselves, since Z3 matches `a[k]` far better than `a[k + 1]`.
+    early, late, offset = var("#early"), var("#late"), min(first, second)
+    ends = (plus(early, -offset), plus(late, -offset - 1))
+    in_range = [substitute(condition, {name: end}) for end in ends for condition in conditions]
+    indices = (early, late) if first < second else (late, early)
+    ordered = make(body.op, *(make("index", left.args[0], index) for index in indices))
+    pairs = make("==>", all_of([*in_range, make("<", early, late)]), ordered)
     return make("forall", make("forall", pairs, value="#late"), value="#early")

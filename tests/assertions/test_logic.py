@@ -111,6 +111,9 @@ def test_the_lemmas_allow_every_true_value(pair):
         (["pow2(x)"], "pow2(2*x) && x >= 1", True),
         (["x == pow(2, y)"], "2*x == pow(2, y + 1)", True),
         ([], "y >= 0 ==> pow(2, y) != 32", False),
+        (["\\forall integer k; 1 <= k <= y ==> a[k-1] > a[k]", "y >= 5"], "a[0] > a[y] && a[1] > a[5]", True),
+        (["\\forall integer k; 1 <= k <= y ==> a[k-1] > a[k]", "y >= 2", "len(a) > y + 1"], "a[0] > a[y+1]", False),
+        (["\\forall integer k; 2 <= k <= y ==> a[k] >= a[k-1]", "y >= 2"], "a[y] >= a[0]", False),
         (["a == b"], "sum(a, 0, len(a)) == sum(b, 0, len(b))", True),
         (
             ["\\forall integer k; 0 <= k < len(a) - 1 ==> a[k] <= a[k+1]"],
