@@ -10,7 +10,7 @@ from games.services import importing, pack, preparing
 
 
 def load_pack(pack_folder: Path, cache: Path) -> list[Level]:
-    """A level is prepared again when its file changes. Empty the cache when the engine does."""
+    """A level is prepared again when its file changes. Empty the cache when the engine or the models do."""
     cache.mkdir(parents=True, exist_ok=True)
     for path, options in pack.read_pack(pack_folder).items():
         digest = importing.digest_of(path.name, path.read_text(encoding="utf-8-sig"), options)

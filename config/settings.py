@@ -66,7 +66,8 @@ CORS_EXPOSE_HEADERS = ["ETag", "Retry-After", "Location"]
 
 INSTALLED_APPS = [
     "games",
-    "django.contrib.admin",
+    # The URLs load the admin, so that workers and commands do not carry its plotting library.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -188,7 +189,7 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024 * env.int("LOOPWRIGHT_WORKER_MEGABYTES", 400)
+CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024 * env.int("LOOPWRIGHT_WORKER_MEGABYTES", 450)
 # Celery otherwise reconnects to the database for every task.
 CELERY_DB_REUSE_MAX = 10_000
 

@@ -5,6 +5,8 @@ from games.api import errors
 from games.api.metrics import metrics
 from games.pages import play
 
+admin.autodiscover()
+
 urlpatterns = [
     path("", play),
     path("api/v1/", include("games.api.urls")),

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +36,12 @@ class Supervisor:
             self._children[name] = self._start(name), time.monotonic()
 
     def _start(self, name: str) -> subprocess.Popen[bytes]:
+        # The working folder may have a `config` of its own. Python, Celery and gunicorn would each look there first,
+        # but -P stops the one, and the others leave alone a path that already has it.
+        path = os.pathsep.join([*sys.path, str(Path.cwd())])
         return subprocess.Popen(
-            # -P leaves the working folder off the path, since the user's may have a `config` of its own.
             [sys.executable, "-P", "-m", *self._modules[name]],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONWARNINGS": QUIET_ABOUT_ROOT},
+            env=os.environ | {"PYTHONPATH": path, "PYTHONWARNINGS": QUIET_ABOUT_ROOT},
             stdin=subprocess.DEVNULL,
             pass_fds=self._shared_files.get(name, ()),
             preexec_fn=partial(_end_with, os.getpid()) if sys.platform == "linux" else None,

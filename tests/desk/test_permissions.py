@@ -22,6 +22,7 @@ def pages(proved_cubes, boss):
     importing.queue_upload("a.c", b"", importing.Options())
     rescoring.request({}, dry_run=True)
     reviewing.reject(Submission.objects.all()[:1], boss.player)
+    admin.autodiscover()
     found = []
     for model, desk in admin.site._registry.items():
         for pattern in desk.urls:
