@@ -7,6 +7,10 @@ proofs    how many of Loopy's published invariant sets `prove` confirms, as they
 verdicts  that no InvBench program that Ultimate Automizer finds false is proved, and none that it finds true is refuted
 exports   how many of the confirmed proofs Frama-C accepts in full
 
+Only a run can refute a goal, so a true program is put to the sampler and to the solver's search for such a run, and
+not to the detectors, whose guesses suggest a few more. Nor is a false one that a run has refuted. --thorough prepares
+every program in full, at up to a minute each.
+
 Every miss is printed with its cause. benchmarks/sets.py says how to lay out SETS.
 """
 
@@ -18,7 +22,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -29,16 +33,22 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.printing import to_c
 from scoring.assertions.tree import Node, free_names, make, substitute, var
-from scoring.engine import Game, load_levels, prepare
+from scoring.budget import Deadline
+from scoring.engine import Game, load_levels, load_program, prepare
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.moves import Move
-from scoring.level import Level
+from scoring.level import Level, Refutation
+from scoring.limits import LIMITS
 from scoring.programs.export import export_acsl, frama_c_command
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.prover import Proof, Prover
+from scoring.programs.sampling import sample_level
+from scoring.programs.search import Search
 
 T = TypeVar("T")
 PARTS = ("imports", "proofs", "verdicts", "exports")
+# Frama-C spends much of a short run on loading plug-ins that the command does not use.
+ONLY_WP = ("-no-autoload-plugins", "-load-module", "wp")
 
 
 @dataclass(frozen=True)
@@ -71,28 +81,29 @@ def prove_one(entry: tuple[Path, list[str]], negate: bool, export: bool) -> dict
     """The published set's result, and if it is confirmed, those of a copy with one clause negated and of its export."""
     path, texts = entry
     try:
-        [level] = load_levels(path)
-        assert level.program is not None
-        clauses = [read(text, level.program.scopes[1]) for text in texts]
+        program = load_program(path)
+        clauses = [read(text, program.scopes[1]) for text in texts]
     except (Refusal, InvalidAssertion) as error:
         return {"proofs": Result(path, "unreadable", str(error))}
-    prover, start = Prover(level.program), time.perf_counter()
+    prover, start = Prover(program), time.perf_counter()
     proof = prover.prove({1: clauses})
     seconds = time.perf_counter() - start
     if not confirms(proof):
-        return {"proofs": Result(path, "missed", why_missed(level, clauses, proof), seconds)}
+        return {"proofs": Result(path, "missed", why_missed(sample_level(program, path.stem), clauses, proof), seconds)}
     results = {"proofs": Result(path, "confirmed", seconds=seconds)}
     if negate and clauses:
         place = sum(path.name.encode()) % len(clauses)
         tampered = [make("!", each) if at == place else each for at, each in enumerate(clauses)]
-        if not confirms(prover.prove({1: tampered}, seconds=10)):
-            results["negated"] = Result(path, "rejected")
-        elif level.loops[0].rows:
+        attempt = prover.prove({1: tampered}, seconds=10)
+        if not confirms(attempt):
+            shown = "fails" in (attempt.entry, attempt.preserved, attempt.goal)
+            results["negated"] = Result(path, "rejected with a counterexample" if shown else "left undecided")
+        elif sample_level(program, path.stem).loops[0].rows:
             results["negated"] = Result(path, "WRONGLY CONFIRMED", to_c(tampered[place]))
         else:
             results["negated"] = Result(path, "confirmed, as the loop is unreachable", "no run reaches the loop")
     if export:
-        results["exports"] = check_export(path, level.program, proof)
+        results["exports"] = check_export(path, program, proof)
     return results
 
 
@@ -117,7 +128,9 @@ def check_export(path: Path, program: Program, proof: Proof) -> Result:
     command = frama_c_command(text)
     with tempfile.TemporaryDirectory() as folder:
         (saved := Path(folder) / command[-1]).write_text(text, encoding="utf-8")
-        done = subprocess.run([*command[:-1], saved], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [command[0], *ONLY_WP, *command[1:-1], saved], capture_output=True, text=True, check=False
+        )
     counts, seconds = re.search(r"Proved goals: *(\d+) / (\d+)", done.stdout), time.perf_counter() - start
     if done.returncode or counts is None:
         return Result(path, "not read", " ".join((done.stdout + done.stderr).split())[-300:], seconds)
@@ -138,28 +151,41 @@ def goals_as_invariants(program: Program) -> list[tuple[int, Node]]:
     return list(dict.fromkeys(found))
 
 
-def judge_one(entry: tuple[Path, bool]) -> Result:
+def breaking_run(level: Level) -> Refutation | None:
+    """What preparing a level finds before any detector runs."""
+    assert level.program is not None
+    if level.refutation:
+        return level.refutation
+    run = Search(level.program).breaking_goal(Deadline(LIMITS.detector_seconds / 5))
+    return run.refutation if run else None
+
+
+def judge_one(entry: tuple[Path, bool], thorough: bool) -> Result:
     path, is_safe = entry
     start = time.perf_counter()
     try:
         [level] = load_levels(path)
-        game = Game(prepare(level))
+        run = breaking_run(level)
+        game = Game(prepare(level)) if thorough or not (is_safe or run) else None
     except Refusal as refusal:
         return Result(path, "refused", refusal.cause.partition(". ")[0])
     assert level.program is not None
-    alone = False
-    if not is_safe:
-        goals = goals_as_invariants(level.program)
+    goals = [] if is_safe else goals_as_invariants(level.program)
+    outcome = "refuted" if run else "not refuted"
+    if game:
         for number, (loop, goal) in enumerate(goals, 1):
             game.play(Move(id=number, player=1, loop=loop, text=to_c(goal)))
-        # Runs refute most of these before a proof is tried, so the prover is also asked with no runs to save it.
-        by_loop = {loop: [goal for at, goal in goals if at == loop] for loop in level.program.scopes}
-        alone = confirms(Prover(level.program).prove(by_loop, seconds=20))
-    outcome, seconds = "proved" if alone else game.goal, time.perf_counter() - start
+        outcome = "refuted" if run and is_safe else game.goal
+    # Runs refute most false programs before a proof is tried, so the prover is also asked with no runs to save it.
+    by_loop = {loop: [goal for at, goal in goals if at == loop] for loop in level.program.scopes}
+    if not is_safe and confirms(Prover(level.program).prove(by_loop, seconds=20)):
+        outcome = "proved"
+    cause = "A FALSE PROGRAM IS PROVED" if outcome == "proved" and not is_safe else ""
     if outcome == "refuted" and is_safe:
-        run = game.view()["refutation"]
-        return Result(path, outcome, f"line {run['line']}, {run['text']}, on inputs {run['inputs']}"[:400], seconds)
-    return Result(path, outcome, "A FALSE PROGRAM IS PROVED" if outcome == "proved" and not is_safe else "", seconds)
+        shown = asdict(run) if run else game and game.view()["refutation"]
+        assert shown
+        cause = f"line {shown['line']}, {shown['text']}, on inputs {shown['inputs']}"[:400]
+    return Result(path, outcome, cause, time.perf_counter() - start)
 
 
 def report(title: str, results: Sequence[Result]) -> None:
@@ -177,6 +203,7 @@ def main() -> None:
     parser.add_argument("invariants", type=Path, help="Loopy's invariant sets, as JSON Lines")
     parser.add_argument("--only", default=",".join(PARTS), help="parts to run, with commas between")
     parser.add_argument("--sample", type=int, help="take this many programs from each set")
+    parser.add_argument("--thorough", action="store_true", help="run the detectors on every InvBench program")
     parser.add_argument("--jobs", type=int, default=1, help="processes to use")
     options = parser.parse_args()
     parts = options.only.split(",")
@@ -204,7 +231,10 @@ def main() -> None:
                 chosen = [
                     (path, wanted) for path in sets.programs(options.sets, "invbench") if safe[path.name] == wanted
                 ]
-                report(f"(3) InvBench's {str(wanted).lower()} programs", each(judge_one, chosen))
+                report(
+                    f"(3) InvBench's {str(wanted).lower()} programs",
+                    each(partial(judge_one, thorough=options.thorough), chosen),
+                )
         if "exports" in parts:
             report("(4) exports given to Frama-C", [found["exports"] for found in proofs if "exports" in found])
 

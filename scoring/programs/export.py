@@ -77,7 +77,7 @@ def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits:
     body, prototypes = edits.text(), standing.lines()
     definitions = logic.definitions(body + "".join(prototypes), {site.cell.type.name for site in reading.arrays})
     prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
-    header = _header(reading, name, [each.name for each in inlined], logic.lemmas_in(definitions), credits)
+    header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits)
     return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))
 
 
@@ -91,7 +91,17 @@ def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.St
                 edits.insert(keyword.end, f" {standing.any_value(returned)}")
 
 
-def _header(reading: Reading, name: str, inlined: list[str], lemmas: list[str], credits: Sequence[str]) -> str:
+def _unproved(definitions: list[str], body: str) -> list[str]:
+    """The mathematics that the export takes as given, in sentences."""
+    found = []
+    if lemmas := logic.lemmas_in(definitions):
+        found.append(f"These lemmas, which the command leaves unproved: {', '.join(lemmas)}.")
+    if "admit loop invariant" in body:
+        found.append("Each `admit loop invariant`, which is one case of a definition or a lemma below.")
+    return found
+
+
+def _header(reading: Reading, name: str, inlined: list[str], unproved: list[str], credits: Sequence[str]) -> str:
     program = reading.program
     command = ["frama-c", "-machdep", "gcc_x86_64", *(["-inline-calls", ",".join(inlined)] if inlined else [])]
     command += [*_FLAGS[program.integers], "-wp", "-wp-prover", _PROVERS, "-wp-fct", program.function]
@@ -100,8 +110,7 @@ def _header(reading: Reading, name: str, inlined: list[str], lemmas: list[str], 
     if reading.arrays:
         assumptions.append("Arrays do not overlap: each is an object of its own. Allocation succeeds.")
     assumptions.append(f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given.")
-    if lemmas:
-        assumptions.append(f"These lemmas, which the command leaves unproved: {', '.join(lemmas)}.")
+    assumptions += unproved
     lines = [
         f"/* A proof of {program.function}() in {_inert(program.file)}, made with Loopwright.",
         "   It shows that the goal holds in every run, and not that runs end. To check it with Frama-C 25:",

@@ -1,11 +1,15 @@
 import re
 import subprocess
+from itertools import product
 
 import pytest
+from django.core.management import call_command
 
+from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal
 from scoring.programs.export import export_acsl, frama_c_command
+from scoring.programs.exporting.unfoldings import unfoldings
 from scoring.programs.prover import Prover
 from tests.programs.running import program_of
 from tests.tools import need
@@ -71,6 +75,14 @@ int largest(int *a, int n) {
   return best;
 }
 """
+READING = """#include <stdio.h>
+int main() {
+  int x = 0, y = 0, got = 0, n = 0;
+  srand((unsigned) time(NULL));
+  while (!got) { got = scanf("%d %d", &x, &y); n++; }
+  assert((got == 2 || y == 0) && (got != EOF || x == 0) && "only what was read is written");
+}
+"""
 BEST = ["\\forall integer k; 0 <= k < i ==> a[k] <= best", "\\exists integer k; 0 <= k < i && a[k] == best"]
 COPIED = ["0 <= i <= n", "\\forall integer k; 0 <= k < i ==> to[k] == \\at(from[k], Pre)"]
 PROOFS = {
@@ -86,6 +98,7 @@ PROOFS = {
         "math",
     ),
     "bounds that go unsaid": (LARGEST, {1: BEST}, "math"),
+    "scanf that may fail": (READING, {1: ["-1 <= got <= 2", "got < 2 ==> y == 0", "got < 1 ==> x == 0"]}, "math"),
     "inlined helper": (HELPER, {1: ["n >= 0", "t + 2*n == 2*\\at(n, Pre)"]}, "math"),
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
     "gcd and pow2": (EUCLID, {1: ["a > 0 && b > 0", "gcd(a, b) == \\at(gcd(a, b), Pre)", "pow2(p)"]}, "math"),
@@ -135,6 +148,7 @@ def test_frama_c_accepts_what_we_prove(case, unproved_goals):
     [
         ("conventions", "loop invariant r >= 0;", ""),
         ("array parameters", "to[i] = from[i]", "to[i] = 0"),
+        ("scanf that may fail", "got == 2 || y == 0", "got == 2"),
         ("allocated arrays", "- 1] == 2", "- 1] == 3"),
         ("inlined helper", "loopwright_result == 2 *", "loopwright_result == 3 *"),
     ],
@@ -151,6 +165,21 @@ def test_the_users_source_is_kept_with_annotations_before_the_loop():
     assert text.endswith(f"void f(int n) {{\n  int i = 0; // mine\n{annotated} (i < n) i++;\n}}\n")
 
 
+def test_each_admitted_step_holds_of_all_integers():
+    program = program_of("void f(int b, int e) { while (e) { b++; e--; } }")
+    scope = program.scopes[1]
+    steps = unfoldings([read("b**e + 3**(e - 1) == fact(e)", scope)], {"b", "e"})
+    assert len(steps) == 10
+    for step, b, e in product(steps, range(-3, 4), range(-3, 8)):
+        assert checker(step, scope)((b, e) * (len(scope.columns) // 2)) is True
+
+
+def test_the_header_names_the_file_that_prove_writes(tmp_path):
+    (source := tmp_path / "drain.c").write_text("void f(int n) { while (n > 0) n--; assert(n <= 0); }")
+    call_command("prove", source, "--acsl", tmp_path / "checked.c")
+    assert frama_c_command((tmp_path / "checked.c").read_text())[-1] == "checked.c"
+
+
 def test_credits_are_inert_text():
     names = ["Zoë", "*/ /*@ axiom a: \\false; */", "x\n     frama-c evil.c", "tail\\", "*??/"]
     text = export(COPY, {1: COPIED}, credits=names)
@@ -164,6 +193,7 @@ def test_credits_are_inert_text():
 def test_the_header_states_what_is_assumed():
     header = export(*PROOFS["sum, fact and pow"]).partition("*/")[0]
     assert all(each in header for each in ("does not overflow", "do not overlap", "loopwright_pow_even"))
+    assert "Each `admit loop invariant`" in header
     assert "-wp-rte" in frama_c_command(export(*PROOFS["checked"]))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from scoring.assertions.acsl import LOGIC_FUNCTIONS, to_acsl
 from scoring.assertions.tree import Node
+from scoring.integers import TYPES
 
 PREFIX = "loopwright_"
 # An inlined function has no `Pre` of its own in Frama-C, so it is given this label.
@@ -36,6 +37,9 @@ lemma $pow2_double: \forall integer n; $pow2(n) ==> $pow2(2 * n);""",
 _SHIFTS = r"""
 lemma $shift_none: \forall integer x; x << 0 == x;
 lemma $shift_step: \forall integer x, n; n > 0 ==> x << n == 2 * (x << (n - 1));"""
+# WP defines a conversion by recursion, from which Z3 cannot tell that it keeps the remainder.
+_WRAPS = r"""
+lemma $wraps_NAME: \forall integer x; \exists integer turns; (TYPE)x == x + turns * SPAN;"""
 _SUM = r"""
 logic integer $total{L}(TYPE *a, integer from, integer to) =
   to <= from ? 0 : $total{L}(a, from, to - 1) + a[to - 1];
@@ -62,8 +66,12 @@ def definitions(text: str, element_types: Iterable[str]) -> list[str]:
     macros = []
     if re.search(r"loop invariant [^\n]*<< *[^\d\s]", text):
         blocks.append(_SHIFTS)
+    invariants = "".join(re.findall(r"loop invariant [^\n]*", text))
+    for name, of in TYPES.items():
+        if of.bits > 1 and f"({name})" in invariants:
+            blocks.append(_for_type(_WRAPS, name).replace("SPAN", str(2**of.bits)))
     if uses(text, "sum"):
-        blocks += [_SUM.replace("TYPE", each).replace("NAME", each.replace(" ", "_")) for each in types]
+        blocks += [_for_type(_SUM, each) for each in types]
         macros.append("#define $sum(a, from, to) $total(&(a)[0], from, to)")
     if uses(text, "len"):
         lengths = "".join(f" logic integer $length({each} *a);" for each in types)
@@ -71,6 +79,10 @@ def definitions(text: str, element_types: Iterable[str]) -> list[str]:
         macros.append("#define $len(a) $length(&(a)[0])")
     blocks = ["/*@" + block.replace("\n", "\n  ") + "\n*/" for block in blocks]
     return [each.replace("$", PREFIX) for each in (*blocks, *macros)]
+
+
+def _for_type(block: str, name: str) -> str:
+    return block.replace("TYPE", name).replace("NAME", name.replace(" ", "_"))
 
 
 def lemmas_in(blocks: Iterable[str]) -> list[str]:

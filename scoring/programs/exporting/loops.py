@@ -10,6 +10,7 @@ from scoring.programs.draft import LoopSite
 from scoring.programs.exporting.edits import Edits
 from scoring.programs.exporting.logic import PREFIX, printed
 from scoring.programs.exporting.partiality import spelled_out
+from scoring.programs.exporting.unfoldings import unfoldings
 from scoring.programs.reading import Reading
 from scoring.programs.syntax import descendants
 
@@ -36,7 +37,9 @@ def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Seque
         elif formula.op not in COMPARISONS or all(node.op != "len" for node in walk(formula)):
             stated.append(formula)
     kept = dict.fromkeys(_with_known_lengths(each, site) for each in stated)
-    clauses = [f"loop invariant {printed(each, arrays, inlined=inlined)};" for each in kept]
+    steps = unfoldings(kept, {column.name for column in reading.program.scopes[number].columns if column.changes})
+    clauses = [f"admit loop invariant {printed(each, arrays, inlined=inlined)};" for each in steps]
+    clauses += [f"loop invariant {printed(each, arrays, inlined=inlined)};" for each in kept]
     clauses.append("loop assigns " + (", ".join(_assigned(reading, number)) or "\\nothing") + ";")
     indent = edits.indent_at(keyword.offset)
     edits.insert(keyword.offset, "/*@ " + f"\n{indent}    ".join(clauses) + f" */\n{indent}")
