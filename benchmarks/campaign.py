@@ -18,6 +18,7 @@ from itertools import accumulate
 from pathlib import Path
 
 import redis
+from django.db.models import Sum
 
 from benchmarks import load
 from benchmarks.crowd import MIX, Attempt, Crowd, stages_of
@@ -91,7 +92,7 @@ def _submit(deployed: Deployment, requests: Sequence[bytes], offsets: Sequence[f
 
 
 def _campaign(deployed: Deployment, attempts: Sequence[Attempt], requests: Sequence[bytes]) -> float:
-    from games.models import Submission
+    from games.models import Pool, Submission
 
     count, start = len(attempts), time.time()
     with deployed.meter() as meter:
@@ -105,6 +106,9 @@ def _campaign(deployed: Deployment, attempts: Sequence[Attempt], requests: Seque
     print("  judged as: ", ", ".join(f"{verdict} {number / count:.1%}" for verdict, number in verdicts.most_common()))
     print(f"  all accepted in {max(each.due + each.seconds for each in replies) - start:.1f} s")
     print(f"  all scored in {meter.seconds:.1f} s, {count / meter.seconds:.0f} a second")
+    spent = Pool.objects.values_list("level__slug").annotate(seconds=Sum("solver_seconds")).order_by("-seconds")
+    slowest = ", ".join(f"{slug} {seconds:.0f}" for slug, seconds in spent[:6])
+    print(f"  in the engine: {sum(seconds for _, seconds in spent):.0f} s ({slowest})")
     _print_use(meter, count)
     return meter.seconds / count
 
