@@ -25,7 +25,21 @@ def goals_left(export, folder, seconds=30):
     return int(counts[2]) - int(counts[1])
 
 
-@pytest.mark.parametrize("slug", ["counting-down", "tiling", "factorial", "linear-search", "vector-addition"])
+@pytest.mark.parametrize(
+    "slug",
+    [
+        "counting-down",
+        "tiling",
+        "factorial",
+        "linear-search",
+        "vector-addition",
+        "podium",
+        "knockout",
+        "chain-letter",
+        "round-the-clock",
+        "euclid",
+    ],
+)
 def test_frama_c_proves_the_download(slug, tmp_path):
     assert goals_left(download(slug), tmp_path) == 0
 
