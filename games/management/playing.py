@@ -32,7 +32,7 @@ class LevelCommand(BaseCommand):
             aim = "`2: b == a*y` aims one at loop 2"
             parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
             parser.add_argument("--file", type=Path, help="more assertions, one a line")
-            parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign]
+            parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign, assignment]
         parser.add_argument("--integers", choices=get_args(Semantics), default="math")
         parser.add_argument("--function", help="the entry function of a C file, or the function of a Daikon trace")
         parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -11,7 +11,7 @@ from typing import Any
 
 from scoring.assertions.fitting import read
 from scoring.assertions.printing import to_c
-from scoring.assertions.scope import Column, Scope
+from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
 from scoring.judging.board import Board
 from scoring.judging.impostors import Impostor
@@ -34,6 +34,17 @@ def tuples(value: Any) -> Any:
     if not isinstance(value, list):
         return value
     return tuple([tuples(each) if isinstance(each, list) else each for each in value])
+
+
+class _States:
+    """Loads states so that equal values are one object: most of a run's rows repeat the same arrays."""
+
+    def __init__(self) -> None:
+        self._seen: dict[Value, Value] = {}
+
+    def __call__(self, stored: list[Any]) -> State:
+        values = (tuple(each) if isinstance(each, list) else each for each in stored)
+        return tuple([self._seen.setdefault(value, value) for value in values])
 
 
 def _pack(content: Json) -> bytes:
@@ -77,9 +88,9 @@ def _level_json(level: Level) -> Json:
     }
 
 
-def _level(stored: Json) -> Level:
+def _level(stored: Json, states: _States) -> Level:
     loops = tuple(
-        Loop(number, name, line, _scope(scope), tuple(Row(tuples(state), *rest) for state, *rest in rows), shown)
+        Loop(number, name, line, _scope(scope), tuple(Row(states(state), *rest) for state, *rest in rows), shown)
         for number, name, line, scope, rows, shown in stored["loops"]
     )
     refutation = None
@@ -95,7 +106,7 @@ def dump_level(level: Level) -> bytes:
 
 
 def load_level(packed: bytes) -> Level:
-    return _level(_unpack(packed))
+    return _level(_unpack(packed), _States())
 
 
 def dump_puzzle(puzzle: Puzzle) -> bytes:
@@ -117,7 +128,8 @@ def dump_puzzle(puzzle: Puzzle) -> bytes:
 
 def load_puzzle(packed: bytes) -> Puzzle:
     stored = _unpack(packed)
-    level = _level(stored["level"])
+    states = _States()
+    level = _level(stored["level"], states)
     texts = {(loop, text) for loop, _, text, *_ in stored["facts"]}
     claims = {(loop, text): Claim(loop, read(text, level.loop(loop).scope, limited=False)) for loop, text in texts}
     return Puzzle(
@@ -128,7 +140,9 @@ def load_puzzle(packed: bytes) -> Puzzle:
         has_goal=stored["has_goal"],
         proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
         unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
-        impostors={loop: tuple(Impostor(*each) for each in tuples(all_)) for loop, all_ in stored["impostors"]},
+        impostors={
+            loop: tuple(Impostor(states(state), at) for state, at in all_) for loop, all_ in stored["impostors"]
+        },
     )
 
 
