@@ -53,4 +53,7 @@ def add_crowd(levels, reviewer, players, assertions, copies=1):
     )
     provers = (Prover(level=each.level, player=each.player, proved_at=now) for each in paid)
     Prover.objects.bulk_create(provers, ignore_conflicts=True)
+    # A live database keeps its statistics up to date by itself. Inside a test's transaction it cannot.
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE")
     standings.refresh({each.player_id for each in paid})
