@@ -1,5 +1,5 @@
 // Add up the crates that are within the weight limit, without ever overflowing.
-/*@ requires 0 <= n <= 40000 && 0 <= limit <= 50000;
+/*@ requires 0 <= n <= 200 && 0 <= limit <= 10000000;
     requires \valid(crates + (0 .. n-1)); */
 int weigh(int *crates, int n, int limit) {
     int load = 0;
