@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
 
-from scoring.engine import Game
-
 from games.models import Decision, Submission
 from games.models.levels import Goal
+from scoring.engine import Game
 from scoring.judging.moves import Judgement, Move
 
 # What happens in a pool, in one order.
