@@ -146,10 +146,12 @@ class Evidence:
     def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
         return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))
 
-    def detected_by(self, claim: Claim, deadline: Deadline, uses: Sequence[Claim] | None = None) -> tuple[str, ...]:
+    def detected_by(
+        self, claim: Claim, deadline: Deadline, uses: Sequence[Claim] = (), *, detectable: bool = False
+    ) -> tuple[str, ...]:
         """Every detector whose facts imply the claim, or `pooled` where only several together do.
 
-        `uses` are facts already known to imply it.
+        `uses` are claims already known to imply it. Most moves have some, and the answers about those are kept.
         """
 
         def implies(name: str) -> bool:
@@ -157,9 +159,13 @@ class Evidence:
                 facts = [fact.claim for fact in self.facts(claim.loop) if name in (fact.detector, POOLED)]
                 self._theories[name, claim.loop] = self.theory(claim.loop, facts)
             theory = self._theories[name, claim.loop]
-            if uses is not None and all(theory.has(each, deadline) for each in uses):
-                return True
-            return bool(theory.claims) and theory.implies(claim.formula, deadline, LIGHT).status == "holds"
+            statuses = {theory.has(each, deadline) for each in uses} if theory.claims else {"unknown"}
+            if statuses and "fails" not in statuses:
+                return statuses == {"holds"}
+            return theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT).status == "holds"
 
-        names = dict.fromkeys(fact.detector for fact in self.puzzle.facts)
+        # What the whole baseline does not imply, none of its detectors does.
+        names = dict.fromkeys(
+            each.detector for each in self.puzzle.facts if detectable or self.puzzle.weight(each.detector)
+        )
         return tuple(filter(implies, names)) or tuple(filter(implies, [POOLED]))

@@ -32,13 +32,13 @@ class _Unknowns:
         self.meanings = list(self.bindings.values())
         self.wanted = mentions(self.meanings)
         self.lengths = [each.value.length for each in self.meanings if isinstance(each.value, Array)]
-        self.assumed = lru_cache(maxsize=2_048)(self._assumed)
+        self.assumed = lru_cache(maxsize=512)(self._assumed)
 
     def _assumed(self, formula: Node) -> Term:
         return assumed(formula, self.bindings)
 
 
-_unknowns = lru_cache(maxsize=64)(_Unknowns)
+_unknowns = lru_cache(maxsize=256)(_Unknowns)
 
 
 def _alias(formula: Node, scope: Scope) -> tuple[str, str] | None:

@@ -97,7 +97,7 @@ class Screen:
             uses = fewest(self.evidence.level.loop(claim.loop).scope, uses, claim.formula, deadline.within(0.2))
         texts = tuple(map(text, uses))
         reason = reasons.detectable(texts) if verdict == "detectable" else reasons.duplicate(texts)
-        detected_by = self.evidence.detected_by(claim, deadline.within(3), uses)
+        detected_by = self.evidence.detected_by(claim, deadline.within(3), uses, detectable=verdict == "detectable")
         judgement = Judgement(move.id, verdict, reason, detected_by, follows_from=texts, rests_on=self._unproved(uses))
         if not judgement.rests_on or not self.evidence.level.program:
             return replace(judgement, proved=bool(self.evidence.level.program))

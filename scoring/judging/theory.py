@@ -11,6 +11,7 @@ from scoring.budget import Deadline
 from scoring.entailment import Entailment, hardness
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
+from scoring.judging.moves import Status
 from scoring.programs.prover import Claim
 from scoring.solver import LIGHT, NORMAL
 
@@ -27,7 +28,7 @@ class Theory:
         self._states = list(states)
         self._meets: dict[State, bool] = {}
         self._hard = {each: free_names(each.formula) for each in self.claims if hardness(each.formula)}
-        self._others = dict.fromkeys(self.claims, True)
+        self._others: dict[Claim, Status] = dict.fromkeys(self.claims, "holds")
         self._learned: deque[State] = deque(maxlen=100)
         self._parts = {part: claim for claim in self.claims for part in split(claim.formula)}
 
@@ -36,10 +37,10 @@ class Theory:
             self._meets[state] = all(check(state) for check in self._checks)
         return self._meets[state]
 
-    def has(self, claim: Claim, deadline: Deadline) -> bool:
+    def has(self, claim: Claim, deadline: Deadline) -> Status:
         """Whether another theory's claim follows from this one. Those are few, so the answers are kept."""
         if claim not in self._others:
-            self._others[claim] = self.implies(claim.formula, deadline, LIGHT).status == "holds"
+            self._others[claim] = self.implies(claim.formula, deadline, LIGHT).status
         return self._others[claim]
 
     def _plainly(self, formula: Node, depth: int = 0) -> list[Claim]:
