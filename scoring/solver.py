@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 # second. The clock is only a backstop, for the procedures that forget to count.
 LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
 _STEPS_A_SECOND = 400_000
-_CORRECTION_ROUNDS = 4
+_LINEAR_CORRECTIONS, _NONLINEAR_CORRECTIONS = 12, 4
 _LONGEST_ARRAY = 2_000
 
 _EXPANDED = "(using-params simplify :som true :som_blowup 1000 :arith_lhs true :sort_sums true)"
@@ -221,7 +221,7 @@ class _Query:
         return self.search()
 
     def search(self) -> str:
-        for _ in range(_CORRECTION_ROUNDS):
+        for _ in range(_NONLINEAR_CORRECTIONS if self.nonlinear else _LINEAR_CORRECTIONS):
             status = self.check()
             if status != "sat" or not self.uses:
                 return status

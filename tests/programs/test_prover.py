@@ -102,3 +102,8 @@ def test_a_sum_follows_writes_to_its_array():
     }"""
     assert statuses(prove(source, "0 <= i <= n", "sum(a, 0, i) == 2*i"))[:2] == ("holds", "holds")
     assert prove(source, "0 <= i <= n", "sum(a, 0, n) == sum(\\at(a, LoopEntry), 0, n)").preserved == "fails"
+
+
+def test_a_bound_on_an_exponent_bounds_its_power():
+    source = "void f(void) { unsigned k = 0, p = 1; while (k < 7) { k++; p *= 2; } assert(p == 128); }"
+    assert statuses(prove(source, "k <= 7", "p == 1 << k")) == ("holds", "holds", "holds")
