@@ -24,6 +24,7 @@ from scoring.detectors.protocol import Detector, Scene
 from scoring.engine import load_levels, prepare
 from scoring.errors import Refusal
 from scoring.judging.implication import implied
+from scoring.judging.match import Match
 from scoring.level import Level, Loop, Row
 from scoring.tables.daikon_declarations import declaration, header_of, records
 from scoring.tables.daikon_output import Translator, sections_of
@@ -45,17 +46,17 @@ def expected_lines(data: Path) -> Iterator[str]:
     counts = {(arrays, kind): [0, 0] for arrays in (False, True) for kind in ("detectable", "beyond")}
     for entry in map(json.loads, (data / "traces/expected.jsonl").read_text(encoding="utf-8").splitlines()):
         [level] = read_tables(data / "traces" / entry["table"])
-        [loop] = level.loops
-        facts = findings(daikon.detect, level, loop)
+        match = Match(prepare(level))
         for kind in ("detectable", "beyond"):
             for text in entry[kind]:
-                answer = implied(loop.scope, facts, read(text, loop.scope))
-                counts[entry["arrays"], kind][0] += answer is True
+                verdict = match.judgements[match.play(text).id].verdict
+                known = verdict in ("detectable", "trivial")
+                counts[entry["arrays"], kind][0] += known
                 counts[entry["arrays"], kind][1] += 1
-                if answer is not (kind == "detectable"):
-                    yield f"  {entry['table']}: {kind} line {text}: implied is {answer}"
+                if verdict != "unproved" if kind == "beyond" else not known:
+                    yield f"  {entry['table']}: {kind} line {text} is {verdict}"
     for (arrays, kind), (found, lines) in counts.items():
-        yield f"{'array' if arrays else 'integer'} tables: {found} of {lines} `{kind}` lines are implied"
+        yield f"{'array' if arrays else 'integer'} tables: {found} of {lines} `{kind}` lines are judged detectable or trivial"
 
 
 def is_of_integers(line: str, others: set[str]) -> bool:
