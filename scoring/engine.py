@@ -20,7 +20,7 @@ from scoring.programs.export import export_acsl
 from scoring.programs.form import Program
 from scoring.programs.reading import read_program
 from scoring.programs.sampling import sample_level
-from scoring.tables.reading import TABLE_SUFFIXES, read_tables
+from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables
 
 __all__ = [
     "LEVEL_SUFFIXES",
@@ -33,6 +33,7 @@ __all__ = [
     "dump_level",
     "dump_puzzle",
     "export_proof",
+    "files_read",
     "goal_parts",
     "load_board",
     "load_level",

@@ -70,8 +70,7 @@ def digest_of(name: str, content_hash: str, options: Options) -> str:
 def import_file(path: Path, options: Options, origin: str = "", upload: Upload | None = None) -> list[Imported]:
     """Store the file's levels, to be prepared. Raises Refusal. This may run the solver."""
     try:
-        with path.open("rb") as file:
-            digest = digest_of(path.name, hashlib.file_digest(file, "sha256").hexdigest(), options)
+        digest = digest_of(path.name, "".join(map(_content_hash, engine.files_read(path))), options)
     except OSError as error:
         raise Refusal(error.strerror or "cannot be read", str(path)) from None
     if known := _known(digest):
@@ -109,6 +108,11 @@ def import_file(path: Path, options: Options, origin: str = "", upload: Upload |
             source = each.program.source.replace("\0", " ") if each.program else ""
             LevelData(level=imported[-1].level, source=source, sampled=dump).save()
         return imported
+
+
+def _content_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _slug(name: str) -> str:

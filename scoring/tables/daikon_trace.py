@@ -143,7 +143,7 @@ class _Trace:
 
 def read_trace(name: str, path: Path) -> list[Level]:
     trace = _Trace()
-    for declarations in _declarations_beside(path, name):
+    for declarations in declarations_beside(path, name):
         trace.read(declarations)
     trace.read(path)
     functions = [re.split(r"[.:/]", function.partition("(")[0])[-1] for function in trace.functions]
@@ -162,7 +162,7 @@ def read_trace(name: str, path: Path) -> list[Level]:
     return levels
 
 
-def _declarations_beside(path: Path, name: str) -> list[Path]:
+def declarations_beside(path: Path, name: str) -> list[Path]:
     """The .decls file of the same name. A trace that declares its own points, as Chicory's do, needs none."""
     wanted = (f"{name}.decls".lower(), f"{name}.decls.gz".lower())
     return sorted(each for each in path.parent.iterdir() if each.name.lower() in wanted)[:1] if path.exists() else []

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scoring.errors import Refusal
 from scoring.level import Level
-from scoring.tables.daikon_trace import read_trace
+from scoring.tables.daikon_trace import declarations_beside, read_trace
 from scoring.tables.delimited import read_csv
 from scoring.tables.dig import is_dig, read_dig
 from scoring.tables.lines import lines_of
@@ -18,8 +18,7 @@ _OPENING_LINES = 100
 
 def read_tables(path: Path) -> list[Level]:
     """One level for a CSV or DIG table, and one for each function of a Daikon trace."""
-    suffix = next((each for each in TABLE_SUFFIXES if path.name.lower().endswith(each)), path.suffix)
-    name = path.name[: len(path.name) - len(suffix)]
+    name, suffix = _name_and_suffix(path)
     try:
         if suffix.lower() == ".decls":
             raise Refusal("this only declares a trace. Give the .dtrace file beside it.")
@@ -30,6 +29,17 @@ def read_tables(path: Path) -> list[Level]:
         return usable
     reasons = " ".join(notice for level in levels[:1] for notice in level.notices[:3])
     raise Refusal(f"there are no rows of integers or integer arrays. {reasons}".strip(), path.name)
+
+
+def files_read(path: Path) -> list[Path]:
+    """The file, and for a trace its declarations."""
+    name, suffix = _name_and_suffix(path)
+    return [path, *(declarations_beside(path, name) if suffix in _TRACE_SUFFIXES else ())]
+
+
+def _name_and_suffix(path: Path) -> tuple[str, str]:
+    suffix = next((each for each in TABLE_SUFFIXES if path.name.lower().endswith(each)), path.suffix)
+    return path.name[: len(path.name) - len(suffix)], suffix
 
 
 def _read_table(name: str, path: Path) -> Level:

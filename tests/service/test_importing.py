@@ -7,6 +7,7 @@ from games.models import Level, Upload
 from games.services import background, importing, pack
 from scoring.errors import Refusal
 from tests.service.fixtures import LEVELS
+from tests.tables.files import declared, sample
 
 TABLE = "a,b\n1,2\n2,4\n3,6\n"
 LESSON = '[broken]\ntitle = "Twos"\ndifficulty = 1\nhint = "Count."\ntutorial = 1\n'
@@ -45,6 +46,16 @@ def test_importing_twice_changes_nothing(db, tmp_path):
     before = list(Level.objects.values())
     run(tmp_path)
     assert list(Level.objects.values()) == before
+
+
+def test_a_trace_is_read_again_when_its_declarations_change(db, tmp_path):
+    point, heading = "..f():::ENTER", "decl-version 2.0\n\n"
+    trace = write(tmp_path / "run.dtrace", heading + "".join(sample(point, {"n": n, "m": 2 * n}) for n in range(5)))
+    changes = []
+    for kind in ("double", "int", "int"):
+        write(tmp_path / "run.decls", heading + declared(point, "n:int", f"m:{kind}"))
+        changes += [each.change for each in importing.import_file(trace, importing.Options())]
+    assert changes == ["added", "replaced", "unchanged"]
 
 
 def test_files_with_one_name_each_get_a_slug_and_none_shadows_a_route(db, tmp_path):
