@@ -56,7 +56,8 @@ def expected_lines(data: Path) -> Iterator[str]:
                 if verdict != "unproved" if kind == "beyond" else not known:
                     yield f"  {entry['table']}: {kind} line {text} is {verdict}"
     for (arrays, kind), (found, lines) in counts.items():
-        yield f"{'array' if arrays else 'integer'} tables: {found} of {lines} `{kind}` lines are judged detectable or trivial"
+        tables = "array tables" if arrays else "integer tables"
+        yield f"{tables}: {found} of {lines} `{kind}` lines are judged detectable or trivial"
 
 
 def is_of_integers(line: str, others: set[str]) -> bool:

@@ -31,7 +31,7 @@ class Hardness(IntEnum):
     OTHER = 3
 
 
-@lru_cache(maxsize=8_192)
+@lru_cache(maxsize=4_096)
 def hardness(formula: Node) -> Hardness:
     def combine(node: Node, args: Sequence[Hardness]) -> Hardness:
         by_number = node.op in _LINEAR_BY_A_NUMBER and node.args[1].op == "int"

@@ -1,5 +1,6 @@
 """The states that are known to be reachable, and the facts that have survived them."""
 
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
@@ -19,7 +20,7 @@ from scoring.solver import LIGHT
 
 # Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.
 _MOST_FOUND = 300
-_REMEMBERED = 400
+_REMEMBERED = 150
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class _Shared:
     def __init__(self, puzzle: Puzzle) -> None:
         self.states = {loop.number: [row.state for row in loop.rows] for loop in puzzle.level.loops}
         self.theories: dict[tuple[str, int], Theory] = {}
-        self.ruled_out: dict[Claim, frozenset[int]] = {}
+        self.ruled_out: dict[Claim, array[int]] = {}
 
 
 _SHARED: WeakKeyDictionary[Puzzle, _Shared] = WeakKeyDictionary()
@@ -109,11 +110,11 @@ class Evidence:
                     found.append(place)
                 if deadline and not place % 4:
                     deadline.check()
-            places = frozenset(found)
+            places = array("H", found)
         known[claim] = places
         if len(known) > _REMEMBERED:
             del known[next(iter(known))]
-        return places
+        return frozenset(places)
 
     def counterexample(self, sighting: Sighting, formula: Node) -> Json | None:
         """A row as the player sees it. A table's rows are all that it has to hide, so only a few are given away."""

@@ -16,7 +16,7 @@ from scoring.judging.screening import Entry, Screen
 from scoring.judging.turn import Recall, Turn
 from scoring.programs.prover import Claim
 
-_REMEMBERED = 1_000
+_REMEMBERED = 500
 
 
 class Game:
@@ -113,7 +113,7 @@ class Game:
             turn.tell(Judgement(move.id, "undecided", reasons.UNDECIDED))
         told = turn.outcome.judgements[move.id]
         final = told.verdict == "trivial" or (told.verdict == "detectable" and (told.proved or not self._proving))
-        if len(move.text) < 500 and (final or (told.verdict == "false" and told.counterexample)):
+        if len(move.text) < 500 and final:
             self._settled[move.loop, move.text] = told
 
     def _place(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:

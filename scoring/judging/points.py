@@ -19,7 +19,7 @@ BONUS_PER_WEIGHT = 500
 _MOST_PARTS = 64
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _iterations_by_value(loop: Loop, name: str) -> dict[Value, set[int]]:
     place, iterations = loop.scope.positions[name], defaultdict(set)
     for row in loop.rows[:5_000]:

@@ -13,6 +13,10 @@ from scoring.programs.unrolling import inputs_breaking, inputs_breaking_goal
 from scoring.solver import LIGHT, NORMAL
 
 _SHORT_RUN, _LONG_RUN = 2_000, 150_000
+# A long run over arrays needs long arrays, and each of its rows is a copy of them.
+_LONG_RUN_WITH_ARRAYS = 3_000
+# What all the runs of one search may cost together, in steps.
+_MOST_COST = 450_000
 _SIZES = (3, 10, 30, 100, 1_000)
 
 
@@ -25,6 +29,8 @@ class Search:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.interpreter = Interpreter(program)
+        has_arrays = any(each.is_array for each in program.variables.values())
+        self._longest = _LONG_RUN_WITH_ARRAYS if has_arrays else _LONG_RUN
         self._first_inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
 
     def breaking(self, claim: Claim, suspects: Sequence[Script], deadline: Deadline, tries: int = 20) -> Run | None:
@@ -36,24 +42,26 @@ class Search:
         # A heavy assertion must not make one run outlast the deadline.
         watch = {claim.loop: lambda state: holds(state) if deadline.left else None}
         # A large number in the assertion may be a count of passes, which only a long run can reach.
-        steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
+        steps = min(self._longest, 3 * max([_SHORT_RUN, *map(abs, hints)]))
         unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
         attempts: Iterator[tuple[Script | None, int, int]] = chain(
-            ((script, 10, steps) for script in suspects),
+            ((script, 10, _SHORT_RUN) for script in suspects),
             (({}, _SIZES[each % len(_SIZES)], _SHORT_RUN) for each in range(tries)),
             ((script, 10, _SHORT_RUN) for script in unrolled),
-            (({}, steps, steps) for _ in range(tries // 10)),
+            ((script, 10, steps) for script in suspects[:1] if tries),
             # Many loops run longest when one input is far larger than the others.
             (({position: [steps * 4]}, 3, steps) for position in self._first_inputs[: tries // 3]),
+            (({}, steps, steps) for _ in range(tries // 10)),
         )
-        refuting = None
+        refuting, cost = None, 0
         for seed, (script, size, most) in enumerate(attempts):
             if script is not None:
                 run = self.interpreter.run(script, seed=seed, size=size, hints=hints, steps=most, keep=40, watch=watch)
+                cost += run.cost
                 if run.caught:
                     return run
                 refuting = refuting or (run if run.refutation else None)
-            if not deadline.left:
+            if not deadline.left or cost > _MOST_COST:
                 break
         return refuting
 

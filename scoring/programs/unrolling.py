@@ -60,7 +60,7 @@ class Unrolling(Execution):
         return [both(*path) for path in self._arrivals.get(position, ())]
 
 
-unrolled = lru_cache(maxsize=12)(Unrolling)
+unrolled = lru_cache(maxsize=4)(Unrolling)
 
 
 def inputs_reaching(program: Program, position: int, seed: int = 0) -> Script | None:
