@@ -13,8 +13,8 @@ from scoring.programs.unrolling import inputs_breaking, inputs_breaking_goal
 from scoring.solver import LIGHT, NORMAL
 
 _SHORT_RUN, _LONG_RUN = 2_000, 150_000
-# A long run over arrays needs long arrays, and each of its rows is a copy of them.
-_LONG_RUN_WITH_ARRAYS = 3_000
+# A large input may become an array's length, and a row that breaks a claim is stored and shown whole.
+_LONGEST_ARRAY = 400
 # What all the runs of one search may cost together, in steps.
 _MOST_COST = 450_000
 _SIZES = (3, 10, 30, 100, 1_000)
@@ -29,8 +29,7 @@ class Search:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.interpreter = Interpreter(program)
-        has_arrays = any(each.is_array for each in program.variables.values())
-        self._longest = _LONG_RUN_WITH_ARRAYS if has_arrays else _LONG_RUN
+        self._has_arrays = any(each.is_array for each in program.variables.values())
         self._first_inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
 
     def breaking(self, claim: Claim, suspects: Sequence[Script], deadline: Deadline, tries: int = 20) -> Run | None:
@@ -42,16 +41,20 @@ class Search:
         # A heavy assertion must not make one run outlast the deadline.
         watch = {claim.loop: lambda state: holds(state) if deadline.left else None}
         # A large number in the assertion may be a count of passes, which only a long run can reach.
-        steps = min(self._longest, 3 * max([_SHORT_RUN, *map(abs, hints)]))
+        steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
+        largest = steps * 4
+        if self._has_arrays:
+            steps, largest = _SHORT_RUN, _LONGEST_ARRAY
+            hints = [each for each in hints if abs(each) <= largest]
         unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
         attempts: Iterator[tuple[Script | None, int, int]] = chain(
             ((script, 10, _SHORT_RUN) for script in suspects),
-            (({}, _SIZES[each % len(_SIZES)], _SHORT_RUN) for each in range(tries)),
+            (({}, min(largest, _SIZES[each % len(_SIZES)]), _SHORT_RUN) for each in range(tries)),
             ((script, 10, _SHORT_RUN) for script in unrolled),
             ((script, 10, steps) for script in suspects[:1] if tries),
             # Many loops run longest when one input is far larger than the others.
-            (({position: [steps * 4]}, 3, steps) for position in self._first_inputs[: tries // 3]),
-            (({}, steps, steps) for _ in range(tries // 10)),
+            (({position: [largest]}, 3, steps) for position in self._first_inputs[: tries // 3]),
+            (({}, largest // 4, steps) for _ in range(tries // 10)),
         )
         refuting, cost = None, 0
         for seed, (script, size, most) in enumerate(attempts):
