@@ -22,7 +22,8 @@ log = logging.getLogger(__name__)
 LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
 _STEPS_A_SECOND = 400_000
 _LINEAR_CORRECTIONS, _NONLINEAR_CORRECTIONS = 12, 4
-_LONGEST_ARRAY = 2_000
+# Z3 tends to make an array as long as it may be, and every element has to be read, so short ones are sought first.
+_ARRAY_LENGTHS = (4, 24, 128, 512, 2_000)
 
 _EXPANDED = "(using-params simplify :som true :som_blowup 1000 :arith_lhs true :sort_sums true)"
 _SUBSTITUTED = "simplify propagate-values solve-eqs"
@@ -68,13 +69,18 @@ class Model:
 
     def __init__(self, process: Z3Process, known: dict[str, Symbol]) -> None:
         self._process, self._known = process, known
+        # A failure has several states, and most of their arrays are the same ones.
+        self._arrays: dict[tuple[str, int], tuple[int, ...]] = {}
 
     def values(self, terms: Sequence[Term]) -> list[int]:
-        if not terms:
+        return self._get(_declare(terms, self._known), [term.text for term in terms])
+
+    def _get(self, declarations: str, texts: Sequence[str]) -> list[int]:
+        if not texts:
             return []
-        question = f"{_declare(terms, self._known)}(get-value ({' '.join(term.text for term in terms)}))"
+        answer = self._process.ask(f"{declarations}(get-value ({' '.join(texts)}))", 2)
         try:
-            return [_literal(value) for _, value in expressions(self._process.ask(question, 2))[0]]
+            return [_literal(value) for _, value in expressions(answer)[0]]
         except (ValueError, TypeError) as error:
             raise Unreadable from error
 
@@ -90,9 +96,13 @@ class Model:
     def _value(self, meaning: Meaning, number: int) -> Value:
         if not isinstance(meaning.value, Array):
             return number
-        if number > _LONGEST_ARRAY:
+        if number > _ARRAY_LENGTHS[-1]:
             raise Unreadable
-        return tuple(self.values([use(meaning.value.element, integer(k)) for k in range(number)]))
+        name = meaning.value.element.name
+        if number and (name, number) not in self._arrays:
+            declarations = _declare([use(meaning.value.element, integer(0))], self._known)
+            self._arrays[name, number] = tuple(self._get(declarations, [f"({name} {k})" for k in range(number)]))
+        return self._arrays.get((name, number), ())
 
 
 def _literal(value: Any) -> int:
@@ -183,7 +193,7 @@ class _Query:
             if status == "unknown" and self.uses:
                 status = "sat" if self.attempt(list(functions.small_cases(self.uses))) == "sat" else "unknown"
             if status == "sat" and max(model.values(lengths), default=0) > 8:
-                shorter = (self.attempt(_at_most(lengths, limit)) for limit in (4, 64, _LONGEST_ARRAY))
+                shorter = (self.attempt(_at_most(lengths, limit)) for limit in _ARRAY_LENGTHS)
                 status = "sat" if "sat" in shorter else "unknown"
         if status != "sat":
             return Answer("unknown")
