@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedInput
@@ -43,10 +43,19 @@ def parse(text: str, *, limited: bool = True) -> Node:
         bounds.check_text(text)
     if not text.strip():
         raise InvalidAssertion("the assertion is empty.", fix="Write something like x >= 0.")
-    node = _parse_stormbound(text) if _STORMBOUND.match(text) else parse_c(text)
+    node = (_remembered if len(text) < _LONGEST_REMEMBERED else _parse_either)(text)
     if limited:
         bounds.check_tree(node)
     return node
+
+
+def _parse_either(text: str) -> Node:
+    return _parse_stormbound(text) if _STORMBOUND.match(text) else parse_c(text)
+
+
+# A worker reads each text for its verdict, and again for its shape.
+_LONGEST_REMEMBERED = 300
+_remembered = lru_cache(maxsize=256)(_parse_either)
 
 
 def parse_stormbound(text: str) -> Node:
