@@ -13,11 +13,11 @@ from typing import Generic, Protocol, TypeVar
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, QUANTIFIERS, Node, all_of, fold, split
 from scoring.budget import Deadline
 from scoring.judging.moves import Status
-from scoring.solver import Answer
+from scoring.solver import LIGHT, Answer
 
 M = TypeVar("M")
 
-_ROUNDS, _MOST_STALLS = 24, 6
+_ROUNDS = 24
 _LINEAR = COMPARISONS | CONNECTIVES | {"int", "var", "true", "false", "+", "-", "neg", "~", "?:", "min", "max", "abs"}
 _LINEAR |= {"index", "len", "defined", "cast"}
 _LINEAR_BY_A_NUMBER = ("*", "/", "%", "&", ">>", "<<")
@@ -68,9 +68,11 @@ def entail(
     hypotheses: Sequence[H],
     ask: Callable[[Sequence[H]], Answer[M]],
     meets: Callable[[M, H], bool | None],
+    effort: int,
     deadline: Deadline,
 ) -> Entailment[H, M]:
-    """`ask` seeks a counterexample under some hypotheses, and `meets` evaluates a hypothesis on one."""
+    """`ask` seeks a counterexample under some hypotheses, with this effort, and `meets` evaluates one on it."""
+    most_stalls = 6 if effort >= LIGHT else 2
     spare = sorted(hypotheses, key=lambda each: (hardness(each.formula), each.formula.size))
     active = [each for each in spare if hardness(each.formula) == Hardness.LINEAR]
     # A model can be harder to find than a proof. These are tried whole, once each, if the solver stalls.
@@ -82,7 +84,7 @@ def entail(
 
     def attempt(chosen: Sequence[H]) -> Answer[M]:
         tried.add(frozenset(chosen))
-        answer: Answer[M] = ask(chosen) if deadline.left and len(stalls) < _MOST_STALLS else Answer("unknown")
+        answer: Answer[M] = ask(chosen) if deadline.left and len(stalls) < most_stalls else Answer("unknown")
         if answer.status == "unknown":
             stalls.append(answer)
         return answer

@@ -10,9 +10,10 @@ from scoring.budget import Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.spacer_terms import Unsupported, to_tree
 from scoring.entailment import Hardness, hardness
+from scoring.programs.claims import Claim
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.houdini import Houdini
-from scoring.programs.prover import Claim, Prover
+from scoring.programs.prover import Prover
 from scoring.programs.symbolic import Point
 from scoring.programs.unrolling import inputs_breaking_goal
 from scoring.solver import LIGHT, NORMAL, expressions, mentions

@@ -1,10 +1,12 @@
 """Who has earned which impostors."""
 
+from collections.abc import Set
+
 from scoring.budget import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.evidence import Evidence
 from scoring.judging.points import claimable, worth
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
 
 
 class Earnings:
@@ -25,6 +27,10 @@ class Earnings:
             impostors,
             lambda part: self.evidence.rules_out(Claim(claim.loop, part), deadline) - earned,
         )
+
+    def could_earn(self, claim: Claim, at_most: Set[int], deadline: Deadline) -> bool:
+        """Whether a claim would earn anything, given that it rules out `at_most` these impostors."""
+        return not at_most <= self.earned[claim.loop].keys() and bool(self.claimable(claim, deadline))
 
     def earn(self, move: int, claim: Claim) -> tuple[int, int]:
         """Give a move the impostors that it rules out. Returns how many it has, and what they are worth."""

@@ -15,7 +15,7 @@ from scoring.judging.puzzle import POOLED, Fact, Puzzle
 from scoring.judging.theory import Theory, arbitrary_states
 from scoring.level import Inputs, Row
 from scoring.limits import LIMITS
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
 from scoring.solver import LIGHT
 
 # Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.

@@ -9,7 +9,7 @@ from scoring.judging.moves import Goal, Json, Status
 from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Refutation
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
 from scoring.solver import LIGHT, NORMAL
 
 _SHRINK_SECONDS = 10

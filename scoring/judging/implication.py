@@ -89,7 +89,7 @@ def follows(
             spurious = answer.model is not None and not answer.exact and holds(answer.model) is not False
             return Answer("unknown") if spurious else answer
 
-        return entail(hypotheses, ask, lambda state, each: checker(each.formula, scope)(state), deadline)
+        return entail(hypotheses, ask, lambda state, each: checker(each.formula, scope)(state), effort, deadline)
 
     result = by_parts(formula, check)
     if result.status != "holds" or not aliases:

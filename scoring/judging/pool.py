@@ -1,18 +1,16 @@
 """A level's pool: what is proved, and what waits for help."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 
-from scoring.assertions.evaluation import checker
 from scoring.assertions.printing import to_c
 from scoring.budget import Deadline
 from scoring.entailment import Hardness, hardness
-from scoring.judging.puzzle import Blocker, Puzzle
+from scoring.judging.puzzle import Puzzle
+from scoring.programs.claims import Blocker, Claim, Exclusions
 from scoring.programs.failures import Failure
-from scoring.programs.houdini import houdini_for
-from scoring.programs.prover import Claim
 from scoring.solver import LIGHT, NORMAL
 
 
@@ -35,13 +33,12 @@ class Waiting:
     stalled_with: set[str] = field(default_factory=set)
     # Whether the solver has stalled on it, which sends it to the back of the queue.
     stalled: bool = False
-    excluded_by: dict[Claim, bool] = field(default_factory=dict)
+    exclusions: Exclusions | None = None
 
 
 class Pool:
     def __init__(self, puzzle: Puzzle) -> None:
-        self.level = puzzle.level
-        self.houdini = houdini_for(self.level.program) if self.level.program else None
+        self.houdini = puzzle.houdini
         # Each with the id of the move whose arrival proved it, or 0.
         self.proved: dict[Claim, int] = dict.fromkeys(puzzle.proved, 0)
         self.waiting = {claim: Waiting(blocker) for claim, blocker in puzzle.unproved.items() if blocker is not None}
@@ -51,12 +48,12 @@ class Pool:
             self.proved.setdefault(claim, now)
             self.waiting.pop(claim, None)
 
-    def retry(self, now: int, deadline: Deadline) -> dict[Claim, Failure]:
+    def retry(self, newcomer: Claim, now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Try the waiting claims that have a chance. Gives the ones that failed, with the reason.
 
         The most promising go first, in ever larger company, so that junk cannot use up their time.
         """
-        failed: dict[Claim, Failure] = {}
+        failed = self._try_with_all(newcomer, deadline) if newcomer in self.waiting else {}
         hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
         tried: list[Claim] = []
         for count in range(len(hopeful).bit_length() + 1):
@@ -69,13 +66,25 @@ class Pool:
             del self.waiting[claim]
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
 
+    def _try_with_all(self, newcomer: Claim, deadline: Deadline) -> dict[Claim, Failure]:
+        """Most newcomers fail with every hopeful claim assumed. Then those that hoped for its help need no try."""
+        assert self.houdini is not None
+        hopeful = self._hopeful(self.waiting)
+        if newcomer not in hopeful or len(hopeful) == 1 or self.waiting[newcomer].stalled:
+            return {}
+        given = dict.fromkeys([*self.proved, *hopeful])
+        failure = self.houdini.check(newcomer, given, min(LIGHT, self._effort(newcomer)), deadline.within(1)).model
+        if failure is None:
+            return {}
+        self.waiting[newcomer] = Waiting(failure.states)
+        return {newcomer: failure}
+
     def _try(self, batch: Sequence[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
         assert self.houdini is not None
-        helpers = {claim: self._helpers(claim, batch) for claim in batch}
-        # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
-        untried = len(batch) == 1 and self.waiting[batch[0]].blocker is None
-        effort = LIGHT // 2 if untried and hardness(batch[0].formula) == Hardness.OTHER else NORMAL
-        survivors = self.houdini.largest(batch, list(self.proved), effort, deadline)
+        company = {*self.proved, *batch}
+        helpers = {claim: self._helpers(claim, company) for claim in batch}
+        effort = self._effort(batch[0]) if len(batch) == 1 else NORMAL
+        survivors = self.houdini.largest(batch, list(self.proved), effort, deadline, self._hopeless)
         self.mark_proved(survivors.proved, now)
         for claim, failure in survivors.dropped.items():
             if failure is not None:
@@ -86,21 +95,28 @@ class Pool:
                 self.waiting[claim].stalled_with.update(map(key, helpers[claim]))
         return {claim: failure for claim, failure in survivors.dropped.items() if failure}
 
+    def _effort(self, claim: Claim) -> int:
+        # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
+        untried = self.waiting[claim].blocker is None
+        return LIGHT // 2 if untried and hardness(claim.formula) == Hardness.OTHER else NORMAL
+
     def _hopeful(self, claims: Iterable[Claim]) -> list[Claim]:
         """The largest set of these in which each one's blocker is excluded by a proved claim or by a member."""
         hopeful = list(claims)
-        while True:
-            kept = [each for each in hopeful if self.waiting[each].blocker is None or self._helpers(each, hopeful)]
-            if len(kept) == len(hopeful):
-                return kept
-            hopeful = kept
+        company = {*self.proved, *hopeful}
+        helpers = {each: self._helpers(each, company) for each in hopeful if self.waiting[each].blocker is not None}
+        while lost := [each for each, needed in helpers.items() if needed.isdisjoint(company)]:
+            company.difference_update(lost)
+            for each in lost:
+                del helpers[each]
+        return [each for each in hopeful if each in company]
 
-    def _helpers(self, claim: Claim, hopeful: Sequence[Claim]) -> list[Claim]:
+    def _hopeless(self, claims: Collection[Claim]) -> set[Claim]:
+        return set(claims).difference(self._hopeful(claims))
+
+    def _helpers(self, claim: Claim, company: Set[Claim]) -> set[Claim]:
+        assert self.houdini is not None
         waiting = self.waiting[claim]
-        for other in (*self.proved, *hopeful):
-            if other not in waiting.excluded_by:
-                holds = checker(other.formula, self.level.loop(other.loop).scope)
-                states = (state for loop, state in waiting.blocker or () if loop == other.loop)
-                waiting.excluded_by[other] = any(holds(state) is False for state in states)
-        found = (other for other in (*self.proved, *hopeful) if waiting.excluded_by[other])
-        return [other for other in found if key(other) not in waiting.stalled_with]
+        waiting.exclusions = waiting.exclusions or self.houdini.prover.exclusions(waiting.blocker or ())
+        found = waiting.exclusions.among(company)
+        return {each for each in found if key(each) not in waiting.stalled_with} if waiting.stalled_with else found

@@ -1,8 +1,10 @@
 """All that a game knows beyond its puzzle, and how that is stored and shown."""
 
 from dataclasses import asdict
+from functools import lru_cache
 
 from scoring.assertions.fitting import read
+from scoring.assertions.scope import Scope
 from scoring.judging.awards import Earnings
 from scoring.judging.evidence import Evidence, Sighting
 from scoring.judging.goal import Progress
@@ -12,7 +14,13 @@ from scoring.judging.puzzle import Puzzle
 from scoring.judging.screening import Entry
 from scoring.judging.storage import FORMAT, check_format, tuples
 from scoring.level import Row
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
+
+
+@lru_cache(maxsize=4_096)
+def _read_claim(loop: int, formula: str, scope: Scope) -> Claim:
+    """A worker loads a game again whenever another has changed it, and finds nearly the same claims."""
+    return Claim(loop, read(formula, scope, limited=False))
 
 
 class Position:
@@ -102,7 +110,7 @@ class Position:
 
     def _claim(self, stored: tuple[int, str]) -> Claim:
         loop, formula = stored
-        return Claim(loop, read(formula, self.puzzle.level.loop(loop).scope, limited=False))
+        return _read_claim(loop, formula, self.puzzle.level.loop(loop).scope)
 
     def _load_discoveries(self, saved: Json) -> None:
         for stored, at in saved["proved"]:

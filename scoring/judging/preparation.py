@@ -18,10 +18,11 @@ from scoring.judging.impostors import make_impostors
 from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
 from scoring.level import Level
 from scoring.limits import LIMITS
+from scoring.programs.claims import Claim
 from scoring.programs.failures import Failure
 from scoring.programs.houdini import Houdini
 from scoring.programs.interpreter import Run
-from scoring.programs.prover import Claim, Prover
+from scoring.programs.prover import Prover
 from scoring.programs.search import Search
 from scoring.solver import LIGHT, NORMAL
 

@@ -5,20 +5,24 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from scoring.assertions.tree import split
 from scoring.budget import Deadline, OutOfTime
+from scoring.entailment import Hardness, hardness
 from scoring.judging import reasons
 from scoring.judging.display import shown_failure
 from scoring.judging.evidence import Sighting
+from scoring.judging.implication import follows
 from scoring.judging.moves import Award, Judgement, Move, Status
 from scoring.judging.points import bonus
-from scoring.judging.pool import Waiting
+from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
 from scoring.judging.screening import Entry, Screen, waiting_key
 from scoring.judging.turn import Turn
+from scoring.programs.claims import Claim
 from scoring.programs.failures import Failure
-from scoring.programs.prover import Claim, Prover
+from scoring.programs.prover import Prover
 from scoring.programs.search import Search
-from scoring.solver import NORMAL
+from scoring.solver import LIGHT, NORMAL
 
 _MOST_INPUTS = 200
 
@@ -39,10 +43,24 @@ class Proving:
             # A helper that was proved and is now judged again. With no entry, its claim would pass for a fact.
             if all(each.claim != claim for each in self.position.entries.values()):
                 turn.enter(Entry(move, claim, "proved", judgement))
-        elif not judgement.proved and claim not in self.pool.waiting:
+        elif not judgement.proved and claim not in self.pool.waiting and not self._restates_facts(claim, judgement):
             self.pool.waiting[claim] = Waiting(None)
             turn.wait(Entry(move, claim, "helper", judgement))
-            self._settle(turn, Deadline(3))
+            self._settle(turn, claim, Deadline(3))
+
+    def _restates_facts(self, claim: Claim, judgement: Judgement) -> bool:
+        """Whether it plainly says no less than the waiting facts that imply it, and so can prove only what they can."""
+        facts = [each for each in self.pool.waiting if key(each) in judgement.rests_on]
+        if not facts or len(facts) < len(judgement.rests_on):
+            return False
+        scope, parts = self.prover.program.scopes[claim.loop], split(claim.formula)
+        # Two ways to quantify one thing can be far apart for the solver, so those must match as written.
+        plain = [Claim(claim.loop, part) for part in parts if hardness(part) != Hardness.QUANTIFIED]
+        return all(
+            set(split(each.formula)) <= set(parts)
+            or follows(scope, plain, each.formula, effort=LIGHT // 10, at_once=True).status == "holds"
+            for each in facts
+        )
 
     def add_new(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
         statuses: dict[str, Status] = {"entry": "holds", "preserved": "holds"}
@@ -67,7 +85,7 @@ class Proving:
             )
             judgement = self._unproved(judgement, claim, failures[0] if failures else None)
         turn.wait(Entry(move, claim, "waiting", judgement))
-        self._settle(turn, Deadline(15))
+        self._settle(turn, claim, Deadline(15))
 
     def _was_proved(self, claim: Claim) -> bool:
         return self.past is not None and 0 < self.past.pool.proved.get(claim, 0) <= self.position.now
@@ -91,11 +109,11 @@ class Proving:
         turn.witness(sighting)
         return True
 
-    def _settle(self, turn: Turn, deadline: Deadline) -> None:
+    def _settle(self, turn: Turn, newcomer: Claim, deadline: Deadline) -> None:
         """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""
         position, promoted = self.position, False
         self.pool.mark_proved(list(filter(self._was_proved, self.pool.waiting)), position.now)
-        failed = self.pool.retry(position.now, deadline)
+        failed = self.pool.retry(newcomer, position.now, deadline)
         for entry in position.in_order():
             if entry.standing not in ("waiting", "helper"):
                 continue

@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.assertions.printing import to_c
-from scoring.assertions.scope import State
 from scoring.assertions.tree import Node
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.impostors import Impostor
 from scoring.level import Level
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Blocker, Claim
+from scoring.programs.houdini import Houdini
+from scoring.programs.prover import Prover
 
 BASELINE, POOLED = "baseline", "pooled"
-
-# The states of a counterexample to induction, each with its loop. No proof exists until a hypothesis excludes one.
-Blocker = tuple[tuple[int, State], ...]
 
 
 @dataclass(frozen=True)
@@ -58,6 +56,11 @@ class Puzzle:
     proved: tuple[Claim, ...]
     unproved: Mapping[Claim, Blocker | None]
     impostors: Mapping[int, tuple[Impostor, ...]]
+
+    @cached_property
+    def houdini(self) -> Houdini | None:
+        """What it learns is true of the program, so every game of the puzzle shares it."""
+        return Houdini(Prover(self.level.program)) if self.level.program else None
 
     def weight(self, detector: str) -> int:
         if detector == POOLED:

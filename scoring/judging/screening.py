@@ -13,8 +13,8 @@ from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.pool import Pool, key, text
 from scoring.judging.theory import Theory
-from scoring.programs.prover import Claim
-from scoring.solver import LIGHT
+from scoring.programs.claims import Claim
+from scoring.solver import LIGHT, NORMAL
 
 _FIRST_ROWS, _FEW = 256, 3
 _STAGE_SECONDS = 8
@@ -55,18 +55,23 @@ class Screen:
             return sighting
         if self.evidence.anything(claim.loop).implies(claim.formula, deadline.within(2)).status == "holds":
             return Judgement(move.id, "trivial", reasons.TRIVIAL, proved=True)
-        baseline = self.evidence.baseline(claim.loop)
-        result = baseline.implies(claim.formula, deadline.within(4))
+        baseline, established = self.evidence.baseline(claim.loop), self._established(move)
+        known = self._theory("known", claim.loop, [*baseline.claims, *established])
+        repeats = known.plainly(claim.formula) if established else ()
+        # Whether a repeat is also detectable changes nobody's points, and can take seconds to rule out.
+        result = baseline.implies(claim.formula, deadline.within(4), LIGHT // 2 if repeats else NORMAL)
         if result.status == "holds":
             return self._following(move, claim, "detectable", result.uses, deadline)
         deadline = Deadline(_STAGE_SECONDS)
+        covered = frozenset[int]().union(*map(self.evidence.rules_out, established))
+        # No row breaks what is proved, so a repeat need not meet the rest of them either.
+        if repeats and first_rows and not self.earnings.could_earn(claim, covered, deadline):
+            return self._following(move, claim, "duplicate", repeats, deadline)
         if first_rows and (sighting := self.evidence.breaking(claim, deadline)):
             return sighting
-        would_earn, established = self.earnings.claimable(claim, deadline), self._established(move)
-        covered = frozenset[int]().union(*map(self.evidence.rules_out, established))
+        would_earn = self.earnings.claimable(claim, deadline)
         # A pasted list of cases can imply the real invariant. It earned nothing, and must not use the real one up.
         is_new = bool(would_earn or self.evidence.rules_out(claim, deadline) - covered)
-        known = self._theory("known", claim.loop, [*baseline.claims, *established])
         if not is_new:
             result = known.implies(claim.formula, deadline) if established else result
             if result.status == "holds":

@@ -18,7 +18,7 @@ from scoring.judging.impostors import Impostor
 from scoring.judging.moves import Json
 from scoring.judging.puzzle import Fact, Puzzle, Report
 from scoring.level import Level, Loop, Refutation, Row
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
 from scoring.programs.reading import read_program
 
 FORMAT = 1

@@ -12,7 +12,7 @@ from scoring.entailment import Entailment, hardness
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
 from scoring.judging.moves import Status
-from scoring.programs.prover import Claim
+from scoring.programs.claims import Claim
 from scoring.solver import LIGHT, NORMAL
 
 Implication = Entailment[Claim, State]
@@ -30,7 +30,7 @@ class Theory:
         self._hard = {each: free_names(each.formula) for each in self.claims if hardness(each.formula)}
         self._others: dict[Claim, Status] = dict.fromkeys(self.claims, "holds")
         self._learned: deque[State] = deque(maxlen=100)
-        self._parts = {part: claim for claim in self.claims for part in split(claim.formula)}
+        self._parts = {part: claim for claim in self.claims for part in (*split(claim.formula), claim.formula)}
 
     def meets(self, state: State) -> bool:
         if state not in self._meets:
@@ -43,8 +43,11 @@ class Theory:
             self._others[claim] = self.implies(claim.formula, deadline, LIGHT).status
         return self._others[claim]
 
-    def _plainly(self, formula: Node, depth: int = 0) -> list[Claim]:
+    def plainly(self, formula: Node) -> tuple[Claim, ...]:
         """Claims that the formula merely repeats, joins or weakens. Empty where it takes more than that."""
+        return tuple(dict.fromkeys(self._plainly(formula, 0)))
+
+    def _plainly(self, formula: Node, depth: int) -> list[Claim]:
         if formula in self._parts:
             return [self._parts[formula]]
         if formula.op not in ("&&", "||", "==>") or depth > 8:
@@ -57,8 +60,8 @@ class Theory:
         return right if right and always_has_value(self.scope, formula.args[0]) else []
 
     def implies(self, formula: Node, deadline: Deadline, effort: int = NORMAL) -> Implication:
-        if uses := self._plainly(formula):
-            return Entailment("holds", tuple(dict.fromkeys(uses)))
+        if uses := self.plainly(formula):
+            return Entailment("holds", uses)
         holds = checker(formula, self.scope)
         for state in self._learned:
             if holds(state) is False:

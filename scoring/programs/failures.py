@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from scoring.assertions.scope import State
+from scoring.programs.claims import Blocker
 from scoring.programs.form import Head, Script
 from scoring.programs.obligations import Arrival, Obligations
 from scoring.programs.symbolic import Hazard, Point, input_lengths, input_terms, read_script
@@ -16,7 +17,7 @@ class Failure:
 
     obligation: str
     # The heads that it passes, in order: each one's loop, and the state there.
-    states: tuple[tuple[int, State], ...]
+    states: Blocker
     # Each test since the last of them: its line, and whether it was true.
     branches: tuple[tuple[int, bool], ...]
     # The state that breaks the claim. None where it is the goal that breaks.

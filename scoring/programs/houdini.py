@@ -1,14 +1,13 @@
 """Finds the claims that are inductive together, by dropping those that are not until none is left to drop."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
 from scoring.budget import Deadline
+from scoring.programs.claims import Claim
 from scoring.programs.failures import Failure
-from scoring.programs.form import Program
-from scoring.programs.prover import Check, Claim, Prover, closure
+from scoring.programs.prover import Check, Prover, closure
 from scoring.solver import LIGHT, NORMAL
 
 _CLAIM_SECONDS = 4
@@ -38,8 +37,19 @@ class Houdini:
             self._uses[claim] = result.uses
         return result
 
-    def largest(self, claims: Sequence[Claim], proved: Sequence[Claim], effort: int, deadline: Deadline) -> Survivors:
-        """The largest part of `claims` that is inductive, given ones that are proved already."""
+    def largest(
+        self,
+        claims: Sequence[Claim],
+        proved: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+        hopeless: Callable[[Collection[Claim]], Collection[Claim]] = lambda _: (),
+    ) -> Survivors:
+        """The largest part of `claims` that is inductive, given ones that are proved already.
+
+        `hopeless` is asked after each drop which of those that are left are already known to fail. They are in neither
+        part of the result.
+        """
         given, known = dict.fromkeys([*proved, *claims]), set(proved)
         live = [claim for claim in given if claim not in known]
         dropped: dict[Claim, Failure | None] = {}
@@ -50,6 +60,8 @@ class Houdini:
                         if each in given:
                             del given[each]
                             dropped[each] = result.model
+                    for each in hopeless([each for each in live if each in given]):
+                        del given[each]
             if all(claim in given for claim in live):
                 return Survivors([claim for claim in dict.fromkeys(claims) if claim in given], dropped)
             live = [claim for claim in live if claim in given]
@@ -101,9 +113,3 @@ class Houdini:
             if smaller is not None:
                 allowed, needed = rest, smaller
         return [claim for claim in allowed if claim in needed]
-
-
-@lru_cache(maxsize=8)
-def houdini_for(program: Program) -> Houdini:
-    """Every player has a game of a practice level, and they can all share what is known of its program."""
-    return Houdini(Prover(program))

@@ -1,8 +1,9 @@
 """Checks invariants against a program's obligations. Only the solver's `unsat` makes anything hold."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.logic import assumed, broken
@@ -10,6 +11,7 @@ from scoring.assertions.tree import Node, split
 from scoring.budget import Deadline
 from scoring.entailment import Entailment, by_parts, entail, every
 from scoring.judging.moves import Status
+from scoring.programs.claims import Claim, Exclusions
 from scoring.programs.failures import Failure, FailureReader
 from scoring.programs.form import Program
 from scoring.programs.obligations import Arrival, Obligations
@@ -19,15 +21,7 @@ from scoring.terms import YES, Term, both, call, implies
 
 # A counterexample with larger values than this is worth one more question.
 _READABLE = 200
-
-
-@dataclass(frozen=True)
-class Claim:
-    """That a formula holds whenever a loop's head is reached."""
-
-    loop: int
-    formula: Node
-
+_REMEMBERED_FAILURES = 24
 
 Check = Entailment[Claim, Failure]
 
@@ -53,7 +47,12 @@ class Prover:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.obligations = Obligations(program)
-        self._assumed = lru_cache(maxsize=4_096)(self._assume)
+        self.exclusions = lru_cache(maxsize=256)(partial(Exclusions, program.scopes))
+        self._assumed = lru_cache(maxsize=1_024)(self._assume)
+        # The latest failures at each place. One that still fits saves the solver's dearest work, finding a model.
+        self._failures: dict[Arrival | Hazard, deque[tuple[Failure, Exclusions]]] = defaultdict(
+            lambda: deque(maxlen=_REMEMBERED_FAILURES)
+        )
 
     def keeps(
         self,
@@ -72,6 +71,8 @@ class Prover:
 
         def check(arrival: Arrival) -> Check:
             def check_part(part: Node) -> Check:
+                if not for_people and (known := self._recall(arrival, part, given)):
+                    return known
                 goal = broken(part, arrival.columns)
                 result = self._check(arrival.point, goal, given, arrival, part, effort, deadline)
                 if for_people and result.model and _largest(result.model) > _READABLE:
@@ -92,15 +93,11 @@ class Prover:
         """Whether the hypotheses give the goal, or with `loop`, the parts of it that come after that loop's head."""
         cuts = self.obligations.cuts
         return every(
-            self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
+            self._recall(hazard, None, hypotheses)
+            or self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
             for hazard in self.obligations.hazards
             if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
         )
-
-    def excludes(self, claim: Claim, failure: Failure) -> bool:
-        """Whether this failure could not happen with the claim as a hypothesis."""
-        holds = checker(claim.formula, self.program.scopes[claim.loop])
-        return any(loop == claim.loop and not holds(state) for loop, state in failure.states)
 
     def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: float = 60) -> Proof:
         """Check exactly these invariants, together."""
@@ -133,6 +130,24 @@ class Prover:
         by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
         return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
 
+    def _recall(self, place: Arrival | Hazard, formula: Node | None, hypotheses: Sequence[Claim]) -> Check | None:
+        """An earlier failure at this place that meets the hypotheses, and breaks the formula or else the goal."""
+        given = set(hypotheses)
+        for failure, exclusions in self._failures[place]:
+            if (formula is None or self._breaks(failure, place, formula)) and exclusions.meets_all(given):
+                return Check("fails", model=failure)
+        return None
+
+    def _meets(self, failure: Failure, claim: Claim) -> bool:
+        holds = checker(claim.formula, self.program.scopes[claim.loop])
+        return all(holds(state) for loop, state in failure.states if loop == claim.loop)
+
+    def _breaks(self, failure: Failure, place: Arrival | Hazard, formula: Node | None) -> bool:
+        """Whether evaluation confirms that the failure ends in a state where the formula does not hold."""
+        if isinstance(place, Hazard) or formula is None or failure.after is None:
+            return False
+        return checker(formula, self.program.scopes[place.loop])(failure.after) is False
+
     def _small(self, arrival: Arrival) -> Iterator[Term]:
         before = [value for head in arrival.point.passed for value in self.obligations.cuts[head].columns.values()]
         for each in (*before, *arrival.columns.values()):
@@ -154,6 +169,7 @@ class Prover:
     ) -> Check:
         cuts = {head: self.obligations.cuts[head] for head in sorted(point.passed)}
         reader = FailureReader(self.obligations, point, place)
+        exact: list[Failure] = []
 
         def term(claim: Claim) -> Term:
             # A head that only some paths pass says nothing about the others.
@@ -174,17 +190,18 @@ class Prover:
                 wanted=reader.wanted,
                 lengths=reader.lengths,
             )
-            if answer.model is None or answer.exact:
-                return answer
-            after = answer.model.after
-            if isinstance(place, Arrival) and formula is not None and after is not None:
-                confirmed = checker(formula, self.program.scopes[place.loop])(after) is False
-                return answer if confirmed else Answer("unknown")
-            return Answer("unknown")
+            if answer.model is not None and answer.exact:
+                exact.append(answer.model)
+            elif answer.model is not None and not self._breaks(answer.model, place, formula):
+                return Answer("unknown")
+            return answer
 
         loops = {cut.loop for cut in cuts.values()}
         relevant = [claim for claim in hypotheses if claim.loop in loops]
-        return entail(relevant, ask, lambda failure, claim: not self.excludes(claim, failure), deadline)
+        result = entail(relevant, ask, self._meets, effort, deadline)
+        if result.model is not None and result.model in exact:
+            self._failures[place].appendleft((result.model, self.exclusions(result.model.states)))
+        return result
 
 
 def _largest(failure: Failure) -> int:

@@ -6,9 +6,9 @@ from itertools import chain
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node, walk
 from scoring.budget import Deadline
+from scoring.programs.claims import Claim
 from scoring.programs.form import Choose, Program, Script
 from scoring.programs.interpreter import Interpreter, Run
-from scoring.programs.prover import Claim
 from scoring.programs.unrolling import inputs_breaking, inputs_breaking_goal
 from scoring.solver import LIGHT, NORMAL
 

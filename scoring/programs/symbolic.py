@@ -73,7 +73,7 @@ class Input:
     value: Meaning
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Hazard:
     """A place where the goal breaks if `broken` is true."""
 

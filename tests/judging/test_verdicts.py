@@ -179,3 +179,34 @@ def test_an_unproved_fact_tacked_on_to_the_invariant_does_not_lock_its_points():
     level = engine.add_facts(level, [unprovable])
     padded, plain = play(level, f"{LAYER} && stones != 54321", LAYER)
     assert (padded.verdict, plain.verdict, plain.points) == ("unproved", "novel", play(level, LAYER)[0].points)
+
+
+def with_an_unprovable_fact():
+    """The fact is `LAYER` and something that is true but not inductive."""
+    level = puzzle("pyramid")
+    fact = read("(layer - (n+1)*(n+1))**2 + (stones == 54321) == 0", level.level.loop(1).scope)
+    return engine.add_facts(level, [Finding(1, fact)])
+
+
+def test_a_detectable_assertion_can_be_proved_where_its_fact_cannot():
+    (helper,) = play(with_an_unprovable_fact(), LAYER)
+    assert (helper.verdict, helper.proved) == ("detectable", True)
+
+
+@pytest.mark.parametrize("text", ["stones != 54321 && n >= 0", "3*stones != 3*54321", "stones - n != 54321 - n"])
+def test_a_restated_fact_takes_no_place_in_the_pool(text):
+    level = puzzle("pyramid")
+    level = engine.add_facts(level, [Finding(1, read("stones != 54321", level.level.loop(1).scope))])
+    (restated,) = play(level, text)
+    assert (restated.verdict, restated.proved, restated.match.game.save()["entries"]) == ("detectable", False, [])
+
+
+@pytest.mark.parametrize("text", ["{}", "({}) || x > 7", "y >= 9 ==> ({})", "({}) && q >= 0"])
+def test_a_plain_repeat_is_a_duplicate(text):
+    _, repeat = play("division", "x == q*y + r", text.format("x == q*y + r"))
+    assert (repeat.verdict, repeat.proved, repeat.points) == ("duplicate", True, 0)
+
+
+def test_a_repeat_behind_a_guard_with_no_value_is_false():
+    _, repeat = play("division", "x == q*y + r", "x / q > 9 ==> x == q*y + r")
+    assert repeat.verdict == "false"

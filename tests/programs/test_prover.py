@@ -2,8 +2,11 @@ import pytest
 
 from scoring.assertions.fitting import read
 from scoring.assertions.printing import to_c
+from scoring.budget import Deadline
+from scoring.programs.claims import Claim
 from scoring.programs.prover import Prover
 from scoring.programs.reading import read_program
+from scoring.solver import NORMAL, Answer
 
 STEPS = """void walk(int n) {
     assume(n >= 0);
@@ -107,3 +110,18 @@ def test_a_sum_follows_writes_to_its_array():
 def test_a_bound_on_an_exponent_bounds_its_power():
     source = "void f(void) { unsigned k = 0, p = 1; while (k < 7) { k++; p *= 2; } assert(p == 128); }"
     assert statuses(prove(source, "k <= 7", "p == 1 << k")) == ("holds", "holds", "holds")
+
+
+def test_a_failure_is_reused_only_while_it_still_fits(monkeypatch):
+    program = read_program(STEPS, "test.c")
+    prover, scope = Prover(program), program.scopes[1]
+
+    def keeps(text, *given):
+        claim, *hypotheses = (Claim(1, read(each, scope)) for each in (text, *given))
+        return prover.keeps(claim, hypotheses, NORMAL, Deadline(20), ["preserved"])
+
+    first = keeps("s != 7")
+    assert (first.status, keeps("s != 7", "s > 7").status, keeps("s >= 0").status) == ("fails", "holds", "holds")
+    monkeypatch.setattr("scoring.programs.prover.solve", lambda *_, **__: Answer("unknown"))
+    assert keeps("2*s != 14").model == first.model
+    assert keeps("2*s != 14", "s > 7").status == "unknown"
