@@ -41,7 +41,9 @@ def all_pairs(formula: Node) -> Node | None:
     # The new variables are the indices themselves, since Z3 matches `a[k]` far better than `a[k + 1]`.
     early, late, offset = var("#early"), var("#late"), min(first, second)
     ends = (plus(early, -offset), plus(late, -offset - 1))
-    in_range = [substitute(condition, {name: end}) for end in ends for condition in conditions]
+    # The formula says nothing outside its range, even where a guard has no value there. The new range may be wider.
+    moved = (substitute(condition, {name: end}) for end in ends for condition in conditions)
+    in_range = [each for condition in moved for each in (make("defined", condition), condition)]
     indices = (early, late) if first < second else (late, early)
     ordered = make(body.op, *(make("index", left.args[0], index) for index in indices))
     pairs = make("==>", all_of([*in_range, make("<", early, late)]), ordered)

@@ -133,3 +133,18 @@ def test_implication_follows_the_meaning(hypotheses, formula, expected):
 
 def test_a_tree_at_the_nesting_limit_is_translated():
     assert implied(SCOPE, [], read("x" + " + 1" * 2_990 + " == x + 2990", SCOPE))
+
+
+@pytest.mark.parametrize("guard", ["1 / x > 0", "b[0] > 0", "m > 0", "k < 6 / x", "x > 0"])
+@pytest.mark.parametrize(("upper", "offset"), [("k + 2 < y", 1), ("k < y", 0), ("k - 1 < y", -1)])
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(state=states)
+def test_the_order_of_all_pairs_says_no_more_than_that_of_neighbours(guard, upper, offset, state):
+    pair = f"a[k + {offset}] <= a[k + {offset + 1}]".replace("+ -", "- ")
+    formula = read(f"\\forall integer k; {guard} && 1 <= k && {upper} ==> {pair}", SCOPE)
+    assert not checker(formula, SCOPE)(state) or solve([assumed(formula, UNKNOWNS), *pinned(state)]).status != "unsat"
+
+
+def test_sorted_neighbours_over_an_empty_range_prove_nothing():
+    given = read("\\forall integer k; 1/0 > 0 && 0 <= k && k + 2 < y ==> a[k + 1] <= a[k + 2]", SCOPE)
+    assert implied(SCOPE, [given], read("x == 1", SCOPE)) is not True
