@@ -27,6 +27,7 @@ MAX_CALL_DEPTH = 40
 ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
 FROM_TEXT = {"atoi": "int", "atol": "long", "atoll": "long long"}
 _FLOATING = ("sqrt", "pow", "floor", "ceil", "round", "fabs", "log", "exp", "sin", "cos")
+_COUNTING = re.compile(r"(?<!%)(%%)*%[hljzt]*n")
 
 
 class Calls(Declarations):
@@ -81,6 +82,10 @@ class Calls(Declarations):
             self.draft.emit(Assert(line, holds, self.unit.argument_text(node)) if is_goal else Assume(line, holds))
             return None
         self.discard(arguments)
+        if role == Role.INPUT:
+            self._overwrite(function, node, arguments)
+        elif role == Role.OUTPUT and any(is_text(each) and _COUNTING.search(each.value) for each in arguments):
+            raise self.refusal(f"{name}() with %n writes through a pointer, which is not supported. {TABLE_HINT}", node)
         if role == Role.FAIL:
             self.draft.emit(Assert(line, FALSE, f"{name}() is never called"))
         elif role == Role.HALT:
@@ -96,6 +101,32 @@ class Calls(Declarations):
                 self.draft.emit(Assume(line, make("&&", make(">=", term.node, 0), make("<=", term.node, INT.high))))
             return term
         return None
+
+    def _overwrite(self, function: Function | None, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> None:
+        """An input function may put anything in a variable or an array that it is given the address of."""
+        line, parameters = self.unit.line(node), function.parameters if function else []
+        label = f"{node.name.name}() on line {line}"
+        for place, argument in enumerate(arguments):
+            if place < len(parameters) and "const" in getattr(parameters[place], "quals", ()):
+                continue
+            for cell in self._pointed_into(argument):
+                if cell.is_array:
+                    self.draft.emit(Allocate(line, cell.variable, make("len", var(cell.variable)), False, label))
+                else:
+                    self.draft.emit(Choose(line, cell.variable, label))
+
+    def _pointed_into(self, node: c_ast.Node) -> list[Cell]:
+        match without_casts(node):
+            case (c_ast.ID(name=name) | c_ast.UnaryOp(op="&", expr=c_ast.ID(name=name))) as whole:
+                cell = self.frame.names.get(name)
+                return [cell] if isinstance(cell, Cell) and (cell.is_array or isinstance(whole, c_ast.UnaryOp)) else []
+            case c_ast.UnaryOp(op="&", expr=c_ast.ArrayRef(name=inner) | c_ast.UnaryOp(op="*", expr=inner)):
+                return self._pointed_into(inner)
+            case c_ast.BinaryOp(op="+" | "-", left=one, right=other) | c_ast.TernaryOp(iftrue=one, iffalse=other):
+                return self._pointed_into(one) + self._pointed_into(other)
+            case c_ast.ExprList(exprs=[*_, last]):
+                return self._pointed_into(last)
+        return []
 
     def _input(self, of: IntegerType, label: str, line: int) -> Term:
         self.draft.emit(Choose(line, chosen := self.draft.temporary(of), label))

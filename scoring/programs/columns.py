@@ -8,6 +8,7 @@ from pycparser import c_parser
 from scoring.assertions.scope import Column, Scope
 from scoring.errors import Refusal
 from scoring.programs.draft import LoopSite
+from scoring.programs.expressions import has_effects
 from scoring.programs.form import Assign, Head, Program, Store
 from scoring.programs.headers import CONSTANTS, TYPEDEFS
 from scoring.programs.statements import Statements
@@ -27,7 +28,9 @@ def file_constants(lowering: Statements) -> dict[str, int]:
             text = " ".join(TYPEDEFS[word][0] if word in TYPEDEFS else word for word in words)
             with suppress(Refusal, c_parser.ParseError, ValueError), lowering.unevaluated():
                 parsed = c_parser.CParser().parse(f"int constant = ({text});").ext[0].init
-                found[name] = lowering.fixed(parsed, name).node.number
+                # Lowering a call would also leave its loops, arrays and notices behind.
+                if not has_effects(parsed):
+                    found[name] = lowering.fixed(parsed, name).node.number
     return found
 
 

@@ -79,8 +79,10 @@ class Names(ABC):
     @contextmanager
     def unevaluated(self) -> Iterator[None]:
         start = len(self.draft.items)
-        yield
-        del self.draft.items[start:]
+        try:
+            yield
+        finally:
+            del self.draft.items[start:]
 
     def look_up(self, node: c_ast.ID) -> Cell | Term:
         found = self.frame.names.get(node.name)

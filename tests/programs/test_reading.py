@@ -1,6 +1,7 @@
 import pytest
 
 from scoring.programs.form import Assert, Assign, Head
+from scoring.programs.prover import Prover
 from tests.programs.running import after, program_of, run, states
 
 
@@ -282,3 +283,29 @@ def test_an_array_parameter_gets_a_length_and_a_notice(contract, length, notice)
 def test_the_entry_is_the_only_looping_function_that_nobody_calls():
     source = "int inner(int n) { while (n) n--; return n; } int outer(int n) { return inner(n); } int other() {}"
     assert program_of(source).function == "outer"
+
+
+@pytest.mark.parametrize("body", ["reach_error()", "assert(0)", "spin()", "(g = 7)", "(g ? 1 / 0 : 2.5)", "exit(0)"])
+def test_a_macro_that_is_never_used_changes_nothing(body):
+    source = "\nint g; void spin() { while (g < 3) g++; } int main() { int i = 0; while (i < 2) i++; }"
+    plain, with_macro = program_of(source), program_of(f"#define UNUSED {body}{source}")
+    assert (with_macro.code, with_macro.scopes, with_macro.notices) == (plain.code, plain.scopes, plain.notices)
+
+
+@pytest.mark.parametrize(
+    ("call", "written"),
+    [
+        ("nondet_fill(&x)", {"x"}),
+        ("__VERIFIER_nondet_memory((void *)a, sizeof a)", {"a"}),
+        ("unknown(&a[1], &x)", {"a", "x"}),
+        ("unknown(x ? a + 1 : 0)", {"a"}),
+        ("unknown(x, a[0], *a, sizeof a)", set()),
+        ("nondet_read_only(a)", set()),
+    ],
+)
+def test_an_input_function_may_write_to_what_it_is_given_the_address_of(call, written):
+    source = "int nondet_read_only(const int *p);\n"
+    source += f"int main() {{ int x = 0, a[2] = {{0, 0}}; while (unknown()) {call}; assert(x == 0 && a[1] == 0); }}"
+    program = program_of(source)
+    assert {each.name for each in program.scopes[1].columns if each.changes} == written
+    assert Prover(program).prove({}).goal == ("fails" if written else "holds")

@@ -19,6 +19,7 @@ def refusal_of(source, **options):
         ("float f;", "f++;", "floating-point"),
         ("struct s { int x; } s;", "s.x = 1;", "structs"),
         ("", "int *p = &n;", "pointers"),
+        ("", 'printf("abc%n", &n);', "%n"),
         ("", "int a[2], *p = a;", "pointers"),
         ("", "int *p = malloc(8); p++;", "pointers"),
         ("", "int *p; if (p) n++;", "may be null"),
