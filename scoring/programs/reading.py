@@ -1,6 +1,7 @@
 """C source to a `Program`. docs/c.md says what is supported."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from scoring.programs.syntax import Function, Unit, descendants
 
 # Enough for the deepest nesting that the limits allow. Python's own calls take no C stack.
 _RECURSION_LIMIT = 12_000
+# The limit is the whole process's, so one thread must not put it back while another reads.
+_reading = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -55,12 +58,13 @@ def read_with_source(source: str, file: str, integers: Semantics, function: str 
 
 @contextmanager
 def _room_to_recurse() -> Iterator[None]:
-    usual = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(usual, _RECURSION_LIMIT))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(usual)
+    with _reading:
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual, _RECURSION_LIMIT))
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(usual)
 
 
 def _read(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
