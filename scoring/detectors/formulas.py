@@ -1,6 +1,6 @@
 """Findings written the way a person would write them."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import chain, count
 from math import gcd
@@ -78,8 +78,7 @@ def _within(index: Node, low: Node, high: Node) -> Node:
     return make("&&", make("<=", low, index), make("<", index, high))
 
 
-def spare_variables(scope: Scope) -> tuple[Node, Node]:
-    """Two variables for quantifiers, which share no name with a column or a constant."""
+def spare_variables(scope: Scope) -> Iterator[Node]:
+    """Endless variables for quantifiers, which share no name with a column or a constant."""
     names = chain("kjt", (f"k{number}" for number in count(1)))
-    free = (var(name) for name in names if name not in scope.positions and name not in scope.constants)
-    return next(free), next(free)
+    return (var(name) for name in names if name not in scope.positions and name not in scope.constants)

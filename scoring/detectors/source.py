@@ -2,8 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 
+from scoring.assertions.rebuilding import with_args
 from scoring.assertions.scope import Scope, at
-from scoring.assertions.tree import FALSE, TRUE, Node, all_of, fold, free_names, make, opposite, split, substitute, var
+from scoring.assertions.tree import (
+    FALSE,
+    QUANTIFIERS,
+    TRUE,
+    Node,
+    all_of,
+    fold,
+    free_names,
+    make,
+    opposite,
+    split,
+    substitute,
+    var,
+)
+from scoring.detectors.formulas import spare_variables
 from scoring.detectors.protocol import Finding, Scene
 from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Store
 
@@ -25,11 +40,11 @@ def detect(scene: Scene) -> Iterator[Finding]:
             scene.deadline.check()
             for part in split(condition):
                 if part.size <= _LARGEST and free_names(part) and free_names(part) <= now.keys():
-                    yield Finding(head.loop, _plain(substitute(part, now)), needs_proof=True)
+                    yield Finding(head.loop, _plain(substitute(part, now), scope), needs_proof=True)
         for condition in _assumptions(program.code[:position]):
             for part in split(condition):
                 if part.size <= _LARGEST and free_names(part) <= now.keys():
-                    yield from _of_entry_values(head.loop, _plain(substitute(part, now)), scope)
+                    yield from _of_entry_values(head.loop, _plain(substitute(part, now), scope), scope)
 
 
 def _unchanged(scope: Scope) -> Iterator[Node]:
@@ -104,10 +119,14 @@ def _either_way(condition: Node, then: Node, otherwise: Node, is_chosen: bool) -
     return all_of(part for part in parts if part != TRUE)
 
 
-def _plain(formula: Node) -> Node:
-    """Without the overflow checks of `checked`, which assertions cannot express."""
+def _plain(formula: Node, scope: Scope) -> Node:
+    """As an assertion can say it: without the overflow checks of `checked`, or the marks on quantifiers' variables."""
+    spare = spare_variables(scope)
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        return args[0] if node.op == "fit" else Node(node.op, tuple(args), node.value)
+        if node.op in QUANTIFIERS:
+            own = next(spare)
+            return make(node.op, substitute(args[0], {node.name: own}), value=own.name)
+        return args[0] if node.op == "fit" else with_args(node, args)
 
     return fold(formula, rebuild)

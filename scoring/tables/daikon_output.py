@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node, all_of, any_of, free_names, make, var
@@ -56,7 +57,7 @@ def sections_of(text: str, level: Level) -> Iterator[tuple[Loop, str, list[str]]
 class Translator:
     def __init__(self, loop: Loop) -> None:
         self._loop, self._vocabulary = loop, Vocabulary(loop.scope)
-        self._k, self._j = spare_variables(loop.scope)
+        self._k, self._j = islice(spare_variables(loop.scope), 2)
 
     def finding(self, line: str) -> Node:
         formula = self.formula(line)

@@ -129,7 +129,7 @@ class Expression:
             return make("neg" if token == "-" else token, operand)
         if token == "(":
             return self._enclosed()
-        if token[:1].isdigit():
+        if token[:1].isdecimal():
             number = Fraction(token)
             if number.denominator != 1:
                 raise Inexpressible(f"{token} is not an integer")

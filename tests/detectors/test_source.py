@@ -45,3 +45,9 @@ def test_a_new_detector_is_one_registration_and_running_out_of_time_is_recorded(
     monkeypatch.setattr(LIMITS, "detector_seconds", 1)
     puzzle = prepared(COUNTDOWN, "endless")
     assert (texts(puzzle), puzzle.reports[0].finished, puzzle.weight("endless")) == ({"left >= 0"}, False, 2)
+
+
+def test_a_quantified_precondition_is_a_fact():
+    source = """/*@ requires \\valid(a + (0 .. n-1)) && \\forall integer k; 0 <= k < n ==> a[k] != 4321; */
+        void f(int *a, int n) { for (int k = 0; k < n; k++); }"""
+    assert any("\\forall" in text and "4321" in text for text in texts(prepared(source, "source")))

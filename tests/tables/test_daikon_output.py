@@ -51,6 +51,7 @@ def test_a_printed_form_keeps_its_meaning(line, meaning):
         ('name == "x"', "it speaks of text"),
         ("mean >= 0", "mean is not a column of integers"),
         ("x >= 0.5", "0.5 is not an integer"),
+        ("x >= ²", "² is not a column of integers"),
         ("a != null", "the address of a is not a column"),
         ("a[] < b[] (lexically)", "assertions do not order arrays"),
         ("a[] is a subsequence of b[]", "its form is not one that assertions have"),

@@ -54,5 +54,6 @@ def _findings(view: View, scope: Scope, provable: bool, deadline: Deadline) -> F
     yield from order.comparisons()
     yield from linear.planes()
     yield from Arithmetic(terms.leaders, linear.line_of, order, deadline).findings()
-    yield from Arrays(terms, order, spare_variables(scope), provable, deadline).findings()
+    spare = spare_variables(scope)
+    yield from Arrays(terms, order, (next(spare), next(spare)), provable, deadline).findings()
     yield from order.differences()
