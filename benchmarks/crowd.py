@@ -1,7 +1,6 @@
 """What a crowd might submit to the pack's levels, in a campaign's mix of verdicts."""
 
 import random
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,9 +9,13 @@ from scoring.assertions.fitting import read
 from scoring.assertions.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from scoring.engine import Puzzle
+from scoring.judging.moves import aimed
 from scoring.level import Loop
 
-MIX = {"detectable": 60, "false": 20, "trivial": 10, "duplicate": 9, "new": 1}
+# A search breaks half of the wild guesses, and the facts imply some more. With the rest, 1% are judged new or too hard.
+MIX = {"detectable": 60, "false": 19.4, "trivial": 10, "duplicate": 9, "progress": 0.8, "guess": 0.8}
+_AT_MOST, _AT_LEAST = "<= {} + {}", ">= {} - {}"
+_LOOSER = {"==": [_AT_MOST, _AT_LEAST], "<": [_AT_MOST], "<=": [_AT_MOST], ">": [_AT_LEAST], ">=": [_AT_LEAST]}
 
 
 @dataclass(frozen=True)
@@ -46,32 +49,39 @@ class Crowd:
         self._sent: list[tuple[Stage, str]] = []
 
     def campaign(self, size: int) -> Iterator[Attempt]:
-        """The known solutions are the first of the new assertions, and at most half. The others are wild guesses."""
-        kinds = ["new", *self.random.choices(list(MIX), list(MIX.values()), k=size - 1)]
-        solving = self._solving()[: (kinds.count("new") + 1) // 2]
+        """The levels are solved one after another, all through the campaign."""
+        kinds = ["progress", *self.random.choices(list(MIX), list(MIX.values()), k=size - 1)]
+        progress = self._progress(kinds.count("progress"))
+        writers = {"detectable": self._detectable, "false": self._false, "trivial": self._trivial}
         for kind in kinds:
-            if kind == "new" and solving:
-                stage, text = solving.pop(0)
-                if not stage.practice:
+            if kind == "progress" and progress:
+                stage, text, solves = progress.pop(0)
+                if solves and not stage.practice:
                     self._sent.append((stage, text))
-            elif kind == "duplicate":
+            elif kind == "duplicate" and self._sent:
                 stage, known = self.random.choice(self._sent)
                 text = self._following(stage, known)
             else:
                 stage = self.random.choice(self.levels[self.random.choice(list(self.levels))])
-                writers = {"detectable": self._detectable, "false": self._false, "trivial": self._trivial}
-                text = writers.get(kind, self._guess)(stage)
+                text = writers.get("detectable" if kind == "duplicate" else kind, self._guess)(stage)
             yield Attempt(stage.level, stage.loop.number, text, kind)
 
-    def _solving(self) -> list[tuple[Stage, str]]:
-        slugs = self.random.sample(list(self.levels), len(self.levels))
+    def _progress(self, count: int) -> list[tuple[Stage, str, bool]]:
+        """The known solutions, and before each of their comparisons, bounds that close in on it."""
         steps = []
-        for slug in sorted(slugs, key=lambda slug: self.levels[slug][0].practice):
+        for slug in self.random.sample(list(self.levels), len(self.levels)):
             stages = {each.loop.number: each for each in self.levels[slug]}
-            for line in self.solutions.get(slug, ()):
-                aimed = re.fullmatch(r"(\d+):\s*(.*)", line, re.DOTALL)
-                steps.append((stages[int(aimed[1])], aimed[2]) if aimed else (stages[1], line))
-        return steps
+            steps += [(stages[loop], text) for loop, text in map(aimed, self.solutions.get(slug, ()))]
+        formulas = [read(text, stage.loop.scope) for stage, text in steps]
+        tries = -((len(steps) - count) // sum(each.op in _LOOSER for each in formulas))
+        progress = []
+        for (stage, text), formula in zip(steps, formulas, strict=True):
+            for slack in range(tries, 0, -1) if formula.op in _LOOSER else ():
+                left, right = map(to_c, formula.args)
+                looser = self.random.choice(_LOOSER[formula.op]).format(f"({right})", slack)
+                progress.append((stage, f"({left}) {looser}", False))
+            progress.append((stage, text, True))
+        return progress[-count:]
 
     def _names(self, stage: Stage) -> list[str]:
         scope = stage.loop.scope
