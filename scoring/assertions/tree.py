@@ -41,6 +41,7 @@ COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
+_COSTLY = QUANTIFIERS | {"**", "<<", "fact", "gcd"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -170,6 +171,11 @@ def free_names(root: Node) -> frozenset[str]:
         return found - {node.name} if node.op in QUANTIFIERS else found
 
     return fold(root, names)
+
+
+def is_costly(root: Node) -> bool:
+    """Whether evaluating it once can take far longer than its size suggests."""
+    return any(node.op in _COSTLY for node in walk(root))
 
 
 def substitute(root: Node, replacements: Mapping[str, Node]) -> Node:

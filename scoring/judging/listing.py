@@ -5,14 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from scoring.assertions.evaluation import evaluator
-from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, free_names, make, walk
+from scoring.assertions.tree import COMPARISONS, Node, free_names, is_costly, make, walk
 from scoring.level import Loop
 
 # A term cut into this many cases is a table. Fewer do, if each picks out only a pass or two of the loop.
 _MANY_CASES, _MANY_NARROW_CASES = 6, 3
 _LARGEST_COMPARISON = 80
-# A term is evaluated on thousands of rows here, even one that the assertion itself never gets to.
-_COSTLY = QUANTIFIERS | {"**", "<<", "fact", "gcd"}
 # Cases can be written in endless ways, but each needs its own numbers, or else a great deal of text.
 _MOST_NUMBERS_IN_ONE, _MOST_NUMBERS_IN_A_PROOF, _MOST_NODES_IN_A_PROOF = 9, 12, 500
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -21,11 +19,8 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 def _tests(formula: Node, loop: Loop) -> Iterator[tuple[Node, bool, int]]:
     """Each comparison of a term with a number: whether it picks that one value, or cuts just after it."""
     for node in walk(formula):
-        if (
-            node.op not in COMPARISONS
-            or node.size > _LARGEST_COMPARISON
-            or any(each.op in _COSTLY for each in walk(node))
-        ):
+        # A term is evaluated on thousands of rows here, even one that the assertion itself never gets to.
+        if node.op not in COMPARISONS or node.size > _LARGEST_COMPARISON or is_costly(node):
             continue
         for op, (term, other) in ((node.op, node.args), (_MIRRORED.get(node.op, node.op), node.args[::-1])):
             if not free_names(other) and free_names(term) and free_names(term) <= loop.scope.positions.keys():

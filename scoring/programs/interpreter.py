@@ -72,8 +72,8 @@ class Run:
 
 class Interpreter:
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self._compiled = compile_program(program, sites_of(program))
+        self.program, self.sites = program, sites_of(program)
+        self._compiled = compile_program(program, self.sites)
         self._has_arrays = any(each.is_array for each in program.variables.values())
 
     def run(

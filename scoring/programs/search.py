@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from scoring.assertions.evaluation import checker
-from scoring.assertions.tree import Node, walk
+from scoring.assertions.tree import Node, is_costly, walk
 from scoring.budget import Deadline
 from scoring.programs.claims import Claim
 from scoring.programs.form import Choose, Program, Script
@@ -17,6 +17,8 @@ _SHORT_RUN, _LONG_RUN = 2_000, 150_000
 _LONGEST_ARRAY = 400
 # What all the runs of one search may cost together, in steps.
 _MOST_COST = 450_000
+# An input that is steered towards a condition costs dozens of steps, so a run gets only about this many.
+_MOST_GUIDED = 10_000
 _SIZES = (3, 10, 30, 100, 1_000)
 
 
@@ -30,6 +32,7 @@ class Search:
         self.program = program
         self.interpreter = Interpreter(program)
         self._has_arrays = any(each.is_array for each in program.variables.values())
+        self._guided = {place for place, site in self.interpreter.sites.items() if site.guides and site.coin is None}
         self._first_inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
 
     def breaking(self, claim: Claim, suspects: Sequence[Script], deadline: Deadline, tries: int = 20) -> Run | None:
@@ -39,7 +42,8 @@ class Search:
         """
         holds, hints = checker(claim.formula, self.program.scopes[claim.loop]), _literals(claim.formula)
         # A heavy assertion must not make one run outlast the deadline.
-        watch = {claim.loop: lambda state: holds(state) if deadline.left else None}
+        heavy = claim.formula.size > 100 or is_costly(claim.formula)
+        watch = {claim.loop: (lambda state: holds(state) if deadline.left else None) if heavy else holds}
         # A large number in the assertion may be a count of passes, which only a long run can reach.
         steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
         largest = steps * 4
@@ -56,11 +60,13 @@ class Search:
             (({position: [largest]}, 3, steps) for position in self._first_inputs[: tries // 3]),
             (({}, largest // 4, steps) for _ in range(tries // 10)),
         )
-        refuting, cost = None, 0
+        refuting, cost, made, guided = None, 0, 1, 1
         for seed, (script, size, most) in enumerate(attempts):
             if script is not None:
+                most = min(most, max(_SHORT_RUN, _MOST_GUIDED * made // guided))
                 run = self.interpreter.run(script, seed=seed, size=size, hints=hints, steps=most, keep=40, watch=watch)
-                cost += run.cost
+                cost, made = cost + run.cost, made + run.steps
+                guided += sum(map(self._guided.__contains__, run.sites))
                 if run.caught:
                     return run
                 refuting = refuting or (run if run.refutation else None)
