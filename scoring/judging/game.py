@@ -121,7 +121,9 @@ class Game:
         if self._proving is None:
             if judgement.verdict == "novel":
                 waits = replace(judgement, verdict="unproved", reason=reasons.ON_A_TABLE)
-                turn.wait(Entry(move, claim, "waiting", waits))
+                turn.wait(Entry(move, claim, "waiting", self._screen.with_detectors(waits, claim)))
+            elif judgement.verdict == "undecided":
+                turn.tell(self._screen.with_detectors(judgement, claim))
         elif judgement.verdict in ("novel", "undecided"):
             self._proving.add_new(turn, move, claim, judgement)
         else:
@@ -143,7 +145,7 @@ class Game:
             # Too heavy to try on every row is too heavy to try on the impostors.
             return turn.tell(Judgement(move.id, "novel", reasons.novel(0, 0, accepted=True, practice=self.practice)))
         if examined and examined[1].verdict in ("novel", "undecided"):
-            claim, judgement = examined
+            claim, judgement = examined[0], self._screen.with_detectors(examined[1], examined[0])
             self._position.pool.waiting.pop(claim, None)
             turn.enter(Entry(move, claim, "accepted", turn.pay(judgement, claim, accepted=True)))
         elif examined:

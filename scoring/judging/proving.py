@@ -76,7 +76,8 @@ class Proving:
             self.pool.mark_proved([claim], self.position.now)
         elif self._found_false(turn, move, claim, failures):
             return
-        else:
+        judgement = self.screen.with_detectors(judgement, claim)
+        if claim not in self.pool.proved:
             judgement = replace(judgement, obligations={**statuses, "goal": self.position.progress.status_with(claim)})
             if judgement.verdict == "undecided":
                 return turn.tell(judgement)
@@ -140,7 +141,8 @@ class Proving:
             with suppress(OutOfTime):
                 result = self.screen.judge(entry.move, entry.claim)
                 assert isinstance(result, Judgement), f"a run breaks a proved claim: {entry.move}"
-                judgement = result
+                is_open = result.verdict in ("novel", "undecided")
+                judgement = replace(result, detected_by=judgement.detected_by) if is_open else result
         if judgement.verdict == "undecided":
             judgement = replace(judgement, reason=reasons.PROVED_BUT_UNDECIDED, counterexample=None)
         elif judgement.verdict == "novel":

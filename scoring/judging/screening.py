@@ -59,7 +59,8 @@ class Screen:
         known = self._theory("known", claim.loop, [*baseline.claims, *established])
         repeats = known.plainly(claim.formula) if established else ()
         # Whether a repeat is also detectable changes nobody's points, and can take seconds to rule out.
-        result = baseline.implies(claim.formula, deadline.within(4), LIGHT // 2 if repeats else NORMAL)
+        at_once = bool(repeats) and hardness(claim.formula) == Hardness.QUANTIFIED
+        result = baseline.implies(claim.formula, deadline.within(4), LIGHT // 2 if repeats else NORMAL, at_once=at_once)
         if result.status == "holds":
             return self._following(move, claim, "detectable", result.uses, deadline)
         deadline = Deadline(_STAGE_SECONDS)
@@ -78,10 +79,13 @@ class Screen:
                 return self._following(move, claim, "duplicate", result.uses, deadline)
             is_new = result.status == "fails"
         twin = () if claim in self.pool.proved else self._twin(move, claim, known, covered, would_earn)
-        detected_by = self.evidence.detected_by(claim, deadline.within(2))
         if twin:
-            return Judgement(move.id, "duplicate", reasons.WAITING_TWIN, detected_by, rests_on=twin)
-        return Judgement(move.id, "novel" if is_new else "undecided", "" if is_new else reasons.UNDECIDED, detected_by)
+            return self.with_detectors(Judgement(move.id, "duplicate", reasons.WAITING_TWIN, rests_on=twin), claim)
+        return Judgement(move.id, "novel" if is_new else "undecided", "" if is_new else reasons.UNDECIDED)
+
+    def with_detectors(self, judgement: Judgement, claim: Claim) -> Judgement:
+        """`judge` leaves this to its caller for what is `novel` or `undecided`, since a run may yet break that."""
+        return replace(judgement, detected_by=self.evidence.detected_by(claim, Deadline(2)))
 
     def _established(self, move: Move) -> list[Claim]:
         """What was proved, or on a table accepted, among the moves before this one."""

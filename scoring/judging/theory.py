@@ -1,7 +1,7 @@
 """A set of claims about one loop, and what it implies."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
 from scoring.assertions.evaluation import checker
@@ -17,6 +17,9 @@ from scoring.solver import LIGHT, NORMAL
 
 Implication = Entailment[Claim, State]
 
+# One known state in this many is tried before the solver is.
+_SAMPLE = 8
+
 
 class Theory:
     """Most questions are settled without the solver, by a known state that meets the claims and breaks the formula."""
@@ -27,7 +30,11 @@ class Theory:
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
         self._states = list(states)
         self._meets: dict[State, bool] = {}
-        self._hard = {each: free_names(each.formula) for each in self.claims if hardness(each.formula)}
+        # What each claim speaks of: the linear ones, and the hard ones.
+        self._names = [
+            {each: free_names(each.formula) for each in self.claims if bool(hardness(each.formula)) == hard}
+            for hard in (False, True)
+        ]
         self._others: dict[Claim, Status] = dict.fromkeys(self.claims, "holds")
         self._learned: deque[State] = deque(maxlen=100)
         self._parts = {part: claim for claim in self.claims for part in (*split(claim.formula), claim.formula)}
@@ -59,28 +66,38 @@ class Theory:
             return left
         return right if right and always_has_value(self.scope, formula.args[0]) else []
 
-    def implies(self, formula: Node, deadline: Deadline, effort: int = NORMAL) -> Implication:
+    def implies(self, formula: Node, deadline: Deadline, effort: int = NORMAL, *, at_once: bool = False) -> Implication:
+        """With `at_once`, the solver is not asked for a state that shows that it does not."""
         if uses := self.plainly(formula):
             return Entailment("holds", uses)
         holds = checker(formula, self.scope)
         for state in self._learned:
             if holds(state) is False:
                 return Entailment("fails", model=state)
-        for place, state in enumerate(self._states):
+        if found := self._breaking(holds, self._states[::_SAMPLE], deadline):
+            return found
+        # A formula is usually a restatement of a claim about the same variables, which is quick to try.
+        names, hard = free_names(formula), bool(hardness(formula))
+        if kin := [claim for claim, named in self._names[hard].items() if named <= names]:
+            result = follows(self.scope, kin, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
+            if result.status == "holds":
+                return result
+        if found := self._breaking(holds, self._states, deadline):
+            return found
+        result = follows(self.scope, list(self.claims), formula, effort=effort, deadline=deadline, at_once=at_once)
+        if result.model is not None:
+            self._learned.appendleft(result.model)
+        return result
+
+    def _breaking(
+        self, holds: Callable[[State], bool | None], states: Sequence[State], deadline: Deadline
+    ) -> Implication | None:
+        for place, state in enumerate(states):
             if not place % 8 and not deadline.left:
                 break
             if holds(state) is False and self.meets(state):
                 return Entailment("fails", model=state)
-        # A hard formula is usually a restatement of a hard claim about the same variables, which is quick to try.
-        names = free_names(formula)
-        if hardness(formula) and (kin := [claim for claim, named in self._hard.items() if named <= names]):
-            result = follows(self.scope, kin, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
-            if result.status == "holds":
-                return result
-        result = follows(self.scope, list(self.claims), formula, effort=effort, deadline=deadline)
-        if result.model is not None:
-            self._learned.appendleft(result.model)
-        return result
+        return None
 
 
 def arbitrary_states(scope: Scope, count: int = 40) -> list[State]:
