@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
@@ -23,12 +23,19 @@ class _Unknowns:
     """A scope's columns as unknowns. Columns that a hypothesis makes equal arrays share one, as sums of them must."""
 
     def __init__(self, scope: Scope, aliases: Aliases) -> None:
+        columns = {each.name: each for each in scope.columns}
         self.bindings = {each.name: unknown_value(f"c{place}", each) for place, each in enumerate(scope.columns)}
         for one, other in aliases:
-            old, new = self.bindings[other].value, self.bindings[one].value
-            self.bindings = {
-                name: Meaning(new, each.defined) if each.value is old else each for name, each in self.bindings.items()
-            }
+            values = (self.bindings[one].value, self.bindings[other].value)
+            equal = [name for name, each in self.bindings.items() if each.value in values]
+            # Its elements lie in every one of their types.
+            low = max((each for name in equal if (each := scope.column(name).low) is not None), default=None)
+            high = min((each for name in equal if (each := scope.column(name).high) is not None), default=None)
+            columns |= {name: replace(columns[name], low=low, high=high) for name in equal}
+            shared = unknown_value(f"c{scope.positions[equal[0]]}", columns[equal[0]]).value
+            self.bindings |= {name: Meaning(shared, self.bindings[name].defined) for name in equal}
+        # The arrays whose elements are known to be small only because they equal another's.
+        self.narrowed = {each.name for each in scope.columns if columns[each.name] != each}
         self.meanings = list(self.bindings.values())
         self.wanted = mentions(self.meanings)
         self.lengths = [each.value.length for each in self.meanings if isinstance(each.value, Array)]
@@ -95,8 +102,8 @@ def follows(
     if result.status != "holds" or not aliases:
         return result
     named = free_names(formula).union(*(free_names(each.formula) for each in result.uses))
-    # Sharing an array played a part only where the proof knows it by more than one name.
-    arrays = Counter(id(unknowns.bindings[name].value) for name in named)
+    # Sharing an array played a part only where the proof knows it by more than one name, or by another's type.
+    arrays = Counter(id(unknowns.bindings[name].value) for name in (*named, *named & unknowns.narrowed))
     shared = [
         each
         for each, (name, _) in aliases.items()

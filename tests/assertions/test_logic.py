@@ -9,7 +9,8 @@ from scoring.assertions.fitting import read
 from scoring.assertions.logic import assumed, broken, translate, unknown_value
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import COMPARISONS, make, num, var
-from scoring.judging.implication import implied
+from scoring.judging.implication import follows, implied
+from scoring.programs.claims import Claim
 from scoring.solver import solve
 from scoring.terms import call, integer, negation, use
 
@@ -148,3 +149,11 @@ def test_the_order_of_all_pairs_says_no_more_than_that_of_neighbours(guard, uppe
 def test_sorted_neighbours_over_an_empty_range_prove_nothing():
     given = read("\\forall integer k; 1/0 > 0 && 0 <= k && k + 2 < y ==> a[k + 1] <= a[k + 2]", SCOPE)
     assert implied(SCOPE, [given], read("x == 1", SCOPE)) is not True
+
+
+@pytest.mark.parametrize("equality", ["bytes == ints", "ints == bytes"])
+def test_an_array_gets_the_range_of_its_equal_only_through_the_equality(equality):
+    scope = Scope((Column("ints", "array"), Column("bytes", "array", 0, 255)))
+    given = Claim(1, read(equality, scope))
+    result = follows(scope, [given], read("len(ints) > 0 ==> ints[0] <= 255", scope))
+    assert (result.status, result.uses) == ("holds", (given,))
