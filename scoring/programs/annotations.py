@@ -8,7 +8,7 @@ from scoring.programs.preprocessing import Token
 
 _BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda"})
 # Operators that bind less tightly than `&&`.
-_LOOSE = _BINDERS | {"||", "==>", "<==>", "?"}
+_LOOSE = _BINDERS | {"||", "==>", "<==>", "?", "or", "implies", "iff", "forall", "for", "exists", *"⇒⟹→⇔⟺↔∨∀∃"}
 
 Words = Sequence[str]
 
@@ -96,7 +96,7 @@ def split_at(words: Words, separator: str) -> list[Words]:
 def conjuncts(words: Words) -> list[Words]:
     """The operands of the outer `&&`. A quantifier takes in all that follows it."""
     words = unwrapped(words)
-    loose = next(((place, word) for place, word in _outer(words) if word in _LOOSE), None)
+    loose = next(((place, word) for place, word in _outer(words) if word.lower() in _LOOSE), None)
     if loose is None:
         parts = split_at(words, "&&")
     elif loose[1] in _BINDERS:

@@ -42,6 +42,7 @@ Type = IntegerType | ArrayType | Unsupported
 @dataclass(frozen=True)
 class Typedef:
     type: Type
+    is_const: bool = False
 
 
 @dataclass(frozen=True)

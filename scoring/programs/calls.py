@@ -12,14 +12,15 @@ from scoring.assertions.tree import FALSE, make, num, var
 from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType, Semantics
 from scoring.programs import bindings
-from scoring.programs.arithmetic import INT, Term, constant, truth
+from scoring.programs.arithmetic import INT, Term, constant, may_lack_value, truth
 from scoring.programs.bindings import TABLE_HINT, ArrayType, Binding, Cell, Type, Unsupported
 from scoring.programs.contracts import with_a_value
 from scoring.programs.conventions import Role, role_of, undeclared_input_type
 from scoring.programs.declarations import Declarations
-from scoring.programs.draft import HALT, Mark
+from scoring.programs.draft import HALT, Item, Mark, jump_unless
 from scoring.programs.expressions import Place, has_effects, is_text, without_casts
-from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump
+from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump, Store
+from scoring.programs.linking import expressions_of
 from scoring.programs.names import Frame
 from scoring.programs.syntax import Function, Unit
 
@@ -68,6 +69,7 @@ class Calls(Declarations):
         if role in (Role.ASSUME, Role.ASSERT):
             if not arguments:
                 raise self.refusal(f"{name}() needs a condition", node)
+            start = len(self.draft.items)
             declared = self.global_type(function.parameters[0]) if function and function.parameters else None
             if isinstance(declared, IntegerType) and declared.bits > 1:
                 self.types[name] = declared
@@ -79,6 +81,7 @@ class Calls(Declarations):
             # Under `checked`, whatever lacks a value breaks the goal already, and the run says which operation it was.
             if is_goal and self.arithmetic.integers != "checked":
                 holds = with_a_value(holds)
+                self.draft.items[start:] = _guarded(self.draft.items[start:], line, self.unit.argument_text(node))
             self.draft.emit(Assert(line, holds, self.unit.argument_text(node)) if is_goal else Assume(line, holds))
             return None
         self.discard(arguments)
@@ -107,7 +110,7 @@ class Calls(Declarations):
         line, parameters = self.unit.line(node), function.parameters if function else []
         label = f"{node.name.name}() on line {line}"
         for place, argument in enumerate(arguments):
-            if place < len(parameters) and "const" in getattr(parameters[place], "quals", ()):
+            if place < len(parameters) and self.is_const(parameters[place]):
                 continue
             for cell in self._pointed_into(argument):
                 if cell.is_array:
@@ -119,6 +122,8 @@ class Calls(Declarations):
         match without_casts(node):
             case (c_ast.ID(name=name) | c_ast.UnaryOp(op="&", expr=c_ast.ID(name=name))) as whole:
                 cell = self.frame.names.get(name)
+                if cell == bindings.POINTERS:
+                    raise self.refusal(bindings.POINTERS, node)
                 return [cell] if isinstance(cell, Cell) and (cell.is_array or isinstance(whole, c_ast.UnaryOp)) else []
             case c_ast.UnaryOp(op="&", expr=c_ast.ArrayRef(name=inner) | c_ast.UnaryOp(op="*", expr=inner)):
                 return self._pointed_into(inner)
@@ -143,7 +148,8 @@ class Calls(Declarations):
         """Arguments that nothing reads, such as printf's, may be of any type so long as they have no effect."""
         for each in arguments:
             start = len(self.draft.items)
-            if self._reads_the_clock(each):
+            if self._reads_the_clock(clock := without_casts(each)):
+                self._overwrite(None, clock, clock.args.exprs if clock.args else [])
                 continue
             try:
                 self.effect(each)
@@ -151,9 +157,27 @@ class Calls(Declarations):
                 if has_effects(each):
                     raise
                 del self.draft.items[start:]
+                if self.arithmetic.integers == "checked":
+                    self._check_operands(each)
+
+    def _check_operands(self, node: c_ast.Node) -> None:
+        """What is read within `(double)a[i]` is part of the goal, though the whole cannot be lowered."""
+        if isinstance(node, c_ast.TernaryOp):
+            # Raises the refusal again, if it is the condition that cannot be lowered.
+            self.draft.emit(*jump_unless(self.unit.line(node), self.condition(node.cond), other := self.draft.label()))
+            self.discard([node.iftrue])
+            self.draft.emit(Jump(self.unit.line(node), past := self.draft.label()), Mark(other))
+            self.discard([node.iffalse])
+            self.draft.emit(Mark(past))
+        elif getattr(node, "op", "") in ("&&", "||"):
+            raise self.refusal(bindings.FLOATS, node)
+        elif isinstance(node, c_ast.BinaryOp | c_ast.ExprList):
+            self.discard(list(node))
+        elif isinstance(node, c_ast.Cast) or getattr(node, "op", "") in ("+", "-", "~", "!"):
+            self.discard([node.expr])
 
     def _reads_the_clock(self, node: c_ast.Node) -> bool:
-        node, own = without_casts(node), self.unit.functions.get("time")
+        own = self.unit.functions.get("time")
         return (
             isinstance(node, c_ast.FuncCall)
             and getattr(node.name, "name", "") == "time"
@@ -241,9 +265,13 @@ class Calls(Declarations):
         if len(given) != len(parameters):
             raise self.refusal(f"{name}() takes {len(parameters)} arguments, not {len(given)}", node)
         self.spend(node, 10 + len(self.globals) // 10)
-        bound = {each.name: self._argument(each, argument) for each, argument in zip(parameters, given, strict=True)}
+        if any(isinstance(each, c_ast.Decl) and has_effects(each) for each in parameters):
+            raise self.refusal(Unsupported.construct("effects in the length of a parameter"), node)
+        # Calls are made first, and variables are read after them.
+        pairs = sorted(zip(parameters, given, strict=True), key=lambda pair: not has_effects(pair[1]))
+        bound = {each.name: self._argument(each, argument) for each, argument in pairs}
         with self._frame_of(function):
-            self.frame.names.update({name: binding for name, binding in bound.items() if name})
+            self.frame.names.update({each.name: bound[each.name] for each in parameters if each.name})
             return self._body(function, self.unit.line(node), wanted)
 
     def _argument(self, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
@@ -296,6 +324,22 @@ class Calls(Declarations):
         if frame.result is None:
             return None
         return self.arithmetic.stored(var(frame.result), self.draft.variables[frame.result].type)
+
+
+def _guarded(items: list[Item], line: int, text: str) -> list[Item]:
+    """A goal's condition may take several instructions. Where one of them has no value, the goal is broken."""
+
+    def guard(item: Item) -> Item:
+        if isinstance(item, list):
+            return _guarded(item, line, text)
+        if isinstance(item, Mark | Assert):
+            return item
+        needs = [make("index", var(item.target), item.index)] if isinstance(item, Store) else []
+        needs += expressions_of(item)
+        checks = [Assert(line, make("defined", each), text) for each in needs if may_lack_value(each)]
+        return [*checks, item] if checks else item
+
+    return list(map(guard, items))
 
 
 def _changes_nothing(function: Function) -> bool:

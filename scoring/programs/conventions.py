@@ -57,11 +57,11 @@ def role_of(name: str, unit: Unit) -> Role | None:
     if role is None or function is None:
         return role
     if function.definition is None:
-        return None if function.contracts and role == Role.INPUT else role
+        return None if function.contracts and role in (Role.INPUT, Role.OUTPUT) else role
     steps = _steps(function.definition.body)
     match role:
         case Role.INPUT:
-            conventional = _returns_junk(steps) and not function.contracts
+            conventional = _returns_junk(function, steps) and not function.contracts
         case Role.FAIL:
             conventional = not steps or _ending(steps, unit) is not None
         case Role.ASSUME:
@@ -93,10 +93,11 @@ def _steps(node: c_ast.Node | None) -> list[c_ast.Node]:
     return steps[:-1] if steps and isinstance(steps[-1], c_ast.Return) and steps[-1].expr is None else steps
 
 
-def _returns_junk(steps: list[c_ast.Node]) -> bool:
+def _returns_junk(function: Function, steps: list[c_ast.Node]) -> bool:
     match steps:
         case [c_ast.Decl(init=None, storage=[]) as local, c_ast.Return(expr=c_ast.ID() as returned)]:
-            return local.name == returned.name
+            types = (getattr(each.type, "names", id(each)) for each in (local.type, function.declaration.type.type))
+            return local.name == returned.name and next(types) == next(types)
     return not steps
 
 

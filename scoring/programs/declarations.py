@@ -1,6 +1,7 @@
 """Variables and their first values: locals, globals, the entry's parameters, and memory from malloc."""
 
 from collections import Counter
+from dataclasses import replace
 
 from pycparser import c_ast
 
@@ -9,7 +10,7 @@ from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType, Semantics
 from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, SIZE, Term, constant, size_of
-from scoring.programs.bindings import ArrayType, Binding, Cell, Typedef, Unsupported
+from scoring.programs.bindings import ArrayType, Binding, Cell, Type, Typedef, Unsupported
 from scoring.programs.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.draft import ArraySite, Item, flattened
 from scoring.programs.expressions import Place, without_casts
@@ -75,6 +76,8 @@ class Declarations(Contracts):
         elif "static" not in node.storage:
             self.declare(node, lasting=False)
         elif id(node) in self.statics:
+            # For its enumerators.
+            self.type_of(node)
             self.frame.names[node.name] = self.statics[id(node)]
         else:
             start = len(self.draft.items)
@@ -86,7 +89,7 @@ class Declarations(Contracts):
     def declare(self, node: c_ast.Decl | c_ast.Typedef, lasting: bool) -> None:
         declared, names, line = self.type_of(node), self.frame.names, self.unit.line(node)
         if isinstance(node, c_ast.Typedef):
-            names[node.name] = Typedef(declared)
+            names[node.name] = Typedef(self._with_its_length_now(declared), self.is_const(node))
             return
         if node.name is None:
             return
@@ -95,7 +98,7 @@ class Declarations(Contracts):
                 raise self.refusal(declared, node)
             names[node.name] = declared
             return
-        is_const = "const" in node.quals and not (isinstance(declared, ArrayType) and declared.is_pointer)
+        is_const = self.is_const(node) and not (isinstance(declared, ArrayType) and declared.is_pointer)
         is_defined = "extern" not in node.storage or node.init is not None
         # What a lasting variable starts with holds at the entry only if nothing can have changed it.
         initialised = not lasting or (is_defined and (self.starts_fresh or is_const))
@@ -116,6 +119,16 @@ class Declarations(Contracts):
             self.draft.emit(Assign(line, cell.variable, num(0)))
         else:
             self.draft.emit(Choose(line, cell.variable, node.name))
+
+    def _with_its_length_now(self, declared: Type) -> Type:
+        """A typedef's length is fixed where it stands, whatever its names mean where it is used."""
+        if not isinstance(declared, ArrayType) or declared.length is None:
+            return declared
+        start = len(self.draft.items)
+        length = self.value(declared.length)
+        if length.constant is None or not self.draft.is_quiet_since(start):
+            return Unsupported.construct("typedefs of variable-length arrays")
+        return replace(declared, length=c_ast.Constant("int", str(length.constant), declared.length.coord))
 
     def _first_value(self, node: c_ast.Decl, cell: Cell, init: c_ast.Node) -> Term:
         if self.unit.mentions(init, node.name):

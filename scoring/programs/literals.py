@@ -6,7 +6,9 @@ from scoring.integers import TYPES
 from scoring.programs.arithmetic import Term, constant
 
 _ESCAPES = {"a": 7, "b": 8, "e": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
-_CHARACTER = re.compile(r"\\x([0-9a-fA-F]+)|\\([0-7]{1,3})|\\(.)|(.)", re.DOTALL)
+_CHARACTER = re.compile(
+    r"\\(u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|\\x([0-9a-fA-F]+)|\\([0-7]{1,3})|\\(.)|(.)", re.DOTALL
+)
 
 
 def integer_literal(text: str) -> Term | None:
@@ -28,8 +30,10 @@ def integer_literal(text: str) -> Term | None:
 def characters(quoted: str) -> list[int]:
     """The `char` values between the quotes of a character or string literal."""
     codes: list[int] = []
-    for hexadecimal, octal, escaped, plain in _CHARACTER.findall(quoted[1:-1]):
-        if hexadecimal or octal:
+    for universal, hexadecimal, octal, escaped, plain in _CHARACTER.findall(quoted[1:-1]):
+        if universal:
+            codes += chr(int(universal[1:], 16)).encode(errors="replace")
+        elif hexadecimal or octal:
             codes.append(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
         else:
             codes += [_ESCAPES[escaped]] if escaped in _ESCAPES else (escaped or plain).encode(errors="replace")

@@ -150,6 +150,18 @@ class Names(ABC):
                 return Unsupported.construct("function pointers")
         return Unsupported.construct(f"{type(node).__name__} types")
 
+    def is_const(self, node: c_ast.Node) -> bool:
+        """Whether a declaration's integers, or its elements, are `const`, perhaps through a typedef."""
+        inner = node
+        while isinstance(inner, c_ast.Decl | c_ast.Typedef | c_ast.Typename | c_ast.ArrayDecl | c_ast.PtrDecl):
+            inner = inner.type
+        words = getattr(getattr(inner, "type", None), "names", None)
+        named = self.frame.names.get(words[0]) if words else None
+        # `const` before the name of a pointer type fixes the pointer, and not its elements.
+        if isinstance(named, Typedef) and (named.is_const or getattr(named.type, "is_pointer", False)):
+            return named.is_const
+        return "const" in getattr(node, "quals", ())
+
     def _named_type(self, words: list[str]) -> Type:
         named = self.frame.names.get(words[0])
         if isinstance(named, Typedef):

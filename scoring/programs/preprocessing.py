@@ -12,9 +12,11 @@ from types import SimpleNamespace
 from typing import Any
 
 import pcpp
+import pcpp.evaluator
 
 from scoring.errors import Refusal
 from scoring.limits import LIMITS
+from scoring.programs.conditions import condition_holds
 from scoring.programs.headers import CONSTANTS
 
 # The tokens that stand for the two ends of an annotation.
@@ -82,6 +84,10 @@ def _too_large(line: int) -> Refusal:
     return Refusal(f"macro expansion passes the limit of {LIMITS.source_bytes:,} bytes", line=line)
 
 
+def _evaluate(tokens: list[Any], **_: object) -> pcpp.evaluator.Value:
+    return pcpp.evaluator.Value(int(condition_holds([each.value for each in tokens if each.type != "CPP_WS"])))
+
+
 class _Expander(pcpp.Preprocessor):
     """pcpp copies a token's `source` to all that it expands to, so that field carries the offset."""
 
@@ -93,7 +99,10 @@ class _Expander(pcpp.Preprocessor):
         self.kinds: dict[str, str] = {" ": "CPP_WS", "\n": "CPP_WS"}
         self.macros.clear()
         self.define("__STDC__ 1")
-        self.evaluate, self.evaluator = pcpp.Evaluator(self.lexer), self.evaluate_safely
+        self.define("__STDC_VERSION__ 201710L")
+        self.evaluator = _evaluate
+        # The built-in names that an `#include` would have made macros.
+        self.included: set[str] = set()
 
     def make(self, text: str, offset: int, kind: str = "") -> SimpleNamespace:
         if text not in self.kinds:
@@ -157,13 +166,6 @@ class _Expander(pcpp.Preprocessor):
             raise _too_large(self.line)
         return self.spend(super().macro_expand_args(macro, args))
 
-    def evaluate_safely(self, tokens: list[Any], **names: Any) -> Any:
-        words = [each.value for each in tokens if each.type != "CPP_WS"]
-        for place, word in enumerate(words):
-            if word == "<<" and not re.match(r"\d\d?[uUlL]* (?![-+*/%])", " ".join(words[place + 1 : place + 3]) + " "):
-                raise ValueError("a shift must be by a small number")
-        return self.evaluate(tokens, **names)
-
     def plain_macros(self) -> dict[str, list[str]]:
         found = {}
         for name, macro in list(self.macros.items()):
@@ -179,14 +181,20 @@ class _Expander(pcpp.Preprocessor):
     def include(self, tokens: list[Any], original_line: list[Any]) -> Iterator[Any]:
         start = next(each.source for each in original_line if each.value == "#")
         self.includes.append(("".join(each.value for each in tokens), start, original_line[-1].source))
+        header = self.includes[-1][0].strip('<>" ')
+        self.included.update(name for name, entry in CONSTANTS.items() if entry[-1] == header)
         return iter(())
 
     def on_error(self, _file: object, line: int, message: str) -> None:
         cause = "cannot evaluate this #if" if message.startswith("Could not evaluate") else message.strip()[:200]
         raise Refusal(cause, line=line or self.line)
 
-    def on_unknown_macro_in_expr(self, name: str) -> int:
-        return CONSTANTS[name][0] if name in CONSTANTS else 0
+    def on_unknown_macro_in_defined_expr(self, token: Any) -> bool:
+        return token.value in self.included
+
+    def undef(self, tokens: Any) -> None:
+        self.included.discard(tokens[0].value)
+        super().undef(tokens)
 
     def on_directive_unknown(self, directive: Any, tokens: list[Any], *_: object) -> bool:
         if directive.value == "error":

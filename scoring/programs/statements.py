@@ -34,7 +34,8 @@ class Statements(Calls):
                 for each in node.decls:
                     self.declare_local(each)
             case c_ast.If():
-                self._if(node)
+                with self.block():
+                    self._if(node)
             case c_ast.While() | c_ast.For() | c_ast.DoWhile():
                 with self.block():
                     self._loop(node)

@@ -47,11 +47,14 @@ class Function:
     @property
     def clauses(self) -> list[Clause]:
         """The contract, in the parameter names of `declaration`."""
-        found = []
+        found, own = [], {getattr(each, "name", "") for each in self.parameters}
         for annotation, declaration in self.contracts:
             pairs = zip(parameters_of(declaration), self.parameters, strict=False)
             names = {old.name: new.name for old, new in pairs if getattr(old, "name", None) and new.name}
             for each in annotation.clauses:
+                if taken := own & (set(each.words) - names.keys()):
+                    cause = f'"{min(taken)}" means one thing here, and a parameter where {self.name}() is defined'
+                    raise Refusal(f"{cause}. Rename one of them", line=each.line)
                 words = tuple(names.get(word, word) for word in each.words)
                 found.append(Clause(each.keyword, words, each.text, each.line))
         return found
