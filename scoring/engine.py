@@ -24,6 +24,7 @@ from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables
 
 __all__ = [
     "LEVEL_SUFFIXES",
+    "READ_DIFFERENTLY",
     "Board",
     "Game",
     "Level",
@@ -48,6 +49,7 @@ __all__ = [
 
 PROGRAM_SUFFIXES = (".c", ".i")
 LEVEL_SUFFIXES = (*PROGRAM_SUFFIXES, *TABLE_SUFFIXES)
+READ_DIFFERENTLY = "this version reads its C differently from the one that imported it. Import it as a new level."
 
 
 def load_program(path: Path, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -74,7 +76,8 @@ def load_levels(path: Path, *, integers: Semantics = "math", function: str | Non
 
 def export_proof(level: Level, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
     """The level's source with the invariants added as ACSL."""
-    assert level.program is not None
+    if level.program is None:
+        raise Refusal(READ_DIFFERENTLY)
     scopes = level.program.scopes
     formulas = {
         int(loop): [read(text, scopes[int(loop)], limited=False) for text in texts]

@@ -19,6 +19,7 @@ from games.models import Level, LevelData, Player, Pool, Prover
 from games.models.levels import Goal
 from games.models.players import visible
 from games.services import levels, proofs
+from scoring.errors import Refusal
 from scoring.judging.moves import Json
 
 SHOWN_PROVERS = 20
@@ -198,7 +199,10 @@ class ProofView(APIView):
         level = find_level(slug)
         if level.hide_source:
             raise exceptions.PermissionDenied("This level's source is hidden, and its proof holds the source.")
-        source = proofs.annotated_source(level, proofs.pool_seen_by(level, viewer(request)))
+        try:
+            source = proofs.annotated_source(level, proofs.pool_seen_by(level, viewer(request)))
+        except Refusal as refusal:
+            raise exceptions.NotFound(f"The proof cannot be written as ACSL: {refusal}") from None
         if source is None:
             raise exceptions.NotFound("This level's goal has not been proved.")
         headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}

@@ -120,7 +120,7 @@ class Evidence:
         """A row as the player sees it. A table's rows are all that it has to hide, so only a few are given away."""
         loop = self.level.loop(sighting.loop)
         public = [*loop.rows[: loop.shown], *(loop.rows[at] for number, at in self.revealed if number == loop.number)]
-        if not self.level.program and sighting.row not in public:
+        if not self.level.program and not sighting.found_at and sighting.row not in public:
             if len(self.revealed) >= LIMITS.revealed_rows:
                 return None
             self.revealed.append((loop.number, loop.rows.index(sighting.row)))

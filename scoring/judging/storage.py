@@ -6,6 +6,7 @@ does not depend on the engine's inner forms.
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, astuple
 from typing import Any
 
@@ -19,6 +20,7 @@ from scoring.judging.moves import Json
 from scoring.judging.puzzle import Fact, Puzzle, Report
 from scoring.level import Level, Loop, Refutation, Row
 from scoring.programs.claims import Claim
+from scoring.programs.form import Program
 from scoring.programs.reading import read_program
 
 FORMAT = 1
@@ -97,8 +99,18 @@ def _level(stored: Json, states: _States) -> Level:
     if stored["refutation"]:
         inputs, line, text, rows = tuples(stored["refutation"])
         refutation = Refutation(inputs, line, text, tuple((loop, Row(*row)) for loop, row in rows))
-    program = stored["program"] and read_program(**stored["program"])
+    program = stored["program"] and _program(stored["program"], loops)
     return Level(stored["name"], loops, program, tuples(stored["inputs"]), refutation, tuple(stored["notices"]))
+
+
+def _program(stored: Json, loops: Sequence[Loop]) -> Program | None:
+    """None if a correction to the reading of C has left the rows without their program. The level is then a table."""
+    try:
+        program = read_program(**stored)
+    except Refusal:
+        return None
+    columns = {number: scope.columns for number, scope in program.scopes.items()}
+    return program if columns == {loop.number: loop.scope.columns for loop in loops} else None
 
 
 def dump_level(level: Level) -> bytes:
