@@ -1,4 +1,4 @@
-"""The engine as its callers see it. The service imports nothing else from `scoring` that runs the solver."""
+"""The engine as the service sees it."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,10 +6,10 @@ from pathlib import Path
 import scoring
 from scoring import z3_process
 from scoring.assertions.fitting import read
-from scoring.errors import Refusal
+from scoring.errors import Refusal, reading
 from scoring.integers import Semantics
 from scoring.judging.board import Board
-from scoring.judging.display import goal_parts, shown_loops
+from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.preparation import add_facts, prepare, reweigh
 from scoring.judging.puzzle import Puzzle
@@ -43,6 +43,7 @@ __all__ = [
     "load_puzzle",
     "prepare",
     "reweigh",
+    "shown_facts",
     "shown_loops",
     "versions",
 ]
@@ -55,15 +56,11 @@ READ_DIFFERENTLY = "this version reads its C differently from the one that impor
 def load_program(path: Path, *, integers: Semantics = "math", function: str | None = None) -> Program:
     if path.suffix.lower() not in PROGRAM_SUFFIXES:
         raise Refusal("this needs a C file, whose name ends in .c", path.name)
-    try:
-        # Comments do not count towards the limit, but a file many times over it is not worth reading.
+    with reading(path):
+        # The exact limit is on the text, but a file many times over the limit is not worth reading.
         if path.stat().st_size > 4 * LIMITS.source_bytes:
             raise Refusal(f"a C file may be at most {LIMITS.source_bytes // 1024} KiB", path.name)
         source = path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise Refusal(f"cannot be read: {error.strerror}", str(path)) from error
-    except UnicodeDecodeError as error:
-        raise Refusal("is not UTF-8 text; save it as UTF-8", path.name) from error
     return read_program(source, path.name, integers=integers, function=function)
 
 

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, QUANTIFIERS, Node, all_of, fold, split
 from scoring.budget import Deadline
-from scoring.judging.moves import Status
 from scoring.solver import LIGHT, Answer
 
 M = TypeVar("M")
+Status = Literal["holds", "fails", "unknown"]
 
 _ROUNDS = 24
 _LINEAR = COMPARISONS | CONNECTIVES | {"int", "var", "true", "false", "+", "-", "neg", "~", "?:", "min", "max", "abs"}

@@ -1,5 +1,11 @@
 """The two ways in which the engine turns input away."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+NOT_UTF8 = "this is not UTF-8 text. Save it as UTF-8."
+
 
 class Refusal(Exception):
     """A file that cannot be used. The text names the file, the line and the cause."""
@@ -22,3 +28,14 @@ class InvalidAssertion(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.fix}".strip()
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turns a failure to read a text file into a refusal."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise Refusal(NOT_UTF8, str(path)) from None
+    except OSError as error:
+        raise Refusal(f"cannot be read: {error.strerror}", str(path)) from None

@@ -1,9 +1,11 @@
 """C's integer types, with the sizes that gcc gives them on x86-64."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 Semantics = Literal["math", "wrap", "checked"]
+SEMANTICS: tuple[Semantics, ...] = get_args(Semantics)
 
 
 @dataclass(frozen=True)
@@ -43,3 +45,9 @@ TYPES = {
         IntegerType("unsigned long long", 64, False),
     )
 }
+
+
+def type_named(words: Sequence[str]) -> IntegerType | None:
+    """The type that C's words, such as `long unsigned int`, spell."""
+    size = " ".join(word for word in words if word not in ("signed", "unsigned", "int")) or "int"
+    return TYPES.get(f"unsigned {size}" if "unsigned" in words else size)

@@ -1,4 +1,4 @@
-"""The one way in which the engine asks Z3 whether terms can all be true."""
+"""Asks Z3 whether terms can all be true. Only the `horn` detector talks to it in another way."""
 
 import logging
 import re

@@ -20,6 +20,7 @@ from games.models.levels import Goal
 from games.models.players import visible
 from games.services import levels, proofs
 from scoring.errors import Refusal
+from scoring.integers import SEMANTICS
 from scoring.judging.moves import Json
 
 SHOWN_PROVERS = 20
@@ -77,7 +78,7 @@ class ProverSerializer(serializers.Serializer):
 
 class LevelSerializer(LevelSummarySerializer):
     hint = serializers.CharField(allow_blank=True)
-    integers = serializers.ChoiceField(["math", "wrap", "checked"])
+    integers = serializers.ChoiceField(SEMANTICS)
     source_hidden = serializers.BooleanField()
     code = serializers.CharField(allow_null=True, help_text="Null on a table level, or where the source is hidden.")
     goal_parts = shapes.GoalPartSerializer(many=True)

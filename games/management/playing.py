@@ -6,15 +6,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 
 from scoring import engine
-from scoring.errors import Refusal
-from scoring.integers import Semantics
-from scoring.judging.moves import Json
+from scoring.errors import Refusal, reading
+from scoring.integers import SEMANTICS
+from scoring.judging.display import in_words
+from scoring.judging.moves import Json, aimed
 
 
 def _parse_with_assertions(parser: ArgumentParser, args: Sequence[str]) -> Namespace:
@@ -33,7 +34,7 @@ class LevelCommand(BaseCommand):
             parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
             parser.add_argument("--file", type=Path, help="more assertions, one a line")
             parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign, assignment]
-        parser.add_argument("--integers", choices=get_args(Semantics), default="math")
+        parser.add_argument("--integers", choices=SEMANTICS, default="math")
         parser.add_argument("--function", help="the entry function of a C file, or the function of a Daikon trace")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -75,18 +76,9 @@ def assertions_from(options: dict[str, Any]) -> list[tuple[int, str]]:
     """Each assertion with the loop that it is aimed at."""
     lines = list(options["assertions"])
     if path := options["file"]:
-        try:
+        with reading(path):
             lines += [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-        except OSError as error:
-            raise Refusal(f"cannot be read: {error.strerror}", str(path)) from error
-        except UnicodeDecodeError as error:
-            raise Refusal("is not UTF-8 text; save it as UTF-8", str(path)) from error
-    aimed = [(re.match(r"\s*(\d{1,6})\s*:(?!:)", line), line) for line in lines]
-    return [(int(aim[1]), line[aim.end() :].strip()) if aim else (1, line.strip()) for aim, line in aimed]
-
-
-def in_words(values: dict[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in values.items())
+    return list(map(aimed, lines))
 
 
 def show_goal(result: Json, console: Console) -> None:

@@ -10,6 +10,7 @@ from games.models.levels import Progress
 from games.services import importing
 from games.services.importing import Options
 from scoring.errors import Refusal
+from scoring.integers import SEMANTICS
 
 REQUIRED = {"title": str, "difficulty": int, "hint": str}
 KEYS = REQUIRED | {"tutorial": int, "practice": bool, "integers": str, "function": str}
@@ -41,7 +42,7 @@ def _fault(table: object, path: Path) -> str | None:
             return f"{key} must be of type {KEYS[key].__name__}"
     if not 1 <= table["difficulty"] <= 5 or table.get("tutorial", 1) < 1:
         return "difficulty runs from 1 to 5, and tutorial from 1"
-    if table.get("integers", "math") not in ("math", "wrap", "checked"):
+    if table.get("integers", "math") not in SEMANTICS:
         return "integers must be math, wrap or checked"
     return None if path.is_file() else f"has no file {path.name}"
 

@@ -84,9 +84,6 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
         "board": engine.dump_board(puzzle.level),
         "loops": engine.shown_loops(puzzle.level),
         "goal_parts": engine.goal_parts(puzzle.level),
-        "facts": [
-            {"loop": fact.loop, "detector": fact.detector, "text": fact.text, "proved": fact.proved}
-            for fact in puzzle.facts
-        ],
+        "facts": engine.shown_facts(puzzle.facts),
     }
     return summary, data

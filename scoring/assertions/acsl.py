@@ -7,8 +7,7 @@ from itertools import count
 from scoring.assertions.acsl_kinds import as_predicate
 from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
 from scoring.assertions.definedness import where_defined
-from scoring.assertions.rebuilding import with_args
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, make, var, walk
+from scoring.assertions.tree import Node, bound_names, fold, make, var, walk, with_args
 from scoring.limits import LIMITS
 
 BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
@@ -32,7 +31,7 @@ class _Printer:
         self.root, self.functions, self.arrays = root, functions, arrays
         taken = {word for node in walk(root) if isinstance(node.value, str) for word in re.findall(r"\w+", node.name)}
         self.fresh = (name for number in count(1) if (name := f"k{number}") not in taken)
-        self.bound = {node.name for node in walk(root) if node.op in QUANTIFIERS}
+        self.bound = bound_names(root)
         self.allowance = LIMITS.assertion_bytes
 
     def text(self) -> str:

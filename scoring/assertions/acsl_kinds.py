@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scoring.assertions.rebuilding import with_args
 from scoring.assertions.tree import (
     COMPARISONS,
     CONDITIONS,
@@ -15,6 +14,7 @@ from scoring.assertions.tree import (
     make,
     num,
     var,
+    with_args,
 )
 
 # The conditions that Frama-C lets stand before the `?` of a number.

@@ -13,7 +13,7 @@ from scoring.assertions.calls import called
 from scoring.assertions.mistakes import c_mistake, complaint, quoted
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, make, var
 from scoring.errors import InvalidAssertion
-from scoring.integers import TYPES
+from scoring.integers import type_named
 
 SPELLINGS = {
     **{"=": "==", "===": "==", "!==": "!=", "<>": "!=", "≠": "!=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">="},
@@ -147,12 +147,10 @@ class _Tree(Transformer):
         return Node(PREFIXES[op], (operand,), None, span)
 
     def cast(self, written: Token, operand: Node) -> Node:
-        words = re.findall(r"\w+", written)
-        size = " ".join(word for word in words if word not in ("signed", "unsigned", "int")) or "int"
-        name = f"unsigned {size}" if "unsigned" in words else size
-        if name not in TYPES:
+        to = type_named(re.findall(r"\w+", written))
+        if to is None:
             raise InvalidAssertion(f"{quoted(written)} is not one of C's integer types.", *_span(written))
-        return Node("cast", (operand,), name, _span(written, operand))
+        return Node("cast", (operand,), to.name, _span(written, operand))
 
     def binder(self, *words: Token) -> tuple[Token, ...]:
         return words

@@ -10,10 +10,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scoring.assertions import operations
-from scoring.assertions.operations import NoValue, TooLarge
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Scope, State
-from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, fold, free_names, split, walk
+from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, bound_names, fold, free_names, split, walk
 from scoring.integers import TYPES
 
 # The globals that compiled code needs.
@@ -115,7 +114,7 @@ def _must_hold_whole(part: Node) -> bool:
     """Whether its only quantifiers are outer `forall`s, any of which sinks the assertion unless it is true."""
     while part.op == "forall":
         part = part.args[0]
-    return not any(node.op in QUANTIFIERS for node in walk(part))
+    return not bound_names(part)
 
 
 def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) -> Callable[[State], Any]:
@@ -147,6 +146,3 @@ def checker(formula: Node, scope: Scope) -> Callable[[State], bool | None]:
 def evaluator(term: Node, scope: Scope) -> Callable[[State], int | None]:
     """A number's value on a state, or None where it has none or is past a limit."""
     return _compile(term, scope, "int({})", None)
-
-
-__all__ = ["RUNTIME", "NoValue", "TooLarge", "checker", "evaluator", "python_source"]

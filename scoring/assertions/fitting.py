@@ -8,9 +8,8 @@ from scoring.assertions.mistakes import complaint, quoted
 from scoring.assertions.names import Names
 from scoring.assertions.parsing import parse
 from scoring.assertions.paths import path_name
-from scoring.assertions.rebuilding import with_args
 from scoring.assertions.scope import Scope
-from scoring.assertions.tree import QUANTIFIERS, Node, make, num, var
+from scoring.assertions.tree import QUANTIFIERS, Node, make, num, var, with_args
 
 # A tree may be too deep to recurse on. So a step yields a child, with the label of the `\at` around it, and is
 # sent the fitted child.

@@ -3,11 +3,13 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from operator import eq, ge, gt, le, lt, ne
 
 from scoring.limits import LIMITS
 
 # How many values of a quantifier's variable are tried when its range is too wide to try them all.
 WIDEST_RANGE, WINDOW = 4_096, 256
+COMPARE: dict[str, Callable[..., bool]] = {"==": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 
 
 class NoValue(Exception):

@@ -3,17 +3,12 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from scoring.assertions.tree import QUANTIFIERS, Node, free_names, make, num, split, var, walk
+from scoring.assertions.formulas import shifted
+from scoring.assertions.tree import Node, bound_names, free_names, make, split, var
 
 # `a op b` as `low + gap <= high`: whether the sides swap, and the gap.
 _ORDERS = {"<": [(False, 1)], "<=": [(False, 0)], ">": [(True, 1)], ">=": [(True, 0)], "==": [(False, 0), (True, 0)]}
 _MOST_GUARDS = 12
-
-
-def plus(node: Node, amount: int) -> Node:
-    if node.op == "int":
-        return num(node.number + amount)
-    return make("+" if amount > 0 else "-", node, abs(amount)) if amount else node
 
 
 def guards(quantifier: Node) -> tuple[list[str], list[Node], Node]:
@@ -62,13 +57,13 @@ def bounds(quantifier: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
             if limit is None:
                 continue
             if free_names(limit).isdisjoint(names):
-                yield plus(limit, shift)
+                yield shifted(limit, shift)
             elif limit.op == "var" and limit.name not in seen:
-                yield from (plus(each, shift) for each in limits(limit.name, upper, seen))
+                yield from (shifted(each, shift) for each in limits(limit.name, upper, seen))
 
     def plain(limit: Node) -> bool:
         # A quantifier inside a bound would be translated once for the bound and once for the guard, at every depth.
-        return not any(each.op in QUANTIFIERS for each in walk(limit))
+        return not bound_names(limit)
 
     lows, highs = (tuple(filter(plain, limits(names[0], upper, set()))) for upper in (False, True))
     return lows, highs

@@ -1,6 +1,7 @@
 """Z3 cannot get from sorted neighbours to sorted pairs, which takes induction. This makes that step for it."""
 
-from scoring.assertions.ranges import guards, isolate, plus
+from scoring.assertions.formulas import shifted
+from scoring.assertions.ranges import guards, isolate
 from scoring.assertions.tree import Node, all_of, free_names, make, substitute, var
 
 _TRANSITIVE = ("<", "<=", ">", ">=", "==")
@@ -40,7 +41,7 @@ def all_pairs(formula: Node) -> Node | None:
         return None
     # The new variables are the indices themselves, since Z3 matches `a[k]` far better than `a[k + 1]`.
     early, late, offset = var("#early"), var("#late"), min(first, second)
-    ends = (plus(early, -offset), plus(late, -offset - 1))
+    ends = (shifted(early, -offset), shifted(late, -offset - 1))
     # The formula says nothing outside its range, even where a guard has no value there. The new range may be wider.
     moved = (substitute(condition, {name: end}) for end in ends for condition in conditions)
     in_range = [each for condition in moved for each in (make("defined", condition), condition)]

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from scoring.assertions.c_printing import as_path
 from scoring.assertions.parsing import CONSTRUCTORS
-from scoring.assertions.rebuilding import with_args
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, all_of, fold, make, num, walk
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, all_of, fold, make, num, product, walk, with_args
 from scoring.limits import LIMITS
 
 TERMS = frozenset({"+", "-", "*", "/", "%", "deref", "sizeof", "index", "field", "int", "const", "null", "error"})
@@ -76,10 +75,7 @@ def _on_terms(node: Node, args: Sequence[Node]) -> Node | None:
         case "valid":
             return make("valid", args[0], *(args[1:] or (num(0), num(0))))
         case "**" if args[1].op == "int" and 1 <= args[1].number <= MOST_FACTORS:
-            product = args[0]
-            for _ in range(args[1].number - 1):
-                product = make("*", product, args[0])
-            return product
+            return product([args[0]] * args[1].number)
     return with_args(node, args) if node.op in TERMS or node.op in COMPARISONS else None
 
 

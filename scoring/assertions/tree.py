@@ -33,6 +33,7 @@ These appear only as written. Fitting an assertion to a loop replaces or refuses
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from operator import is_
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -114,6 +115,15 @@ def make(op: str, *args: Node | int, value: str | None = None) -> Node:
     return Node(op, tuple(arg if isinstance(arg, Node) else num(arg) for arg in args), value)
 
 
+def with_args(node: Node, args: Sequence[Node]) -> Node:
+    """The node with these operands. Most passes leave most of a tree alone, and making a node is their dearest step."""
+    return node if all(map(is_, args, node.args)) else Node(node.op, tuple(args), node.value)
+
+
+def product(factors: Iterable[Node]) -> Node:
+    return reduce(lambda left, right: make("*", left, right), factors)
+
+
 def all_of(parts: Iterable[Node]) -> Node:
     return reduce(lambda left, right: make("&&", left, right), list(parts) or [TRUE])
 
@@ -171,6 +181,10 @@ def free_names(root: Node) -> frozenset[str]:
         return found - {node.name} if node.op in QUANTIFIERS else found
 
     return fold(root, names)
+
+
+def bound_names(root: Node) -> set[str]:
+    return {node.name for node in walk(root) if node.op in QUANTIFIERS}
 
 
 def is_costly(root: Node) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TextIO
 
 from scoring.assertions.bounds import too_long
+from scoring.errors import NOT_UTF8
 from scoring.limits import LIMITS
 
 KINDS = {"P": "preconditions", "Q": "postconditions", "I": "loop invariants", "": "kind not given"}
@@ -26,7 +27,7 @@ def entry(place: str, text: str, point: str = "", kind: str = "") -> Entry:
     if len(text) > LIMITS.assertion_bytes + len("\r\n"):
         return Entry(place, text[:200], point, kind, str(too_long()))
     if "\ufffd" in text or "\0" in text:
-        return Entry(place, text[:200], point, kind, "this is not UTF-8 text. Save it as UTF-8.")
+        return Entry(place, text[:200], point, kind, NOT_UTF8)
     return Entry(place, text.strip(), point, kind)
 
 

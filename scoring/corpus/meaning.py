@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 from scoring.assertions.logic import Meaning, translate
-from scoring.assertions.tree import Node, fold, make, num, var
+from scoring.assertions.tree import Node, fold, make, num, var, with_args
 from scoring.corpus.entries import Entry
 from scoring.corpus.fingerprints import fingerprint
 from scoring.solver import LIGHT, solve
@@ -54,7 +54,7 @@ def _abstracted(tree: Node) -> tuple[Node, int]:
         elif node.op in OPAQUE:
             key = (node.op, node.value, *args)
         else:
-            return Node(node.op, tuple(args), node.value)
+            return with_args(node, args)
         stand_in = unknowns.setdefault(key, var(f"u{len(unknowns)}"))
         return make("!=", stand_in, 0) if node.op == "valid" else stand_in
 

@@ -10,7 +10,7 @@ from scoring.assertions.mistakes import did_you_mean, quoted
 from scoring.assertions.parsing import CONSTRUCTORS, Skeleton, parse, skeleton
 from scoring.assertions.stormbound import in_stormbound_terms
 from scoring.assertions.tree import CONDITIONS
-from scoring.errors import Refusal
+from scoring.errors import NOT_UTF8, Refusal
 
 BUILT_IN = ("published", "strict")
 RULE_FILE_BYTES = 64 * 1024
@@ -95,7 +95,7 @@ def load_rules(name_or_path: str) -> Rules:
     except FileNotFoundError:
         raise Refusal(f"no such rule file. The built-in rules are {' and '.join(BUILT_IN)}.", name) from None
     except UnicodeDecodeError:
-        raise Refusal("this is not UTF-8 text. Save it as UTF-8.", name) from None
+        raise Refusal(NOT_UTF8, name) from None
     except OSError as error:
         raise Refusal(f"cannot be read: {error.strerror}.", name) from None
     return read_rules(text, name)

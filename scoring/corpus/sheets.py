@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import TextIO
 
 from scoring.corpus.entries import Entry, bounded_lines, entry, kind_of
-from scoring.errors import Refusal
+from scoring.errors import NOT_UTF8, Refusal
 from scoring.limits import LIMITS
 
 SEPARATORS = ",;\t|"
@@ -99,7 +99,7 @@ def _layout(opening: Sequence[str], name: str) -> Layout:
     if readings:
         return max(readings, key=lambda reading: reading[0])[1]
     if any("\ufffd" in line or "\0" in line for line in opening):
-        raise Refusal("this is not UTF-8 text. Save it as UTF-8.", name)
+        raise Refusal(NOT_UTF8, name)
     raise Refusal(f'no column in the first {OPENING_LINES} lines is headed "assertion". Add that heading.', name)
 
 

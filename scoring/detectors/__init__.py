@@ -1,1 +1,1 @@
-"""The machines that players are measured against, one module each."""
+"""The machines that players are measured against, one module or package each."""

@@ -1,10 +1,9 @@
 """Polynomials over terms, and how to write one as a readable equation."""
 
 from collections.abc import Sequence
-from functools import reduce
 
-from scoring.assertions.tree import Node, make
-from scoring.detectors.formulas import equation
+from scoring.assertions.formulas import equation
+from scoring.assertions.tree import Node, product
 
 # An exponent for each variable.
 Monomial = tuple[int, ...]
@@ -29,4 +28,4 @@ def written(polynomial: Polynomial, variables: Sequence[Node], subject: int | No
 def product_of(monomial: Monomial, variables: Sequence[Node]) -> Node | None:
     """Powers are spelled out, because solvers reason about products far better than about `**`."""
     factors = [variable for variable, exponent in zip(variables, monomial, strict=True) for _ in range(exponent)]
-    return reduce(lambda left, right: make("*", left, right), factors) if factors else None
+    return product(factors) if factors else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from scoring.assertions.rebuilding import with_args
+from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope, at
 from scoring.assertions.tree import (
     FALSE,
@@ -17,8 +17,8 @@ from scoring.assertions.tree import (
     split,
     substitute,
     var,
+    with_args,
 )
-from scoring.detectors.formulas import spare_variables
 from scoring.detectors.protocol import Finding, Scene
 from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Store
 

@@ -1,15 +1,16 @@
 """States, runs and failures as players see them. Values are strings, since JavaScript rounds large integers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from scoring.assertions.scope import Scope, State, Value
 from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
+from scoring.judging.puzzle import Fact
 from scoring.level import Inputs, Level, Refutation, Row
 from scoring.programs.failures import Failure
 from scoring.programs.form import Assert
 
-_MOST_INPUTS = 200
+MOST_INPUTS = 200
 
 
 def shown_value(value: Value) -> str:
@@ -25,14 +26,12 @@ def shown_state(state: State, scope: Scope, formula: Node | None = None) -> dict
     return {column.name: shown_value(value) for column, value in pairs if not column.earlier or column.name in named}
 
 
-def in_words(state: dict[str, str], formula: Node) -> str:
-    named = free_names(formula)
-    words = ", ".join(f"{name} = {value or 'missing'}" for name, value in state.items() if name in named)
-    return words if len(words) < 200 else f"{words[:200]}…"
+def in_words(state: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value or 'missing'}" for name, value in state.items())
 
 
 def shown_inputs(inputs: Inputs) -> list[Json]:
-    return [{"name": name, "value": shown_value(value)} for name, value in inputs[:_MOST_INPUTS]]
+    return [{"name": name, "value": shown_value(value)} for name, value in inputs[:MOST_INPUTS]]
 
 
 def shown_row(row: Row, scope: Scope) -> Json:
@@ -75,3 +74,7 @@ def goal_parts(level: Level) -> list[Json]:
     code = level.program.code if level.program else ()
     parts = sorted({(each.line, each.text) for each in code if isinstance(each, Assert)})
     return [{"line": line, "text": text} for line, text in parts]
+
+
+def shown_facts(facts: Iterable[Fact]) -> list[Json]:
+    return [{"loop": each.loop, "detector": each.detector, "text": each.text, "proved": each.proved} for each in facts]

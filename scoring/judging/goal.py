@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from scoring.budget import Deadline
+from scoring.entailment import Status
 from scoring.judging.display import shown_failure, shown_refutation
 from scoring.judging.listing import listings_in_proof
-from scoring.judging.moves import Goal, Json, Status
+from scoring.judging.moves import Goal, Json
 from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Refutation

@@ -7,7 +7,6 @@ from typing import Any, Literal
 Json = dict[str, Any]
 Verdict = Literal["invalid", "false", "trivial", "detectable", "duplicate", "novel", "unproved", "undecided"]
 Goal = Literal["open", "proved", "refuted", "none"]
-Status = Literal["holds", "fails", "unknown"]
 
 
 @dataclass(frozen=True)

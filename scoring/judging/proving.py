@@ -7,12 +7,12 @@ from functools import cached_property
 
 from scoring.assertions.tree import split
 from scoring.budget import Deadline, OutOfTime
-from scoring.entailment import Hardness, hardness
+from scoring.entailment import Hardness, Status, hardness
 from scoring.judging import reasons
-from scoring.judging.display import shown_failure
+from scoring.judging.display import MOST_INPUTS, shown_failure
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import follows
-from scoring.judging.moves import Award, Judgement, Move, Status
+from scoring.judging.moves import Award, Judgement, Move
 from scoring.judging.points import bonus
 from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
@@ -23,8 +23,6 @@ from scoring.programs.failures import Failure
 from scoring.programs.prover import Prover
 from scoring.programs.search import Search
 from scoring.solver import LIGHT, NORMAL
-
-_MOST_INPUTS = 200
 
 
 class Proving:
@@ -105,7 +103,7 @@ class Proving:
             turn.outcome.changed = True
         if run is None or run.caught is None:
             return False
-        sighting = Sighting(claim.loop, run.caught[1], run.inputs[:_MOST_INPUTS], self.position.now)
+        sighting = Sighting(claim.loop, run.caught[1], run.inputs[:MOST_INPUTS], self.position.now)
         turn.tell_false(move.id, claim, sighting)
         turn.witness(sighting)
         return True

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.assertions.tree import Node
+from scoring.assertions.tree import Node, free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words
 from scoring.judging.moves import Json
@@ -15,6 +15,15 @@ UNDECIDED = "The solver could not settle this within its budget. An admin will l
 PROVED_BUT_UNDECIDED = "This is proved, but the solver could not tell whether it is new. An admin will look at it."
 
 
+def _cut(text: str) -> str:
+    return text if len(text) < 200 else f"{text[:200]}…"
+
+
+def _named_values(state: Json, formula: Node) -> str:
+    named = free_names(formula)
+    return _cut(in_words({name: value for name, value in state.items() if name in named}))
+
+
 def invalid(error: InvalidAssertion) -> str:
     return f"Column {error.column}: {error}"
 
@@ -22,7 +31,7 @@ def invalid(error: InvalidAssertion) -> str:
 def false(counterexample: Json | None, formula: Node) -> str:
     if counterexample is None:
         return "It does not hold on a hidden row. This level has revealed all the rows that it will."
-    values = in_words(counterexample["state"], formula)
+    values = _named_values(counterexample["state"], formula)
     reason = f"It does not hold when {values}." if values else "It never holds."
     inputs = [f"{each['name']} = {each['value'][:60]}" for each in counterexample["inputs"]]
     if not inputs:
@@ -33,7 +42,7 @@ def false(counterexample: Json | None, formula: Node) -> str:
 
 
 def _listed(texts: Sequence[str]) -> str:
-    return "; ".join(text if len(text) < 200 else f"{text[:200]}…" for text in texts[:6]) + ("; …" if texts[6:] else "")
+    return "; ".join(map(_cut, texts[:6])) + ("; …" if texts[6:] else "")
 
 
 def detectable(facts: Sequence[str]) -> str:
@@ -45,7 +54,7 @@ def duplicate(known: Sequence[str]) -> str:
 
 
 def unproved(failure: Json, formula: Node) -> str:
-    after = in_words(failure["after"], formula)
+    after = _named_values(failure["after"], formula)
     waits = "No run is known to break it, so it waits for another assertion to rule that state out."
     if failure["obligation"] == "entry":
         return f"Nothing proved so far shows that it holds when the loop starts, as with {after}. {waits}"

@@ -8,10 +8,9 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.assertions.tree import Node, free_names, split
 from scoring.budget import Deadline
-from scoring.entailment import Entailment, hardness
+from scoring.entailment import Entailment, Status, hardness
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
-from scoring.judging.moves import Status
 from scoring.programs.claims import Claim
 from scoring.solver import LIGHT, NORMAL
 

@@ -10,6 +10,9 @@ _BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda"})
 # Operators that bind less tightly than `&&`.
 _LOOSE = _BINDERS | {"||", "==>", "<==>", "?", "or", "implies", "iff", "forall", "for", "exists", *"⇒⟹→⇔⟺↔∨∀∃"}
 
+# The clauses of a contract that are read and not checked.
+UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
+
 Words = Sequence[str]
 
 

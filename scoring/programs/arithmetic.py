@@ -7,37 +7,27 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, FALSE, TRUE, Node, make, num, walk
+from scoring.assertions.operations import COMPARE, divide, remainder
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, FALSE, TRUE, Node, make, num, opposite, walk
 from scoring.integers import TYPES, IntegerType, Semantics
 
 INT, SIZE = TYPES["int"], TYPES["unsigned long"]
 
 Range = tuple[int, int] | None
 
-OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _PARTIAL = frozenset({"index", "sum", "fit", "fact", "**"})
-
-
-def _quotient(left: int, right: int) -> int:
-    return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": _quotient,
-    "%": lambda left, right: left - right * _quotient(left, right),
+    "/": divide,
+    "%": remainder,
     "&": operator.and_,
     "|": operator.or_,
     "xor": operator.xor,
-    ">>": operator.rshift,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
+    **COMPARE,
 }
 
 
@@ -75,11 +65,9 @@ def truth(node: Node) -> Node:
 
 def negation(node: Node) -> Node:
     node = truth(node)
-    if node.op in OPPOSITES:
-        return Node(OPPOSITES[node.op], node.args)
     if node.op in ("true", "false"):
         return FALSE if node == TRUE else TRUE
-    return truth(node.args[0]) if node.op == "!" else make("!", node)
+    return truth(opposite(node))
 
 
 def flag(condition: Node) -> Term:
@@ -172,8 +160,6 @@ class Arithmetic:
         return _wrapped(exact, exact.type)
 
     def unary(self, op: str, term: Term) -> Term:
-        if op == "!":
-            return flag(negation(term.node))
         term = self.convert(term, promoted(term.type))
         if op == "+":
             return term

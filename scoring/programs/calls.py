@@ -19,8 +19,7 @@ from scoring.programs.conventions import Role, role_of, undeclared_input_type
 from scoring.programs.declarations import Declarations
 from scoring.programs.draft import HALT, Item, Mark, jump_unless
 from scoring.programs.expressions import Place, has_effects, is_text, without_casts
-from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump, Store
-from scoring.programs.linking import expressions_of
+from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump, Store, expressions_of
 from scoring.programs.names import Frame
 from scoring.programs.syntax import Function, Unit
 

@@ -11,9 +11,20 @@ from typing import Any
 from scoring.assertions.evaluation import RUNTIME, python_source
 from scoring.assertions.tree import Node
 from scoring.limits import LIMITS
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Store
+from scoring.programs.form import (
+    Allocate,
+    Assert,
+    Assign,
+    Assume,
+    Branch,
+    Choose,
+    Head,
+    Jump,
+    Program,
+    Store,
+    successors,
+)
 from scoring.programs.guides import Site
-from scoring.programs.linking import successors
 
 FILE_NAME = "<program>"
 _NUMBERS = frozenset({"int", "var", "index", "+", "-", "*", "/", "%", "neg"})
@@ -136,7 +147,7 @@ class _Writer:
         arrays = [self.names[name] for name in head.variables if self.program.variables[name].is_array]
         state = "(" + "".join(f"{name}, " for name in names) + ")"
         copied = "(" + "".join(f"tuple({name}), " if name in arrays else f"{name}, " for name in names) + ")"
-        logged = "len(stores)" if any(each.is_array for each in self.program.variables.values()) else "0"
+        logged = "len(stores)" if self.program.has_arrays else "0"
         watching = [f" cells -= len({name})" for name in arrays] + [" if cells < 0: raise TooLarge"] * bool(arrays)
         return [
             f"if not steps: return 'limit', {position}",

@@ -5,9 +5,9 @@ from functools import reduce
 
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope, at
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, free_names, make, num, substitute, var
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, free_names, make, num, substitute, var, with_args
 from scoring.errors import InvalidAssertion, Refusal
-from scoring.programs.annotations import Annotation, Cells, Clause, Words, cells_in, conjuncts
+from scoring.programs.annotations import UNCHECKED, Annotation, Cells, Clause, Words, cells_in, conjuncts
 from scoring.programs.arithmetic import may_lack_value, truth
 from scoring.programs.bindings import Unsupported
 from scoring.programs.expressions import Expressions
@@ -18,7 +18,6 @@ from scoring.programs.syntax import Function
 
 VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
 RESULT = "__result"
-UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
 
 
 def in_our_notation(words: Words) -> str:
@@ -137,7 +136,7 @@ class Contracts(Expressions):
 
         def rename(node: Node, args: Sequence[Node]) -> Node:
             if node.op not in QUANTIFIERS:
-                return Node(node.op, tuple(args), node.value)
+                return with_args(node, args)
             fresh = f"{node.name}'{self.draft.label()}"
             return Node(node.op, (substitute(args[0], {node.name: var(fresh)}),), fresh)
 

@@ -14,7 +14,7 @@ from scoring.programs.bindings import ArrayType, Binding, Cell, Type, Typedef, U
 from scoring.programs.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.draft import ArraySite, Item, flattened
 from scoring.programs.expressions import Place, without_casts
-from scoring.programs.form import Allocate, Assign, Assume, Choose
+from scoring.programs.form import LENGTH_LABEL, Allocate, Assign, Assume, Choose
 from scoring.programs.literals import characters
 from scoring.programs.syntax import Function, Unit
 
@@ -25,7 +25,7 @@ _MAY_BE_NULL = Unsupported.construct("pointers that may be null")
 
 def length_label(array: str) -> str:
     """The label of the input that gives an array parameter its length, where nothing else does."""
-    return f"len({array})"
+    return f"{LENGTH_LABEL}{array})"
 
 
 class Declarations(Contracts):

@@ -11,13 +11,12 @@ from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
 from scoring.programs.bindings import Cell
-from scoring.programs.form import Assign, Branch, Head, Instruction, Jump, Variable
+from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, Variable
 
 MAX_HEADS = 200
 MAX_COLUMNS = 200
 # The label of the program's end, for `exit` and `abort`.
 HALT = 0
-TEMPORARY = "tmp."
 
 
 @dataclass(frozen=True)

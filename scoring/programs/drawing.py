@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from scoring.assertions.scope import State, Value
-from scoring.programs.form import Script
+from scoring.programs.form import LENGTH_LABEL, Script
 from scoring.programs.guides import Guide, Site
 
 _ATTEMPTS = 24
@@ -30,7 +30,7 @@ class Drawer:
             habits = self._habits.get(site.position) or self._form_habits(site)
             if site.coin is not None:
                 value = site.coin if self._wanted(site.guides[0], habits) is not False else 1 - site.coin
-            elif site.label.startswith("len("):
+            elif site.label.startswith(LENGTH_LABEL):
                 value = self._guided(site, self._length(), habits, others)
             else:
                 value = self._any(site, habits[2])
@@ -85,7 +85,9 @@ class Drawer:
 
     def _length(self) -> int:
         """Code that is given an array and no length for it usually takes one of the other inputs to be that."""
-        numbers = [value for site, value in self.taken if isinstance(value, int) and not site.label.startswith("len(")]
+        numbers = [
+            value for site, value in self.taken if isinstance(value, int) and not site.label.startswith(LENGTH_LABEL)
+        ]
         numbers = [each for each in numbers if 0 < each <= 4 * self._size + 64]
         kind = self._random.random()
         if not numbers or kind < 0.1:

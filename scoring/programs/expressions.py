@@ -10,8 +10,8 @@ from scoring.integers import IntegerType
 from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, SIZE, Term, constant, flag, may_lack_value, negation, size_of, truth
 from scoring.programs.bindings import ArrayType, Cell, Unsupported
-from scoring.programs.draft import TEMPORARY, Mark, jump_unless
-from scoring.programs.form import Assign, Choose, Jump, Store
+from scoring.programs.draft import Mark, jump_unless
+from scoring.programs.form import TEMPORARY, Assign, Choose, Jump, Store
 from scoring.programs.literals import characters, integer_literal
 from scoring.programs.names import Names
 from scoring.programs.syntax import descendants

@@ -10,10 +10,14 @@ arriving at their `Head` from before it. Running past the last instruction ends 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from scoring.assertions.scope import Scope, Value
 from scoring.assertions.tree import Node
 from scoring.integers import IntegerType, Semantics
+
+# How the names start of variables that the source does not have, and the labels of inputs that are an array's length.
+TEMPORARY, LENGTH_LABEL = "tmp.", "len("
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,26 @@ Instruction = Assign | Store | Choose | Allocate | Assume | Assert | Branch | Ju
 Script = Mapping[int, Sequence[Value]]
 
 
+def successors(code: Sequence[Instruction], position: int) -> tuple[int, ...]:
+    each = code[position]
+    if isinstance(each, Jump):
+        return (each.to,)
+    return (position + 1, each.otherwise) if isinstance(each, Branch) else (position + 1,)
+
+
+def expressions_of(instruction: Instruction) -> tuple[Node, ...]:
+    match instruction:
+        case Assign():
+            return (instruction.value,)
+        case Store():
+            return (instruction.index, instruction.value)
+        case Allocate():
+            return (instruction.length,)
+        case Assume() | Assert() | Branch():
+            return (instruction.condition,)
+    return ()
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     file: str
@@ -119,6 +143,10 @@ class Program:
     scopes: Mapping[int, Scope]
     # What was assumed in order to read the file, such as that arrays do not overlap.
     notices: tuple[str, ...] = ()
+
+    @cached_property
+    def has_arrays(self) -> bool:
+        return any(each.is_array for each in self.variables.values())
 
     def written_in(self, head: int) -> frozenset[str]:
         """The variables that the loop at this position may change."""

@@ -15,9 +15,20 @@ from scoring.assertions.scope import Column, Scope, State
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, FALSE, Node, free_names, make, split, substitute, var
 from scoring.integers import IntegerType
 from scoring.programs.arithmetic import negation
-from scoring.programs.draft import TEMPORARY
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Program
-from scoring.programs.linking import successors
+from scoring.programs.form import (
+    TEMPORARY,
+    Allocate,
+    Assert,
+    Assign,
+    Assume,
+    Branch,
+    Choose,
+    Head,
+    Instruction,
+    Jump,
+    Program,
+    successors,
+)
 
 # A run must meet an `assumed` condition. It has to meet one that `leads` to arrive at a loop, and one that `stays` to
 # make another pass. A `free` one only picks a branch.

@@ -74,7 +74,6 @@ class Interpreter:
     def __init__(self, program: Program) -> None:
         self.program, self.sites = program, sites_of(program)
         self._compiled = compile_program(program, self.sites)
-        self._has_arrays = any(each.is_array for each in program.variables.values())
 
     def run(
         self,
@@ -114,7 +113,7 @@ class Interpreter:
             _, _, iteration, _, state = journal.last[stopped_at.loop]
             row = Row(tuple(tuple(each) if isinstance(each, list) else each for each in state), 0, iteration)
             ending, caught = "limit", (stopped_at.loop, row)
-        rows, taken, made = journal.rows(self._has_arrays), drawer.taken, steps - left[0]
+        rows, taken, made = journal.rows(self.program.has_arrays), drawer.taken, steps - left[0]
         return Run(
             inputs=tuple([(site.label, value) for site, value in taken]),
             rows=rows,

@@ -1,13 +1,22 @@
 """A draft to flat code: labels become positions, and loops are checked to nest."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from scoring.assertions.tree import Node, free_names, num
+from scoring.assertions.tree import free_names, num
 from scoring.errors import Refusal
 from scoring.programs.arithmetic import negation
 from scoring.programs.draft import HALT, Draft, Mark, flattened
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Store
+from scoring.programs.form import (
+    Assign,
+    Assume,
+    Branch,
+    Choose,
+    Head,
+    Instruction,
+    Jump,
+    expressions_of,
+    successors,
+)
 
 MAX_INSTRUCTIONS = 20_000
 MAX_LOOP_DEPTH = 12
@@ -37,26 +46,6 @@ def link(draft: Draft) -> list[Instruction]:
     _nest_loops(code)
     _drop_unread_inputs(code)
     return code
-
-
-def successors(code: Sequence[Instruction], position: int) -> tuple[int, ...]:
-    each = code[position]
-    if isinstance(each, Jump):
-        return (each.to,)
-    return (position + 1, each.otherwise) if isinstance(each, Branch) else (position + 1,)
-
-
-def expressions_of(instruction: Instruction) -> tuple[Node, ...]:
-    match instruction:
-        case Assign():
-            return (instruction.value,)
-        case Store():
-            return (instruction.index, instruction.value)
-        case Allocate():
-            return (instruction.length,)
-        case Assume() | Assert() | Branch():
-            return (instruction.condition,)
-    return ()
 
 
 def _without_idle_jumps(items: Flat) -> Flat:

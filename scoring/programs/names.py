@@ -14,7 +14,7 @@ from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.errors import Refusal
-from scoring.integers import TYPES, IntegerType, Semantics
+from scoring.integers import TYPES, IntegerType, Semantics, type_named
 from scoring.programs import bindings
 from scoring.programs.arithmetic import INT, Arithmetic, Term, constant
 from scoring.programs.bindings import ArrayType, Binding, Cell, Type, Typedef, Unsupported
@@ -170,9 +170,7 @@ class Names(ABC):
             return bindings.FLOATS
         if words in (["void"], ["_Bool"]):
             return TYPES.get(words[0], bindings.VOID)
-        size = " ".join(word for word in words if word not in ("signed", "unsigned", "int")) or "int"
-        name = f"unsigned {size}" if "unsigned" in words else size
-        return TYPES.get(name) or Unsupported.construct(f"values of type {' '.join(words)}")
+        return type_named(words) or Unsupported.construct(f"values of type {' '.join(words)}")
 
     def _enum(self, node: c_ast.Enum) -> Type:
         tag = f"enum {node.name}"

@@ -56,21 +56,17 @@ class Obligations(Execution):
             self.forks.append(Fork(position, branch.line, both(*point.path), condition))
 
     def loop(self, position: int, head: Head, point: Point) -> None:
-        self.arrivals.append(Arrival("entry", head.loop, position, point, self._columns(head, point)))
+        self.arrivals.append(Arrival("entry", head.loop, position, point, self.columns(head, point)))
         body = self.program.code[position : head.end]
         resized = {each.target for each in body if isinstance(each, Allocate | Assign)}
         for name in sorted(self.program.written_in(position)):
             keeps_length = self.program.variables[name].is_array and name in point.values and name not in resized
             length = point.values[name].array.length if keeps_length else None
             point = point.setting(name, self.any_value(name, is_input=False, length=length))
-        self.cuts[position] = Cut(head.loop, both(*point.path), self._columns(head, point))
+        self.cuts[position] = Cut(head.loop, both(*point.path), self.columns(head, point))
         passed, surely = point.passed | {position}, point.surely_passed | {position}
         back = self.one_pass(
             position, head, replace(point, passed=passed, surely_passed=surely, last_head=integer(position))
         )
         if back is not None:
-            self.arrivals.append(Arrival("preserved", head.loop, position, back, self._columns(head, back)))
-
-    def _columns(self, head: Head, point: Point) -> Bindings:
-        columns = self.program.scopes[head.loop].columns
-        return {column.name: point.values[name] for column, name in zip(columns, head.variables, strict=True)}
+            self.arrivals.append(Arrival("preserved", head.loop, position, back, self.columns(head, back)))

@@ -9,8 +9,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.logic import assumed, broken
 from scoring.assertions.tree import Node, split
 from scoring.budget import Deadline
-from scoring.entailment import Entailment, by_parts, entail, every
-from scoring.judging.moves import Status
+from scoring.entailment import Entailment, Status, by_parts, entail, every
 from scoring.programs.claims import Claim, Exclusions
 from scoring.programs.failures import Failure, FailureReader
 from scoring.programs.form import Program

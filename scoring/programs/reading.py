@@ -14,8 +14,8 @@ from scoring.integers import IntegerType, Semantics
 from scoring.programs.columns import file_constants, scopes_of
 from scoring.programs.conventions import Role, role_of
 from scoring.programs.draft import ArraySite, LoopSite
-from scoring.programs.form import Head, Program
-from scoring.programs.linking import expressions_of, link
+from scoring.programs.form import Head, Program, expressions_of
+from scoring.programs.linking import link
 from scoring.programs.statements import Statements, runs_once
 from scoring.programs.syntax import Function, Unit, descendants
 

@@ -11,9 +11,8 @@ from scoring.assertions.scope import State
 from scoring.assertions.tree import FALSE, walk
 from scoring.level import Level, Loop, Refutation, Row
 from scoring.programs.compiling import stretch_starts
-from scoring.programs.form import Assert, Branch, Choose, Head, Program, Script
+from scoring.programs.form import Assert, Branch, Choose, Head, Program, Script, expressions_of
 from scoring.programs.interpreter import Interpreter, Run
-from scoring.programs.linking import expressions_of
 from scoring.programs.showing import arrange, cells_of
 from scoring.programs.unrolling import inputs_reaching
 
@@ -53,7 +52,7 @@ class _Sampler:
     def __init__(self, program: Program, seed: int) -> None:
         self.program, self.interpreter, self.random = program, Interpreter(program), Random(seed)
         self.hints = hints_of(program)
-        self.has_arrays = any(each.is_array for each in program.variables.values())
+        self.has_arrays = program.has_arrays
         # A pass through a long body takes longer.
         self.weight = 1 + max(each.end - at for at, each in enumerate(program.code) if isinstance(each, Head)) // 150
         self.runs: list[Run] = []

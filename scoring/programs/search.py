@@ -31,7 +31,6 @@ class Search:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.interpreter = Interpreter(program)
-        self._has_arrays = any(each.is_array for each in program.variables.values())
         self._guided = {place for place, site in self.interpreter.sites.items() if site.guides and site.coin is None}
         self._first_inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
 
@@ -47,7 +46,7 @@ class Search:
         # A large number in the assertion may be a count of passes, which only a long run can reach.
         steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
         largest = steps * 4
-        if self._has_arrays:
+        if self.program.has_arrays:
             steps, largest = _SHORT_RUN, _LONGEST_ARRAY
             hints = [each for each in hints if abs(each) <= largest]
         unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
@@ -77,8 +76,8 @@ class Search:
     def replay(self, script: Script) -> Run:
         return self.interpreter.run(script, steps=_LONG_RUN, keep=40)
 
-    def breaking_goal(self, deadline: Deadline, depths: Sequence[int] = (1, 4, 12)) -> Run | None:
-        for passes in depths:
+    def breaking_goal(self, deadline: Deadline) -> Run | None:
+        for passes in (1, 4, 12):
             script = inputs_breaking_goal(self.program, passes, NORMAL if passes < 2 else LIGHT)
             if script is not None and (run := self.replay(script)).refutation:
                 return run

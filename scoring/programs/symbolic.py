@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from scoring.assertions.logic import Meaning, assumed, broken, translate
+from scoring.assertions.logic import Bindings, Meaning, assumed, broken, translate
 from scoring.assertions.scope import Value
 from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Script, Store
 from scoring.solver import Model, mentions
@@ -106,6 +106,10 @@ class Execution(ABC):
         self.hazards: list[Hazard] = []
         self._waiting: dict[int, Point] = {}
         self._names = count()
+
+    def columns(self, head: Head, point: Point) -> Bindings:
+        columns = self.program.scopes[head.loop].columns
+        return {column.name: point.values[name] for column, name in zip(columns, head.variables, strict=True)}
 
     @abstractmethod
     def loop(self, position: int, head: Head, point: Point) -> None:

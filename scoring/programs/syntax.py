@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pycparser import c_ast, c_parser
 
 from scoring.errors import Refusal
-from scoring.programs.annotations import Annotation, Clause, read_annotation
+from scoring.programs.annotations import UNCHECKED, Annotation, Clause, read_annotation
 from scoring.programs.headers import TYPEDEFS
 from scoring.programs.preprocessing import CLOSE, OPEN, Preprocessed, Token, preprocess
 
@@ -25,7 +25,7 @@ _GNU_SPELLINGS = {
 }
 _ASSEMBLY = ("asm", "__asm", "__asm__")
 _ACTIVE_ATTRIBUTES = frozenset({"cleanup", "constructor", "destructor", "alias"})
-_CONTRACT = frozenset({"requires", "ensures", "assigns", "terminates", "decreases", "exits", "allocates", "frees"})
+_CONTRACT = frozenset({"requires", "ensures", *UNCHECKED})
 _PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 

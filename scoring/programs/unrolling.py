@@ -34,14 +34,12 @@ class Unrolling(Execution):
         self._arrivals[position].append(point.path)
 
     def loop(self, position: int, head: Head, point: Point) -> None:
-        columns = self.program.scopes[head.loop].columns
         back: Point | None = point
         for _ in range(self._passes + 1):
             if back is None:
                 break
             self.arrived(position, back)
-            values = {column.name: back.values[name] for column, name in zip(columns, head.variables, strict=True)}
-            self.visits[head.loop].append((both(*back.path), values))
+            self.visits[head.loop].append((both(*back.path), self.columns(head, back)))
             back = self.one_pass(position, head, back)
             if self._steps > _MOST_STEPS:
                 break
@@ -87,7 +85,7 @@ def inputs_breaking_goal(program: Program, passes: int, effort: int = NORMAL) ->
     return unrolling.inputs([both(*each.point.path, each.broken) for each in unrolling.hazards], effort)
 
 
-def inputs_breaking(program: Program, loop: int, formula: Node, passes: int, effort: int = LIGHT) -> Script | None:
+def inputs_breaking(program: Program, loop: int, formula: Node, passes: int) -> Script | None:
     unrolling = unrolled(program, passes)
     ways = [both(reached, broken(formula, values)) for reached, values in unrolling.visits.get(loop, ())]
-    return unrolling.inputs(ways, effort)
+    return unrolling.inputs(ways, LIGHT)

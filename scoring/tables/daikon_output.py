@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scoring.assertions.evaluation import checker
+from scoring.assertions.formulas import congruence, for_all, for_some, one_of, shifted, spare_variables
 from scoring.assertions.tree import Node, all_of, any_of, free_names, make, var
-from scoring.detectors.formulas import congruence, for_all, for_some, one_of, shifted, spare_variables
 from scoring.detectors.protocol import Finding
 from scoring.level import Level, Loop
 from scoring.tables.daikon_export import point_name

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from scoring.assertions.formulas import shifted
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import Node, make, num, var
-from scoring.detectors.formulas import shifted
 from scoring.tables.daikon_declarations import header_of, length_header
 from scoring.tables.daikon_export import exported_names
 from scoring.tables.names import usable_names

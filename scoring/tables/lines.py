@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from scoring.errors import Refusal
+from scoring.errors import NOT_UTF8, Refusal
 
 LONGEST_LINE = 16 * 1024 * 1024
 # A small gzip file can unpack to a thousand times its size.
@@ -23,10 +23,10 @@ def lines_of(path: Path) -> Iterator[str]:
                 if len(line) > LONGEST_LINE:
                     raise Refusal(f"this line is past the limit of {LONGEST_LINE >> 20} MiB", path.name, number)
                 if "\0" in line:
-                    raise Refusal("this is not UTF-8 text. Save it as UTF-8.", path.name, number)
+                    raise Refusal(NOT_UTF8, path.name, number)
                 yield line
     except UnicodeDecodeError:
-        raise Refusal("this is not UTF-8 text. Save it as UTF-8.", path.name) from None
+        raise Refusal(NOT_UTF8, path.name) from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise Refusal("this is not a complete gzip file", path.name) from None
     except OSError as error:

@@ -34,7 +34,7 @@ def program_of(slug):
 @cache
 def puzzle_of(slug):
     # Spacer gives up on arrays at once, and their facts need the usual time to be proved on a busy machine.
-    has_arrays = any(each.is_array for each in program_of(slug).variables.values())
+    has_arrays = program_of(slug).has_arrays
     with patch.object(LIMITS, "detector_seconds", LIMITS.detector_seconds if has_arrays else DETECTOR_SECONDS):
         return engine.prepare(sample_level(program_of(slug), slug))
 

@@ -25,10 +25,7 @@ class Command(LevelCommand):
         view = engine.Game(puzzle).view()
         return {
             "goal": "proved" if puzzle.machines_prove else view["goal"],
-            "facts": [
-                {"loop": fact.loop, "detector": fact.detector, "text": fact.text, "proved": fact.proved}
-                for fact in sorted(puzzle.facts, key=lambda fact: fact.loop)
-            ],
+            "facts": engine.shown_facts(sorted(puzzle.facts, key=lambda fact: fact.loop)),
             "detectors": [asdict(report) for report in puzzle.reports],
             "refutation": view["refutation"],
             "notices": puzzle.level.notices,

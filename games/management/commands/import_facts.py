@@ -6,6 +6,7 @@ from django.core.management.base import CommandError
 
 from games.management.stored import DatabaseCommand
 from games.services import daikon
+from scoring.errors import reading
 
 
 class Command(DatabaseCommand):
@@ -16,10 +17,8 @@ class Command(DatabaseCommand):
         parser.add_argument("file", metavar="FILE", type=Path)
 
     def handle(self, *args: Any, level: str, file: Path, **options: Any) -> None:
-        try:
+        with reading(file):
             printed = file.read_text(encoding="utf-8-sig")
-        except UnicodeDecodeError:
-            raise CommandError(f"{file} is not UTF-8 text. Give the text that Daikon printed.") from None
         count, left_out, report = daikon.import_facts(self.prepared_level(level), printed)
         for line in left_out:
             self.stdout.write(f"left out: {line}")

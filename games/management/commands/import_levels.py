@@ -11,6 +11,7 @@ from rich.progress import track
 from games.management.stored import DatabaseCommand
 from games.models import Level
 from games.services import importing, preparing
+from scoring.integers import SEMANTICS
 
 
 class Command(DatabaseCommand):
@@ -18,7 +19,7 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
-        parser.add_argument("--integers", choices=["math", "wrap", "checked"], default="math")
+        parser.add_argument("--integers", choices=SEMANTICS, default="math")
         parser.add_argument("--function", help="the function to start from, where that is not obvious")
         parser.add_argument("--practice", action="store_true", help="no points, and a separate pool for each player")
 

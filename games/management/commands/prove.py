@@ -5,12 +5,12 @@ from typing import Any
 from django.core.management.base import CommandError
 from rich.console import Console
 
-from games.management.playing import LevelCommand, assertions_from, in_words
+from games.management.playing import LevelCommand, assertions_from
 from scoring import engine
 from scoring.assertions.tree import Node
 from scoring.errors import InvalidAssertion
 from scoring.judging.board import read_at
-from scoring.judging.display import shown_failure
+from scoring.judging.display import in_words, shown_failure
 from scoring.judging.moves import Json
 from scoring.programs.export import export_acsl
 from scoring.programs.prover import Prover

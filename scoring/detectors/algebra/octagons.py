@@ -7,11 +7,11 @@ from math import gcd
 
 import numpy as np
 
+from scoring.assertions.formulas import congruence, shifted
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, make, var
 from scoring.budget import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, exact, has_points, magnitude, spread, stride
-from scoring.detectors.formulas import congruence, shifted
 
 _SMALL = 10
 _POINTS_ON_A_BOUND = 5

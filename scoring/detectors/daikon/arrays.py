@@ -6,6 +6,7 @@ from itertools import combinations, compress
 
 import numpy as np
 
+from scoring.assertions.formulas import equation, for_all, for_some, shifted
 from scoring.assertions.tree import Node, all_of, any_of, make, num
 from scoring.budget import Deadline
 from scoring.detectors.columns import Ragged, Vector, exact, has_points, magnitude, spread
@@ -15,7 +16,6 @@ from scoring.detectors.daikon.linear import relation
 from scoring.detectors.daikon.order import Order, gap, gap_by_bounds
 from scoring.detectors.daikon.slices import Slice, Span, spans
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Array, Found, Guess, Term, Terms
-from scoring.detectors.formulas import equation, for_all, for_some, shifted
 
 # Daikon takes an array to be free of duplicates by chance nine times in ten.
 _ROWS_FOR_NO_DUPLICATES = 44

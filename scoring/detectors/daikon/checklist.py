@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope
 from scoring.budget import Deadline
 from scoring.detectors.columns import View, views
@@ -12,7 +13,6 @@ from scoring.detectors.daikon.arrays import Arrays
 from scoring.detectors.daikon.linear import Linear
 from scoring.detectors.daikon.order import Order
 from scoring.detectors.daikon.terms import Found, Guess, Terms
-from scoring.detectors.formulas import spare_variables
 from scoring.detectors.protocol import Finding, Scene
 
 # For one loop. Each is checked on every row, and handed to the solver with every assertion.

@@ -12,11 +12,11 @@ from math import gcd
 import numpy as np
 from flint import fmpz_mat
 
+from scoring.assertions.formulas import congruence, equation
 from scoring.assertions.tree import Node
 from scoring.budget import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
-from scoring.detectors.formulas import congruence, equation
 
 _PRIME = (1 << 31) - 1
 _SUMMARY_ROWS = 2_000

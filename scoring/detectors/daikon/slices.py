@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from scoring.assertions.formulas import shifted
 from scoring.assertions.tree import Node, make, num
 from scoring.detectors.columns import Ragged, Vector
 from scoring.detectors.daikon.order import Order
 from scoring.detectors.daikon.terms import Array, Term
-from scoring.detectors.formulas import shifted
 
 # A term and an offset from it. None is the array's own start or end.
 Edge = tuple[Term, int] | None

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from scoring.assertions.formulas import shifted
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, make, num, var
 from scoring.budget import Deadline
 from scoring.detectors.columns import Ragged, Vector, View, distinct, spread
-from scoring.detectors.formulas import shifted
 
 # Daikon wants 99% confidence, and takes each row for the toss of a coin.
 ENOUGH_ROWS = 7

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from scoring.assertions.formulas import one_of
 from scoring.assertions.tree import Node, make
 from scoring.detectors.columns import always, stride
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, PRINTED_BOUNDS, Found, Guess, Term
-from scoring.detectors.formulas import one_of
 
 _MOST_LISTED = 3
 _ROWS_FOR_A_BOUND = 5

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from math import lcm
 
+from scoring.assertions import tree
+from scoring.assertions.formulas import total
 from scoring.assertions.tree import Node, fold, free_names, make
-from scoring.detectors.formulas import total
 
 # Variables, and whatever else is not a sum or a product, in a fixed order.
 Factors = tuple[Node, ...]
@@ -80,7 +80,7 @@ class Expansion:
 
 
 def product(factors: Factors) -> Node | None:
-    return reduce(lambda left, right: make("*", left, right), factors) if factors else None
+    return tree.product(factors) if factors else None
 
 
 def _order(atom: Node) -> str:

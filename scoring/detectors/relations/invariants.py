@@ -9,7 +9,7 @@ from flint import fmpz_mat
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import at
-from scoring.assertions.tree import Node, fold, free_names, make, num, substitute, var
+from scoring.assertions.tree import Node, fold, free_names, make, num, substitute, var, with_args
 from scoring.budget import Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.relations.expansion import Expansion, Factors, TooLarge, expand, product
@@ -156,7 +156,7 @@ def _tidied(formula: Node) -> Node:
     """With constants worked out, so that `f * fact(1 - 1) == 1 * fact(k - 1)` is `f == fact(k - 1)`."""
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        node = Node(node.op, tuple(args), node.value)
+        node = with_args(node, args)
         small = all(arg.op == "int" and 0 <= arg.number <= _LARGEST_WORKED_OUT for arg in args)
         if node.op == "fact" and small:
             return num(factorial(args[0].number))

@@ -1,10 +1,10 @@
 """The ways through a loop's body, each as what it does to the variables."""
 
-import operator
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
+from scoring.assertions.operations import COMPARE
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, Node, make, substitute, var
 from scoring.budget import Deadline
 from scoring.detectors.relations.expansion import Expansion, TooLarge, expand, without_offset
@@ -14,14 +14,7 @@ _MOST_PATHS = 256
 _LARGEST_EXPRESSION = 400
 _LARGEST_DIVISOR = 8
 _MOST_REMAINDERS = 2
-_TESTS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+
 
 # Each changed column's value after one pass, in terms of the columns before it. A name that is no column is unknown.
 Pass = Mapping[str, Expansion]
@@ -128,4 +121,4 @@ def _truth(condition: Node, known: Mapping[Node, Expansion]) -> bool | None:
             return op == "||"
         return None if None in parts or op not in ("&&", "||") else op == "&&"
     value = expand(make("-", *condition.args) if op in COMPARISONS else condition, known).constant
-    return None if value is None else bool(_TESTS.get(op, operator.ne)(value, 0))
+    return None if value is None else bool(COMPARE.get(op, COMPARE["!="])(value, 0))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import COMPARISONS, Node, fold, free_names, num, var, walk
+from scoring.assertions.tree import COMPARISONS, Node, fold, free_names, num, var, walk, with_args
 from scoring.errors import Refusal
 from scoring.programs.draft import LoopSite
 from scoring.programs.exporting.edits import Edits
@@ -60,7 +60,7 @@ def _assigned(reading: Reading, number: int) -> list[str]:
 def _with_known_lengths(formula: Node, site: LoopSite) -> Node:
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
         if node.op != "len":
-            return Node(node.op, tuple(args), node.value)
+            return with_args(node, args)
         name = site.earlier[args[0].name][1] if args[0].name in site.earlier else args[0].name
         cell = site.cells[name]
         if cell.length is not None:

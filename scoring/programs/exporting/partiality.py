@@ -6,7 +6,18 @@ so a proof that leant on such a fact needs it spelled out.
 
 from scoring.assertions.definedness import where_defined
 from scoring.assertions.ranges import bounds
-from scoring.assertions.tree import QUANTIFIERS, TRUE, Node, all_of, free_names, make, split, substitute, walk
+from scoring.assertions.tree import (
+    QUANTIFIERS,
+    TRUE,
+    Node,
+    all_of,
+    bound_names,
+    free_names,
+    make,
+    split,
+    substitute,
+    walk,
+)
 
 # Each quantifier doubles the facts.
 _MOST_QUANTIFIERS = 3
@@ -21,7 +32,7 @@ def spelled_out(formula: Node) -> list[Node]:
 
 
 def _is_plain(formula: Node) -> bool:
-    return not any(node.op in QUANTIFIERS for node in walk(formula))
+    return not bound_names(formula)
 
 
 def _with_real_witnesses(formula: Node) -> Node:

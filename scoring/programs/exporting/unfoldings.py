@@ -5,7 +5,7 @@ Given only a recursive definition, Z3 seldom finds the instance that a pass need
 
 from collections.abc import Collection, Iterable
 
-from scoring.assertions.tree import QUANTIFIERS, Node, free_names, make, walk
+from scoring.assertions.tree import Node, bound_names, free_names, make, walk
 
 _MOST_TERMS, _LARGEST = 8, 30
 
@@ -14,7 +14,7 @@ def unfoldings(invariants: Iterable[Node], changing: Collection[str]) -> list[No
     """`changing` names the columns that the loop writes."""
     terms: dict[Node, None] = {}
     for formula in invariants:
-        bound = {node.name for node in walk(formula) if node.op in QUANTIFIERS}
+        bound = bound_names(formula)
         for node in walk(formula):
             if node.op in ("**", "fact") and node.size <= _LARGEST and bound.isdisjoint(free_names(node)):
                 terms[node] = None

@@ -1,12 +1,11 @@
-"""Findings written the way a person would write them."""
+"""Formulas written the way a person would write them."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import reduce
 from itertools import chain, count
 from math import gcd
 
 from scoring.assertions.scope import Scope
-from scoring.assertions.tree import Node, any_of, make, num, split, var
+from scoring.assertions.tree import Node, any_of, make, num, product, split, var
 
 # A coefficient, and what it multiplies: None for the constant.
 Part = tuple[int, Node | None]
@@ -37,7 +36,7 @@ def _scaled(weight: int, term: Node | None) -> Node:
         return term
     first, *others = split(term, "*")
     factors = [make("neg", first), *others] if weight == -1 else [num(weight), first, *others]
-    return reduce(lambda left, right: make("*", left, right), factors)
+    return product(factors)
 
 
 def equation(parts: Sequence[Part], subject: int | None = None) -> Node:
