@@ -9,14 +9,14 @@ from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
-from django.utils.http import content_disposition_header
 
 from games.admin import showing
 from games.admin.pages import Record, address, badge, require, staff
 from games.models import Level, LevelData, Submission
-from games.services import importing, levels, proofs, rescoring
+from games.services import importing, levels, proofs, rescoring_requests
 from games.services.errors import Conflict
 from scoring.errors import Refusal
+from scoring.judging.puzzle import BASELINE, POOLED
 
 MOVES = {"publish": (levels.publish, "Published"), "retire": (levels.retire, "Retired")}
 SHOWN_PROVERS = 20
@@ -30,7 +30,7 @@ class LevelForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.state in (Level.State.READY, Level.State.RETIRED):
+        if self.instance.state in Level.PUBLISHED:
             # Players' links and other programs hold it by now.
             del self.fields["slug"]
 
@@ -99,7 +99,9 @@ class LevelAdmin(Record):
             return self._show(request, level, form)
         if step == "rescore":
             require(request.user.has_perm("games.add_rescoring"))
-            return redirect(address("rescoring_change", rescoring.request({}, level=level, by=staff(request)).pk))
+            return redirect(
+                address("rescoring_change", rescoring_requests.request({}, level=level, by=staff(request)).pk)
+            )
         require(self.has_change_permission(request))
         if step in MOVES:
             self._move(request, [level], step)
@@ -116,7 +118,7 @@ class LevelAdmin(Record):
     def _show(self, request: HttpRequest, level: Level, form: LevelForm) -> HttpResponse:
         data = LevelData.objects.only("source", "loops", "goal_parts", "facts").get(level=level)
         pool = level.pools.filter(player=None).defer("saved").first()
-        detectors = [each for each in level.reports if each["detector"] not in ("baseline", "pooled")]
+        detectors = [each for each in level.reports if each["detector"] not in (BASELINE, POOLED)]
         return self.render(
             request,
             "level",
@@ -143,5 +145,4 @@ class LevelAdmin(Record):
             return redirect(address("level_change", level.pk))
         if source is None:
             raise Http404
-        headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
-        return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)
+        return proofs.download(level, source)

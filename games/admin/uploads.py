@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from games.admin.pages import Record, address, badge, require, staff
 from games.models import Level, Upload
 from games.models.levels import Progress
-from games.services import importing
+from games.services import importing, uploads
 from scoring import engine
 
 # An upload passes through memory and the database. The command reads its files in place.
@@ -87,7 +87,7 @@ class UploadAdmin(Record):
             return self.render(request, "upload_form", "Upload a level", form=form)
         given = form.cleaned_data
         file, declarations = given.pop("file"), given.pop("declarations")
-        upload = importing.queue_upload(
+        upload = uploads.queue_upload(
             file.name,
             file.read(),
             importing.Options(**given, publish=False),

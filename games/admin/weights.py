@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from games.admin.pages import Page, Record, address, badge, require, staff
 from games.models import Rescoring, Weight
 from games.models.levels import Progress
-from games.services import rescoring, weights
+from games.services import rescoring, rescoring_requests, weights
 from scoring.detectors.registry import NO_MACHINE, default_weights
 from scoring.judging.moves import Json
 
@@ -26,7 +26,7 @@ class WeightsForm(forms.Form):
         for name, default in default_weights().items():
             label = "no detector" if name == NO_MACHINE else name
             self.fields[name] = forms.IntegerField(
-                label=label, min_value=0, max_value=1000, help_text=f"By default {default}."
+                label=label, min_value=0, max_value=weights.LARGEST, help_text=f"By default {default}."
             )
 
 
@@ -40,7 +40,7 @@ class WeightAdmin(Page):
         form = WeightsForm(request.POST or None, initial=weights.current())
         if not form.is_valid():
             return self.render(request, "weights", "Weights", form=form)
-        preview = rescoring.request(form.cleaned_data, dry_run=True, by=staff(request))
+        preview = rescoring_requests.request(form.cleaned_data, dry_run=True, by=staff(request))
         return redirect(address("rescoring_change", preview.pk))
 
 
@@ -76,7 +76,7 @@ class RescoringAdmin(Record):
         if request.method == "POST":
             require(may_apply)
             changes = {name: weight for name, weight in job.weights.items() if now.get(name, weight) != weight}
-            return redirect(address("rescoring_change", rescoring.request(changes, by=staff(request)).pk))
+            return redirect(address("rescoring_change", rescoring_requests.request(changes, by=staff(request)).pk))
         levels = rescoring.rescorable().filter(pk=job.level_id) if job.level_id else rescoring.rescorable()
         return self.render(
             request,

@@ -88,11 +88,14 @@ def level_to_play(slug: str) -> Level:
     return level
 
 
-def own_assertions(player: Player) -> QuerySet[Submission]:
+def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
+    """With all that `show_assertion` needs but `hide_source`."""
     bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
-    return player.submissions.annotate(
-        slug=F("level__slug"), hide_source=F("level__hide_source"), bonus=Coalesce(Subquery(bonus), 0)
-    )
+    return rows.annotate(slug=F("level__slug"), bonus=Coalesce(Subquery(bonus), 0))
+
+
+def own_assertions(player: Player) -> QuerySet[Submission]:
+    return to_show(player.submissions.annotate(hide_source=F("level__hide_source")))
 
 
 def show_assertion(submission: Any) -> Json:

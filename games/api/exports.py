@@ -2,18 +2,16 @@
 
 from typing import Any
 
-from django.db.models import Model
 from django.http import StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
-from games.api.reading import valid
+from games.api.reading import FileView, id_by_slug, valid
 from games.api.staff import SelectionQuery, StaffView
 from games.models import Level, Season, Submission
 from games.services import exporting, selecting
-from scoring.judging.moves import Json
 
 ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
 FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDIA_TYPES.values()}
@@ -27,21 +25,8 @@ class BoardQuery(PracticeQuery):
     season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
 
 
-def _chosen(query: Json, name: str, model: type[Model]) -> int | None:
-    if name not in query:
-        return None
-    found = model._default_manager.filter(slug=query[name]).values_list("pk", flat=True).first()
-    if found is None:
-        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
-    return found
-
-
-class ExportView(StaffView):
+class ExportView(FileView, StaffView):
     needs = {"GET": "games.view_export"}
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # The address says what the answer is, and an error is JSON, whatever the client asks for.
-        return super().perform_content_negotiation(request, force=True)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -62,7 +47,9 @@ class LeaderboardView(ExportView):
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """A whole leaderboard."""
         query = valid(BoardQuery, request.query_params)
-        records = exporting.leaderboard(_chosen(query, "level", Level), _chosen(query, "season", Season))
+        records = exporting.leaderboard(
+            id_by_slug(query, "level", Level.objects.all()), id_by_slug(query, "season", Season.objects.all())
+        )
         return exporting.download(records, ending)
 
 
@@ -71,4 +58,4 @@ class PracticeView(ExportView):
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """Who has proved each practice level."""
         query = valid(PracticeQuery, request.query_params)
-        return exporting.download(exporting.practice(_chosen(query, "level", Level)), ending)
+        return exporting.download(exporting.practice(id_by_slug(query, "level", Level.objects.all())), ending)

@@ -2,17 +2,16 @@
 
 from datetime import UTC, datetime, timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging
 from games.api.players import public_player
-from games.api.reading import valid, viewer
+from games.api.reading import id_by_slug, valid, viewer
 from games.models import Level, Season
 from games.models.players import name_key
 from games.services.ranking import Position, Ranking
@@ -60,18 +59,8 @@ def _position(cursor: str) -> Position:
 
 
 def _ranking(query: Json) -> Ranking:
-    # A retired level's points still count, so its leaderboard stays.
-    levels = Level.objects.filter(state__in=[Level.State.READY, Level.State.RETIRED])
-    return Ranking(_chosen(query, "level", levels), _chosen(query, "season", Season.objects.all()))
-
-
-def _chosen(query: Json, name: str, choices: QuerySet) -> int | None:
-    if name not in query:
-        return None
-    found = choices.filter(slug=query[name]).values_list("pk", flat=True).first()
-    if found is None:
-        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
-    return found
+    levels = Level.objects.filter(state__in=Level.PUBLISHED)
+    return Ranking(id_by_slug(query, "level", levels), id_by_slug(query, "season", Season.objects.all()))
 
 
 class LeaderboardView(APIView):

@@ -1,10 +1,7 @@
 """Reading levels. Where the source is hidden, so is all that quotes it: the goal, the facts and the refutation."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import exceptions, serializers
@@ -14,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes
-from games.api.reading import signed_in, valid, viewer
+from games.api.reading import FileView, signed_in, valid, viewer
 from games.models import Level, LevelData, Player, Pool, Prover
 from games.models.levels import Goal
 from games.models.players import visible
@@ -189,11 +186,7 @@ class ProversView(APIView):
         return Response(paging.page(request, query, rows, lambda found: ProverSerializer(found, many=True).data))
 
 
-class ProofView(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # The answer is text and an error is JSON, whichever of them the client asks for.
-        return super().perform_content_negotiation(request, force=True)
-
+class ProofView(FileView):
     @extend_schema(operation_id="proof", responses={(200, "text/plain"): OpenApiTypes.STR})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The level's source with the proof's invariants in ACSL, for Frama-C."""
@@ -206,5 +199,4 @@ class ProofView(APIView):
             raise exceptions.NotFound(f"The proof cannot be written as ACSL: {refusal}") from None
         if source is None:
             raise exceptions.NotFound("This level's goal has not been proved.")
-        headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
-        return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)
+        return proofs.download(level, source)

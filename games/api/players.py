@@ -185,7 +185,7 @@ class ProfileView(APIView):
     def get(self, request: Request, name: str) -> Response:
         """A player's public profile."""
         query, player = valid(paging.PageQuery, request.query_params), public_player(name)
-        public = {"level__state__in": [Level.State.READY, Level.State.RETIRED], "level__practice": False}
+        public = {"level__state__in": Level.PUBLISHED, "level__practice": False}
         novel = player.submissions.filter(verdict=Submission.Verdict.NOVEL, **public).select_related("level")
         novel = novel.exclude(review=Submission.Review.REJECTED)
         assertions = paging.page(request, query, novel, list, newest_first=True)

@@ -7,9 +7,11 @@ from typing import IO, Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.db.models import QuerySet
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
+from rest_framework.views import APIView
 
 from games.models import Player, Token
 from games.services import players
@@ -97,3 +99,19 @@ def address(request: Request) -> str:
         return str(client)
     # One IPv6 customer has a whole /64 to choose from.
     return str(client.ipv4_mapped or ipaddress.ip_network((int(client), 64), strict=False))
+
+
+def id_by_slug(query: Mapping[str, Any], name: str, choices: QuerySet) -> int | None:
+    """The record that a parameter of the query names, if the query has it."""
+    if name not in query:
+        return None
+    found = choices.filter(slug=query[name]).values_list("pk", flat=True).first()
+    if found is None:
+        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
+    return found
+
+
+class FileView(APIView):
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # The address says what the answer is, and an error is JSON, whatever the client asks for.
+        return super().perform_content_negotiation(request, force=True)

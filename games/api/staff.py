@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, OuterRef, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import F, QuerySet, Value
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import BasePermission
@@ -12,9 +11,9 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging
-from games.api.assertions import AssertionSerializer, show_assertion
+from games.api.assertions import AssertionSerializer, show_assertion, to_show
 from games.api.reading import Text, Whole, signed_in, valid, viewer
-from games.models import Award, Decision, Submission
+from games.models import Decision, Submission
 from games.services import reviewing, selecting
 from scoring.judging.moves import Json
 
@@ -90,11 +89,8 @@ ASSERTIONS_PAGE = paging.page_of(StaffAssertionSerializer)
 
 
 def _in_full(rows: QuerySet[Submission]) -> QuerySet[Submission]:
-    """What `show_assertion` needs. A hidden source is not hidden from staff."""
-    bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
-    return rows.annotate(
-        slug=F("level__slug"), name=F("player__username"), hide_source=Value(False), bonus=Coalesce(Subquery(bonus), 0)
-    )
+    """A hidden source is not hidden from staff."""
+    return to_show(rows).annotate(name=F("player__username"), hide_source=Value(False))
 
 
 def _show(submission: Any) -> Json:

@@ -33,6 +33,9 @@ class Level(models.Model):
         FAILED = "failed"
         RETIRED = "retired"
 
+    # A retired level takes no submissions, but its points, its leaderboard and its slug stay.
+    PUBLISHED = (State.READY, State.RETIRED)
+
     class Kind(models.TextChoices):
         PROGRAM = "program"
         TABLE = "table"

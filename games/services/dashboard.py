@@ -104,7 +104,7 @@ def _periods(days: dict[date, Counter[str]]) -> tuple[str, Shares]:
 
 def proved_levels() -> dict[str, list[Level]]:
     """The published levels that have a goal and give points, by who proves them."""
-    published = Level.objects.filter(state__in=[Level.State.READY, Level.State.RETIRED], practice=False)
+    published = Level.objects.filter(state__in=Level.PUBLISHED, practice=False)
     levels: Iterable[Level] = published.exclude(goal=Goal.NONE).defer("reports", "notices", "hint").order_by("slug")
     groups: dict[str, list[Level]] = {name: [] for name in PROVED_BY}
     for level in levels:

@@ -2,21 +2,17 @@
 
 import hashlib
 import re
-import tempfile
 import uuid
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path, PurePath
 
-from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import F
 from django.utils.text import slugify
 
-from games.models import Level, LevelData, Player, Upload
-from games.models.levels import Progress
-from games.services import locks, preparing, waking
+from games.models import Level, LevelData, Upload
+from games.services import locks
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.integers import Semantics
@@ -149,60 +145,3 @@ def _place(level: Level, options: Options) -> Imported:
             Level.objects.filter(pk=earlier.pk).update(state=Level.State.RETIRED)
     level.save()
     return Imported(level, "added", note)
-
-
-def queue_upload(
-    name: str,
-    content: bytes,
-    options: Options,
-    *,
-    declarations: bytes = b"",
-    origin: str = "",
-    uploaded_by: Player | None = None,
-) -> Upload:
-    """Leave a file for a worker to import. Its levels appear in `upload.levels`, or the cause in `upload.error`."""
-    name = PurePath(name).name
-    upload = Upload.objects.create(
-        name=name,
-        content=content,
-        declarations=declarations,
-        options=asdict(options),
-        origin=origin or f"upload:{uuid.uuid4()}",
-        digest=digest_of(name, hashlib.sha256(content).hexdigest(), options),
-        uploaded_by=uploaded_by,
-    )
-    waking.background()
-    return upload
-
-
-def read_next_upload() -> bool:
-    """Whether there was one."""
-    with locks.hold(locks.UPLOADS) as held:
-        upload = Upload.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
-        if upload is None:
-            return False
-        stored = Upload.objects.filter(pk=upload.pk)
-        stored.update(attempts=F("attempts") + 1)
-        try:
-            if upload.attempts >= preparing.MAX_ATTEMPTS:
-                raise Refusal(preparing.PAST_THE_LIMIT)
-            known = [each.level.slug for each in _read(upload) if each.change == "unchanged"]
-        except DatabaseError:
-            raise
-        except Exception as error:
-            if isinstance(error, Refusal):
-                error.file = PurePath(error.file).name
-            stored.update(state=Progress.FAILED, error=preparing.explain(error))
-        else:
-            note = f"Already imported as {', '.join(known)}." if known else ""
-            stored.update(state=Progress.DONE, content=b"", declarations=b"", error=note)
-        return True
-
-
-def _read(upload: Upload) -> list[Imported]:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / upload.name
-        path.write_bytes(upload.content)
-        if upload.declarations:
-            path.with_name(re.sub(r"(?i)\.dtrace(\.gz)?$", "", path.name) + ".decls").write_bytes(upload.declarations)
-        return import_file(path, Options(**upload.options), upload.origin, upload)

@@ -7,8 +7,8 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from games.models import Level, Pool, Rescoring, Submission, Upload
-from games.models.levels import Progress
+from games.models import Pool, Submission
+from games.services import background
 
 
 class ServiceCollector(Collector):
@@ -20,15 +20,10 @@ class ServiceCollector(Collector):
         yield GaugeMetricFamily("loopwright_queue_depth", "Submissions that await a verdict.", queue["depth"])
         yield GaugeMetricFamily("loopwright_queue_age_seconds", "How long the oldest of them has waited.", age)
 
-        slow_work = (
-            Level.objects.filter(state=Level.State.PREPARING),
-            Upload.objects.filter(state=Progress.WAITING),
-            Rescoring.objects.filter(state=Progress.WAITING),
-        )
         yield GaugeMetricFamily(
             "loopwright_background_depth",
             "Levels, uploads and rescorings that await the background worker.",
-            sum(each.count() for each in slow_work),
+            sum(each.count() for each in background.waiting()),
         )
 
         # A gauge, since a verdict can be revised.

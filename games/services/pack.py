@@ -7,7 +7,7 @@ from pathlib import Path
 
 from games.models import Level, Upload
 from games.models.levels import Progress
-from games.services import importing
+from games.services import importing, uploads
 from games.services.importing import Options
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
@@ -58,6 +58,6 @@ def queue_pack(folder: Path) -> int:
     for path, options in read_pack(folder).items():
         content = path.read_bytes()
         if importing.digest_of(path.name, hashlib.sha256(content).hexdigest(), options) not in known:
-            importing.queue_upload(path.name, content, options, origin=f"pack:{path.stem}")
+            uploads.queue_upload(path.name, content, options, origin=f"pack:{path.stem}")
             queued += 1
     return queued

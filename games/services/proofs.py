@@ -4,6 +4,9 @@ import json
 from functools import lru_cache
 from uuid import UUID
 
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+
 from games.models import Level, Player, Pool
 from games.models.players import visible
 from games.services import preparing
@@ -29,3 +32,8 @@ def annotated_source(level: Level, pool: Pool) -> str | None:
 def _export(level_id: int, stamp: UUID, invariants: str, credits: tuple[str, ...]) -> str:
     by_loop = {int(loop): texts for loop, texts in json.loads(invariants).items()}
     return engine.export_proof(preparing.sampled_level(level_id), by_loop, list(credits))
+
+
+def download(level: Level, source: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
+    return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)

@@ -3,17 +3,15 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from heapq import merge
 from itertools import chain
 
-from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from games.models import Award, Decision, Level, LevelData, Player, Pool, Reliance, Rescoring, Submission
-from games.models.levels import Progress
+from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Submission
 from games.services import locks, pools, preparing, recording, waking, weights
 from games.services.ledger import Ledger, Step
 from scoring import engine
@@ -186,47 +184,3 @@ class Swap:
             Level.objects.filter(pk=level.pk).update(**summary)
             LevelData.objects.filter(level=level).update(**data)
         recording.store_awards(level, self.awards)
-
-
-@transaction.atomic
-def request(
-    changes: Mapping[str, int], *, level: Level | None = None, dry_run: bool = False, by: Player | None = None
-) -> Rescoring:
-    """Leave the work for the background worker. Unless it is a dry run, the changed weights are saved now."""
-    chosen = weights.with_changes(changes)
-    if not dry_run:
-        weights.save(changes)
-    waking.background()
-    return Rescoring.objects.create(level=level, weights=chosen, dry_run=dry_run, requested_by=by)
-
-
-def continue_next() -> bool:
-    """Replay one more level of the oldest request. Gives whether there was a request."""
-    with locks.hold(locks.RESCORING) as held:
-        job = Rescoring.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
-        if job is None:
-            return False
-        left = rescorable().filter(pk__gt=job.done_up_to)
-        level = (left.filter(pk=job.level_id) if job.level_id else left).first()
-        if level is None:
-            job.state = Progress.FAILED if job.error else Progress.DONE
-        else:
-            Rescoring.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1)
-            _continue(job, level)
-            job.done_up_to, job.attempts = level.pk, 0
-        job.save()
-        return True
-
-
-def _continue(job: Rescoring, level: Level) -> None:
-    try:
-        if job.attempts >= preparing.MAX_ATTEMPTS:
-            raise Refusal(preparing.PAST_THE_LIMIT)
-        report = rescore(level, job.weights, dry_run=job.dry_run)
-    except (DatabaseError, recording.Overtaken):
-        raise
-    except Exception as error:
-        job.error += f"{level.slug}: {preparing.explain(error)}\n"
-    else:
-        if report.changed:
-            job.reports.append(asdict(report))

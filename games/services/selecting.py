@@ -10,10 +10,11 @@ from django.db.models.functions import Cast
 from games.models import Level, Player, Submission
 from games.models.players import name_key
 from scoring.detectors.registry import DETECTORS
+from scoring.judging.puzzle import POOLED
 
 Verdict = Submission.Verdict
 
-DETECTOR_NAMES = [*DETECTORS, "pooled"]
+DETECTOR_NAMES = [*DETECTORS, POOLED]
 REVIEWS = {"accepted": Q(review="accepted"), "rejected": Q(review="rejected"), "none": Q(review="")}
 PLAYS = ("ranked", "practice")
 # Shape would have refused a real finding, or paid for what is worth nothing.

@@ -8,6 +8,8 @@ from games.models import Weight
 from games.services.errors import Conflict
 from scoring.detectors.registry import default_weights
 
+LARGEST = 1_000
+
 
 def current() -> dict[str, int]:
     chosen = dict(Weight.objects.values_list("detector", "weight"))
@@ -19,8 +21,8 @@ def with_changes(changes: Mapping[str, int]) -> dict[str, int]:
     for name, weight in changes.items():
         if name not in weights:
             raise Conflict(f'There is no detector "{name}". Weights are for: {", ".join(weights)}.')
-        if not 0 <= weight <= 1000:
-            raise Conflict(f"The weight of {name} is {weight}. It must be from 0 to 1000.")
+        if not 0 <= weight <= LARGEST:
+            raise Conflict(f"The weight of {name} is {weight}. It must be from 0 to {LARGEST}.")
     return weights | dict(changes)
 
 

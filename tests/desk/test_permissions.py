@@ -9,7 +9,7 @@ from django.utils import timezone
 from config.environment import Rate
 from games.api.urls import urlpatterns
 from games.models import Award, Decision, Level, Player, Rescoring, Season, Standing, Submission
-from games.services import importing, rescoring, reviewing
+from games.services import importing, rescoring_requests, reviewing, uploads
 from tests.desk.staff import PASSWORD, Staff
 
 REVIEWING = {"submission", "queue", "decision"}
@@ -19,8 +19,8 @@ REVIEWING = {"submission", "queue", "decision"}
 def pages(proved_cubes, boss):
     """Every page of every model in the admin, with the id of a real record where it takes one."""
     Season.objects.create(slug="now", name="Now", starts_at=timezone.now())
-    importing.queue_upload("a.c", b"", importing.Options())
-    rescoring.request({}, dry_run=True)
+    uploads.queue_upload("a.c", b"", importing.Options())
+    rescoring_requests.request({}, dry_run=True)
     reviewing.reject(Submission.objects.all()[:1], boss.player)
     admin.autodiscover()
     found = []

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from games.models import Level, Upload
-from games.services import background, importing, pack
+from games.services import background, importing, pack, uploads
 from scoring.errors import Refusal
 from tests.service.fixtures import LEVELS
 from tests.tables.files import declared, sample
@@ -77,8 +77,8 @@ def test_a_changed_file_replaces_its_level_only_until_someone_has_played(ada, tm
 
 
 def test_a_worker_makes_a_draft_of_an_upload_or_says_why_not(db):
-    good = importing.queue_upload("pairs.csv", TABLE.encode(), importing.Options(publish=False))
-    bad = importing.queue_upload("bad.c", b"int main( {", importing.Options())
+    good = uploads.queue_upload("pairs.csv", TABLE.encode(), importing.Options(publish=False))
+    bad = uploads.queue_upload("bad.c", b"int main( {", importing.Options())
     finish_background_work()
     bad.refresh_from_db()
     assert [each.state for each in good.levels.all()] == ["draft"]

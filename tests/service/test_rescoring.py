@@ -3,7 +3,7 @@ import io
 from django.core.management import call_command
 
 from games.models import Award, Prover, Standing, Submission
-from games.services import background, rescoring, weights
+from games.services import background, rescoring, rescoring_requests, weights
 from tests.service.fixtures import CUBE, FIRST
 
 ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}
@@ -24,12 +24,12 @@ def test_rescoring_with_unchanged_settings_changes_nothing(proved_cubes, ada):
 
 def test_a_dry_run_says_what_the_real_one_then_does(proved_cubes, ada):
     before = stored()
-    dry = rescoring.request(ONLY_WHAT_NO_MACHINE_FINDS, dry_run=True)
+    dry = rescoring_requests.request(ONLY_WHAT_NO_MACHINE_FINDS, dry_run=True)
     while background.waits():
         background.work()
     assert (stored(), weights.current()["algebra"]) == (before, 1)
 
-    real = rescoring.request(ONLY_WHAT_NO_MACHINE_FINDS)
+    real = rescoring_requests.request(ONLY_WHAT_NO_MACHINE_FINDS)
     while background.waits():
         background.work()
     dry.refresh_from_db()
