@@ -11,7 +11,6 @@ import argparse
 import json
 import random
 import time
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
@@ -24,8 +23,8 @@ from benchmarks import load
 from benchmarks.crowd import MIX, Attempt, Crowd, stages_of
 from benchmarks.deployment import Deployment, deployment
 from tests.end_to_end.launcher import wait_until
+from tests.pack.levels import FOLDER, SOLUTIONS
 
-ROOT = Path(__file__).resolve().parent.parent
 SUBMISSIONS, PLAYERS, TARGET_SECONDS = 48_244, 7_000, 480
 CONNECTIONS = 16
 
@@ -38,7 +37,7 @@ def main() -> None:
     parser.add_argument("--paced", type=int, default=6_000, help="submissions in the latency run")
     parser.add_argument("--rate", type=float, default=SUBMISSIONS / TARGET_SECONDS / 2, help="of them a second")
     parser.add_argument("--empty", type=int, default=10_000, help="requests in the baseline")
-    parser.add_argument("--pack", type=Path, default=ROOT / "games" / "pack")
+    parser.add_argument("--pack", type=Path, default=FOLDER)
     options = parser.parse_args()
 
     with deployment() as deployed:
@@ -70,8 +69,7 @@ def _crowd(pack: Path, cache: Path) -> Crowd:
         level.slug: stages_of(level.slug, level.practice, puzzle_of(level), level.pools.get().view)
         for level in load_pack(pack, cache)
     }
-    tables = tomllib.loads((ROOT / "tests" / "pack" / "solutions.toml").read_text(encoding="utf-8"))
-    return Crowd(levels, {slug: table["solution"] for slug, table in tables.items()})
+    return Crowd(levels, {slug: table["solution"] for slug, table in SOLUTIONS.items()})
 
 
 def _register(count: int) -> list[str]:

@@ -25,6 +25,7 @@ from scoring.engine import load_levels, prepare
 from scoring.errors import Refusal
 from scoring.judging.implication import implied
 from scoring.judging.match import Match
+from scoring.judging.moves import aimed
 from scoring.level import Level, Loop, Row
 from scoring.tables.daikon_declarations import declaration, header_of, records
 from scoring.tables.daikon_output import Translator, sections_of
@@ -113,8 +114,8 @@ def nla(data: Path, sets: Path) -> Iterator[str]:
     found = lines = 0
     for path, assertions in known_invariants(sets, "nla", data / "nla-invariants.jsonl"):
         puzzle = prepare(load_levels(path)[0])
-        for number, _, text in (assertion.partition(": ") for assertion in assertions):
-            loop = next(loop for loop in puzzle.level.loops if loop.number == int(number))
+        for number, text in map(aimed, assertions):
+            loop = next(loop for loop in puzzle.level.loops if loop.number == number)
             facts = [fact.formula for fact in puzzle.facts if (fact.detector, fact.loop) == ("algebra", loop.number)]
             answer = implied(loop.scope, facts, read(text, loop.scope))
             found, lines = found + (answer is True), lines + 1

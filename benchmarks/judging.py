@@ -17,6 +17,7 @@ from pathlib import Path
 import z3
 
 from benchmarks import sets
+from benchmarks.load import percentiles
 from scoring import engine
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
@@ -75,11 +76,6 @@ def with_new_solvers(obligations: Obligations, loop: Loop, text: str) -> float:
     return time.perf_counter() - started
 
 
-def milliseconds(seconds: Sequence[float]) -> str:
-    high = statistics.quantiles(seconds, n=20)[-1] if len(seconds) > 1 else seconds[0]
-    return f"median {statistics.median(seconds) * 1000:.1f} ms, 95th percentile {high * 1000:.1f} ms"
-
-
 def measure_engine(paths: Sequence[Path]) -> dict[Path, list[str]]:
     preparing, ours, theirs, verdicts, played = [], [], [], Counter[str](), {}
     for seed, path in enumerate(paths):
@@ -95,9 +91,9 @@ def measure_engine(paths: Sequence[Path]) -> dict[Path, list[str]]:
             ours.append(time.perf_counter() - started)
             verdicts[match.judgements[move.id].verdict] += 1
         theirs += [with_new_solvers(obligations, loop, text) for text in played[path]]
-    print(f"Preparing {len(paths)} levels, all detectors: {milliseconds(preparing)}")
-    print(f"{len(ours)} verdicts, {dict(verdicts)}: {milliseconds(ours)}")
-    print(f"Three new solvers: {milliseconds(theirs)}")
+    print(f"Preparing {len(paths)} levels, all detectors: {percentiles(preparing)}")
+    print(f"{len(ours)} verdicts, {dict(verdicts)}: {percentiles(ours)}")
+    print(f"Three new solvers: {percentiles(theirs)}")
     print(f"Ratio of medians: {statistics.median(theirs) / statistics.median(ours):.1f}")
     return played
 
@@ -115,8 +111,8 @@ def measure_service(played: dict[Path, list[str]]) -> None:
                 started = time.perf_counter()
                 player.get("seasons/")
                 probes.append(time.perf_counter() - started)
-    print(f"Submit to verdict on the idle embedded service, polling every 20 ms: {milliseconds(waits)}")
-    print(f"A plain GET on the same service: {milliseconds(probes)}")
+    print(f"Submit to verdict on the idle embedded service, polling every 20 ms: {percentiles(waits)}")
+    print(f"A plain GET on the same service: {percentiles(probes)}")
 
 
 def main() -> None:

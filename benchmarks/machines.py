@@ -14,6 +14,7 @@ from benchmarks import sets
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.judging.match import Match
+from scoring.judging.moves import aimed
 
 
 def attempt(path: Path) -> tuple[str, float, list[str]]:
@@ -46,7 +47,7 @@ def report_goals(name: str, paths: list[Path], pool: ProcessPoolExecutor, verbos
 def play_known(case: tuple[Path, list[str]]) -> list[tuple[str, str]]:
     path, assertions = case
     match = Match(engine.prepare(engine.load_levels(path)[0]))
-    moves = [match.play(text, int(loop)) for loop, _, text in (each.partition(":") for each in assertions)]
+    moves = [match.play(text, loop) for loop, text in map(aimed, assertions)]
     return [(f"{path.name} {move.loop}:{move.text}", match.judgements[move.id].verdict) for move in moves]
 
 
@@ -77,6 +78,8 @@ def main() -> None:
                 report_known(
                     sets.sample(sets.known_invariants(options.sets, name, options.nla_invariants), options.sample), pool
                 )
+            else:
+                print("NLA is skipped: give --nla-invariants.")
 
 
 if __name__ == "__main__":

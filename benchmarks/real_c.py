@@ -39,11 +39,12 @@ from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.moves import Move
 from scoring.level import Level, Refutation
 from scoring.limits import LIMITS
-from scoring.programs.export import export_acsl, frama_c_command
+from scoring.programs.export import export_acsl
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.prover import Proof, Prover
 from scoring.programs.sampling import sample_level
 from scoring.programs.search import Search
+from tests.frama_c import frama_c_command
 
 T = TypeVar("T")
 PARTS = ("imports", "proofs", "verdicts", "exports")
@@ -131,7 +132,7 @@ def check_export(path: Path, program: Program, proof: Proof) -> Result:
         done = subprocess.run(
             [command[0], *ONLY_WP, *command[1:-1], saved], capture_output=True, text=True, check=False
         )
-    counts, seconds = re.search(r"Proved goals: *(\d+) / (\d+)", done.stdout), time.perf_counter() - start
+    counts, seconds = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout), time.perf_counter() - start
     if done.returncode or counts is None:
         return Result(path, "not read", " ".join((done.stdout + done.stderr).split())[-300:], seconds)
     if counts[1] == counts[2]:
@@ -217,14 +218,14 @@ def main() -> None:
 
         if "imports" in parts:
             for name in sets.SETS:
-                report(f"(1) {name}", each(import_one, sets.programs(options.sets, name)))
+                report(f"imports: {name}", each(import_one, sets.programs(options.sets, name)))
         proofs = []
         if {"proofs", "exports"} & set(parts):
             work = partial(prove_one, negate="proofs" in parts, export="exports" in parts)
             proofs = each(work, sets.known_invariants(options.sets, "loopy", options.invariants))
         if "proofs" in parts:
-            report("(2) Loopy's invariant sets", [found["proofs"] for found in proofs])
-            report("(2) with one clause negated", [found["negated"] for found in proofs if "negated" in found])
+            report("proofs: Loopy's invariant sets", [found["proofs"] for found in proofs])
+            report("proofs: with one clause negated", [found["negated"] for found in proofs if "negated" in found])
         if "verdicts" in parts:
             safe = sets.invbench_verdicts(options.sets)
             for wanted in (False, True):
@@ -232,11 +233,11 @@ def main() -> None:
                     (path, wanted) for path in sets.programs(options.sets, "invbench") if safe[path.name] == wanted
                 ]
                 report(
-                    f"(3) InvBench's {str(wanted).lower()} programs",
+                    f"verdicts: InvBench's {str(wanted).lower()} programs",
                     each(partial(judge_one, thorough=options.thorough), chosen),
                 )
         if "exports" in parts:
-            report("(4) exports given to Frama-C", [found["exports"] for found in proofs if "exports" in found])
+            report("exports: given to Frama-C", [found["exports"] for found in proofs if "exports" in found])
 
 
 if __name__ == "__main__":

@@ -40,11 +40,6 @@ def export_acsl(
         raise Refusal(refusal.cause, program.file, refusal.line) from refusal
 
 
-def frama_c_command(export: str) -> list[str]:
-    """The command that an export's first comment gives. Its last word is the file's name."""
-    return shlex.split(next(line for line in export.splitlines() if line.startswith("     frama-c ")))
-
-
 def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits: Sequence[str], name: str) -> str:
     program, unit, edits = reading.program, reading.unit, Edits(reading.unit)
     includes = stand_ins.includes(reading, edits)

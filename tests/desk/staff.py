@@ -8,11 +8,9 @@ from django.contrib.auth.models import Group, Permission
 from django.test import Client as Browser
 
 from games.models import Player, Submission
-from games.services import background
-from tests.service.fixtures import Client
+from tests.service.fixtures import Client, drain_background
 
 # On the squares level, true and new.
-AREA = "area == side*side + 3*side"
 PASSWORD = "a long password"
 
 
@@ -47,8 +45,7 @@ class Staff(Client):
 
 
 def work():
-    while background.waits():
-        background.work()
+    drain_background()
 
 
 def scored(level, player, verdict="unproved", text="side >= 0", **fields):

@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.desk.staff import AREA, scored
-from tests.service.fixtures import CUBE
+from tests.desk.staff import scored
+from tests.service.fixtures import AREA, CUBE
 
 
 @pytest.fixture

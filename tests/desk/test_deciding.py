@@ -2,8 +2,8 @@ import pytest
 
 from games.models import Award, Decision, Submission
 from games.services import reviewing
-from tests.desk.staff import AREA, scored
-from tests.service.fixtures import CUBE, drain
+from tests.desk.staff import scored
+from tests.service.fixtures import AREA, CUBE, drain
 
 
 def board(nobody):

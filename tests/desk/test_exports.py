@@ -1,9 +1,8 @@
 import pytest
-from jsonschema import Draft202012Validator
 
-from tests.desk.staff import AREA, body, csv_rows, json_rows
-from tests.service.fixtures import CUBE, FIRST
-from tests.service.test_schema import closed
+from tests.desk.staff import body, csv_rows, json_rows
+from tests.service.fixtures import AREA, CUBE, FIRST
+from tests.service.schema import assert_fit_schema
 
 
 def test_exported_assertions_say_what_the_api_says(proved_cubes, ada, boss):
@@ -64,8 +63,4 @@ def test_staff_answers_have_exactly_the_fields_of_the_schema(squares, ada, boss)
         ("staff/decisions/", boss.get("staff/decisions/")),
         ("staff/queue/", ada.get("staff/queue/")),
     ]
-    schema = closed(boss.get("schema/", format="json").json())
-    for route, answer in answers:
-        operation = schema["paths"][f"/api/v1/{route}"][answer.request["REQUEST_METHOD"].lower()]
-        described = operation["responses"][str(answer.status_code)]["content"]["application/json"]["schema"]
-        Draft202012Validator(described | {"components": schema["components"]}).validate(answer.json())
+    assert_fit_schema(boss, answers)

@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from games.models import Award, Rescoring, Season, Standing, Submission
 from games.services import weights
-from tests.desk.staff import AREA, work
-from tests.service.fixtures import CUBE, FIRST, Client, drain
+from tests.desk.staff import work
+from tests.service.fixtures import AREA, CUBE, FIRST, Client, drain
 
 
 def test_a_preview_shows_what_applying_it_then_does(proved_cubes, boss, ada):

@@ -2,6 +2,7 @@
 
 import random
 
+from scoring import engine
 from scoring.assertions.fitting import read
 from scoring.assertions.printing import to_c
 from scoring.assertions.scope import Column, Scope
@@ -35,6 +36,10 @@ def drawn(names, draw, count=300):
 
 def program(source):
     return sample_level(read_program(source, "level.c"), "level")
+
+
+def prepared(source, *detectors):
+    return engine.prepare(program(source), only=detectors)
 
 
 def findings(detect, level):

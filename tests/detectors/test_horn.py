@@ -1,10 +1,4 @@
-from scoring import engine
-from scoring.programs.reading import read_program
-from scoring.programs.sampling import sample_level
-
-
-def prepared(source, *detectors):
-    return engine.prepare(sample_level(read_program(source, "test.c"), "test"), only=detectors)
+from tests.detectors.levels import prepared
 
 
 def test_it_finds_a_disjunctive_invariant_that_our_prover_accepts():

@@ -1,19 +1,7 @@
-"""Real Chromium for tests. A console error, an uncaught exception or a request to another host fails the test.
-
-from tests.end_to_end.browser import browser, chromium  # noqa: F401
-
-def test_the_page_has_a_title(browser, service):
-    page = browser.open(service.url)
-    expect(page).to_have_title("Loopwright")
-"""
+"""Real Chromium for tests. A console error, an uncaught exception or a request to another host fails the test."""
 
 import re
 from urllib.parse import urlsplit
-
-import pytest
-from playwright.sync_api import sync_playwright
-
-from tests.tools import need
 
 DESKTOP = {"width": 1360, "height": 900}
 PHONE = {"width": 375, "height": 740}
@@ -63,21 +51,3 @@ class Browser:
     def close(self):
         for context in self.contexts:
             context.close()
-
-
-# Playwright runs an event loop in this thread, under which Django's ORM refuses to work, so it ends with the module.
-@pytest.fixture(scope="module")
-def chromium():
-    program = need("chromium")
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(executable_path=program, args=FLAGS)
-        yield launched
-        launched.close()
-
-
-@pytest.fixture
-def browser(chromium):
-    opened = Browser(chromium)
-    yield opened
-    opened.close()
-    assert not opened.problems, "\n".join(opened.problems)

@@ -75,16 +75,7 @@ class Service:
 
     def start(self, seconds=120):
         """Returns once /healthz is 200. It may be called again after `stop` or `kill`."""
-        with self.log_path.open("a") as log:
-            self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port)],
-                env=self.environment,
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        self.process = self._spawn([*self.command, "serve", "--port", str(self.port)], self.environment)
         try:
             wait_until(self._healthy, seconds, "/healthz", every=0.1)
         except BaseException:
@@ -93,8 +84,16 @@ class Service:
             raise
         return self
 
+    def _spawn(self, command, environment):
+        with self.log_path.open("a") as log:
+            output = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            return subprocess.Popen(command, env=environment, cwd=self.folder, start_new_session=True, **output)
+
     def _healthy(self):
         assert self.process.poll() is None, "serve has ended"
+        return self.answers()
+
+    def answers(self):
         with suppress(requests.RequestException):
             return session().get(f"{self.url}/healthz", timeout=5).status_code == 200
 

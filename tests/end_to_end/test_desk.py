@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.browser import PHONE, browser, chromium  # noqa: F401
+from tests.end_to_end.browser import PHONE
 from tests.end_to_end.launcher import Service, wait_until
+from tests.service.fixtures import AREA, SQUARES
 
 NAME = "<img src=x onerror=alert(1)>"
-AREA = "area == side*side + 3*side"
 PASSWORD = "a long password"
 # For what a worker must do first.
 PATIENT = {"timeout": 90_000}
@@ -23,9 +23,9 @@ def service(tmp_path):
         yield service
 
 
-def test_an_admin_uploads_a_level_and_reviews_an_assertion(browser, service, tmp_path):  # noqa: F811
+def test_an_admin_uploads_a_level_and_reviews_an_assertion(browser, service, tmp_path):
     table = tmp_path / "squares.csv"
-    table.write_text("side,area\n" + "".join(f"{side},{side * side + 3 * side}\n" for side in range(200)))
+    table.write_text(SQUARES)
     page = browser.open(f"{service.url}/admin/games/upload/add/")
     page.get_by_label("Name").fill("boss")
     page.get_by_label("Password").fill(PASSWORD)

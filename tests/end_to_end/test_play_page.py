@@ -3,20 +3,16 @@
 import json
 import re
 import shutil
-import tomllib
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.browser import PHONE, browser, chromium  # noqa: F401
-from tests.end_to_end.launcher import MANAGE, Service, wait_until
+from tests.end_to_end.browser import PHONE
+from tests.end_to_end.launcher import Service, wait_until
+from tests.pack.levels import FOLDER, PACK
 from tests.service.fixtures import CUBE, FIRST, LEVELS
 
-# Fixtures are imported, and then named as arguments.
-# ruff: noqa: F811
-
-PACK = MANAGE.parent / "games" / "pack"
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 GRID = f"""// {MARKUP}
 void grid(int n) {{
@@ -37,16 +33,13 @@ Level.objects.filter(slug="secret").update(hide_source=True)
 Season.objects.create(slug="next-year", name="Next year", starts_at=timezone.now() + timezone.timedelta(days=365))
 """
 
-expect.set_options(timeout=30_000)
-
 
 def write_tutorial(folder):
     """The pack's own lessons, without its other levels."""
-    tables = tomllib.loads((PACK / "pack.toml").read_text())
     lines = []
-    for slug, table in tables.items():
+    for slug, table in PACK.items():
         if "tutorial" in table:
-            shutil.copy(PACK / f"{slug}.c", folder)
+            shutil.copy(FOLDER / f"{slug}.c", folder)
             lines += [f"[{slug}]", *(f"{key} = {json.dumps(value)}" for key, value in table.items())]
     (folder / "pack.toml").write_text("\n".join(lines))
 
@@ -235,18 +228,6 @@ def test_a_guest_takes_a_name_and_a_password_and_signs_back_in(browser, service)
     expect(dialog.get_by_role("alert")).to_contain_text("wrong")
     send("Sign in", "ada l", "analytical")
     expect(page.locator(".attempt")).to_contain_text("k == k")
-
-
-def test_a_name_with_a_password_cannot_be_changed(service):
-    assert service.register("settled", password="analytical").post("me/name/", name="other").status_code == 403
-
-
-def test_a_preview_tells_nothing_of_another_players_counterexample(service):
-    owner, other = service.register("owner"), service.register("other player")
-    trial = {"text": "k >= 0", "counterexamples": [owner.play("cubes", "k <= 40")["id"]]}
-    (row,) = owner.post("levels/cubes/preview/", **trial).json()["counterexamples"]
-    assert int(row["left"]) > 40
-    assert other.post("levels/cubes/preview/", **trial).json()["counterexamples"] == []
 
 
 def test_markup_stays_text(browser, service):

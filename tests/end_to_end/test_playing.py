@@ -71,7 +71,8 @@ def test_a_level_goes_on_after_its_workers_are_killed(service):
 
 def test_the_docs_page_and_the_admin_get_their_static_files(service):
     http = service.visitor().http
-    assert "https://" not in http.get(f"{service.url}/api/v1/docs/").text
+    docs = http.get(f"{service.url}/api/v1/docs/")
+    assert (docs.status_code, "https://" in docs.text) == (200, False)
     for file in ("admin/css/base.css", "drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js"):
         assert http.get(f"{service.url}/static/{file}").status_code == 200
 

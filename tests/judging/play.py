@@ -49,6 +49,8 @@ SOURCES = {
             assert(cells == w * h * h);
         }""",
 }
+# On `pyramid`: inductive alone, and only with the first.
+LAYER, STONES = "layer == (n+1)*(n+1)", "6*stones == n*(n+1)*(2*n+1)"
 
 
 @cache

@@ -9,9 +9,8 @@ from scoring.assertions.evaluation import checker
 from scoring.judging.match import Match
 from scoring.judging.moves import Move
 from scoring.limits import LIMITS
-from tests.judging.play import play, puzzle
+from tests.judging.play import LAYER, STONES, play, puzzle
 
-LAYER, STONES = "layer == (n+1)*(n+1)", "6*stones == n*(n+1)*(2*n+1)"
 SQUARES = "6*s == (i-1)*i*(2*i-1)"
 SUMS = [sum(k * k for k in range(i)) for i in range(13)]
 

@@ -12,9 +12,8 @@ from scoring.judging.match import Match
 from scoring.limits import LIMITS
 from scoring.programs.interpreter import Interpreter
 from scoring.solver import Answer
-from tests.judging.play import play, puzzle
+from tests.judging.play import LAYER, STONES, play, puzzle
 
-LAYER, STONES = "layer == (n+1)*(n+1)", "6*stones == n*(n+1)*(2*n+1)"
 JUNK = [
     "x*x*x + q*q*q != r*r*r + y*y*y*y*y + 1000003*x*q*r + 33",
     "(x*x*x*x + 4*q*q*q*q + 3) % (r*r + y*y*y + 1009) != 1008 + r*r + y*y*y - x*q",

@@ -7,10 +7,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import games
-from games.management.playing import assertions_from
 from scoring import engine
 from scoring.assertions.fitting import read
 from scoring.judging.match import Match
+from scoring.judging.moves import aimed
 from scoring.limits import LIMITS
 from scoring.programs.sampling import sample_level
 
@@ -20,10 +20,6 @@ SOLUTIONS = tomllib.loads(Path(__file__).with_name("solutions.toml").read_text(e
 
 # With the usual budget, most of the time would go on waiting for Spacer to give up.
 DETECTOR_SECONDS = int(os.environ.get("PACK_DETECTOR_SECONDS", "2"))
-
-
-def aimed(lines):
-    return assertions_from({"assertions": lines, "file": None})
 
 
 @cache
@@ -39,15 +35,15 @@ def puzzle_of(slug):
         return engine.prepare(sample_level(program_of(slug), slug))
 
 
-def invariants_of(slug, parts=("solution", "support")):
+def invariants_of(slug):
     invariants = {}
-    for loop, text in aimed([line for part in parts for line in SOLUTIONS[slug].get(part, [])]):
+    for loop, text in map(aimed, [*SOLUTIONS[slug]["solution"], *SOLUTIONS[slug].get("support", [])]):
         invariants.setdefault(loop, []).append(read(text, program_of(slug).scopes[loop]))
     return invariants
 
 
 def played(slug, lines):
     match = Match(puzzle_of(slug))
-    for loop, text in aimed(lines):
+    for loop, text in map(aimed, lines):
         match.play(text, loop)
     return match

@@ -42,7 +42,6 @@ def test_playing_the_solution_proves_the_goal_and_catches_impostors(slug):
     assert sum(map(match.points, match.moves)) > 0
 
 
-def test_at_least_15_goals_are_proved_by_no_machine():
+def test_at_least_15_goals_are_proved_by_no_machine_in_the_tests_budget():
     beyond = [slug for slug in PACK if not puzzle_of(slug).machines_prove]
-    print(len(beyond), *beyond)
     assert len(beyond) >= 15

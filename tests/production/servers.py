@@ -95,9 +95,9 @@ class Postgres(Server):
         return self.url(name)
 
 
-def query(url, sql, *values):
+def query(url, sql):
     with psycopg.connect(url, autocommit=True) as connection:
-        cursor = connection.execute(sql, values or None)
+        cursor = connection.execute(sql)
         return cursor.fetchall() if cursor.description else None
 
 

@@ -9,10 +9,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import requests
 import yaml
 
-from tests.end_to_end.launcher import MANAGE, Service, running, session, wait_until
+from tests.end_to_end.launcher import MANAGE, Service, running, wait_until
 from tests.tools import need
 
 COMPOSE = MANAGE.parent / "docker" / "compose.yaml"
@@ -60,17 +59,8 @@ class Stack(Service):
             raise
         return self
 
-    def launch(self, name, command=None):
-        with self.log_path.open("a") as log:
-            self.processes[name] = subprocess.Popen(
-                command or shlex.split(self.services[name]["command"]),
-                env=self._environment_of(name),
-                cwd=self.folder,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+    def launch(self, name):
+        self.processes[name] = self._spawn(shlex.split(self.services[name]["command"]), self._environment_of(name))
 
     def _environment_of(self, name):
         return self.environment | {"LOOPWRIGHT_HEARTBEAT": str(self.folder / f"{name}.heartbeat")}
@@ -84,8 +74,7 @@ class Stack(Service):
 
     def _healthy(self):
         assert all(process.poll() is None for process in self.processes.values()), "a service has ended"
-        with suppress(requests.RequestException):
-            return session().get(f"{self.url}/healthz", timeout=5).status_code == 200
+        return self.answers()
 
     def stop(self):
         self.kill()

@@ -11,29 +11,32 @@ from pathlib import Path
 
 from scoring import VERSION
 from tests.end_to_end.launcher import Service, wait_until
-from tests.service.fixtures import CUBE, LEVELS
+from tests.service.fixtures import AREA, CUBE, LEVELS, SQUARES
 
 STORED = Path(__file__).parent / "stored"
 PASSWORD = "a stored password"
-AREA = "area == side*side + 3*side"
 
 
 def sign_in(service, name):
     return service.visitor(service.visitor().post("tokens/", name=name, password=PASSWORD).json()["token"])
 
 
+def _version(path):
+    return [int(part) for part in path.name.removesuffix(".sqlite3.gz").split(".")]
+
+
 def restore(folder, stored=None):
     """Put a stored database, by default the latest, where a `Service` on this folder will find it."""
     path = folder / "data" / "loopwright.sqlite3"
     path.parent.mkdir(parents=True)
-    path.write_bytes(gzip.decompress((stored or max(STORED.iterdir())).read_bytes()))
+    path.write_bytes(gzip.decompress((stored or max(STORED.iterdir(), key=_version)).read_bytes()))
     return path
 
 
 def main():
     with tempfile.TemporaryDirectory() as name, Service(name) as service:
         folder, source = Path(name), (LEVELS / "cubes.c").read_text()
-        (folder / "squares.csv").write_text("side,area\n" + "".join(f"{n},{n * n + 3 * n}\n" for n in range(200)))
+        (folder / "squares.csv").write_text(SQUARES)
         for slug in ("cubes", "lesson"):
             (folder / f"{slug}.c").write_text(source)
         # Through the upload queue, which records no path of this machine.
@@ -54,7 +57,8 @@ def main():
         ada.play("squares", AREA)
         service.manage("backup", "copy")
         STORED.mkdir(exist_ok=True)
-        (STORED / f"{VERSION}.sqlite3.gz").write_bytes(gzip.compress((folder / "copy").read_bytes(), mtime=0))
+        with (STORED / f"{VERSION}.sqlite3.gz").open("xb") as stored:
+            stored.write(gzip.compress((folder / "copy").read_bytes(), mtime=0))
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ def test_the_production_settings_pass_the_deployment_checks_and_need_https(tmp_p
     stack.manage("load_pack")
     stack.launch("web")
     try:
-        wait_until(stack._healthy, 60, "/healthz", every=0.1)
+        wait_until(stack.answers, 60, "/healthz", every=0.1)
         http, page = session(), f"{stack.url}/admin/login/"
         assert http.get(f"{stack.url}/healthz", headers={"Host": "a-load-balancer"}).status_code == 200
         assert http.get(page, allow_redirects=False).headers["Location"].startswith("https://")

@@ -1,5 +1,4 @@
 import re
-import subprocess
 from itertools import product
 
 import pytest
@@ -8,11 +7,11 @@ from django.core.management import call_command
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal
-from scoring.programs.export import export_acsl, frama_c_command
+from scoring.programs.export import export_acsl
 from scoring.programs.exporting.unfoldings import unfoldings
 from scoring.programs.prover import Prover
+from tests.frama_c import frama_c_command, goals_left, rejects_tampering
 from tests.programs.running import program_of
-from tests.tools import need
 
 DIVISION = """#include <assert.h>
 #include <stdio.h>
@@ -114,33 +113,13 @@ def export(source, texts, integers="math", credits=()):
     return export_acsl(program, fitted(program, texts), credits)
 
 
-@pytest.fixture(scope="module")
-def unproved_goals(tmp_path_factory):
-    """Runs the command in an export's first comment, and counts the goals that it leaves."""
-    folder = tmp_path_factory.mktemp("frama-c")
-    frama_c = need("frama-c")
-
-    def count(text, seconds=30):
-        _, *flags, name = frama_c_command(text)
-        (folder / name).write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            [frama_c, f"-wp-timeout={seconds}", *flags, folder / name], capture_output=True, text=True
-        )
-        found = re.search(r"Proved goals: *(\d+) / (\d+)", done.stdout)
-        assert found, f"{text}\n{done.stdout}{done.stderr}"
-        print(text, done.stdout)
-        return int(found[2]) - int(found[1])
-
-    return count
-
-
 @pytest.mark.parametrize("case", PROOFS)
-def test_frama_c_accepts_what_we_prove(case, unproved_goals):
+def test_frama_c_accepts_what_we_prove(case, tmp_path):
     source, texts, integers = PROOFS[case]
     program = program_of(source, integers=integers)
     proof = Prover(program).prove(fitted(program, texts))
     assert (proof.entry, proof.preserved, proof.goal) == ("holds",) * 3
-    assert unproved_goals(export(source, texts, integers, ["Ada */ @ \\\n??/"])) == 0
+    assert goals_left(export(source, texts, integers, ["Ada */ @ \\\n??/"]), tmp_path) == 0
 
 
 @pytest.mark.parametrize(
@@ -153,10 +132,8 @@ def test_frama_c_accepts_what_we_prove(case, unproved_goals):
         ("inlined helper", "loopwright_result == 2 *", "loopwright_result == 3 *"),
     ],
 )
-def test_frama_c_rejects_a_tampered_export(case, old, new, unproved_goals):
-    text = export(*PROOFS[case])
-    assert old in text
-    assert unproved_goals(text.replace(old, new), seconds=2) > 0
+def test_frama_c_rejects_a_tampered_export(case, old, new, tmp_path):
+    assert rejects_tampering(export(*PROOFS[case]), old, new, tmp_path)
 
 
 def test_the_users_source_is_kept_with_annotations_before_the_loop():

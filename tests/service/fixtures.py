@@ -12,6 +12,9 @@ OF_ONE_COPY = {"id", "level_id", "stamp", "origin"}
 # On the cubes level: true but not inductive alone, and what it needs.
 CUBE = "cube == k*k*k"
 FIRST = "first == 3*k*k + 3*k + 1"
+# A table, and what holds on it beyond the baseline.
+SQUARES = "side,area\n" + "".join(f"{side},{side * side + 3 * side}\n" for side in range(200))
+AREA = "area == side*side + 3*side"
 
 
 class Client:
@@ -65,6 +68,13 @@ def drain(level):
     raise AssertionError("the level's queue does not empty")
 
 
+def drain_background():
+    from games.services import background
+
+    while background.waits():
+        background.work()
+
+
 @pytest.fixture(scope="session")
 def _prepared_once():
     return {}
@@ -111,9 +121,8 @@ def cubes(add_level):
 
 @pytest.fixture
 def squares(add_level, tmp_path):
-    """A table level, on which `area == side*side + 3*side` is beyond the baseline."""
     path = tmp_path / "squares.csv"
-    path.write_text("side,area\n" + "".join(f"{side},{side * side + 3 * side}\n" for side in range(200)))
+    path.write_text(SQUARES)
     return add_level(path)
 
 

@@ -4,9 +4,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from games.models import Level, Upload
-from games.services import background, importing, pack, uploads
+from games.services import importing, pack, uploads
 from scoring.errors import Refusal
-from tests.service.fixtures import LEVELS
+from tests.service.fixtures import LEVELS, drain_background
 from tests.tables.files import declared, sample
 
 TABLE = "a,b\n1,2\n2,4\n3,6\n"
@@ -28,8 +28,7 @@ def slugs():
 
 
 def finish_background_work():
-    while background.waits():
-        background.work()
+    drain_background()
 
 
 def test_a_bad_file_does_not_stop_the_rest(db, tmp_path):

@@ -1,4 +1,5 @@
 from games.services import players
+from tests.service.fixtures import Client
 
 
 def test_a_guest_can_set_a_password_and_sign_in_with_it(ada, nobody):
@@ -23,3 +24,7 @@ def test_a_player_can_revoke_every_token(ada, bob):
 
 def test_a_newcomer_has_no_rank(ada):
     assert ada.get("me/").json().items() >= {"points": 0, "rank": None}.items()
+
+
+def test_a_name_with_a_password_cannot_be_changed(db):
+    assert Client("settled", "analytical").post("me/name/", name="other").status_code == 403

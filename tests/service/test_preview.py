@@ -14,3 +14,10 @@ def test_previews_are_limited_for_each_player(cubes, ada, bob, settings):
     settings.PREVIEW_RATE = Rate(1, 60)
     statuses = [each.post("levels/cubes/preview/", text="k > 0").status_code for each in (ada, ada, bob)]
     assert statuses == [200, 429, 200]
+
+
+def test_a_preview_tells_nothing_of_another_players_counterexample(cubes, ada, bob):
+    trial = {"text": "k >= 0", "counterexamples": [ada.play(cubes, "k <= 40")["id"]]}
+    (row,) = ada.post("levels/cubes/preview/", **trial).json()["counterexamples"]
+    assert int(row["left"]) > 40
+    assert bob.post("levels/cubes/preview/", **trial).json()["counterexamples"] == []

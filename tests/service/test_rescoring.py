@@ -3,8 +3,8 @@ import io
 from django.core.management import call_command
 
 from games.models import Award, Prover, Standing, Submission
-from games.services import background, rescoring, rescoring_requests, weights
-from tests.service.fixtures import CUBE, FIRST
+from games.services import rescoring, rescoring_requests, weights
+from tests.service.fixtures import AREA, CUBE, FIRST, drain_background
 
 ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}
 
@@ -25,13 +25,11 @@ def test_rescoring_with_unchanged_settings_changes_nothing(proved_cubes, ada):
 def test_a_dry_run_says_what_the_real_one_then_does(proved_cubes, ada):
     before = stored()
     dry = rescoring_requests.request(ONLY_WHAT_NO_MACHINE_FINDS, dry_run=True)
-    while background.waits():
-        background.work()
+    drain_background()
     assert (stored(), weights.current()["algebra"]) == (before, 1)
 
     real = rescoring_requests.request(ONLY_WHAT_NO_MACHINE_FINDS)
-    while background.waits():
-        background.work()
+    drain_background()
     dry.refresh_from_db()
     real.refresh_from_db()
     assert (dry.state, dry.reports) == ("done", real.reports)
@@ -64,7 +62,7 @@ def test_practice_pools_are_replayed_apart(add_level, ada, bob):
 
 
 def test_what_daikon_printed_joins_the_baseline(squares, ada, tmp_path):
-    waiting = ada.play(squares, "area == side*side + 3*side")
+    waiting = ada.play(squares, AREA)
     call_command("export_trace", "squares", "-o", tmp_path / "trace", stdout=io.StringIO())
     declarations = next((tmp_path / "trace").glob("*.decls")).read_text()
     point = next(line.removeprefix("ppt ") for line in declarations.splitlines() if line.startswith("ppt "))

@@ -3,9 +3,7 @@ import pytest
 from games.models import Submission
 from games.services import rescoring, reviewing
 from games.services.errors import Conflict
-from tests.service.fixtures import drain
-
-AREA = "area == side*side + 3*side"
+from tests.service.fixtures import AREA, drain
 
 
 def decide(how, level, submitted, reviewer):

@@ -1,9 +1,9 @@
 import io
 
 from django.core.management import call_command
-from jsonschema import Draft202012Validator
 
-from tests.service.fixtures import CUBE, FIRST
+from tests.service.fixtures import AREA, CUBE, FIRST
+from tests.service.schema import assert_fit_schema
 
 
 def test_the_schema_is_valid_and_needs_no_guess():
@@ -14,19 +14,9 @@ def test_the_migrations_match_the_models(db):
     call_command("makemigrations", "--check", "--dry-run", stdout=io.StringIO())
 
 
-def closed(schema):
-    """The same schema, with no room for a field that it does not name."""
-    if isinstance(schema, list):
-        return [closed(each) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    strict = {"additionalProperties": False} if schema.get("type") == "object" and "properties" in schema else {}
-    return strict | {key: closed(value) for key, value in schema.items()}
-
-
 def test_real_answers_have_exactly_the_fields_of_the_schema(cubes, squares, add_level, ada):
     add_level("broken.c")
-    ada.play(squares, "area == side*side + 3*side")
+    ada.play(squares, AREA)
     ada.play(squares, "side < 150")
     for text in ("k <= 5", "k == k", "k >= 0", CUBE):
         ada.play(cubes, text)
@@ -41,8 +31,4 @@ def test_real_answers_have_exactly_the_fields_of_the_schema(cubes, squares, add_
         ("levels/{slug}/provers/", ada.get("levels/cubes/provers/")),
     ]
 
-    schema = closed(ada.get("schema/", format="json").json())
-    for route, answer in answers:
-        operation = schema["paths"][f"/api/v1/{route}"][answer.request["REQUEST_METHOD"].lower()]
-        described = operation["responses"][str(answer.status_code)]["content"]["application/json"]["schema"]
-        Draft202012Validator(described | {"components": schema["components"]}).validate(answer.json())
+    assert_fit_schema(ada, answers)

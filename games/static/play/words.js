@@ -54,3 +54,5 @@ export const difficulty = (level) =>
 export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
 export const playerLink = (name) => h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
+
+export const gain = (points) => points > 0 && h("strong.gain", `+${number(points)}`);

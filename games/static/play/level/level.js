@@ -6,7 +6,7 @@ import { button, fill, h, redraw } from "../dom.js";
 import { news } from "../news.js";
 import { session } from "../session.js";
 import { levelsView } from "../views/levels.js";
-import { badge, clipped, count, difficulty, levelLink, number, standing } from "../words.js";
+import { badge, clipped, count, difficulty, gain, levelLink, standing } from "../words.js";
 import { Listing } from "./code.js";
 import { Composer } from "./composer.js";
 import { goalPanel } from "./goal.js";
@@ -221,7 +221,7 @@ class LevelPage {
           { "data-id": each.id },
           badge(standing(each)),
           h("code", clipped(each.text, 120)),
-          each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+          gain(each.points),
         ),
       );
     redraw(

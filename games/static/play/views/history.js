@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { session } from "../session.js";
-import { badge, clipped, date, levelLink, number, standing, VERDICTS } from "../words.js";
+import { badge, clipped, date, gain, levelLink, standing, VERDICTS } from "../words.js";
 import { filter, levelTitles, paged, usedFilter } from "./lists.js";
 
 export async function historyView({ query }) {
@@ -26,7 +26,7 @@ export async function historyView({ query }) {
           ` · ${date(each.created_at)}`,
         ),
       ),
-      each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+      gain(each.points),
     );
   const verdicts = Object.entries(VERDICTS)
     .filter(([key]) => key !== "invalid")

@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { badge, count, difficulty, levelLink, number } from "../words.js";
+import { badge, count, difficulty, gain, levelLink } from "../words.js";
 
 const GRADES = ["Gentle", "Steady", "Tricky", "Hard", "Fiendish"];
 
@@ -42,7 +42,7 @@ function tile(level, index) {
       h(
         "span.tile-foot",
         badge(status(level)),
-        level.progress?.points > 0 && h("strong.gain", `+${number(level.progress.points)}`),
+        gain(level.progress?.points),
       ),
     ),
   );

@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { badge, clipped, date, levelLink, number, VERDICTS } from "../words.js";
+import { badge, clipped, date, gain, levelLink, number, VERDICTS } from "../words.js";
 import { levelTitles, paged } from "./lists.js";
 
 export async function profileView({ name }) {
@@ -14,7 +14,7 @@ export async function profileView({ name }) {
       "li",
       badge(VERDICTS.novel),
       h("div", h("code", clipped(each.text, 400)), h("p.faint", level(each.level), ` · ${date(each.created_at)}`)),
-      each.points > 0 && h("strong.gain", `+${number(each.points)}`),
+      gain(each.points),
     );
   const proved = profile.proved_levels;
   const list = h("ol.card.entries");
