@@ -1,6 +1,6 @@
 """A level's pool: what is proved, and what waits for help."""
 
-from collections.abc import Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
@@ -48,42 +48,54 @@ class Pool:
             self.proved.setdefault(claim, now)
             self.waiting.pop(claim, None)
 
-    def retry(self, newcomer: Claim, now: int, deadline: Deadline) -> dict[Claim, Failure]:
+    def retry(self, newcomer: Claim, prized: Set[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Try the waiting claims that have a chance. Gives the ones that failed, with the reason.
 
-        The most promising go first, in ever larger company, so that junk cannot use up their time.
+        The most promising go first, in ever larger company, so that junk cannot use up their time. The `prized` ones
+        may yet earn points, and the others are facts and helpers.
         """
-        failed = self._try_with_all(newcomer, deadline) if newcomer in self.waiting else {}
+
+        def effort(claim: Claim) -> int:
+            # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
+            return LIGHT // 2 if claim not in prized and hardness(claim.formula) == Hardness.OTHER else NORMAL
+
+        failed = self._try_newcomer(newcomer, effort(newcomer), now, deadline) if newcomer in self.waiting else {}
         hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
         tried: list[Claim] = []
         for count in range(len(hopeful).bit_length() + 1):
             batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting)
             alone_again = len(batch) == 1 and self.waiting[batch[0]].stalled and self.waiting[batch[0]].blocker is None
             if batch and batch != tried and not alone_again and deadline.left:
-                failed |= self._try(batch, now, deadline)
+                failed |= self._try(batch, effort, now, deadline)
                 tried = batch
         for claim in [each for each, waiting in self.waiting.items() if waiting.blocker is None]:
             del self.waiting[claim]
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
 
-    def _try_with_all(self, newcomer: Claim, deadline: Deadline) -> dict[Claim, Failure]:
+    def _try_newcomer(self, claim: Claim, effort: int, now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Most newcomers fail with every hopeful claim assumed. Then those that hoped for its help need no try."""
         assert self.houdini is not None
-        hopeful = self._hopeful(self.waiting)
-        if newcomer not in hopeful or len(hopeful) == 1 or self.waiting[newcomer].stalled:
+        hopeful, waiting = self._hopeful(self.waiting), self.waiting[claim]
+        if claim not in hopeful or len(hopeful) == 1 or waiting.stalled:
             return {}
-        given = dict.fromkeys([*self.proved, *hopeful])
-        failure = self.houdini.check(newcomer, given, min(LIGHT, self._effort(newcomer)), deadline.within(1)).model
-        if failure is None:
-            return {}
-        self.waiting[newcomer] = Waiting(failure.states)
-        return {newcomer: failure}
+        company = dict.fromkeys([*self.proved, *hopeful])
+        result = self.houdini.check(claim, company, min(LIGHT, effort), deadline.within(1))
+        if result.model is not None:
+            self.waiting[claim] = Waiting(result.model.states)
+            return {claim: result.model}
+        if result.status == "unknown" and waiting.blocker is None:
+            # A helper that stalls in company stays only if it proves alone.
+            del self.waiting[claim]
+            if self.houdini.check(claim, dict.fromkeys([*self.proved, claim]), effort, deadline).status == "holds":
+                self.mark_proved([claim], now)
+        return {}
 
-    def _try(self, batch: Sequence[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
+    def _try(
+        self, batch: Sequence[Claim], effort: Callable[[Claim], int], now: int, deadline: Deadline
+    ) -> dict[Claim, Failure]:
         assert self.houdini is not None
         company = {*self.proved, *batch}
         helpers = {claim: self._helpers(claim, company) for claim in batch}
-        effort = self._effort(batch[0]) if len(batch) == 1 else NORMAL
         survivors = self.houdini.largest(batch, list(self.proved), effort, deadline, self._hopeless)
         self.mark_proved(survivors.proved, now)
         for claim, failure in survivors.dropped.items():
@@ -94,11 +106,6 @@ class Pool:
                 self.waiting[claim].stalled = True
                 self.waiting[claim].stalled_with.update(map(key, helpers[claim]))
         return {claim: failure for claim, failure in survivors.dropped.items() if failure}
-
-    def _effort(self, claim: Claim) -> int:
-        # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
-        untried = self.waiting[claim].blocker is None
-        return LIGHT // 2 if untried and hardness(claim.formula) == Hardness.OTHER else NORMAL
 
     def _hopeful(self, claims: Iterable[Claim]) -> list[Claim]:
         """The largest set of these in which each one's blocker is excluded by a proved claim or by a member."""

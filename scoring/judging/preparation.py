@@ -134,7 +134,7 @@ class _Bench:
         # The linear ones go first and alone, so that they are safe if the others use up the time.
         for batch in [linear, hopeful] if linear != hopeful else [linear]:
             deadline = _budget(0.6)
-            survivors = self.houdini.largest(batch, proved, LIGHT, deadline)
+            survivors = self.houdini.largest(batch, proved, lambda _: LIGHT, deadline)
             proved += survivors.proved
             self.failures.update({claim: failure for claim, failure in survivors.dropped.items() if failure})
             if deadline.left:

@@ -112,7 +112,8 @@ class Proving:
         """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""
         position, promoted = self.position, False
         self.pool.mark_proved(list(filter(self._was_proved, self.pool.waiting)), position.now)
-        failed = self.pool.retry(newcomer, position.now, deadline)
+        prized = {each.claim for each in position.entries.values() if each.standing == "waiting"}
+        failed = self.pool.retry(newcomer, prized, position.now, deadline)
         for entry in position.in_order():
             if entry.standing not in ("waiting", "helper"):
                 continue

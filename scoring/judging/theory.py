@@ -6,7 +6,7 @@ from random import Random
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Column, Scope, State, Value
-from scoring.assertions.tree import Node, free_names, split
+from scoring.assertions.tree import Node, free_names, split, walk
 from scoring.budget import Deadline
 from scoring.entailment import Entailment, Status, hardness
 from scoring.judging.implication import always_has_value, follows
@@ -77,8 +77,11 @@ class Theory:
             return found
         # A formula is usually a restatement of a claim about the same variables, which is quick to try.
         names, hard = free_names(formula), bool(hardness(formula))
-        if kin := [claim for claim, named in self._names[hard].items() if named <= names]:
-            result = follows(self.scope, kin, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
+        kin = [claim for claim, named in self._names[hard].items() if named <= names]
+        terms = set(walk(formula)) if hard else set()
+        echoed = [claim for claim in kin if all(arg in terms or arg.op == "int" for arg in claim.formula.args)]
+        for given in filter(None, [echoed, kin] if echoed != kin else [kin]):
+            result = follows(self.scope, given, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
             if result.status == "holds":
                 return result
         if found := self._breaking(holds, self._states, deadline):

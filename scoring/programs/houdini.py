@@ -41,7 +41,7 @@ class Houdini:
         self,
         claims: Sequence[Claim],
         proved: Sequence[Claim],
-        effort: int,
+        effort: Callable[[Claim], int],
         deadline: Deadline,
         hopeless: Callable[[Collection[Claim]], Collection[Claim]] = lambda _: (),
     ) -> Survivors:
@@ -55,7 +55,7 @@ class Houdini:
         dropped: dict[Claim, Failure | None] = {}
         while True:
             for claim in live:
-                if claim in given and (result := self.check(claim, given, effort, deadline)).status != "holds":
+                if claim in given and (result := self.check(claim, given, effort(claim), deadline)).status != "holds":
                     for each in [claim, *self._also_broken(live, claim.loop, result.model)]:
                         if each in given:
                             del given[each]
