@@ -8,7 +8,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
-from games.api.reading import FileView, id_by_slug, valid
+from games.api.files import FileView
+from games.api.reading import id_by_slug, valid
 from games.api.staff import SelectionQuery, StaffView
 from games.models import Level, Season, Submission
 from games.services import exporting, selecting

@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes
-from games.api.reading import FileView, signed_in, valid, viewer
+from games.api.files import FileView
+from games.api.reading import signed_in, valid, viewer
 from games.models import Level, LevelData, Player, Pool, Prover
 from games.models.levels import Goal
 from games.models.players import visible

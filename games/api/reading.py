@@ -11,7 +11,6 @@ from django.db.models import QuerySet
 from rest_framework import exceptions, parsers, serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from games.models import Player, Token
 from games.services import players
@@ -109,9 +108,3 @@ def id_by_slug(query: Mapping[str, Any], name: str, choices: QuerySet) -> int | 
     if found is None:
         raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
     return found
-
-
-class FileView(APIView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # The address says what the answer is, and an error is JSON, whatever the client asks for.
-        return super().perform_content_negotiation(request, force=True)
