@@ -17,7 +17,7 @@ from scoring.solver import LIGHT, Answer
 M = TypeVar("M")
 Status = Literal["holds", "fails", "unknown"]
 
-_ROUNDS = 24
+_ROUNDS, _MOST_LARGE_MODELS = 24, 3
 _LINEAR = COMPARISONS | CONNECTIVES | {"int", "var", "true", "false", "+", "-", "neg", "~", "?:", "min", "max", "abs"}
 _LINEAR |= {"index", "len", "defined", "cast"}
 _LINEAR_BY_A_NUMBER = ("*", "/", "%", "&", ">>", "<<")
@@ -80,6 +80,7 @@ def entail(
     tried: set[frozenset[H]] = set()
     stalled, wanted = set[H](), list[H]()
     latest: H | None = None
+    large = 0
     stalls: list[Answer[M]] = []
 
     def attempt(chosen: Sequence[H]) -> Answer[M]:
@@ -105,6 +106,14 @@ def entail(
             wanted = [each for each in spare if each not in trusted and not meets(answer.model, each)]
             if not wanted:
                 return Entailment("fails", model=answer.model)
+            if (large := large + answer.large) >= _MOST_LARGE_MODELS:
+                # At this size one hypothesis at a time takes too long. All at once may still give a proof.
+                answer = attempt(spare)
+                if answer.status == "unsat":
+                    return Entailment("holds", tuple(spare[place] for place in answer.core))
+                if answer.model is not None and all(meets(answer.model, each) for each in spare):
+                    return Entailment("fails", model=answer.model)
+                break
         elif latest is not None:
             stalled.add(latest)
             active = active[:-1]

@@ -49,6 +49,8 @@ class Answer(Generic[T]):
     model: T | None = None
     # False where a quantifier hides a function from `functions.corrections`, so that the model may be spurious.
     exact: bool = True
+    # Whether the model needed a long array, which makes it slow to find, to read and to evaluate.
+    large: bool = False
 
 
 def expressions(text: str) -> list[Any]:
@@ -71,6 +73,11 @@ class Model:
         self._process, self._known = process, known
         # A failure has several states, and most of their arrays are the same ones.
         self._arrays: dict[tuple[str, int], tuple[int, ...]] = {}
+
+    @property
+    def longest(self) -> int:
+        """The length of the longest array that has been read."""
+        return max((length for _, length in self._arrays), default=0)
 
     def values(self, terms: Sequence[Term]) -> list[int]:
         return self._get(_declare(terms, self._known), [term.text for term in terms])
@@ -197,7 +204,7 @@ class _Query:
                 status = "sat" if "sat" in shorter else "unknown"
         if status != "sat":
             return Answer("unknown")
-        return Answer("sat", model=read(model), exact=self.exact)
+        return Answer("sat", model=read(model), exact=self.exact, large=model.longest > _ARRAY_LENGTHS[1])
 
     def small_model(self, lengths: Sequence[Term]) -> str:
         """Z3 is poor at finding models of quantifiers. With every range held inside a small window, none is left."""

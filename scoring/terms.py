@@ -14,7 +14,7 @@ Sort = Literal["Int", "Bool"]
 # A longer term is named, so that using it twice does not double the text.
 _LONGEST = 160
 # The values that a quantifier's variable takes when a small model is sought.
-WINDOW = range(-1, 5)
+WINDOW = range(-1, 7)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -55,9 +55,13 @@ class Pool:
         may yet earn points, and the others are facts and helpers.
         """
 
+        stalling = {claim for claim, waiting in self.waiting.items() if waiting.stalled and claim != newcomer}
+
         def effort(claim: Claim) -> int:
             # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
-            return LIGHT // 2 if claim not in prized and hardness(claim.formula) == Hardness.OTHER else NORMAL
+            if claim not in prized and hardness(claim.formula) == Hardness.OTHER:
+                return LIGHT // 2
+            return LIGHT if claim in stalling else NORMAL
 
         failed = self._try_newcomer(newcomer, effort(newcomer), now, deadline) if newcomer in self.waiting else {}
         hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
