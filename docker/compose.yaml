@@ -55,7 +55,7 @@ services:
     <<: *loopwright
     command: >-
       celery --app config.celery worker --queues live --hostname live@%h
-      --concurrency ${LOOPWRIGHT_JUDGE_WORKERS:-2} --without-mingle --without-gossip --without-heartbeat
+      --concurrency ${LOOPWRIGHT_JUDGE_WORKERS:-3} --without-mingle --without-gossip --without-heartbeat
     healthcheck: *celery-health
 
   background:
