@@ -147,11 +147,19 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    # A health check that fails while the service starts is no error.
+    "filters": {
+        "not_health": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda each: "/healthz" not in (each.args or ()),
+        }
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "games": {"level": env.str("LOOPWRIGHT_LOG_LEVEL", "INFO").upper()},
         "django": {"handlers": [], "level": "ERROR"},
+        "django.request": {"filters": ["not_health"]},
     },
 }
 

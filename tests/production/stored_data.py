@@ -2,7 +2,7 @@
 
 python -m tests.production.stored_data
 
-Run it once for each release. A released version's file is never written again.
+Run it for each release that changes what is stored. A released version's file is never written again.
 """
 
 import gzip

@@ -51,3 +51,8 @@ def test_only_origins_that_the_setting_names_may_call_the_api(nobody, settings):
     allowed, other = (nobody.get("levels/", {"Origin": f"https://{host}.example"}) for host in ("game", "other"))
     assert allowed["Access-Control-Allow-Origin"] == "https://game.example"
     assert "Access-Control-Allow-Origin" not in other
+
+
+def test_a_failed_health_check_is_not_logged_as_an_error(db, client, caplog, monkeypatch):
+    monkeypatch.setattr(levels, "starting_up", lambda: True)
+    assert (client.get("/healthz").status_code, caplog.records) == (503, [])
