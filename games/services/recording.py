@@ -73,11 +73,12 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
     pool.stamp = fields["stamp"]
     if snapshot is None:
         return
+    credits_change = pool.proved_at or fields["proved_at"]
     pool.proved_at, pool.game_stamp = fields["proved_at"], fields["game_stamp"]
     if pool.player_id is None:
         Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
     # A practice level's shared pool is never played, and must not take away the credits of the others.
-    if pool.player_id or not level.practice:
+    if credits_change and (pool.player_id or not level.practice):
         _credit_provers(level, pool, snapshot)
 
 

@@ -1,8 +1,9 @@
 """The states that are known to be reachable, and the facts that have survived them."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from scoring.assertions.evaluation import checker
@@ -22,6 +23,9 @@ from scoring.solver import LIGHT
 _MOST_FOUND = 300
 _REMEMBERED = 150
 
+# By name and loop.
+Theories = dict[tuple[str, int], Theory]
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -39,7 +43,8 @@ class _Shared:
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.states = {loop.number: [row.state for row in loop.rows] for loop in puzzle.level.loops}
-        self.theories: dict[tuple[str, int], Theory] = {}
+        # By the facts that have fallen. A game is loaded again whenever another worker has changed it.
+        self.theories: Callable[[frozenset[Claim]], Theories] = lru_cache(maxsize=3)(lambda _: {})
         self.ruled_out: dict[Claim, array[int]] = {}
 
 
@@ -64,8 +69,10 @@ class Evidence:
         # A table's hidden rows that players have been shown, as their loop and place.
         self.revealed: list[tuple[int, int]] = []
         self._shared = _shared(puzzle)
-        # Its own, once a fact has fallen.
-        self._theories = self._shared.theories
+
+    @cached_property
+    def _theories(self) -> Theories:
+        return self._shared.theories(frozenset(self.broken_facts))
 
     def breaks(self, sighting: Sighting, claim: Claim) -> bool:
         scope = self.level.loop(claim.loop).scope
@@ -80,7 +87,7 @@ class Evidence:
         if len(self.found) > _MOST_FOUND + len(self.broken_facts):
             self.found.remove(next(each for each in self.found if each not in self.broken_facts.values()))
         if broken:
-            self._theories = {}
+            self.__dict__.pop("_theories", None)
         return broken
 
     def breaking(self, claim: Claim, deadline: Deadline, among: int | None = None) -> Sighting | None:
@@ -143,6 +150,13 @@ class Evidence:
             scope = self.level.loop(loop).scope
             self._theories["", loop] = Theory(scope, (), arbitrary_states(scope))
         return self._theories["", loop]
+
+    def latest(self, name: str, loop: int, claims: Sequence[Claim]) -> Theory:
+        """The theory of claims that change as play goes on. It is kept under this name for as long as they do not."""
+        theory = self._theories.get((name, loop))
+        if theory is None or list(theory.claims) != list(dict.fromkeys(claims)):
+            theory = self._theories[name, loop] = Theory(self.level.scopes[loop], claims)
+        return theory
 
     def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
         return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))

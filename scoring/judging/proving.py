@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import lru_cache
 
 from scoring.assertions.tree import split
 from scoring.budget import Deadline, OutOfTime
@@ -20,9 +20,15 @@ from scoring.judging.screening import Entry, Screen, waiting_key
 from scoring.judging.turn import Turn
 from scoring.programs.claims import Claim
 from scoring.programs.failures import Failure
+from scoring.programs.form import Program
 from scoring.programs.prover import Prover
 from scoring.programs.search import Search
 from scoring.solver import LIGHT, NORMAL
+
+
+@lru_cache(maxsize=64)
+def _search(program: Program) -> Search:
+    return Search(program)
 
 
 class Proving:
@@ -30,10 +36,6 @@ class Proving:
 
     def __init__(self, position: Position, screen: Screen, prover: Prover, past: Position | None) -> None:
         self.position, self.pool, self.screen, self.prover, self.past = position, position.pool, screen, prover, past
-
-    @cached_property
-    def search(self) -> Search:
-        return Search(self.prover.program)
 
     def add_helper(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
         """A `detectable` or `duplicate` assertion can be inductive where the facts that imply it are not."""
@@ -97,7 +99,7 @@ class Proving:
         return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
 
     def _found_false(self, turn: Turn, move: Move, claim: Claim, failures: Sequence[Failure]) -> bool:
-        run = self.search.breaking(claim, [failure.inputs for failure in failures], Deadline(3))
+        run = _search(self.prover.program).breaking(claim, [each.inputs for each in failures], Deadline(3))
         if run and run.refutation and self.position.progress.goal == "open":
             self.position.progress.refute(run.refutation)
             turn.outcome.changed = True

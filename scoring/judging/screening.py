@@ -41,7 +41,6 @@ def waiting_key(move: int) -> str:
 class Screen:
     def __init__(self, pool: Pool, earnings: Earnings, entries: Mapping[int, Entry]) -> None:
         self.pool, self.earnings, self.entries, self.evidence = pool, earnings, entries, earnings.evidence
-        self._theories: dict[tuple[str, int], Theory] = {}
 
     def judge(self, move: Move, claim: Claim) -> Judgement | Sighting:
         """One of this module's verdicts, or a row that breaks the claim.
@@ -56,7 +55,7 @@ class Screen:
         if self.evidence.anything(claim.loop).implies(claim.formula, deadline.within(2)).status == "holds":
             return Judgement(move.id, "trivial", reasons.TRIVIAL, proved=True)
         baseline, established = self.evidence.baseline(claim.loop), self._established(move)
-        known = self._theory("known", claim.loop, [*baseline.claims, *established])
+        known = self.evidence.latest("what is known", claim.loop, [*baseline.claims, *established])
         repeats = known.plainly(claim.formula) if established else ()
         # Whether a repeat is also detectable changes nobody's points, and can take seconds to rule out.
         at_once = bool(repeats) and hardness(claim.formula) == Hardness.QUANTIFIED
@@ -93,12 +92,6 @@ class Screen:
         earlier = (each for each in self.entries.values() if each.move.id < move.id and each.claim.loop == move.loop)
         return [each.claim for each in earlier if each.standing == counts]
 
-    def _theory(self, name: str, loop: int, claims: Sequence[Claim]) -> Theory:
-        theory = self._theories.get((name, loop))
-        if theory is None or list(theory.claims) != list(dict.fromkeys(claims)):
-            theory = self._theories[name, loop] = Theory(self.evidence.level.scopes[loop], claims)
-        return theory
-
     def _following(
         self, move: Move, claim: Claim, verdict: Verdict, uses: Sequence[Claim], deadline: Deadline
     ) -> Judgement:
@@ -112,7 +105,8 @@ class Screen:
             return replace(judgement, proved=bool(self.evidence.level.program))
         if hardness(claim.formula) == Hardness.OTHER:
             return judgement
-        proved = self._theory("proved", claim.loop, [each for each in self.pool.proved if each.loop == claim.loop])
+        here = [each for each in self.pool.proved if each.loop == claim.loop]
+        proved = self.evidence.latest("what is proved", claim.loop, here)
         return replace(judgement, proved=proved.implies(claim.formula, deadline, LIGHT).status == "holds")
 
     def _unproved(self, claims: Iterable[Claim]) -> tuple[str, ...]:

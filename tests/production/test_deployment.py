@@ -119,7 +119,9 @@ def test_of_fifty_players_who_send_the_winning_assertion_at_once_one_is_paid(sta
 def test_a_verdict_does_not_wait_for_the_background_worker_and_is_logged_with_its_id(stack):
     with paused(stack.pids("background")):
         stack.manage(
-            "shell", "--command", "from games.services import rescoring_requests; rescoring_requests.request({}, dry_run=True)"
+            "shell",
+            "--command",
+            "from games.services import rescoring_requests; rescoring_requests.request({}, dry_run=True)",
         )
         played = stack.register("prompt").play("cubes", "k == k")
         assert metrics(stack)["background_depth"] == 1
