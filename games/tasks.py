@@ -1,6 +1,7 @@
+import gc
 from typing import Any
 
-from celery.signals import task_prerun
+from celery.signals import task_prerun, worker_process_init
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -9,7 +10,7 @@ from games.services import background, judging
 from games.services.sweep import sweep as wake_for_waiting_work
 
 
-@app.task(time_limit=settings.JUDGE_SECONDS + judging.TURN_SECONDS)
+@app.task(time_limit=settings.JUDGE_SECONDS + judging.TURN_SECONDS * judging.MOST_STRETCH)
 def judge_level(level_id: int) -> None:
     judging.judge_waiting(level_id)
 
@@ -27,3 +28,10 @@ def sweep() -> None:
 @task_prerun.connect
 def replace_a_dead_connection(**_: Any) -> None:
     close_old_connections()
+
+
+@worker_process_init.connect
+def collect_garbage_less_often(**_: Any) -> None:
+    # A worker holds every level's rows, and each full collection walks them all.
+    gc.freeze()
+    gc.set_threshold(50_000)

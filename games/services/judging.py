@@ -21,25 +21,31 @@ BATCH_SIZE = 50
 BATCH_SECONDS = 0.1
 # After this a task lets other levels have the worker.
 TURN_SECONDS = 1.0
+# Behind a backlog both stretch, in step with how long the oldest has waited. A few more seconds then hurt nobody,
+# and each change of level costs a worker all that its caches held.
+SECONDS_A_STRETCH, MOST_STRETCH = 4, 8
 MAX_ATTEMPTS = 2
 
 
 def judge_waiting(level_id: int) -> None:
     """Judge the level for one turn. Running this twice, or in two workers at once, changes nothing."""
-    deadline = time.monotonic() + TURN_SECONDS
+    start = time.monotonic()
     # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-    while _judge_a_batch(level_id) and queueing.has_work(level_id):
-        if time.monotonic() >= deadline:
+    while (stretch := _judge_a_batch(level_id)) and queueing.has_work(level_id):
+        if time.monotonic() >= start + stretch * TURN_SECONDS:
             waking.judge(level_id)
             return
 
 
-def _judge_a_batch(level_id: int) -> bool:
-    """False if another worker has the level."""
+def _judge_a_batch(level_id: int) -> float:
+    """Gives how far a backlog stretches the turn, or 0 if another worker has the level."""
     with locks.hold(locks.LEVEL, level_id) as held:
-        if held and (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found)):
-            _judge(found[0], steps)
-        return held
+        if not (held and (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found))):
+            return held
+        waited = (timezone.now() - steps[0].created_at).total_seconds()
+        stretch = min(max(1, waited / SECONDS_A_STRETCH), MOST_STRETCH)
+        _judge(found[0], steps, stretch * BATCH_SECONDS)
+        return stretch
 
 
 def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
@@ -58,7 +64,7 @@ def _pool_for(level: Level, step: Step) -> Pool:
     return queueing.pool(level.pk, player_id) or Pool.objects.create(level=level, player_id=player_id)
 
 
-def _judge(level: Level, steps: Sequence[Step]) -> None:
+def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
     pool = _pool_for(level, steps[0])
     opened = pools.take(level, pool)
     _record_attempt(steps)
@@ -68,7 +74,7 @@ def _judge(level: Level, steps: Sequence[Step]) -> None:
         for step in steps:
             opened.ledger.play(opened.game, step)
             played.append(step)
-            if time.monotonic() > start + BATCH_SECONDS:
+            if time.monotonic() > start + seconds:
                 break
         snapshot = recording.Snapshot.of(opened.game) if opened.ledger.changed or not pool.judged_up_to else None
         pool.solver_seconds += time.monotonic() - start

@@ -1,7 +1,10 @@
 import uuid
 from contextlib import suppress
+from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
+from django.utils import timezone
 
 from games.models import Award, Pool, Standing, Submission
 from games.services import judging, pools, recording, waking
@@ -95,3 +98,21 @@ def test_the_sweep_wakes_each_level_that_has_work_once(cubes, squares, ada, monk
     monkeypatch.setattr(waking, "judge", woken.append)
     sweep()
     assert woken == [cubes.pk]
+
+
+@pytest.mark.parametrize(("waited", "judged"), [(0, 1), (60, 3)])
+def test_a_turn_is_longer_behind_a_backlog(cubes, ada, monkeypatch, waited, judged):
+    clock = SimpleNamespace(now=0.0)
+    play = Game.play
+
+    def slow_play(game, move):
+        clock.now += 3 * judging.TURN_SECONDS
+        return play(game, move)
+
+    monkeypatch.setattr(Game, "play", slow_play)
+    monkeypatch.setattr(judging, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    for bound in range(5):
+        ada.submit(cubes, f"k <= {bound}")
+    Submission.objects.update(created_at=timezone.now() - timedelta(seconds=waited))
+    judging.judge_waiting(cubes.pk)
+    assert Submission.objects.filter(status="scored").count() == judged
