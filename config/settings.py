@@ -39,7 +39,7 @@ SWEEP_SECONDS = env.float("LOOPWRIGHT_SWEEP_SECONDS", 2.0)
 CACHED_GAMES = env.int("LOOPWRIGHT_CACHED_GAMES", 64)
 WEB_WORKERS = env.int("LOOPWRIGHT_WEB_WORKERS", 2)
 # More than a small machine has cores, so that one or two hard assertions do not hold up every other level.
-JUDGE_WORKERS = env.int("LOOPWRIGHT_JUDGE_WORKERS", 3)
+JUDGE_WORKERS = env.int("LOOPWRIGHT_JUDGE_WORKERS", 4)
 
 # Django
 

@@ -42,7 +42,7 @@ services:
 
   web:
     <<: *loopwright
-    command: gunicorn config.wsgi --preload --workers ${LOOPWRIGHT_WEB_WORKERS:-2} --threads 4 --no-control-socket
+    command: gunicorn config.wsgi --preload --workers ${LOOPWRIGHT_WEB_WORKERS:-2} --threads 2 --no-control-socket
     # For an HTTPS proxy on this machine.
     ports:
       - 127.0.0.1:${LOOPWRIGHT_PORT:-8000}:8000
@@ -55,7 +55,7 @@ services:
     <<: *loopwright
     command: >-
       celery --app config.celery worker --queues live --hostname live@%h
-      --concurrency ${LOOPWRIGHT_JUDGE_WORKERS:-3} --without-mingle --without-gossip --without-heartbeat
+      --concurrency ${LOOPWRIGHT_JUDGE_WORKERS:-4} --without-mingle --without-gossip --without-heartbeat
     healthcheck: *celery-health
 
   background:
