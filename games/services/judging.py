@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from itertools import takewhile
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.utils import timezone
@@ -23,7 +24,9 @@ BATCH_SECONDS = 0.1
 TURN_SECONDS = 1.0
 # Behind a backlog both stretch, in step with how long the oldest has waited. A few more seconds then hurt nobody,
 # and each change of level costs a worker all that its caches held.
-SECONDS_A_STRETCH, MOST_STRETCH = 4, 8
+SECONDS_A_STRETCH = 4
+# A turn is added to the hard limit, so it stays small beside it.
+MOST_STRETCH = min(8, max(1, settings.JUDGE_SECONDS // 7))
 MAX_ATTEMPTS = 2
 
 
