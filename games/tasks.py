@@ -9,13 +9,20 @@ from config.celery import app
 from games.services import background, judging
 from games.services.sweep import sweep as wake_for_waiting_work
 
+# At its limit a task is interrupted, and can record why it failed. One that goes on is killed this much later.
+GRACE_SECONDS = 5
 
-@app.task(time_limit=settings.JUDGE_SECONDS + judging.TURN_SECONDS * judging.MOST_STRETCH)
+
+def _limited(seconds: float) -> Any:
+    return app.task(soft_time_limit=seconds, time_limit=seconds + GRACE_SECONDS)
+
+
+@_limited(settings.JUDGE_SECONDS + judging.TURN_SECONDS * judging.MOST_STRETCH)
 def judge_level(level_id: int) -> None:
     judging.judge_waiting(level_id)
 
 
-@app.task(time_limit=settings.BACKGROUND_SECONDS)
+@_limited(settings.BACKGROUND_SECONDS)
 def work_in_background() -> None:
     background.work()
 

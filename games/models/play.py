@@ -72,7 +72,7 @@ class Submission(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     # Set while it is part of a batch. If that batch never ends, each of its submissions is tried alone.
     suspect = models.BooleanField(default=False)
-    # How often a worker has begun to judge it alone.
+    # See `services.attempts`.
     attempts = models.PositiveSmallIntegerField(default=0)
     given_up = models.BooleanField(default=False)
     scored_at = models.DateTimeField(null=True, blank=True)

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.models import Decision, Level, Pool, Reliance, Submission
-from games.services import locks, pools, queueing, recording, waking
+from games.services import attempts, locks, pools, queueing, recording, waking
 from games.services.ledger import Ledger, Step
 from scoring.judging.moves import Json
 
@@ -25,9 +25,8 @@ TURN_SECONDS = 1.0
 # Behind a backlog both stretch, in step with how long the oldest has waited. A few more seconds then hurt nobody,
 # and each change of level costs a worker all that its caches held.
 SECONDS_A_STRETCH = 4
-# A turn is added to the hard limit, so it stays small beside it.
+# A turn is added to the time limit, so it stays small beside it.
 MOST_STRETCH = min(8, max(1, settings.JUDGE_SECONDS // 7))
-MAX_ATTEMPTS = 2
 
 
 def judge_waiting(level_id: int) -> None:
@@ -58,7 +57,8 @@ def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
     queued = queueing.queued(level.pk, BATCH_SIZE)
     if not queued or queued[0].suspect or queued[0].attempts:
         return queued[:1]
-    return list(takewhile(lambda each: not level.practice or each.player_id == queued[0].player_id, queued))
+    untried = takewhile(lambda each: not each.attempts, queued)
+    return list(takewhile(lambda each: not level.practice or each.player_id == queued[0].player_id, untried))
 
 
 def _pool_for(level: Level, step: Step) -> Pool:
@@ -89,9 +89,8 @@ def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
     except Exception as error:
         if isinstance(error, DatabaseError) or steps[0].given_up:
             raise
-        # The attempt is on record, so the level soon moves on, as it would had the worker been killed.
-        log.exception("level=%s failed on one of: %s", level.slug, ", ".join(map(str, steps)))
-        return
+        log.exception("level=%s failed on %s", level.slug, step)
+        return attempts.blame(step)
 
     try:
         with transaction.atomic():
@@ -109,14 +108,12 @@ def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
 
 
 def _record_attempt(steps: Sequence[Step]) -> None:
-    """Committed before the solver runs, since a worker that is killed at the hard limit can record nothing."""
-    first = steps[0]
     if len(steps) > 1:
         Submission.objects.filter(pk__in=[each.pk for each in steps]).update(suspect=True)
-    elif first.attempts >= MAX_ATTEMPTS:
-        first.given_up = True
+    elif attempts.are_spent(steps[0]):
+        steps[0].given_up = True
     else:
-        queueing.update(type(first), first.pk, {"attempts": first.attempts + 1})
+        attempts.begin(steps[0])
 
 
 def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> None:

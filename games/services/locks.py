@@ -5,7 +5,7 @@ They only save wasted work. What keeps a result from being stored twice is the s
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 
 from django.conf import settings
 from django.db import Error, connection
@@ -28,9 +28,12 @@ def _advisory_lock(kind: int, number: int, wait: bool) -> Iterator[bool]:
         yield held
     finally:
         if held:
-            # If the connection is lost, so is the lock.
-            with suppress(Error), connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+            try:
+                with connection.cursor() as cursor:
+                    cursor.execute("SELECT pg_advisory_unlock(%s)", [key])
+            except Error:
+                # The lock ends with the connection, which is lost already or was interrupted in mid-query.
+                connection.close()
 
 
 @contextmanager

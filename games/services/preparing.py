@@ -4,21 +4,20 @@ import logging
 import uuid
 from dataclasses import asdict
 
+from celery.exceptions import SoftTimeLimitExceeded
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import F
 
 from games.models import Level, LevelData, Pool
-from games.services import locks, weights
+from games.services import attempts, locks, weights
 from games.services.recording import Snapshot
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
 
 log = logging.getLogger(__name__)
-
-MAX_ATTEMPTS = 2
-PAST_THE_LIMIT = "The work ran past the worker's time or memory limit twice."
 
 
 def prepare_next() -> bool:
@@ -34,10 +33,8 @@ def prepare(level_id: int, *, wait: bool = False) -> bool:
         level = waiting.first() if held else None
         if level is None:
             return False
-        waiting.update(attempts=F("attempts") + 1)
         try:
-            if level.attempts >= MAX_ATTEMPTS:
-                raise Refusal(PAST_THE_LIMIT)
+            attempts.begin(level)
             _prepare(level)
         except DatabaseError:
             raise
@@ -50,6 +47,8 @@ def explain(error: Exception) -> str:
     """What to tell an admin about background work that failed. Call it while handling the error."""
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, SoftTimeLimitExceeded):
+        return f"The work ran past the limit of {settings.BACKGROUND_SECONDS} seconds."
     log.exception("The engine failed")
     return f"The engine failed with {error!r}. The log has the details."
 

@@ -5,13 +5,11 @@ from dataclasses import asdict
 
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import F
 
 from games.models import Level, Player, Rescoring
 from games.models.levels import Progress
-from games.services import locks, preparing, recording, waking, weights
+from games.services import attempts, locks, preparing, recording, waking, weights
 from games.services.rescoring import rescorable, rescore
-from scoring.errors import Refusal
 
 
 @transaction.atomic
@@ -37,7 +35,6 @@ def continue_next() -> bool:
         if level is None:
             job.state = Progress.FAILED if job.error else Progress.DONE
         else:
-            Rescoring.objects.filter(pk=job.pk).update(attempts=F("attempts") + 1)
             _continue(job, level)
             job.done_up_to, job.attempts = level.pk, 0
         job.save()
@@ -46,8 +43,7 @@ def continue_next() -> bool:
 
 def _continue(job: Rescoring, level: Level) -> None:
     try:
-        if job.attempts >= preparing.MAX_ATTEMPTS:
-            raise Refusal(preparing.PAST_THE_LIMIT)
+        attempts.begin(job)
         report = rescore(level, job.weights, dry_run=job.dry_run)
     except (DatabaseError, recording.Overtaken):
         raise

@@ -8,11 +8,10 @@ from dataclasses import asdict
 from pathlib import Path, PurePath
 
 from django.db import Error as DatabaseError
-from django.db.models import F
 
 from games.models import Player, Upload
 from games.models.levels import Progress
-from games.services import locks, preparing, waking
+from games.services import attempts, locks, preparing, waking
 from games.services.importing import Imported, Options, digest_of, import_file
 from scoring.errors import Refusal
 
@@ -48,10 +47,8 @@ def read_next_upload() -> bool:
         if upload is None:
             return False
         stored = Upload.objects.filter(pk=upload.pk)
-        stored.update(attempts=F("attempts") + 1)
         try:
-            if upload.attempts >= preparing.MAX_ATTEMPTS:
-                raise Refusal(preparing.PAST_THE_LIMIT)
+            attempts.begin(upload)
             known = [each.level.slug for each in _read(upload) if each.change == "unchanged"]
         except DatabaseError:
             raise

@@ -92,13 +92,13 @@ def test_an_assertion_that_defeats_the_solver_is_undecided_and_its_level_goes_on
     assert [player.verdict(each)["verdict"] for each in (hard, easy)] == ["undecided", "detectable"]
 
 
-def test_an_assertion_that_twice_runs_past_the_hard_limit_is_undecided_and_its_level_goes_on(tmp_path):
+def test_an_assertion_that_twice_runs_past_the_time_limit_is_undecided_and_its_level_goes_on(tmp_path):
     endless = r"\forall integer a; 0 <= a < 300 ==> \forall integer b; 0 <= b < 300 ==> (a + b + k)**40 >= 0"
     with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=2) as service:
         player = service.register("cy")
         assert player.verdict(player.submit("cubes", endless), 120)["verdict"] == "undecided"
         assert player.play("cubes", "k <= 5")["verdict"] == "false"
-    assert service.log().count("Hard time limit (3.0s) exceeded") == 2
+    assert service.log().count("Soft time limit (3.0s) exceeded") == 2
 
 
 FILES = {

@@ -17,6 +17,10 @@ SQUARES = "side,area\n" + "".join(f"{side},{side * side + 3 * side}\n" for side 
 AREA = "area == side*side + 3*side"
 
 
+class Killed(BaseException):
+    """Stands for SIGKILL, which gives a worker no chance to tidy up."""
+
+
 class Client:
     """The API as one player, or as nobody. Paths are under /api/v1/."""
 

@@ -1,12 +1,17 @@
 import io
+from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
+from celery.exceptions import SoftTimeLimitExceeded
 from django.core.management import CommandError, call_command
+from django.db import OperationalError
 
 from games.models import Level, Upload
-from games.services import importing, pack, uploads
+from games.services import importing, pack, preparing, uploads
+from scoring import engine
 from scoring.errors import Refusal
-from tests.service.fixtures import LEVELS, drain_background
+from tests.service.fixtures import LEVELS, Killed, drain_background
 from tests.tables.files import declared, sample
 
 TABLE = "a,b\n1,2\n2,4\n3,6\n"
@@ -25,10 +30,6 @@ def run(*arguments):
 
 def slugs():
     return list(Level.objects.filter(state="ready").order_by("pk").values_list("slug", flat=True))
-
-
-def finish_background_work():
-    drain_background()
 
 
 def test_a_bad_file_does_not_stop_the_rest(db, tmp_path):
@@ -78,10 +79,30 @@ def test_a_changed_file_replaces_its_level_only_until_someone_has_played(ada, tm
 def test_a_worker_makes_a_draft_of_an_upload_or_says_why_not(db):
     good = uploads.queue_upload("pairs.csv", TABLE.encode(), importing.Options(publish=False))
     bad = uploads.queue_upload("bad.c", b"int main( {", importing.Options())
-    finish_background_work()
+    drain_background()
     bad.refresh_from_db()
     assert [each.state for each in good.levels.all()] == ["draft"]
     assert (bad.state, bad.error.startswith("bad.c:1:")) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("endings", "state", "cause"),
+    [
+        ([Killed, OperationalError] * 2, "ready", ""),
+        ([Killed] * 6, "failed", "killed 6 times"),
+        ([SoftTimeLimitExceeded], "failed", "limit of 1800 seconds"),
+    ],
+)
+def test_preparing_outlasts_outages_but_is_not_tried_for_ever(db, tmp_path, monkeypatch, endings, state, cause):
+    level = importing.import_file(write(tmp_path / "pairs.csv"), importing.Options())[0].level
+    for ending in endings:
+        with monkeypatch.context() as patch, suppress(Killed, OperationalError):
+            patch.setattr(engine, "prepare", Mock(side_effect=ending))
+            preparing.prepare(level.pk)
+    drain_background()
+    level.refresh_from_db()
+    assert level.state == state
+    assert cause in level.error
 
 
 def test_the_service_is_healthy_once_its_tutorial_is_ready(client, db, tmp_path):
@@ -89,7 +110,7 @@ def test_the_service_is_healthy_once_its_tutorial_is_ready(client, db, tmp_path)
     write(tmp_path / "pack.toml", LESSON)
     assert [pack.queue_pack(tmp_path), pack.queue_pack(tmp_path)] == [1, 0]
     assert client.get("/healthz").status_code == 503
-    finish_background_work()
+    drain_background()
     assert (client.get("/healthz").status_code, pack.queue_pack(tmp_path), Upload.objects.count()) == (200, 0, 1)
     assert list(Level.objects.values_list("title", "tutorial", "practice")) == [("Twos", 1, True)]
 

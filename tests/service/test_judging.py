@@ -4,20 +4,18 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from celery.exceptions import SoftTimeLimitExceeded
+from django.db import OperationalError
 from django.utils import timezone
 
 from games.models import Award, Pool, Standing, Submission
-from games.services import judging, pools, recording, waking
+from games.services import attempts, judging, pools, recording, waking
 from games.services.sweep import sweep
 from scoring.engine import Game
-from tests.service.fixtures import CUBE, FIRST, drain
+from tests.service.fixtures import CUBE, FIRST, Killed, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
 VERDICTS = ["false", "novel", "detectable", "trivial", "novel", "duplicate"]
-
-
-class Killed(BaseException):
-    """Stands for the hard limit, which gives a worker no chance to tidy up."""
 
 
 def verdicts():
@@ -55,7 +53,7 @@ def test_a_worker_that_has_been_overtaken_stores_nothing(cubes, ada, monkeypatch
         return play(game, move)
 
     monkeypatch.setattr(Game, "play", overtaken)
-    monkeypatch.setattr(judging, "MAX_ATTEMPTS", 30_000)
+    monkeypatch.setattr(attempts, "MOST", 30_000)
     ada.submit(cubes, FIRST)
     judging.judge_waiting(cubes.pk)
     assert (verdicts(), Award.objects.count()) == ([""], 0)
@@ -72,23 +70,37 @@ def test_a_verdict_is_stored_with_its_awards_or_not_at_all(cubes, ada, monkeypat
     assert ada.get("leaderboard/").json()["results"][0]["points"] == Submission.objects.get().points > 0
 
 
-@pytest.mark.parametrize("ending", [Killed, MemoryError])
-def test_an_assertion_that_keeps_ending_its_worker_is_undecided_and_its_level_goes_on(cubes, ada, monkeypatch, ending):
-    play = Game.play
+def play_through(endings, level, player, monkeypatch, texts):
+    """The middle text meets each of these endings in turn. Gives those that it was spared."""
+    play, endings = Game.play, list(endings)
 
     def deadly(game, move):
-        if move.text == "k != 777":
-            raise ending
+        if move.text == texts[1] and endings:
+            raise endings.pop(0)
         return play(game, move)
 
     monkeypatch.setattr(Game, "play", deadly)
-    for text in ("k == k", "k != 777", "k >= 0"):
-        ada.submit(cubes, text)
-    for _ in range(6):
-        with suppress(Killed):
-            judging.judge_waiting(cubes.pk)
+    for text in texts:
+        player.submit(level, text)
+    Submission.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    for _ in range(len(endings) + 1):
+        with suppress(Killed, OperationalError):
+            judging.judge_waiting(level.pk)
+    return endings
+
+
+# A batch that is killed does not say which of its assertions to suspect, so that costs one try more.
+@pytest.mark.parametrize(("ending", "tries"), [(Killed, 7), (MemoryError, 2), (SoftTimeLimitExceeded, 2)])
+def test_an_assertion_that_keeps_failing_is_undecided_and_its_level_goes_on(cubes, ada, monkeypatch, ending, tries):
+    spared = play_through([ending] * 10, cubes, ada, monkeypatch, ["k == k", "k != 777", "k >= 0"])
     assert verdicts() == ["trivial", "undecided", "detectable"]
-    assert Submission.objects.get(given_up=True).attempts == 2
+    assert 10 - len(spared) == tries
+
+
+def test_outages_in_a_row_do_not_cost_an_assertion_its_points(cubes, ada, monkeypatch):
+    outages = [Killed, Killed, OperationalError, Killed, OperationalError]
+    assert not play_through(outages, cubes, ada, monkeypatch, ["k == k", FIRST, "k >= 0"])
+    assert verdicts() == ["trivial", "novel", "detectable"]
 
 
 def test_the_sweep_wakes_each_level_that_has_work_once(cubes, squares, ada, monkeypatch):
