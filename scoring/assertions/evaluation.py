@@ -5,13 +5,13 @@ names made up here reach that code, never a player's text.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scoring.assertions import operations
 from scoring.assertions.ranges import bounds
-from scoring.assertions.scope import Scope, State
+from scoring.assertions.scope import Scope, State, Value
 from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, bound_names, fold, free_names, split, walk
 from scoring.integers import TYPES
 
@@ -20,6 +20,8 @@ RUNTIME: Mapping[str, Any] = {**vars(operations), "gcd": math.gcd, "fuel": None,
 
 # Python's parser allows 200 open brackets, so a deeper part becomes a function of its own.
 _DEEPEST = 30
+# A remembered value keeps its arrays alive, so that of long ones is not kept.
+_LONGEST_REMEMBERED = 300
 
 _FORMS = {
     **{op: f"({{}} {op} {{}})" for op in (*COMPARISONS, "+", "-", "&", "|")},
@@ -60,13 +62,17 @@ class _Code(NamedTuple):
 
 
 def python_source(
-    root: Node, names: Mapping[str, str], definitions: list[str], may_be_missing: frozenset[str] = frozenset()
+    root: Node,
+    names: Mapping[str, str],
+    definitions: list[str],
+    may_be_missing: frozenset[str] = frozenset(),
+    calls: Mapping[Node, str] | None = None,
 ) -> str:
     """A Python expression for the tree, given an identifier for each of its variables.
 
     Deep parts are appended to `definitions`, to be run at module level. The expression may raise `NoValue` or
     `TooLarge`, and gives a `bool` for a condition. Sums are not checked against the size limit, since one adds a bit
-    at most: a caller that feeds results back in must check.
+    at most: a caller that feeds results back in must check. `calls` has expressions to use for some of the quantifiers.
     """
     quantified = {node.name: f"k{place}_" for place, node in enumerate(walk(root)) if node.op in QUANTIFIERS}
 
@@ -87,7 +93,7 @@ def python_source(
             )
             body = f"lambda {quantified[node.name]}, fuel: {texts[0]}"
             text = f"quantify({node.op == 'forall'}, {body}, ({lows}), ({highs}), {node.size}, fuel)"
-            uses = uses - {quantified[node.name]} | {"fuel"}
+            text, uses = (calls or {}).get(node, text), uses - {quantified[node.name]} | {"fuel"}
         else:
             text = _FORMS[node.op].format(*texts)
         depth = 1 + max((arg.depth for arg in args), default=0)
@@ -117,11 +123,64 @@ def _must_hold_whole(part: Node) -> bool:
     return not bound_names(part)
 
 
+class _Nested:
+    """A quantifier with another inside, which takes a time that is at least quadratic.
+
+    A crowd repeats the same few inside countless assertions, and all of those meet the same rows and impostors. So its
+    values are remembered, each with the fuel that it took, so that no result depends on what came before.
+    """
+
+    def __init__(self, quantifier: Node, may_be_missing: frozenset[str]) -> None:
+        names = {name: f"v{place}" for place, name in enumerate(sorted(free_names(quantifier)))}
+        lines: list[str] = []
+        text = python_source(quantifier, names, lines, may_be_missing)
+        self.evaluate = _defined([*lines, f"def evaluate({', '.join(['fuel', *names.values()])}): return {text}"])
+
+    def __call__(self, fuel: operations.Fuel, *values: Value) -> bool:
+        if any(isinstance(each, tuple) and len(each) > _LONGEST_REMEMBERED for each in values):
+            return self.evaluate(fuel, *values)
+        value, burnt = _remembered(self, *values)
+        fuel.burn(burnt)
+        return operations.present(value)
+
+
+_nested = lru_cache(maxsize=256)(_Nested)
+
+
+@lru_cache(maxsize=20_000)
+def _remembered(nested: _Nested, *values: Value) -> tuple[bool | None, int]:
+    fuel = operations.Fuel()
+    full = fuel.nodes
+    return operations.attempt(lambda: nested.evaluate(fuel, *values)), full - fuel.nodes
+
+
+def _outermost_nested(root: Node) -> Iterator[Node]:
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node.op not in QUANTIFIERS:
+            stack += node.args
+        elif bound_names(node.args[0]):
+            yield node
+
+
+def _defined(lines: Sequence[str], **extra: Any) -> Callable[..., Any]:
+    space = {**RUNTIME, **extra}
+    exec("\n".join(lines), space)
+    return space["evaluate"]
+
+
 def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) -> Callable[[State], Any]:
     used = sorted(free_names(root))
     names = {name: f"v{scope.positions[name]}" for name in used}
+    nested = list(_outermost_nested(root))
+    calls = {
+        node: f"nested[{place}](fuel, {', '.join(names[name] for name in sorted(free_names(node)))})"
+        for place, node in enumerate(nested)
+    }
     lines: list[str] = []
-    text = python_source(root, names, lines, frozenset(name for name in used if scope.column(name).may_be_missing))
+    may_be_missing = frozenset(name for name in used if scope.column(name).may_be_missing)
+    text = python_source(root, names, lines, may_be_missing, calls)
     lines.append("def evaluate(state):")
     lines += [f" {names[name]} = state[{scope.positions[name]}]" for name in used]
     if "fuel" in text:
@@ -131,9 +190,7 @@ def _compile(root: Node, scope: Scope, result: str, without_value: bool | None) 
         lines.append(" except NotTrue: return False")
     # Thousands of nested quantifiers exhaust Python's stack, which is a size limit like any other.
     lines.append(" except (TooLarge, RecursionError): return None")
-    space = dict(RUNTIME)
-    exec("\n".join(lines), space)
-    return space["evaluate"]
+    return _defined(lines, nested=[_nested(each, may_be_missing & free_names(each)) for each in nested])
 
 
 @lru_cache(maxsize=2_048)

@@ -1,5 +1,8 @@
+from unittest.mock import Mock
+
 import pytest
 
+from scoring.assertions import operations
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope
@@ -74,3 +77,19 @@ def test_evaluation_survives_the_nesting_limit(text):
 def test_a_forall_with_no_lower_bound_reads_outside_its_array():
     assert holds("\\forall integer k; k < 2 ==> a[k] > 0") is False
     assert holds("!(\\forall integer k; k < 2 ==> a[k] > 0)") is None
+
+
+def test_a_nested_quantifier_is_worked_out_once_for_all_the_assertions_that_hold_it(monkeypatch):
+    unequal = "(\\forall integer p, q; 0 <= p < q < len(a) + zero ==> a[p] != a[q] + 40)"
+    assert holds(unequal) is True
+    monkeypatch.setattr(operations.Fuel, "burn", burn := Mock())
+    assert (holds(f"x < 0 ==> {unequal}"), holds(f"!{unequal}")) == (True, False)
+    assert burn.call_count == 2
+    # Other values are other questions.
+    check = checker(read(f"{unequal} || true", SCOPE), SCOPE)
+    assert [check((0, extra, (3, 1, 2), None)) for extra in (0, 1, 0, 1)] == [True, False, True, False]
+
+
+def test_a_remembered_quantifier_still_uses_up_its_share_of_the_limit():
+    heavy = "(\\forall integer p, q; 0 <= p < 170 && 0 <= q < 170 ==> p + q > x)"
+    assert [holds(" && ".join([heavy] * count)) for count in (1, 9, 1)] == [True, None, True]
