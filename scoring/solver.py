@@ -181,7 +181,7 @@ class _Query:
         self.terms = [*terms, *functions.lemmas(self.uses)]
         self.nonlinear = any(term.nonlinear for term in (*self.terms, *optional))
         self.switches = " ".join(f"o!{place}" for place in range(len(optional)))
-        self.unsent = ""
+        self.unsent, self.branches = "", False
 
     def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
         model, lengths = Model(self.process, self.known), [length for length in lengths if length.number is None]
@@ -252,7 +252,9 @@ class _Query:
         checks = _NONLINEAR_CHECKS if self.nonlinear else (f"(check-sat-assuming ({self.switches}))",)
         effort = self.effort // len(checks)
         seconds = effort / _STEPS_A_SECOND + 0.2
-        for check in checks:
+        self.branches |= "(ite " in self.unsent
+        # With no branch to split, the second check would only repeat the first.
+        for check in checks if self.branches else checks[:1]:
             limits = f"(set-option :rlimit {effort})(set-option :timeout {int(seconds * 1000)})"
             question, self.unsent = f"{self.unsent}{limits}{check}(set-option :rlimit 0)", ""
             status = self.process.ask(question, seconds + 1).strip()
