@@ -38,7 +38,7 @@ class Waiting:
 
 class Pool:
     def __init__(self, puzzle: Puzzle) -> None:
-        self.houdini = puzzle.houdini
+        self.houdini, self._facts = puzzle.houdini, puzzle.unproved
         # Each with the id of the move whose arrival proved it, or 0.
         self.proved: dict[Claim, int] = dict.fromkeys(puzzle.proved, 0)
         self.waiting = {claim: Waiting(blocker) for claim, blocker in puzzle.unproved.items() if blocker is not None}
@@ -54,12 +54,16 @@ class Pool:
         The most promising go first, in ever larger company, so that junk cannot use up their time. The `prized` ones
         may yet earn points, and the others are facts and helpers.
         """
-
         stalling = {claim for claim, waiting in self.waiting.items() if waiting.stalled and claim != newcomer}
+        waiting_now = set(self.waiting)
+        wanted = set(prized).union(*(self._helpers(claim, waiting_now) for claim in prized & waiting_now))
 
         def effort(claim: Claim) -> int:
-            # Crowds send endless variations of facts like `x % y == 0`, which prove at once or not at all.
+            # Facts like `x % y == 0` prove at once or not at all.
             if claim not in prized and hardness(claim.formula) == Hardness.OTHER:
+                return LIGHT // 2
+            # Crowds send endless variations of the facts. One is worth more only if a prized claim is waiting for it.
+            if claim not in wanted and claim not in self._facts:
                 return LIGHT // 2
             return LIGHT if claim in stalling else NORMAL
 

@@ -46,7 +46,7 @@ class Proving:
         elif not judgement.proved and claim not in self.pool.waiting and not self._restates_facts(claim, judgement):
             self.pool.waiting[claim] = Waiting(None)
             turn.wait(Entry(move, claim, "helper", judgement))
-            self._settle(turn, claim, Deadline(3))
+            self._settle(turn, claim, Deadline(3 if self._prized() else 1))
 
     def _restates_facts(self, claim: Claim, judgement: Judgement) -> bool:
         """Whether it plainly says no less than the waiting facts that imply it, and so can prove only what they can."""
@@ -110,12 +110,15 @@ class Proving:
         turn.witness(sighting)
         return True
 
+    def _prized(self) -> set[Claim]:
+        """The waiting claims that may yet earn points."""
+        return {each.claim for each in self.position.entries.values() if each.standing == "waiting"}
+
     def _settle(self, turn: Turn, newcomer: Claim, deadline: Deadline) -> None:
         """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""
         position, promoted = self.position, False
         self.pool.mark_proved(list(filter(self._was_proved, self.pool.waiting)), position.now)
-        prized = {each.claim for each in position.entries.values() if each.standing == "waiting"}
-        failed = self.pool.retry(newcomer, prized, position.now, deadline)
+        failed = self.pool.retry(newcomer, self._prized(), position.now, deadline)
         for entry in position.in_order():
             if entry.standing not in ("waiting", "helper"):
                 continue

@@ -133,7 +133,7 @@ class Screen:
                 continue
             uses: list[Claim] = []
             for given, wanted in ((entry.claim, claim), (claim, entry.claim)):
-                result = Theory(scope, [given, *context]).implies(wanted.formula, deadline, LIGHT)
+                result = Theory(scope, [given, *context]).implies(wanted.formula, deadline, LIGHT, at_once=True)
                 if result.status != "holds":
                     break
                 uses += result.uses
