@@ -213,7 +213,8 @@ if REDIS_URL:
         }
     }
     CELERY_BROKER_URL = REDIS_URL
-    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {**_timeouts, "max_retries": 0}
+    # Keeping a copy of each message until it is acknowledged would double the work of a worker's main process.
+    CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {**_timeouts, "max_retries": 0, "ack_emulation": False}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 else:
     _messages = DATA_DIR / "messages"

@@ -1,7 +1,7 @@
 import gc
 from typing import Any
 
-from celery.signals import task_prerun, worker_process_init
+from celery.signals import task_failure, worker_process_init
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -32,8 +32,9 @@ def sweep() -> None:
     wake_for_waiting_work()
 
 
-@task_prerun.connect
+@task_failure.connect
 def replace_a_dead_connection(**_: Any) -> None:
+    # Testing it before every task would cost more than leaving the odd one to the sweep.
     close_old_connections()
 
 

@@ -27,27 +27,29 @@ TURN_SECONDS = 1.0
 SECONDS_A_STRETCH = 4
 # A turn is added to the time limit, so it stays small beside it.
 MOST_STRETCH = min(8, max(1, settings.JUDGE_SECONDS // 7))
+# An attempt on something newer than this is not recorded, which saves most verdicts a commit. A later one will be.
+FRESH_SECONDS = 1
 
 
 def judge_waiting(level_id: int) -> None:
     """Judge the level for one turn. Running this twice, or in two workers at once, changes nothing."""
-    start = time.monotonic()
-    # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-    while (stretch := _judge_a_batch(level_id)) and queueing.has_work(level_id):
-        if time.monotonic() >= start + stretch * TURN_SECONDS:
-            waking.judge(level_id)
+    start, stretch = time.monotonic(), 1.0
+    while True:
+        with locks.hold(locks.LEVEL, level_id) as held:
+            if not held:
+                return
+            if (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found)):
+                stretch = min(max(1, _waited(steps[0]) / SECONDS_A_STRETCH), MOST_STRETCH)
+                _judge(found[0], steps, stretch * BATCH_SECONDS)
+        # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
+        if not queueing.has_work(level_id):
             return
+        if time.monotonic() >= start + stretch * TURN_SECONDS:
+            return waking.judge(level_id)
 
 
-def _judge_a_batch(level_id: int) -> float:
-    """Gives how far a backlog stretches the turn, or 0 if another worker has the level."""
-    with locks.hold(locks.LEVEL, level_id) as held:
-        if not (held and (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found))):
-            return held
-        waited = (timezone.now() - steps[0].created_at).total_seconds()
-        stretch = min(max(1, waited / SECONDS_A_STRETCH), MOST_STRETCH)
-        _judge(found[0], steps, stretch * BATCH_SECONDS)
-        return stretch
+def _waited(step: Step) -> float:
+    return (timezone.now() - step.created_at).total_seconds()
 
 
 def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
@@ -70,7 +72,8 @@ def _pool_for(level: Level, step: Step) -> Pool:
 def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
     pool = _pool_for(level, steps[0])
     opened = pools.take(level, pool)
-    _record_attempt(steps)
+    if steps[0].attempts or _waited(steps[0]) > FRESH_SECONDS:
+        _record_attempt(steps)
     start = time.monotonic()
     played: list[Step] = []
     try:
