@@ -25,6 +25,7 @@ class Spot:
     # The variables in scope, and those too that are hidden by an inner one of the same name.
     cells: dict[str, Cell]
     declared: dict[Cell, str]
+    constants: dict[str, int]
     loops: frozenset[int]
 
 

@@ -6,6 +6,7 @@ forgets offsets, which the export needs.
 
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -25,9 +26,10 @@ OPEN, CLOSE = "/*@", "@*/"
 EXPANSION_WORK = 4
 
 _OPERATORS = r"<<=|>>=|\.\.\.|->|\+\+|--|<<|>>|&&|\|\||\#\#|[-+*/%&|^<>=!]="
+_SPLICE = r"\\[ \t]*(?:\r\n?|\n)"
 _C = re.compile(
-    rf"""(?P<newline>\r\n?|\n) | (?P<space>[^\S\r\n]+|\\[ \t]*(?:\r\n?|\n))
-    | (?P<comment>/\*.*?\*/|//(?:\\\r?\n|[^\r\n])*) | (?P<unclosed>/\*)
+    rf"""(?P<newline>\r\n?|\n) | (?P<space>[^\S\r\n]+) | (?P<splice>(?:{_SPLICE})++)
+    | (?P<comment>/\*.*?\*(?:{_SPLICE})*+/|//(?:\\\r?\n|[^\r\n])*) | (?P<unclosed>/\*)
     | (?P<word>L?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|L?'(?:\\.|[^'\\\r\n])*+'
       |\.?\d(?:[eEpP][-+]|[\w.])*|[\w$]+|{_OPERATORS}|.)""",
     re.VERBOSE | re.DOTALL,
@@ -54,7 +56,7 @@ class Token:
 @dataclass(frozen=True)
 class Preprocessed:
     tokens: list[Token]
-    # What each macro without parameters stands for at the end of the file.
+    # What each macro without parameters stands for. One whose meaning changes within the file stands for nothing.
     macros: dict[str, list[str]]
     # Each `#include`: its header with the brackets or quotes, and where the directive starts and ends.
     includes: list[tuple[str, int, int]]
@@ -98,6 +100,8 @@ class _Expander(pcpp.Preprocessor):
         self.includes: list[tuple[str, int, int]] = []
         self.kinds: dict[str, str] = {" ": "CPP_WS", "\n": "CPP_WS"}
         self.macros.clear()
+        # The different definitions that each macro has had.
+        self.bodies: dict[str, set[str]] = defaultdict(set)
         self.define("__STDC__ 1")
         self.define("__STDC_VERSION__ 201710L")
         self.evaluator = _evaluate
@@ -121,6 +125,8 @@ class _Expander(pcpp.Preprocessor):
             if kind == "newline":
                 yield [*line, self.make("\n", offset)]
                 line, first = [], ""
+            elif kind == "splice":
+                self.check_splice(line[-1].value if line else "", match)
             elif kind == "comment" and _ANNOTATION.match(text):
                 if first == "#":
                     raise Refusal("an annotation cannot be part of a directive", line=line[0].lineno)
@@ -140,6 +146,13 @@ class _Expander(pcpp.Preprocessor):
                         yield [self.make(word, offset) for word in ("#", "undef", " ", "defined", "\n")]
                         line = []
         yield [*line, self.make("\n", len(self.text))]
+
+    def check_splice(self, before: str, splice: re.Match[str]) -> None:
+        """C joins the two lines before it finds their tokens, but the export needs each token in one piece."""
+        joined = _C.match(before + self.text[splice.end() : splice.end() + 2])
+        if before.strip() and joined and joined.end() > len(before):
+            cause = "a backslash splits a word or an operator over two lines. Join them"
+            raise Refusal(cause, line=bisect_right(self.line_starts, splice.start()))
 
     def annotation(self, comment: str, offset: int) -> list[SimpleNamespace]:
         """Macros apply within annotations too, though not to a clause's keyword: `assert` may be one."""
@@ -166,8 +179,13 @@ class _Expander(pcpp.Preprocessor):
             raise _too_large(self.line)
         return self.spend(super().macro_expand_args(macro, args))
 
+    def define(self, tokens: Any) -> None:
+        super().define(tokens)
+        if not isinstance(tokens, str):
+            self.bodies[tokens[0].value].add(" ".join(each.value for each in tokens if each.type != "CPP_WS"))
+
     def plain_macros(self) -> dict[str, list[str]]:
-        found = {}
+        found, changing = {}, {name for name, bodies in self.bodies.items() if len(bodies) > 1}
         for name, macro in list(self.macros.items()):
             if macro.arglist is None and not name.startswith("__"):
                 try:
@@ -175,7 +193,8 @@ class _Expander(pcpp.Preprocessor):
                 except Refusal:
                     # The program does not use it, or that use would have been refused.
                     continue
-                found[name] = [each.value for each in tokens if each.type != "CPP_WS"]
+                steady = all(changing.isdisjoint(getattr(each, "expanded_from", ())) for each in tokens)
+                found[name] = [each.value for each in tokens if steady and each.type != "CPP_WS"]
         return found
 
     def include(self, tokens: list[Any], original_line: list[Any]) -> Iterator[Any]:

@@ -104,3 +104,25 @@ def test_a_name_or_literal_has_the_value_that_gcc_gives_it(before, statements, v
 def test_what_would_silently_change_meaning_is_refused(before, statements, cause):
     with pytest.raises(Refusal, match=cause):
         goal(statements, before)
+
+
+def test_a_macro_that_is_redefined_is_no_constant_and_nor_is_one_made_from_it():
+    before = "#define N 3\n#define SAME 1\n#define SAME  1\n#define M (N + 1)\n"
+    program = program_of(before + "int main() { for (int i = 0; i < M; i++); }\n#undef N\n#define N 9\n")
+    assert {"N", "M", "SAME"} & program.scopes[1].constants.keys() == {"SAME"}
+
+
+def test_a_loop_made_by_goto_has_the_constants_of_its_own_block():
+    source = "enum { K = 9 }; int main() { int i = 0; { enum { K = 3 }; again: if (++i < K) goto again; } }"
+    assert program_of(source).scopes[1].constants["K"] == 3
+
+
+@pytest.mark.parametrize("split", ["-\\\n-n;", "n = 1\\\r\n2;", "n = n /\\\n* 2 */ 1;", "n +\\\n\\\n= 1;"])
+def test_a_token_that_is_split_over_two_lines_is_refused(split):
+    with pytest.raises(Refusal, match="over two lines"):
+        program_of(f"int main(int n) {{ {split} while (0); }}")
+
+
+def test_lines_are_joined_with_nothing_between_them():
+    statements = "int n = 1 +\\\n2; /* one *\\\n/ n++; /* two */ n = NEXT(n);"
+    assert after(statements, "#define NEXT\\\n(x) x + 1")["n"] == 5
