@@ -7,6 +7,7 @@ from itertools import count
 from scoring.assertions.acsl_kinds import as_predicate
 from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
 from scoring.assertions.definedness import where_defined
+from scoring.assertions.scope import earlier
 from scoring.assertions.tree import Node, bound_names, fold, make, var, walk, with_args
 from scoring.limits import LIMITS
 
@@ -15,7 +16,6 @@ BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
 # which Frama-C keeps for reals.
 LOGIC_FUNCTIONS = {"**": "pow", "fact": "fact", "gcd": "gcd", "sum": "sum", "pow2": "pow2", "len": "len"}
 LEAVES = {"true": "\\true", "false": "\\false", "null": "\\null"}
-EARLIER = re.compile(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)")
 
 
 def to_acsl(node: Node, functions: Mapping[str, str] | None = None, *, arrays: Collection[str] = ()) -> str:
@@ -69,8 +69,8 @@ class _Printer:
             return infix("^", *args)
         if op == "fit":
             return args[0]
-        if op in ("index", "sum") and node.args[0].op == "var" and (earlier := EARLIER.fullmatch(node.args[0].name)):
-            return self.earlier_elements(node, earlier[1] or earlier[3], earlier[2] or "Pre", args[1:])
+        if op in ("index", "sum") and node.args[0].op == "var" and (before := earlier(node.args[0].name)):
+            return self.earlier_elements(node, *before, args[1:])
         return self.plain_piece(node, args)
 
     def plain_piece(self, node: Node, args: Sequence[Piece]) -> Piece:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scoring.assertions.c_notation import WORDS
 from scoring.assertions.parsing import parse
 from scoring.assertions.paths import path_name
+from scoring.assertions.scope import at
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, walk
 from scoring.errors import InvalidAssertion
 
@@ -99,7 +100,7 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
             condition, then = args[0].at_least(Binding.IFF), args[1].at_least(Binding.IFF)
             return Piece(f"{condition} ? {then} : {args[2].at_least(Binding.CHOICE)}", Binding.CHOICE)
         case "at":
-            return Piece(f"\\at({args[0].text}, {node.name})")
+            return Piece(at(args[0].text, node.name))
         case "valid" if len(args) == 3:
             return Piece(f"\\valid({args[0].at_least(Binding.SUM)} + ({args[1].text} .. {args[2].text}))")
     return call({"**": "pow", "valid": "\\valid"}.get(op, op), args)

@@ -1,10 +1,10 @@
 """Reads a tree out in plain English, with brackets only where the words alone could be taken two ways."""
 
-import re
 from collections.abc import Sequence
 
 from scoring.assertions.c_printing import INFIX, Binding, Piece, to_c
 from scoring.assertions.paths import path_name
+from scoring.assertions.scope import earlier
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold
 
 BETWEEN = {
@@ -61,9 +61,8 @@ def _phrase(node: Node, args: Sequence[Piece]) -> Piece:
     if op == "int":
         return Piece(str(node.value))
     if op == "var":
-        earlier = re.fullmatch(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)", node.name)
-        if earlier:
-            return Piece(f"{earlier[1] or earlier[3]} {MOMENTS[earlier[2] or 'Pre']}", OPEN)
+        if before := earlier(node.name):
+            return Piece(f"{before[0]} {MOMENTS[before[1]]}", OPEN)
         return Piece("the result" if node.name in ("return", "\\result") else node.name)
     if op == "at":
         return Piece(f"{args[0].at_least(Binding.ATOM)} {MOMENTS[node.name]}", OPEN)

@@ -136,7 +136,7 @@ class _Nested:
         text = python_source(quantifier, names, lines, may_be_missing)
         self.evaluate = _defined([*lines, f"def evaluate({', '.join(['fuel', *names.values()])}): return {text}"])
 
-    def __call__(self, fuel: operations.Fuel, *values: Value) -> bool:
+    def __call__(self, fuel: operations.Fuel, *values: Value) -> object:
         if any(isinstance(each, tuple) and len(each) > _LONGEST_REMEMBERED for each in values):
             return self.evaluate(fuel, *values)
         value, burnt = _remembered(self, *values)
@@ -148,7 +148,7 @@ _nested = lru_cache(maxsize=256)(_Nested)
 
 
 @lru_cache(maxsize=20_000)
-def _remembered(nested: _Nested, *values: Value) -> tuple[bool | None, int]:
+def _remembered(nested: _Nested, *values: Value) -> tuple[int | None, int]:
     fuel = operations.Fuel()
     full = fuel.nodes
     return operations.attempt(lambda: nested.evaluate(fuel, *values)), full - fuel.nodes

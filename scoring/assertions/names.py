@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from scoring.assertions.mistakes import complaint, did_you_mean, quoted
-from scoring.assertions.scope import Column, Scope
+from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import FALSE, TRUE, Node, num
 from scoring.errors import InvalidAssertion
 
@@ -16,8 +16,8 @@ NAMES_LISTED = 12
 def earlier_spellings(name: str, label: str) -> list[str]:
     """What the column for a variable's earlier value may be called, on a program level and on a table level."""
     if label != "Pre":
-        return [f"\\at({name}, {label})"]
-    spellings = [f"\\at({name}, Pre)", f"orig({name})"]
+        return [at(name, label)]
+    spellings = [at(name, "Pre"), f"orig({name})"]
     if name.startswith("address("):
         spellings.append(f"address(orig({name.removeprefix('address(')})")
     return spellings

@@ -1,5 +1,6 @@
 """A column may be named by a path through memory, such as `p->next->key` or `*p`."""
 
+from scoring.assertions.scope import at
 from scoring.assertions.tree import Node
 
 # Longer paths than this name no column, and are not worth spelling out.
@@ -30,5 +31,5 @@ def path_name(node: Node) -> str | None:
         elif step.op == "index":
             name = f"{operand}[{step.args[1].number}]"
         else:
-            name = f"orig({name})" if step.name == "Pre" else f"\\at({name}, {step.name})"
+            name = f"orig({name})" if step.name == "Pre" else at(name, step.name)
     return name

@@ -1,5 +1,6 @@
 """What an assertion at one loop may speak of."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -31,9 +32,15 @@ class Column:
     may_be_missing: bool = False
 
 
-def at(name: str, label: Literal["Pre", "LoopEntry"]) -> str:
+def at(name: str, label: str) -> str:
     """The name of the column that holds a variable's earlier value."""
     return f"\\at({name}, {label})"
+
+
+def earlier(column: str) -> tuple[str, str] | None:
+    """The variable and the label, where a column's name is that of an earlier value. A trace's `orig` is `Pre`."""
+    found = re.fullmatch(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)", column)
+    return (found[1] or found[3], found[2] or "Pre") if found else None
 
 
 @dataclass(frozen=True)

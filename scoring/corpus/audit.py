@@ -5,7 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from scoring.assertions.parsing import CONSTRUCTORS, Skeleton, parse_stormbound, skeleton, stormbound_skeleton
+from scoring.assertions.stormbound_notation import (
+    CONSTRUCTORS,
+    Skeleton,
+    parse_stormbound,
+    skeleton,
+    stormbound_skeleton,
+)
 from scoring.corpus.entries import Entry
 from scoring.corpus.meaning import Meanings
 from scoring.corpus.reading import LAYOUT, read_corpus

@@ -21,6 +21,13 @@ class Claim:
     formula: Node
 
 
+def holds_on(blocker: Blocker, claim: Claim, scopes: Mapping[int, Scope]) -> bool | None:
+    """None where no state breaks the claim, but its value on one is past a limit."""
+    holds = checker(claim.formula, scopes[claim.loop])
+    results = {holds(state) for loop, state in blocker if loop == claim.loop}
+    return False if False in results else None if None in results else True
+
+
 class Exclusions:
     """How claims fare on one blocker. The same ones are asked about again and again, so each is evaluated once."""
 
@@ -44,11 +51,7 @@ class Exclusions:
         return claims - self._tried
 
     def _try(self, claim: Claim) -> bool:
-        holds = checker(claim.formula, self._scopes[claim.loop])
-        results = {holds(state) for loop, state in self._blocker if loop == claim.loop}
         self._tried.add(claim)
-        if False in results:
-            self._broken.add(claim)
-        elif None not in results:
-            self._met.add(claim)
+        if (held := holds_on(self._blocker, claim, self._scopes)) is not None:
+            (self._met if held else self._broken).add(claim)
         return claim in self._met

@@ -10,7 +10,7 @@ from scoring.assertions.logic import assumed, broken
 from scoring.assertions.tree import Node, split
 from scoring.budget import Deadline
 from scoring.entailment import Entailment, Status, by_parts, entail, every
-from scoring.programs.claims import Claim, Exclusions
+from scoring.programs.claims import Claim, Exclusions, holds_on
 from scoring.programs.failures import Failure, FailureReader
 from scoring.programs.form import Program
 from scoring.programs.obligations import Arrival, Obligations
@@ -137,9 +137,8 @@ class Prover:
                 return Check("fails", model=failure)
         return None
 
-    def _meets(self, failure: Failure, claim: Claim) -> bool:
-        holds = checker(claim.formula, self.program.scopes[claim.loop])
-        return all(holds(state) for loop, state in failure.states if loop == claim.loop)
+    def _meets(self, failure: Failure, claim: Claim) -> bool | None:
+        return holds_on(failure.states, claim, self.program.scopes)
 
     def _breaks(self, failure: Failure, place: Arrival | Hazard, formula: Node | None) -> bool:
         """Whether evaluation confirms that the failure ends in a state where the formula does not hold."""

@@ -81,6 +81,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _processes(listener: int) -> dict[str, list[str]]:
     worker = "celery --quiet --app config.celery worker --pool prefork --without-mingle --without-gossip"
+    # Twice the threads that Compose runs, since here no proxy shields them from slow clients.
     web = "gunicorn config.wsgi --preload --threads 4 --graceful-timeout 2 --log-level warning --no-control-socket"
     commands = {
         "background": f"{worker} --without-heartbeat --queues background --hostname background --concurrency 1",
