@@ -111,8 +111,12 @@ class Proving:
         return True
 
     def _prized(self) -> set[Claim]:
-        """The waiting claims that may yet earn points."""
-        return {each.claim for each in self.position.entries.values() if each.standing == "waiting"}
+        """The waiting claims that may yet earn points. A twin does if it proves where the original could not."""
+        return {
+            each.claim
+            for each in self.position.entries.values()
+            if each.standing == "waiting" or (each.standing, each.judgement.reason) == ("helper", reasons.WAITING_TWIN)
+        }
 
     def _settle(self, turn: Turn, newcomer: Claim, deadline: Deadline) -> None:
         """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -10,6 +11,8 @@ from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
 from scoring.judging.match import Match
 from scoring.limits import LIMITS
+from scoring.programs.claims import Claim
+from scoring.programs.houdini import Houdini
 from scoring.programs.interpreter import Interpreter
 from scoring.solver import Answer
 from tests.judging.play import LAYER, STONES, play, puzzle
@@ -195,7 +198,10 @@ def test_a_detectable_assertion_can_be_proved_where_its_fact_cannot():
 @pytest.mark.parametrize("text", ["stones != 54321 && n >= 0", "3*stones != 3*54321", "stones - n != 54321 - n"])
 def test_a_restated_fact_takes_no_place_in_the_pool(text):
     level = puzzle("pyramid")
-    level = engine.add_facts(level, [Finding(1, read("stones != 54321", level.level.loop(1).scope))])
+    loop = level.level.loop(1)
+    fact = Claim(1, read("stones != 54321", loop.scope))
+    # A fact waits only if it has a counterexample, and whether the solver finds this one in time is luck.
+    level = replace(level, unproved={**level.unproved, fact: ((1, loop.rows[0].state),)})
     (restated,) = play(level, text)
     assert (restated.verdict, restated.proved, restated.match.game.save()["entries"]) == ("detectable", False, [])
 
@@ -209,3 +215,16 @@ def test_a_plain_repeat_is_a_duplicate(text):
 def test_a_repeat_behind_a_guard_with_no_value_is_false():
     _, repeat = play("division", "x == q*y + r", "x / q > 9 ==> x == q*y + r")
     assert repeat.verdict == "false"
+
+
+def test_a_twin_gets_a_larger_budget_than_a_variation_of_a_fact(monkeypatch):
+    levels, efforts, check = (puzzle("pyramid"), with_an_unprovable_fact()), {}, Houdini.check
+
+    def noting(houdini, claim, given, effort, deadline):
+        efforts[claim.formula] = max(effort, efforts.get(claim.formula, 0))
+        return check(houdini, claim, given, effort, deadline)
+
+    monkeypatch.setattr(Houdini, "check", noting)
+    twin, scope = "6*stones - n*(n+1)*(2*n+1) == 0", levels[0].level.loop(1).scope
+    assert (play(levels[0], STONES, twin)[1].verdict, play(levels[1], LAYER)[0].verdict) == ("duplicate", "detectable")
+    assert efforts[read(twin, scope)] > efforts[read(LAYER, scope)]
