@@ -21,6 +21,7 @@ from scoring.programs.form import Program
 from scoring.programs.reading import read_program
 from scoring.programs.sampling import sample_level
 from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables
+from scoring.z3_process import SolverUnavailable
 
 __all__ = [
     "LEVEL_SUFFIXES",
@@ -29,6 +30,7 @@ __all__ = [
     "Game",
     "Level",
     "Puzzle",
+    "SolverUnavailable",
     "add_facts",
     "dump_board",
     "dump_level",

@@ -22,6 +22,10 @@ class Stopped(Exception):
     """Z3 ran out of time or memory, or crashed."""
 
 
+class SolverUnavailable(Exception):
+    """Z3 could not be started, which says nothing about the question."""
+
+
 def version() -> str:
     return metadata.version("z3-solver")
 
@@ -35,9 +39,12 @@ def _program() -> str:
 class Z3Process:
     def __init__(self) -> None:
         command = [_program(), "-in", f"-T:{_LIFE_SECONDS}", f"-memory:{LIMITS.solver_megabytes}", "-nw"]
-        self._child = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
-        )
+        try:
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
+            )
+        except OSError as error:
+            raise SolverUnavailable(f"Z3 could not be started: {error}") from error
         assert self._child.stdin is not None and self._child.stdout is not None
         self._input, self._output = self._child.stdin.fileno(), self._child.stdout.fileno()
         os.set_blocking(self._input, False)

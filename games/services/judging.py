@@ -3,10 +3,11 @@
 import logging
 import time
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from itertools import takewhile
 
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import transaction
 from django.utils import timezone
 
@@ -27,7 +28,7 @@ TURN_SECONDS = 1.0
 SECONDS_A_STRETCH = 4
 # A turn is added to the time limit, so it stays small beside it.
 MOST_STRETCH = min(8, max(1, settings.JUDGE_SECONDS // 7))
-# An attempt on something newer than this is not recorded, which saves most verdicts a commit. A later one will be.
+# An attempt on something newer than this is not counted, which saves most verdicts a commit. A later one will be.
 FRESH_SECONDS = 1
 
 
@@ -72,8 +73,36 @@ def _pool_for(level: Level, step: Step) -> Pool:
 def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
     pool = _pool_for(level, steps[0])
     opened = pools.take(level, pool)
-    if steps[0].attempts or _waited(steps[0]) > FRESH_SECONDS:
-        _record_attempt(steps)
+    try:
+        with _attempt(steps):
+            if played := _play(level, pool, opened, steps, seconds):
+                _store(level, pool, opened.ledger, played, steps[len(played.steps) :])
+                pools.keep(level, pool, opened)
+    except recording.Overtaken:
+        log.warning("level=%s was moved on by another worker", level.slug)
+
+
+def _attempt(steps: Sequence[Step]) -> AbstractContextManager[None]:
+    first = steps[0]
+    if not first.attempts and _waited(first) < FRESH_SECONDS:
+        return nullcontext()
+    if len(steps) > 1:
+        Submission.objects.filter(pk__in=[each.pk for each in steps]).update(suspect=True)
+        return nullcontext()
+    first.given_up = attempts.are_spent(first)
+    return nullcontext() if first.given_up else attempts.counted(first)
+
+
+@dataclass(frozen=True)
+class _Played:
+    steps: Sequence[Step]
+    snapshot: recording.Snapshot | None
+    # By submission, for those that get their first verdict.
+    shapes: dict[int, Json]
+
+
+def _play(level: Level, pool: Pool, opened: pools.OpenPool, steps: Sequence[Step], seconds: float) -> _Played | None:
+    """As many of the steps as there is time for. None if the engine failed on one."""
     start = time.monotonic()
     played: list[Step] = []
     try:
@@ -90,33 +119,23 @@ def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
             if isinstance(each, Submission)
         }
     except Exception as error:
-        if isinstance(error, DatabaseError) or steps[0].given_up:
+        if isinstance(error, attempts.OUTAGES) or steps[0].given_up:
             raise
         log.exception("level=%s failed on %s", level.slug, step)
-        return attempts.blame(step)
+        attempts.blame(step)
+        return None
+    return _Played(played, snapshot, shapes)
 
-    try:
-        with transaction.atomic():
-            pool.judged_up_to = max([pool.judged_up_to, *shapes])
-            recording.store_pool(level, pool, snapshot, opened.ledger.proved_at)
-            _store_steps(pool, played, steps[len(played) :])
-            _store_judgements(pool, opened.ledger, shapes)
-            recording.store_awards(level, opened.ledger.awards)
-    except recording.Overtaken:
-        log.warning("level=%s was moved on by another worker", level.slug)
-        return
-    for move, judgement in opened.ledger.judgements.items():
+
+def _store(level: Level, pool: Pool, ledger: Ledger, played: _Played, left: Sequence[Step]) -> None:
+    with transaction.atomic():
+        pool.judged_up_to = max([pool.judged_up_to, *played.shapes])
+        recording.store_pool(level, pool, played.snapshot, ledger.proved_at)
+        _store_steps(pool, played.steps, left)
+        _store_judgements(pool, ledger, played.shapes)
+        recording.store_awards(level, ledger.awards)
+    for move, judgement in ledger.judgements.items():
         log.info("submission=%d level=%s verdict=%s", move, level.slug, judgement.verdict)
-    pools.keep(level, pool, opened)
-
-
-def _record_attempt(steps: Sequence[Step]) -> None:
-    if len(steps) > 1:
-        Submission.objects.filter(pk__in=[each.pk for each in steps]).update(suspect=True)
-    elif attempts.are_spent(steps[0]):
-        steps[0].given_up = True
-    else:
-        attempts.begin(steps[0])
 
 
 def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> None:

@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from celery.exceptions import SoftTimeLimitExceeded
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import F
 
@@ -34,9 +33,9 @@ def prepare(level_id: int, *, wait: bool = False) -> bool:
         if level is None:
             return False
         try:
-            attempts.begin(level)
-            _prepare(level)
-        except DatabaseError:
+            with attempts.counted(level):
+                _prepare(level)
+        except attempts.OUTAGES:
             raise
         except Exception as error:
             waiting.filter(stamp=level.stamp).update(state=Level.State.FAILED, error=explain(error))

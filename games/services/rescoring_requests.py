@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from django.db import Error as DatabaseError
 from django.db import transaction
 
 from games.models import Level, Player, Rescoring
 from games.models.levels import Progress
-from games.services import attempts, locks, preparing, recording, waking, weights
+from games.services import attempts, locks, preparing, waking, weights
 from games.services.rescoring import rescorable, rescore
 
 
@@ -43,9 +42,9 @@ def continue_next() -> bool:
 
 def _continue(job: Rescoring, level: Level) -> None:
     try:
-        attempts.begin(job)
-        report = rescore(level, job.weights, dry_run=job.dry_run)
-    except (DatabaseError, recording.Overtaken):
+        with attempts.counted(job):
+            report = rescore(level, job.weights, dry_run=job.dry_run)
+    except attempts.OUTAGES:
         raise
     except Exception as error:
         job.error += f"{level.slug}: {preparing.explain(error)}\n"

@@ -7,8 +7,6 @@ import uuid
 from dataclasses import asdict
 from pathlib import Path, PurePath
 
-from django.db import Error as DatabaseError
-
 from games.models import Player, Upload
 from games.models.levels import Progress
 from games.services import attempts, locks, preparing, waking
@@ -48,9 +46,9 @@ def read_next_upload() -> bool:
             return False
         stored = Upload.objects.filter(pk=upload.pk)
         try:
-            attempts.begin(upload)
-            known = [each.level.slug for each in _read(upload) if each.change == "unchanged"]
-        except DatabaseError:
+            with attempts.counted(upload):
+                known = [each.level.slug for each in _read(upload) if each.change == "unchanged"]
+        except attempts.OUTAGES:
             raise
         except Exception as error:
             if isinstance(error, Refusal):

@@ -88,7 +88,7 @@ def test_a_worker_makes_a_draft_of_an_upload_or_says_why_not(db):
 @pytest.mark.parametrize(
     ("endings", "state", "cause"),
     [
-        ([Killed, OperationalError] * 2, "ready", ""),
+        ([Killed] * 5 + [OperationalError] * 6, "ready", ""),
         ([Killed] * 6, "failed", "killed 6 times"),
         ([SoftTimeLimitExceeded], "failed", "limit of 1800 seconds"),
     ],

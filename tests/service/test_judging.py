@@ -1,7 +1,10 @@
+import errno
+import subprocess
 import uuid
 from contextlib import suppress
 from datetime import timedelta
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from celery.exceptions import SoftTimeLimitExceeded
@@ -12,6 +15,7 @@ from games.models import Award, Pool, Standing, Submission
 from games.services import attempts, judging, pools, recording, waking
 from games.services.sweep import sweep
 from scoring.engine import Game
+from scoring.z3_process import SolverUnavailable, Z3Process
 from tests.service.fixtures import CUBE, FIRST, Killed, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
@@ -84,7 +88,7 @@ def play_through(endings, level, player, monkeypatch, texts):
         player.submit(level, text)
     Submission.objects.update(created_at=timezone.now() - timedelta(minutes=1))
     for _ in range(len(endings) + 1):
-        with suppress(Killed, OperationalError):
+        with suppress(Killed, *attempts.OUTAGES):
             judging.judge_waiting(level.pk)
     return endings
 
@@ -98,9 +102,26 @@ def test_an_assertion_that_keeps_failing_is_undecided_and_its_level_goes_on(cube
 
 
 def test_outages_in_a_row_do_not_cost_an_assertion_its_points(cubes, ada, monkeypatch):
-    outages = [Killed, Killed, OperationalError, Killed, OperationalError]
+    outages = [Killed] * 5 + [OperationalError, SolverUnavailable] * 6
     assert not play_through(outages, cubes, ada, monkeypatch, ["k == k", FIRST, "k >= 0"])
     assert verdicts() == ["trivial", "novel", "detectable"]
+
+
+@pytest.mark.parametrize("failing", ["the solver", "the store"])
+def test_an_assertion_waits_for_as_long_as_the_machine_is_at_fault(cubes, ada, monkeypatch, failing):
+    ada.submit(cubes, FIRST)
+    Submission.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    with monkeypatch.context() as patch:
+        if failing == "the solver":
+            patch.setattr(Z3Process, "usable", False)
+            patch.setattr(subprocess, "Popen", Mock(side_effect=OSError(errno.ENOMEM, "Cannot allocate memory")))
+        else:
+            patch.setattr(recording, "store_awards", Mock(side_effect=OperationalError))
+        for _ in range(2 * attempts.MOST):
+            with pytest.raises(attempts.OUTAGES):
+                judging.judge_waiting(cubes.pk)
+    drain(cubes)
+    assert verdicts() == ["novel"]
 
 
 def test_the_sweep_wakes_each_level_that_has_work_once(cubes, squares, ada, monkeypatch):
