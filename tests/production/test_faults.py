@@ -76,6 +76,7 @@ def assert_nothing_was_lost(service, accepted):
     wait_until(lambda: not queued(service), 180, "every verdict", every=0.5)
     assert len(accepted) == SUBMISSIONS
     assert dict(rows(service, "SELECT id, text FROM games_submission")) == accepted
+    assert rows(service, "SELECT id, attempts FROM games_submission WHERE given_up") == []
 
     results, totals = clean_replay(service)
     stored = rows(service, "SELECT id, verdict, points FROM games_submission")
