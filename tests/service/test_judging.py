@@ -26,6 +26,10 @@ def verdicts():
     return list(Submission.objects.order_by("pk").values_list("verdict", flat=True))
 
 
+def backdate(seconds):
+    Submission.objects.update(created_at=timezone.now() - timedelta(seconds=seconds))
+
+
 def stored():
     return [list(model.objects.order_by("pk").values()) for model in (Submission, Award, Standing, Pool)]
 
@@ -57,7 +61,6 @@ def test_a_worker_that_has_been_overtaken_stores_nothing(cubes, ada, monkeypatch
         return play(game, move)
 
     monkeypatch.setattr(Game, "play", overtaken)
-    monkeypatch.setattr(attempts, "MOST", 30_000)
     ada.submit(cubes, FIRST)
     judging.judge_waiting(cubes.pk)
     assert (verdicts(), Award.objects.count()) == ([""], 0)
@@ -86,7 +89,7 @@ def play_through(endings, level, player, monkeypatch, texts):
     monkeypatch.setattr(Game, "play", deadly)
     for text in texts:
         player.submit(level, text)
-    Submission.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    backdate(60)
     for _ in range(len(endings) + 1):
         with suppress(Killed, *attempts.OUTAGES):
             judging.judge_waiting(level.pk)
@@ -110,7 +113,7 @@ def test_outages_in_a_row_do_not_cost_an_assertion_its_points(cubes, ada, monkey
 @pytest.mark.parametrize("failing", ["the solver", "the store"])
 def test_an_assertion_waits_for_as_long_as_the_machine_is_at_fault(cubes, ada, monkeypatch, failing):
     ada.submit(cubes, FIRST)
-    Submission.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    backdate(60)
     with monkeypatch.context() as patch:
         if failing == "the solver":
             patch.setattr(Z3Process, "usable", False)
@@ -146,6 +149,6 @@ def test_a_turn_is_longer_behind_a_backlog(cubes, ada, monkeypatch, waited, judg
     monkeypatch.setattr(judging, "time", SimpleNamespace(monotonic=lambda: clock.now))
     for bound in range(5):
         ada.submit(cubes, f"k <= {bound}")
-    Submission.objects.update(created_at=timezone.now() - timedelta(seconds=waited))
+    backdate(waited)
     judging.judge_waiting(cubes.pk)
     assert Submission.objects.filter(status="scored").count() == judged
