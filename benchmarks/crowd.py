@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from scoring.engine import Puzzle
 from scoring.judging.moves import aimed

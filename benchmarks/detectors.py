@@ -18,7 +18,7 @@ from benchmarks.sets import known_invariants
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import Node
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors import algebra, daikon
 from scoring.detectors.protocol import Detector, Scene
 from scoring.engine import load_levels, prepare

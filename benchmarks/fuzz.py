@@ -20,8 +20,8 @@ import atheris
 
 with atheris.instrument_imports(include=["scoring"]):
     from scoring.assertions.fitting import read
-    from scoring.assertions.parsing import parse
-    from scoring.assertions.printing import to_acsl, to_c, to_english, to_stormbound, translations
+    from scoring.assertions.notation.parsing import parse
+    from scoring.assertions.notation.printing import to_acsl, to_c, to_english, to_stormbound, translations
     from scoring.assertions.scope import Column, Scope, at
     from scoring.corpus.audit import audit
     from scoring.corpus.listing import Listing

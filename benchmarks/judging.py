@@ -21,11 +21,11 @@ from benchmarks.load import percentiles
 from scoring import engine
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.logic import assumed, broken
+from scoring.assertions.translation.logic import assumed, broken
+from scoring.assertions.translation.terms import Term, both, either, reach
 from scoring.judging.match import Match
 from scoring.level import Loop
 from scoring.programs.obligations import Obligations
-from scoring.terms import Term, both, either, reach
 from tests.end_to_end.launcher import Service
 
 TRUE, FALSE, REPEATED = 10, 6, 4

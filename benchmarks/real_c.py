@@ -31,9 +31,9 @@ from typing import TypeVar
 from benchmarks import sets
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node, free_names, make, substitute, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.engine import Game, load_levels, load_program, prepare
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.moves import Move

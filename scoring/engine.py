@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import scoring
-from scoring import z3_process
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal, reading
 from scoring.integers import Semantics
@@ -20,8 +19,9 @@ from scoring.programs.export import export_acsl
 from scoring.programs.form import Program
 from scoring.programs.reading import read_program
 from scoring.programs.sampling import sample_level
+from scoring.solver import process
+from scoring.solver.process import SolverUnavailable
 from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables
-from scoring.z3_process import SolverUnavailable
 
 __all__ = [
     "LEVEL_SUFFIXES",
@@ -86,4 +86,4 @@ def export_proof(level: Level, invariants: Mapping[int, Sequence[str]], credits:
 
 
 def versions() -> dict[str, str]:
-    return {"engine": scoring.VERSION, "z3": z3_process.version()}
+    return {"engine": scoring.VERSION, "z3": process.version()}

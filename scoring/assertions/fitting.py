@@ -4,9 +4,9 @@ from collections.abc import Generator
 from itertools import count
 
 from scoring.assertions import bounds
-from scoring.assertions.mistakes import complaint, quoted
 from scoring.assertions.names import Names
-from scoring.assertions.parsing import parse
+from scoring.assertions.notation.mistakes import complaint, quoted
+from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import QUANTIFIERS, Node, make, num, var, with_args

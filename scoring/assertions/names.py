@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from scoring.assertions.mistakes import complaint, did_you_mean, quoted
+from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import FALSE, TRUE, Node, num
 from scoring.errors import InvalidAssertion

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from scoring.assertions.stormbound_notation import (
+from scoring.assertions.notation.stormbound_notation import (
     CONSTRUCTORS,
     Skeleton,
     parse_stormbound,

@@ -3,7 +3,7 @@
 import csv
 from typing import TextIO
 
-from scoring.assertions.c_printing import to_c
+from scoring.assertions.notation.c_printing import to_c
 from scoring.corpus.audit import side_by_side
 from scoring.corpus.rules import BUILT_IN, Rules, Shape
 from scoring.corpus.tally import Result

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
-from scoring.assertions.logic import Meaning, translate
+from scoring.assertions.translation.logic import Meaning, translate
+from scoring.assertions.translation.terms import negation, unknown
 from scoring.assertions.tree import Node, fold, make, num, var, with_args
 from scoring.corpus.entries import Entry
 from scoring.corpus.fingerprints import fingerprint
-from scoring.solver import LIGHT, solve
-from scoring.terms import negation, unknown
+from scoring.solver.queries import LIGHT, solve
 
 # A corpus has no memory and no types, so these have values that nothing is known about.
 OPAQUE = frozenset({"var", "deref", "field", "index", "sizeof", "valid"})

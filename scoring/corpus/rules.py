@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from scoring.assertions.mistakes import did_you_mean, quoted
-from scoring.assertions.parsing import parse
-from scoring.assertions.stormbound import in_stormbound_terms
-from scoring.assertions.stormbound_notation import CONSTRUCTORS, Skeleton, skeleton
+from scoring.assertions.notation.mistakes import did_you_mean, quoted
+from scoring.assertions.notation.parsing import parse
+from scoring.assertions.notation.stormbound import in_stormbound_terms
+from scoring.assertions.notation.stormbound_notation import CONSTRUCTORS, Skeleton, skeleton
 from scoring.assertions.tree import CONDITIONS
 from scoring.errors import NOT_UTF8, Refusal
 

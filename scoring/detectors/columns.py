@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, all_of, free_names, make, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.level import Loop
 
 Vector = NDArray[Any]

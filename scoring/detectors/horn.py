@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from scoring.assertions.logic import Bindings, assumed
+from scoring.assertions.translation.logic import Bindings, assumed
+from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, reach, use
 from scoring.assertions.tree import free_names, split, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.spacer_terms import Unsupported, to_tree
-from scoring.entailment import Hardness, hardness
 from scoring.programs.claims import Claim
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.houdini import Houdini
 from scoring.programs.prover import Prover
 from scoring.programs.symbolic import Point
 from scoring.programs.unrolling import inputs_breaking_goal
-from scoring.solver import LIGHT, NORMAL, expressions, mentions
-from scoring.terms import NO, Symbol, Term, both, call, reach, use
-from scoring.z3_process import Stopped, Z3Process
+from scoring.solver.entailment import Hardness, hardness
+from scoring.solver.process import Stopped, Z3Process
+from scoring.solver.queries import LIGHT, NORMAL, expressions, mentions
 
 # Without inlining and slicing, the answer speaks of each loop's own variables, with no quantifiers.
 _OPTIONS = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from scoring.assertions.tree import Node
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.level import Level
 from scoring.programs.form import Script
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.evidence import Evidence
 from scoring.judging.points import claimable, worth

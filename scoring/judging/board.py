@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import translations
+from scoring.assertions.notation.printing import translations
 from scoring.assertions.scope import Scope, State
 from scoring.assertions.tree import COMPARISONS, Node
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from scoring.budget import OutOfTime
+from scoring.budgets import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
 from scoring.judging.board import read_at

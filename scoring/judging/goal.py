@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.budget import Deadline
-from scoring.entailment import Status
+from scoring.budgets import Deadline
 from scoring.judging.display import shown_failure, shown_refutation
 from scoring.judging.listing import listings_in_proof
 from scoring.judging.moves import Goal, Json
@@ -11,7 +10,8 @@ from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Refutation
 from scoring.programs.claims import Claim
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Status
+from scoring.solver.queries import LIGHT, NORMAL
 
 _SHRINK_SECONDS = 10
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from scoring.assertions.evaluation import checker
-from scoring.assertions.logic import Meaning, assumed, broken, translate, unknown_value
 from scoring.assertions.scope import Scope, State
+from scoring.assertions.translation.logic import Meaning, assumed, broken, translate, unknown_value
+from scoring.assertions.translation.terms import YES, Array, Term
 from scoring.assertions.tree import Node, free_names
-from scoring.budget import Deadline
-from scoring.entailment import Entailment, H, by_parts, entail
-from scoring.solver import LIGHT, NORMAL, Answer, mentions, solve
-from scoring.terms import YES, Array, Term
+from scoring.budgets import Deadline
+from scoring.solver.entailment import Entailment, H, by_parts, entail
+from scoring.solver.queries import LIGHT, NORMAL, Answer, mentions, solve
 
 _SECONDS = 8
 

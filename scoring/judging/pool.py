@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 
-from scoring.assertions.printing import to_c
-from scoring.budget import Deadline
-from scoring.entailment import Hardness, hardness
+from scoring.assertions.notation.printing import to_c
+from scoring.budgets import Deadline
 from scoring.judging.puzzle import Puzzle
 from scoring.programs.claims import Blocker, Claim, Exclusions
 from scoring.programs.failures import Failure
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Hardness, hardness
+from scoring.solver.queries import LIGHT, NORMAL
 
 
 @lru_cache(maxsize=8_192)

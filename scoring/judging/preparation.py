@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
-from scoring.budget import Deadline, OutOfTime
+from scoring.assertions.notation.printing import to_c
+from scoring.budgets import Deadline, OutOfTime
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
-from scoring.entailment import Hardness, hardness
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.display import goal_parts
 from scoring.judging.impostors import make_impostors
@@ -24,7 +23,8 @@ from scoring.programs.houdini import Houdini
 from scoring.programs.interpreter import Run
 from scoring.programs.prover import Prover
 from scoring.programs.search import Search
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Hardness, hardness
+from scoring.solver.queries import LIGHT, NORMAL
 
 # How many times the detectors may see the level, each time with the runs that broke their last findings.
 _ROUNDS = 3

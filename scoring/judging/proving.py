@@ -6,8 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from scoring.assertions.tree import split
-from scoring.budget import Deadline, OutOfTime
-from scoring.entailment import Hardness, Status, hardness
+from scoring.budgets import Deadline, OutOfTime
 from scoring.judging import reasons
 from scoring.judging.display import MOST_INPUTS, shown_failure
 from scoring.judging.evidence import Sighting
@@ -23,7 +22,8 @@ from scoring.programs.failures import Failure
 from scoring.programs.form import Program
 from scoring.programs.prover import Prover
 from scoring.programs.search import Search
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Hardness, Status, hardness
+from scoring.solver.queries import LIGHT, NORMAL
 
 
 @lru_cache(maxsize=64)

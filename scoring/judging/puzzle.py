@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.impostors import Impostor

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scoring.budget import Deadline
-from scoring.entailment import Hardness, hardness
+from scoring.budgets import Deadline
 from scoring.judging import reasons
 from scoring.judging.awards import Earnings
 from scoring.judging.evidence import Sighting
@@ -14,7 +13,8 @@ from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.pool import Pool, key, text
 from scoring.judging.theory import Theory
 from scoring.programs.claims import Claim
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Hardness, hardness
+from scoring.solver.queries import LIGHT, NORMAL
 
 _FIRST_ROWS, _FEW = 256, 3
 _STAGE_SECONDS = 8

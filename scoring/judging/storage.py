@@ -11,7 +11,7 @@ from dataclasses import asdict, astuple
 from typing import Any
 
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
 from scoring.judging.board import Board

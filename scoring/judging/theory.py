@@ -7,12 +7,12 @@ from random import Random
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.assertions.tree import Node, free_names, split, walk
-from scoring.budget import Deadline
-from scoring.entailment import Entailment, Status, hardness
+from scoring.budgets import Deadline
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
 from scoring.programs.claims import Claim
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.entailment import Entailment, Status, hardness
+from scoring.solver.queries import LIGHT, NORMAL
 
 Implication = Entailment[Claim, State]
 

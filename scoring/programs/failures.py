@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from scoring.assertions.scope import State
+from scoring.assertions.translation.terms import Array
 from scoring.programs.claims import Blocker
 from scoring.programs.form import Head, Script
 from scoring.programs.obligations import Arrival, Obligations
 from scoring.programs.symbolic import Hazard, Point, input_lengths, input_terms, read_script
-from scoring.solver import Model, mentions
-from scoring.terms import Array
+from scoring.solver.queries import Model, mentions
 
 
 @dataclass(frozen=True)

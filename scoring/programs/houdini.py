@@ -4,11 +4,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from scoring.assertions.evaluation import checker
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.programs.claims import Claim
 from scoring.programs.failures import Failure
 from scoring.programs.prover import Check, Prover, closure
-from scoring.solver import LIGHT, NORMAL
+from scoring.solver.queries import LIGHT, NORMAL
 
 _CLAIM_SECONDS = 4
 _REMEMBERED = 2_000

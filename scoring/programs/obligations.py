@@ -6,10 +6,10 @@ As in Frama-C, a head forgets only the variables that its loop may write.
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scoring.assertions.logic import Bindings, translate
+from scoring.assertions.translation.logic import Bindings, translate
+from scoring.assertions.translation.terms import Term, both, integer
 from scoring.programs.form import Allocate, Assign, Branch, Head, Program
 from scoring.programs.symbolic import Execution, Point
-from scoring.terms import Term, both, integer
 
 
 @dataclass(frozen=True, eq=False)

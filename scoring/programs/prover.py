@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from scoring.assertions.evaluation import checker
-from scoring.assertions.logic import assumed, broken
+from scoring.assertions.translation.logic import assumed, broken
+from scoring.assertions.translation.terms import YES, Term, both, call, implies
 from scoring.assertions.tree import Node, split
-from scoring.budget import Deadline
-from scoring.entailment import Entailment, Status, by_parts, entail, every
+from scoring.budgets import Deadline
 from scoring.programs.claims import Claim, Exclusions, holds_on
 from scoring.programs.failures import Failure, FailureReader
 from scoring.programs.form import Program
 from scoring.programs.obligations import Arrival, Obligations
 from scoring.programs.symbolic import Hazard, Point
-from scoring.solver import HEAVY, LIGHT, NORMAL, Answer, solve
-from scoring.terms import YES, Term, both, call, implies
+from scoring.solver.entailment import Entailment, Status, by_parts, entail, every
+from scoring.solver.queries import HEAVY, LIGHT, NORMAL, Answer, solve
 
 # A counterexample with larger values than this is worth one more question.
 _READABLE = 200

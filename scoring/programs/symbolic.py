@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from scoring.assertions.logic import Bindings, Meaning, assumed, broken, translate
 from scoring.assertions.scope import Value
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Script, Store
-from scoring.solver import Model, mentions
-from scoring.terms import (
+from scoring.assertions.translation.logic import Bindings, Meaning, assumed, broken, translate
+from scoring.assertions.translation.terms import (
     NO,
     YES,
     Array,
@@ -26,6 +24,8 @@ from scoring.terms import (
     unknown_array,
     zeros,
 )
+from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Script, Store
+from scoring.solver.queries import Model, mentions
 
 NO_HEAD = integer(-1)
 

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from random import Random
 
-from scoring.assertions.logic import Bindings, broken
+from scoring.assertions.translation.logic import Bindings, broken
+from scoring.assertions.translation.terms import Term, both, call, either
 from scoring.assertions.tree import Node
 from scoring.programs.form import Head, Program, Script
 from scoring.programs.symbolic import Execution, Point, input_lengths, input_terms, read_script
-from scoring.solver import LIGHT, NORMAL, solve
-from scoring.terms import Term, both, call, either
+from scoring.solver.queries import LIGHT, NORMAL, solve
 
 _MOST_STEPS = 4_000
 

@@ -3,10 +3,10 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 
-from scoring.assertions.definedness import where_defined
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_acsl
+from scoring.assertions.notation.definedness import where_defined
+from scoring.assertions.notation.printing import to_acsl
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import make
 from tests.assertions.trees import SCOPE, fitted_trees

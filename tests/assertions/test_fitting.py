@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import make, var
 from scoring.errors import InvalidAssertion

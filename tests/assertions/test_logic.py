@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.logic import assumed, broken, translate, unknown_value
 from scoring.assertions.scope import Column, Scope
+from scoring.assertions.translation.logic import assumed, broken, translate, unknown_value
+from scoring.assertions.translation.terms import call, integer, negation, use
 from scoring.assertions.tree import COMPARISONS, make, num, var
 from scoring.judging.implication import follows, implied
 from scoring.programs.claims import Claim
-from scoring.solver import solve
-from scoring.terms import call, integer, negation, use
+from scoring.solver.queries import solve
 
 SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))
 UNKNOWNS = {column.name: unknown_value(column.name, column) for column in SCOPE.columns}

@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.assertions.parsing import parse
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.parsing import parse
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import make, num, var
 from scoring.errors import InvalidAssertion
 from scoring.limits import LIMITS

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.parsing import parse
-from scoring.assertions.printing import to_acsl, to_c, to_english, to_stormbound, translations
+from scoring.assertions.notation.parsing import parse
+from scoring.assertions.notation.printing import to_acsl, to_c, to_english, to_stormbound, translations
+from scoring.assertions.notation.stormbound_notation import skeleton, stormbound_skeleton
 from scoring.assertions.scope import Column, Scope
-from scoring.assertions.stormbound_notation import skeleton, stormbound_skeleton
 from tests.assertions.trees import SCOPE, fitted_trees, stormbound_trees, written_trees
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)

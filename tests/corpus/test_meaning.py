@@ -1,7 +1,7 @@
 import pytest
 
-from scoring.assertions.parsing import parse
-from scoring.assertions.stormbound import in_stormbound_terms
+from scoring.assertions.notation.parsing import parse
+from scoring.assertions.notation.stormbound import in_stormbound_terms
 from scoring.corpus.entries import Entry
 from scoring.corpus.meaning import Meanings
 

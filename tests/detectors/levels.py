@@ -4,9 +4,9 @@ import random
 
 from scoring import engine
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.protocol import Scene
 from scoring.judging.implication import implied
 from scoring.level import Level, Loop, Row

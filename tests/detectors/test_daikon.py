@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.budget import Deadline, OutOfTime
+from scoring.budgets import Deadline, OutOfTime
 from scoring.detectors.daikon import detect
 from scoring.detectors.protocol import Scene
 from tests.detectors.levels import drawn, implies, program, table, texts

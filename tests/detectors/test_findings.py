@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.detectors import algebra, daikon
 from tests.detectors.levels import findings, table
 

@@ -1,10 +1,10 @@
 import pytest
 
 from scoring.assertions.tree import make, var
-from scoring.budget import Deadline
-from scoring.entailment import entail
+from scoring.budgets import Deadline
 from scoring.programs.claims import Claim
-from scoring.solver import LIGHT, NORMAL, Answer
+from scoring.solver.entailment import entail
+from scoring.solver.queries import LIGHT, NORMAL, Answer
 
 HARD = [Claim(1, make("==", make("*", var("x"), var("x")), number)) for number in range(20)]
 

@@ -14,7 +14,7 @@ from scoring.limits import LIMITS
 from scoring.programs.claims import Claim
 from scoring.programs.houdini import Houdini
 from scoring.programs.interpreter import Interpreter
-from scoring.solver import Answer
+from scoring.solver.queries import Answer
 from tests.judging.play import LAYER, STONES, play, puzzle
 
 JUNK = [

@@ -1,12 +1,12 @@
 import pytest
 
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
-from scoring.budget import Deadline
+from scoring.assertions.notation.printing import to_c
+from scoring.budgets import Deadline
 from scoring.programs.claims import Claim
 from scoring.programs.prover import Prover
 from scoring.programs.reading import read_program
-from scoring.solver import NORMAL, Answer
+from scoring.solver.queries import NORMAL, Answer
 
 STEPS = """void walk(int n) {
     assume(n >= 0);

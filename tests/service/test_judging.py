@@ -15,7 +15,7 @@ from games.models import Award, Pool, Standing, Submission
 from games.services import attempts, judging, pools, recording, waking
 from games.services.sweep import sweep
 from scoring.engine import Game
-from scoring.z3_process import SolverUnavailable, Z3Process
+from scoring.solver.process import SolverUnavailable, Z3Process
 from tests.service.fixtures import CUBE, FIRST, Killed, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]

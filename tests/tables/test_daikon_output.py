@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.assertions.fitting import read
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.tables.daikon_output import Translator, read_daikon_output
 from scoring.tables.reading import read_tables
 from tests.detectors.levels import program, table

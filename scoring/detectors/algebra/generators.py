@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpz_mpoly, fmpz_mpoly_ctx, fmpz_mpoly_vec
 
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.polynomials import Polynomial, defined_by
 
 _MOST_TERMS = 12

@@ -10,7 +10,7 @@ import numpy as np
 from scoring.assertions.formulas import congruence, shifted
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, make, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, exact, has_points, magnitude, spread, stride
 
 _SMALL = 10

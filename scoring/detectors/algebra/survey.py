@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, free_names, make, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.algebra.generators import Generators
 from scoring.detectors.algebra.octagons import Octagons
 from scoring.detectors.algebra.vanishing import Vanishing

@@ -11,7 +11,7 @@ from math import gcd, prod
 import numpy as np
 from flint import fmpz_mat, nmod_mat
 
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, exact, magnitude, spread
 from scoring.detectors.polynomials import Monomial, Polynomial
 

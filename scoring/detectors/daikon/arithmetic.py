@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 
 from scoring.assertions.tree import Node, make
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, always, distinct, has_points, product, spread
 from scoring.detectors.daikon.linear import Line
 from scoring.detectors.daikon.order import Order

@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.assertions.formulas import equation, for_all, for_some, shifted
 from scoring.assertions.tree import Node, all_of, any_of, make, num
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Ragged, Vector, exact, has_points, magnitude, spread
 from scoring.detectors.daikon import unary
 from scoring.detectors.daikon.arithmetic import divides, is_square

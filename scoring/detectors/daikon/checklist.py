@@ -5,7 +5,7 @@ from itertools import islice
 
 from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import View, views
 from scoring.detectors.daikon import unary
 from scoring.detectors.daikon.arithmetic import Arithmetic

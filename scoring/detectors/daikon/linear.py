@@ -14,7 +14,7 @@ from flint import fmpz_mat
 
 from scoring.assertions.formulas import congruence, equation
 from scoring.assertions.tree import Node
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
 

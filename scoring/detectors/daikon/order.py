@@ -6,7 +6,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from scoring.assertions.tree import Node, make
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, always, spread
 from scoring.detectors.daikon.linear import Line
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term

@@ -9,7 +9,7 @@ import numpy as np
 from scoring.assertions.formulas import shifted
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, make, num, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.columns import Ragged, Vector, View, distinct, spread
 
 # Daikon wants 99% confidence, and takes each row for the toss of a coin.

@@ -10,7 +10,7 @@ from flint import fmpz_mat
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import at
 from scoring.assertions.tree import Node, fold, free_names, make, num, substitute, var, with_args
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.relations.expansion import Expansion, Factors, TooLarge, expand, product
 from scoring.detectors.relations.passes import Pass, passes

@@ -6,7 +6,7 @@ from itertools import product
 
 from scoring.assertions.operations import COMPARE
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, Node, make, substitute, var
-from scoring.budget import Deadline
+from scoring.budgets import Deadline
 from scoring.detectors.relations.expansion import Expansion, TooLarge, expand, without_offset
 from scoring.programs.form import Allocate, Assign, Assume, Branch, Choose, Head, Jump, Program, Store
 

@@ -6,7 +6,7 @@ contract says just that.
 
 from pycparser import c_ast
 
-from scoring.assertions.printing import to_c
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node, free_names, make, substitute, var
 from scoring.errors import Refusal
 from scoring.programs.draft import ArraySite

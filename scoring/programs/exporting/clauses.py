@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from pycparser import c_ast
 
-from scoring.assertions.parsing import parse
+from scoring.assertions.notation.parsing import parse
 from scoring.programs.annotations import Annotation, Clause, Words, cells_in, conjuncts
 from scoring.programs.contracts import RESULT, SEPARATED, UNCHECKED, VALID, in_our_notation
 from scoring.programs.exporting.edits import Edits

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from scoring.assertions.acsl import LOGIC_FUNCTIONS, to_acsl
+from scoring.assertions.notation.acsl import LOGIC_FUNCTIONS, to_acsl
 from scoring.assertions.tree import Node
 from scoring.integers import TYPES
 

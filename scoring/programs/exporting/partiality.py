@@ -4,7 +4,7 @@ Here `a[i] == x` holds only where i is within a, and `p == pow(3, n)` only where
 so a proof that leant on such a fact needs it spelled out.
 """
 
-from scoring.assertions.definedness import where_defined
+from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.ranges import bounds
 from scoring.assertions.tree import (
     QUANTIFIERS,

@@ -9,8 +9,8 @@ from functools import cache, reduce
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from scoring.assertions.bounds import whole_number
-from scoring.assertions.calls import called
-from scoring.assertions.mistakes import c_mistake, complaint, quoted
+from scoring.assertions.notation.calls import called
+from scoring.assertions.notation.mistakes import c_mistake, complaint, quoted
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, make, var
 from scoring.errors import InvalidAssertion
 from scoring.integers import type_named

@@ -2,7 +2,7 @@
 
 from functools import reduce
 
-from scoring.assertions.mistakes import complaint, did_you_mean, quoted
+from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
 from scoring.assertions.paths import path_name
 from scoring.assertions.tree import Node, make, var
 from scoring.errors import InvalidAssertion

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Generic, Literal, TypeVar
 
-from scoring.assertions import functions
-from scoring.assertions.logic import Meaning
 from scoring.assertions.scope import Value
-from scoring.terms import NO, WINDOW, YES, Array, Symbol, Term, call, define, integer, reach, use
-from scoring.z3_process import Stopped, Z3Process
+from scoring.assertions.translation import functions
+from scoring.assertions.translation.logic import Meaning
+from scoring.assertions.translation.terms import NO, WINDOW, YES, Array, Symbol, Term, call, define, integer, reach, use
+from scoring.solver.process import Stopped, Z3Process
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)

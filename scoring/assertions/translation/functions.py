@@ -11,7 +11,7 @@ from itertools import permutations, product
 from typing import Any
 
 from scoring.assertions import operations
-from scoring.terms import (
+from scoring.assertions.translation.terms import (
     Application,
     Array,
     Symbol,

@@ -4,14 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from scoring.assertions import functions
-from scoring.assertions.divisibility import always_divides
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Column
-from scoring.assertions.sortedness import all_pairs
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, split, walk
-from scoring.integers import TYPES
-from scoring.terms import (
+from scoring.assertions.translation import functions
+from scoring.assertions.translation.divisibility import always_divides
+from scoring.assertions.translation.sortedness import all_pairs
+from scoring.assertions.translation.terms import (
     NO,
     WINDOW,
     YES,
@@ -30,6 +28,8 @@ from scoring.terms import (
     unknown_array,
     use,
 )
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, split, walk
+from scoring.integers import TYPES
 
 
 class Meaning(NamedTuple):

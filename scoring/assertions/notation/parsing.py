@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from scoring.assertions import bounds
-from scoring.assertions.c_notation import parse_c
-from scoring.assertions.stormbound_notation import stormbound_tree
+from scoring.assertions.notation.c_notation import parse_c
+from scoring.assertions.notation.stormbound_notation import stormbound_tree
 from scoring.assertions.tree import Node
 from scoring.errors import InvalidAssertion
 

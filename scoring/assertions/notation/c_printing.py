@@ -6,8 +6,8 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from scoring.assertions.c_notation import WORDS
-from scoring.assertions.parsing import parse
+from scoring.assertions.notation.c_notation import WORDS
+from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import at
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, walk

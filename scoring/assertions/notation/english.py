@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.assertions.c_printing import INFIX, Binding, Piece, to_c
+from scoring.assertions.notation.c_printing import INFIX, Binding, Piece, to_c
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import earlier
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold

@@ -8,7 +8,7 @@ from typing import cast
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from scoring.assertions import bounds
-from scoring.assertions.mistakes import stormbound_mistake
+from scoring.assertions.notation.mistakes import stormbound_mistake
 from scoring.assertions.tree import Node, walk
 from scoring.limits import LIMITS
 

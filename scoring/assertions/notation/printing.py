@@ -1,12 +1,12 @@
 """A tree, written or fitted, in each of the four notations."""
 
-from scoring.assertions.acsl import to_acsl
-from scoring.assertions.c_printing import to_c
-from scoring.assertions.english import to_english
 from scoring.assertions.fitting import fit
-from scoring.assertions.parsing import parse
+from scoring.assertions.notation.acsl import to_acsl
+from scoring.assertions.notation.c_printing import to_c
+from scoring.assertions.notation.english import to_english
+from scoring.assertions.notation.parsing import parse
+from scoring.assertions.notation.stormbound import to_stormbound
 from scoring.assertions.scope import Scope
-from scoring.assertions.stormbound import to_stormbound
 from scoring.assertions.tree import walk
 
 __all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from scoring.assertions.c_printing import as_path
-from scoring.assertions.stormbound_notation import CONSTRUCTORS
+from scoring.assertions.notation.c_printing import as_path
+from scoring.assertions.notation.stormbound_notation import CONSTRUCTORS
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, all_of, fold, make, num, product, walk, with_args
 from scoring.limits import LIMITS
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
-from scoring.assertions.acsl_kinds import as_predicate
-from scoring.assertions.c_printing import Binding, Piece, as_path, c_piece, call, infix
-from scoring.assertions.definedness import where_defined
+from scoring.assertions.notation.acsl_kinds import as_predicate
+from scoring.assertions.notation.c_printing import Binding, Piece, as_path, c_piece, call, infix
+from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.scope import earlier
 from scoring.assertions.tree import Node, bound_names, fold, make, var, walk, with_args
 from scoring.limits import LIMITS

@@ -1,0 +1,1 @@
+"""The grammars that read an assertion, and the printers that write one."""

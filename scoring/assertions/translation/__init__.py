@@ -1,0 +1,1 @@
+"""What an assertion means to the solver, as SMT-LIB terms."""
