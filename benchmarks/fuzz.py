@@ -27,7 +27,7 @@ with atheris.instrument_imports(include=["scoring"]):
     from scoring.corpus.listing import Listing
     from scoring.corpus.rules import load_rules, read_rules, shape_verdict
     from scoring.errors import InvalidAssertion, Refusal
-    from scoring.programs.reading import read_program
+    from scoring.programs.c.front_end import read_program
     from scoring.tables.daikon_output import read_daikon_output
     from scoring.tables.reading import read_tables
 

@@ -25,7 +25,7 @@ from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import Term, both, either, reach
 from scoring.judging.match import Match
 from scoring.level import Loop
-from scoring.programs.obligations import Obligations
+from scoring.programs.proofs.obligations import Obligations
 from tests.end_to_end.launcher import Service
 
 TRUE, FALSE, REPEATED = 10, 6, 4

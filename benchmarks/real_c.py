@@ -39,11 +39,11 @@ from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.moves import Move
 from scoring.level import Level, Refutation
 from scoring.limits import LIMITS
-from scoring.programs.export import export_acsl
 from scoring.programs.form import Assert, Head, Program
-from scoring.programs.prover import Proof, Prover
-from scoring.programs.sampling import sample_level
-from scoring.programs.search import Search
+from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.proofs.prover import Proof, Prover
+from scoring.programs.runs.sampling import sample_level
+from scoring.programs.runs.search import Search
 from tests.frama_c import frama_c_command
 
 T = TypeVar("T")

@@ -15,10 +15,10 @@ from scoring.judging.puzzle import Puzzle
 from scoring.judging.storage import dump_board, dump_level, dump_puzzle, load_board, load_level, load_puzzle
 from scoring.level import Level
 from scoring.limits import LIMITS
-from scoring.programs.export import export_acsl
+from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
-from scoring.programs.reading import read_program
-from scoring.programs.sampling import sample_level
+from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.runs.sampling import sample_level
 from scoring.solver import process
 from scoring.solver.process import SolverUnavailable
 from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables

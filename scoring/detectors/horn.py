@@ -10,12 +10,12 @@ from scoring.assertions.tree import free_names, split, var
 from scoring.budgets import Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.spacer_terms import Unsupported, to_tree
-from scoring.programs.claims import Claim
 from scoring.programs.form import Assert, Head, Program
-from scoring.programs.houdini import Houdini
-from scoring.programs.prover import Prover
-from scoring.programs.symbolic import Point
-from scoring.programs.unrolling import inputs_breaking_goal
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.proofs.prover import Prover
+from scoring.programs.proofs.symbolic import Point
+from scoring.programs.proofs.unrolling import inputs_breaking_goal
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.process import Stopped, Z3Process
 from scoring.solver.queries import LIGHT, NORMAL, expressions, mentions

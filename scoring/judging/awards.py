@@ -6,7 +6,7 @@ from scoring.budgets import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.evidence import Evidence
 from scoring.judging.points import claimable, worth
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 
 
 class Earnings:

@@ -7,8 +7,8 @@ from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
 from scoring.judging.puzzle import Fact
 from scoring.level import Inputs, Level, Refutation, Row
-from scoring.programs.failures import Failure
 from scoring.programs.form import Assert
+from scoring.programs.proofs.failures import Failure
 
 MOST_INPUTS = 200
 

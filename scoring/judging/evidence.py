@@ -15,7 +15,7 @@ from scoring.judging.puzzle import POOLED, Fact, Puzzle
 from scoring.judging.theory import Theory, arbitrary_states
 from scoring.level import Inputs, Row
 from scoring.limits import LIMITS
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.queries import LIGHT
 

@@ -14,7 +14,7 @@ from scoring.judging.proving import Proving
 from scoring.judging.puzzle import Puzzle
 from scoring.judging.screening import Entry, Screen
 from scoring.judging.turn import Recall, Turn
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 
 _REMEMBERED = 500
 

@@ -9,7 +9,7 @@ from scoring.judging.moves import Goal, Json
 from scoring.judging.pool import Pool
 from scoring.judging.puzzle import Puzzle
 from scoring.level import Refutation
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Status
 from scoring.solver.queries import LIGHT, NORMAL
 

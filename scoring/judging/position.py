@@ -14,7 +14,7 @@ from scoring.judging.puzzle import Puzzle
 from scoring.judging.screening import Entry
 from scoring.judging.storage import FORMAT, check_format, tuples
 from scoring.level import Row
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 
 
 @lru_cache(maxsize=4_096)

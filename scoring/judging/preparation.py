@@ -17,12 +17,12 @@ from scoring.judging.impostors import make_impostors
 from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
 from scoring.level import Level
 from scoring.limits import LIMITS
-from scoring.programs.claims import Claim
-from scoring.programs.failures import Failure
-from scoring.programs.houdini import Houdini
-from scoring.programs.interpreter import Run
-from scoring.programs.prover import Prover
-from scoring.programs.search import Search
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.failures import Failure
+from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.proofs.prover import Prover
+from scoring.programs.runs.interpreter import Run
+from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.queries import LIGHT, NORMAL
 

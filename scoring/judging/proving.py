@@ -17,11 +17,11 @@ from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
 from scoring.judging.screening import Entry, Screen, waiting_key
 from scoring.judging.turn import Turn
-from scoring.programs.claims import Claim
-from scoring.programs.failures import Failure
 from scoring.programs.form import Program
-from scoring.programs.prover import Prover
-from scoring.programs.search import Search
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.failures import Failure
+from scoring.programs.proofs.prover import Prover
+from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, Status, hardness
 from scoring.solver.queries import LIGHT, NORMAL
 

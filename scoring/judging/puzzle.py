@@ -9,9 +9,9 @@ from scoring.assertions.tree import Node
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.impostors import Impostor
 from scoring.level import Level
-from scoring.programs.claims import Blocker, Claim
-from scoring.programs.houdini import Houdini
-from scoring.programs.prover import Prover
+from scoring.programs.proofs.claims import Blocker, Claim
+from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.proofs.prover import Prover
 
 BASELINE, POOLED = "baseline", "pooled"
 

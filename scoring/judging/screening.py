@@ -12,7 +12,7 @@ from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.pool import Pool, key, text
 from scoring.judging.theory import Theory
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.queries import LIGHT, NORMAL
 

@@ -19,9 +19,9 @@ from scoring.judging.impostors import Impostor
 from scoring.judging.moves import Json
 from scoring.judging.puzzle import Fact, Puzzle, Report
 from scoring.level import Level, Loop, Refutation, Row
-from scoring.programs.claims import Claim
+from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
-from scoring.programs.reading import read_program
+from scoring.programs.proofs.claims import Claim
 
 FORMAT = 1
 

@@ -10,7 +10,7 @@ from scoring.assertions.tree import Node, free_names, split, walk
 from scoring.budgets import Deadline
 from scoring.judging.implication import always_has_value, follows
 from scoring.judging.impostors import fits
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Entailment, Status, hardness
 from scoring.solver.queries import LIGHT, NORMAL
 

@@ -10,7 +10,7 @@ from scoring.judging.pool import key
 from scoring.judging.position import Position
 from scoring.judging.screening import Entry, waiting_key
 from scoring.limits import LIMITS
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 
 Recall = Callable[[Collection[str]], Iterable[Move]]
 

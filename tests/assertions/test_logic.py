@@ -11,7 +11,7 @@ from scoring.assertions.translation.logic import assumed, broken, translate, unk
 from scoring.assertions.translation.terms import call, integer, negation, use
 from scoring.assertions.tree import COMPARISONS, make, num, var
 from scoring.judging.implication import follows, implied
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.queries import solve
 
 SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))

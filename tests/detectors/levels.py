@@ -10,8 +10,8 @@ from scoring.budgets import Deadline
 from scoring.detectors.protocol import Scene
 from scoring.judging.implication import implied
 from scoring.level import Level, Loop, Row
-from scoring.programs.reading import read_program
-from scoring.programs.sampling import sample_level
+from scoring.programs.c.front_end import read_program
+from scoring.programs.runs.sampling import sample_level
 
 
 def table(names, states):

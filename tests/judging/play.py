@@ -5,8 +5,8 @@ from functools import cache
 
 from scoring import engine
 from scoring.judging.match import Match
-from scoring.programs.reading import read_program
-from scoring.programs.sampling import sample_level
+from scoring.programs.c.front_end import read_program
+from scoring.programs.runs.sampling import sample_level
 
 SOURCES = {
     "division": """

@@ -2,7 +2,7 @@ import pytest
 
 from scoring.assertions.tree import make, var
 from scoring.budgets import Deadline
-from scoring.programs.claims import Claim
+from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import entail
 from scoring.solver.queries import LIGHT, NORMAL, Answer
 

@@ -11,9 +11,9 @@ from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
 from scoring.judging.match import Match
 from scoring.limits import LIMITS
-from scoring.programs.claims import Claim
-from scoring.programs.houdini import Houdini
-from scoring.programs.interpreter import Interpreter
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.runs.interpreter import Interpreter
 from scoring.solver.queries import Answer
 from tests.judging.play import LAYER, STONES, play, puzzle
 
@@ -125,7 +125,7 @@ def test_a_replay_keeps_the_proofs_that_the_solver_no_longer_finds(monkeypatch):
     match = Match(puzzle("nested"))
     match.game = engine.Game(puzzle("nested"), recall=match.recall, replaying=first[0].match.game.save())
     match.play("cells == h*w*row", 1, 1)
-    monkeypatch.setattr("scoring.programs.prover.solve", lambda *_, **__: Answer("unknown"))
+    monkeypatch.setattr("scoring.programs.proofs.prover.solve", lambda *_, **__: Answer("unknown"))
     match.play("cells == h*w*row + h*column", 2, 2)
     assert [match.points(1), match.points(2)] == [each.points for each in first]
 

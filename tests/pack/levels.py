@@ -12,7 +12,7 @@ from scoring.assertions.fitting import read
 from scoring.judging.match import Match
 from scoring.judging.moves import aimed
 from scoring.limits import LIMITS
-from scoring.programs.sampling import sample_level
+from scoring.programs.runs.sampling import sample_level
 
 FOLDER = Path(games.__file__).parent / "pack"
 PACK = tomllib.loads((FOLDER / "pack.toml").read_text(encoding="utf-8"))

@@ -1,7 +1,7 @@
 import pytest
 
 from games.services.pack import read_pack
-from scoring.programs.prover import Prover
+from scoring.programs.proofs.prover import Prover
 from tests.pack.levels import FOLDER, PACK, SOLUTIONS, invariants_of, played, program_of, puzzle_of
 
 every_level = pytest.mark.parametrize("slug", PACK)

@@ -1,8 +1,8 @@
 """Short ways to read and run a piece of C."""
 
+from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Allocate, Choose
-from scoring.programs.interpreter import Interpreter
-from scoring.programs.reading import read_program
+from scoring.programs.runs.interpreter import Interpreter
 
 
 def program_of(source, **options):

@@ -6,10 +6,10 @@ from collections import defaultdict
 import pytest
 
 from scoring.assertions.tree import all_of, any_of, make, var
+from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Choose
-from scoring.programs.interpreter import Interpreter
-from scoring.programs.reading import read_program
-from scoring.programs.unrolling import inputs_breaking
+from scoring.programs.proofs.unrolling import inputs_breaking
+from scoring.programs.runs.interpreter import Interpreter
 from tests.programs.random_c import RandomProgram
 from tests.tools import need
 

@@ -3,9 +3,9 @@
 import pytest
 
 from scoring.errors import Refusal
-from scoring.programs.interpreter import Interpreter
-from scoring.programs.prover import Prover
-from scoring.programs.sampling import sample_level
+from scoring.programs.proofs.prover import Prover
+from scoring.programs.runs.interpreter import Interpreter
+from scoring.programs.runs.sampling import sample_level
 from tests.programs.running import after, program_of, run, states
 
 READ_LOOP = 'int main() { int x, n = 0; while (scanf("%d", &x) TEST) n++; assert(n == 12345); }'

@@ -7,9 +7,9 @@ from django.core.management import call_command
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal
-from scoring.programs.export import export_acsl
-from scoring.programs.exporting.unfoldings import unfoldings
-from scoring.programs.prover import Prover
+from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.frama_c.unfoldings import unfoldings
+from scoring.programs.proofs.prover import Prover
 from tests.frama_c import frama_c_command, goals_left, rejects_tampering
 from tests.programs.running import program_of
 

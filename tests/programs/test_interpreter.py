@@ -1,5 +1,5 @@
 from scoring.programs.form import Choose
-from scoring.programs.interpreter import Interpreter
+from scoring.programs.runs.interpreter import Interpreter
 from tests.programs.running import program_of, run
 
 COUNT = "int main() { int i = 0; while (i < 5000) i++; }"

@@ -3,9 +3,9 @@ import pytest
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
 from scoring.budgets import Deadline
-from scoring.programs.claims import Claim
-from scoring.programs.prover import Prover
-from scoring.programs.reading import read_program
+from scoring.programs.c.front_end import read_program
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.prover import Prover
 from scoring.solver.queries import NORMAL, Answer
 
 STEPS = """void walk(int n) {
@@ -122,6 +122,6 @@ def test_a_failure_is_reused_only_while_it_still_fits(monkeypatch):
 
     first = keeps("s != 7")
     assert (first.status, keeps("s != 7", "s > 7").status, keeps("s >= 0").status) == ("fails", "holds", "holds")
-    monkeypatch.setattr("scoring.programs.prover.solve", lambda *_, **__: Answer("unknown"))
+    monkeypatch.setattr("scoring.programs.proofs.prover.solve", lambda *_, **__: Answer("unknown"))
     assert keeps("2*s != 14").model == first.model
     assert keeps("2*s != 14", "s > 7").status == "unknown"

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.programs.form import Assert, Assign, Head
-from scoring.programs.prover import Prover
+from scoring.programs.proofs.prover import Prover
 from tests.programs.running import after, program_of, run, states
 
 

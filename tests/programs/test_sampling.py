@@ -3,8 +3,8 @@ from itertools import groupby
 import pytest
 
 from scoring.programs.form import Allocate, Choose
-from scoring.programs.interpreter import Interpreter
-from scoring.programs.sampling import sample_level
+from scoring.programs.runs.interpreter import Interpreter
+from scoring.programs.runs.sampling import sample_level
 from tests.programs.running import program_of
 
 DIVISION = "void f(int x, int y) { assume(x >= 0 && y > 0); int q = 0, r = x; while (r >= y) { r -= y; q++; } }"

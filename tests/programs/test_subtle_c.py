@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.errors import Refusal
-from scoring.programs.prover import Prover
+from scoring.programs.proofs.prover import Prover
 from tests.programs.running import after, program_of, run
 
 

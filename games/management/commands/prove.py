@@ -12,8 +12,8 @@ from scoring.errors import InvalidAssertion
 from scoring.judging.board import read_at
 from scoring.judging.display import in_words, shown_failure
 from scoring.judging.moves import Json
-from scoring.programs.export import export_acsl
-from scoring.programs.prover import Prover
+from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.proofs.prover import Prover
 
 _OBLIGATIONS = {"entry": "holds on entry", "preserved": "is preserved", "goal": "gives the goal"}
 _STYLES = {"holds": "green", "fails": "red", "unknown": "yellow"}

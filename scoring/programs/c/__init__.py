@@ -1,0 +1,1 @@
+"""C source to the intermediate form: preprocessing, parsing, ACSL and lowering."""

@@ -1,0 +1,129 @@
+"""ACSL annotations, cut into clauses. What a clause says is read later, where its variables are known."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from scoring.programs.c.preprocessing import Token
+
+_BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda"})
+# Operators that bind less tightly than `&&`.
+_LOOSE = _BINDERS | {"||", "==>", "<==>", "?", "or", "implies", "iff", "forall", "for", "exists", *"⇒⟹→⇔⟺↔∨∀∃"}
+
+# The clauses of a contract that are read and not checked.
+UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
+
+Words = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Clause:
+    keyword: str
+    # With macros expanded.
+    words: tuple[str, ...]
+    # As written.
+    text: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Annotation:
+    clauses: tuple[Clause, ...]
+    # Where the comment starts and ends in the source.
+    start: int
+    end: int
+    # False where its last clause lacks the closing `;`.
+    closed: bool
+
+    @property
+    def is_for_loop(self) -> bool:
+        return all(each.keyword == "loop" for each in self.clauses)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The memory that `\\valid` or `\\separated` names: `array + (first .. last)`."""
+
+    array: str
+    first: Words
+    last: Words
+
+
+def read_annotation(tokens: Sequence[Token], source: str) -> Annotation:
+    """`tokens` includes the two that mark the comment's ends."""
+    clauses, start, binders = [], 1, 0
+    for place, token in enumerate(tokens[1:], 1):
+        if token.text in _BINDERS:
+            binders += 1
+        elif token.text == ";" and binders:
+            binders -= 1
+        elif token.text == ";" or place == len(tokens) - 1:
+            if place > start:
+                end = token.offset if token.text == ";" else token.end - 2 * (source[tokens[0].offset + 1] == "*")
+                clauses.append(_clause(tokens[start:place], source, end))
+            start = place + 1
+    return Annotation(tuple(clauses), tokens[0].offset, tokens[-1].end, tokens[-2].text == ";")
+
+
+def _clause(tokens: Sequence[Token], source: str, end: int) -> Clause:
+    keyword, *rest = tokens
+    while len(rest) > 2 and rest[1].text == ":" and rest[0].text.isidentifier():
+        rest = rest[2:]
+    text = " ".join(re.sub(r"//.*|@", " ", source[rest[0].offset : end]).split()) if rest else ""
+    words = [each.text for each in rest]
+    if text.startswith("(") and text.endswith(")") and len(unwrapped(words)) < len(words):
+        text = text[1:-1].strip()
+    return Clause(keyword.text, tuple(words), text, keyword.line)
+
+
+def _outer(words: Words) -> Iterator[tuple[int, str]]:
+    """The words outside all brackets, and the outermost closing brackets, with their places."""
+    depth = 0
+    for place, word in enumerate(words):
+        depth += (word in ("(", "[")) - (word in (")", "]"))
+        if not depth:
+            yield place, word
+
+
+def unwrapped(words: Words) -> Words:
+    while words and words[0] == "(" and next(_outer(words), None) == (len(words) - 1, ")"):
+        words = words[1:-1]
+    return words
+
+
+def split_at(words: Words, separator: str) -> list[Words]:
+    cuts = [place for place, word in _outer(words) if word == separator]
+    return [words[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(words)], strict=True)]
+
+
+def conjuncts(words: Words) -> list[Words]:
+    """The operands of the outer `&&`. A quantifier takes in all that follows it."""
+    words = unwrapped(words)
+    loose = next(((place, word) for place, word in _outer(words) if word.lower() in _LOOSE), None)
+    if loose is None:
+        parts = split_at(words, "&&")
+    elif loose[1] in _BINDERS:
+        *parts, last = split_at(words[: loose[0]], "&&")
+        parts.append([*last, *words[loose[0] :]])
+    else:
+        return [words]
+    return [words] if len(parts) == 1 else [each for part in parts for each in conjuncts(part)]
+
+
+def cells_in(words: Words, *predicates: str) -> list[Cells] | None:
+    """The arguments, if these words are exactly one use of such a predicate on plain ranges."""
+    if len(words) < 4 or words[0] not in predicates or len(unwrapped(words[1:])) == len(words) - 1:
+        return None
+    found = []
+    for argument in split_at(unwrapped(words[1:]), ","):
+        match list(unwrapped(argument)):
+            case [array]:
+                found.append(Cells(array, ["0"], ["0"]))
+                continue
+            case [array, "+", *offsets] | ["&", array, "[", *offsets, "]"]:
+                ends = split_at(unwrapped(offsets), "..")
+                if len(ends) <= 2 and all(ends):
+                    found.append(Cells(array, ends[0], ends[-1]))
+                    continue
+        return None
+    return found

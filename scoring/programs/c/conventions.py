@@ -1,0 +1,136 @@
+"""The functions by which verification benchmarks state inputs, assumptions and goals."""
+
+import re
+from enum import Enum, auto
+
+from pycparser import c_ast
+
+from scoring.integers import TYPES, IntegerType
+from scoring.programs.c.annotations import unwrapped
+from scoring.programs.c.syntax import Function, Unit
+
+
+class Role(Enum):
+    INPUT = auto()
+    ASSUME = auto()
+    ASSERT = auto()
+    # Calling it breaks the goal.
+    FAIL = auto()
+    # Calling it ends the run, and nothing is wrong.
+    HALT = auto()
+    # It does nothing that the program can see.
+    OUTPUT = auto()
+
+
+_NAMES = {
+    Role.INPUT: r"_*(VERIFIER_|BLAST_)?(unknown|nondet|NONDET)\w*|rand|random",
+    Role.ASSUME: r"v?assume|__(VERIFIER|CPROVER|builtin)_assume|assume_\w+_if_not",
+    Role.ASSERT: r"[vs]?assert|__(VERIFIER|CPROVER)_assert",
+    Role.FAIL: r"reach_error|__VERIFIER_error|__assert_fail",
+    Role.HALT: r"abort|exit|_exit|_Exit|quick_exit",
+    Role.OUTPUT: r"f?printf|f?puts|putchar|f?putc|fflush|perror|srand|srandom|vtraces?\d*",
+}
+
+_SUFFIXES = {
+    "bool": "_Bool",
+    "longlong": "long long",
+    "ulonglong": "unsigned long long",
+    "unsigned": "unsigned int",
+    "size_t": "unsigned long",
+    **{name: name for name in ("char", "short", "long")},
+    **{f"u{name}": f"unsigned {name}" for name in ("char", "short", "int", "long")},
+}
+
+
+def undeclared_input_type(name: str) -> IntegerType | None:
+    """The type that an input function's name gives it. None where that is no integer."""
+    if name.endswith(("float", "double", "pointer", "pchar")):
+        return None
+    suffix = "size_t" if name.endswith("size_t") else name.rpartition("_")[2]
+    return TYPES[_SUFFIXES.get(suffix, "long" if name == "random" else "int")]
+
+
+def role_of(name: str, unit: Unit) -> Role | None:
+    """None for an ordinary function, and for one with a conventional name that the file makes do something else."""
+    role = _role_by_name(name)
+    function = unit.functions.get(name)
+    if role is None or function is None:
+        return role
+    if function.definition is None:
+        return None if function.contracts and role in (Role.INPUT, Role.OUTPUT) else role
+    steps = _steps(function.definition.body)
+    match role:
+        case Role.INPUT:
+            conventional = _returns_junk(function, steps) and not function.contracts
+        case Role.FAIL:
+            conventional = not steps or _ending(steps, unit) is not None
+        case Role.ASSUME:
+            conventional = not steps or _guarded_ending(function, steps, unit) == Role.HALT
+        case Role.ASSERT:
+            conventional = not steps or _guarded_ending(function, steps, unit) is not None
+        case _:
+            conventional = False
+    return role if conventional else None
+
+
+def _role_by_name(name: str) -> Role | None:
+    return next((role for role, pattern in _NAMES.items() if re.fullmatch(pattern, name)), None)
+
+
+def _steps(node: c_ast.Node | None) -> list[c_ast.Node]:
+    """The statements that do something, without the braces and labels around them or a closing `return;`."""
+
+    def inside(each: c_ast.Node | None) -> list[c_ast.Node]:
+        if isinstance(each, c_ast.Compound):
+            return [step for item in each.block_items or () for step in inside(item)]
+        if isinstance(each, c_ast.Label):
+            steps = inside(each.stmt)
+            spins = steps and isinstance(steps[0], c_ast.Goto) and steps[0].name == each.name
+            return [c_ast.For(None, None, None, None)] if spins else steps
+        return [] if each is None or isinstance(each, c_ast.EmptyStatement) else [each]
+
+    steps = inside(node)
+    return steps[:-1] if steps and isinstance(steps[-1], c_ast.Return) and steps[-1].expr is None else steps
+
+
+def _returns_junk(function: Function, steps: list[c_ast.Node]) -> bool:
+    match steps:
+        case [c_ast.Decl(init=None, storage=[]) as local, c_ast.Return(expr=c_ast.ID() as returned)]:
+            types = (getattr(each.type, "names", id(each)) for each in (local.type, function.declaration.type.type))
+            return local.name == returned.name and next(types) == next(types)
+    return not steps
+
+
+def _ending(steps: list[c_ast.Node], unit: Unit) -> Role | None:
+    """How these statements end the run, if they do so at once or after printing."""
+    for step in steps:
+        match step:
+            case c_ast.FuncCall(name=c_ast.ID(name=name)):
+                role = _role_by_name(name)
+                if role in (Role.FAIL, Role.HALT):
+                    return role
+                if role == Role.ASSERT and step.args and getattr(step.args.exprs[0], "value", None) == "0":
+                    return Role.FAIL
+                if role == Role.OUTPUT:
+                    continue
+            case c_ast.While(cond=c_ast.Constant(value="1")) | c_ast.For(init=None, cond=None, next=None):
+                return None if _steps(step.stmt) else Role.HALT
+            case c_ast.Pragma() if annotation := unit.annotation(step):
+                first = annotation.clauses[0]
+                if first.keyword == "assert" and list(unwrapped(first.words)) in (["\\false"], ["0"]):
+                    return Role.FAIL
+        break
+    return None
+
+
+def _guarded_ending(function: Function, steps: list[c_ast.Node], unit: Unit) -> Role | None:
+    """How the run ends when the function's argument is 0, if that is all that the function does."""
+    if len(steps) != 1 or not isinstance(steps[0], c_ast.If) or not function.parameters:
+        return None
+    when_zero, otherwise, tested = steps[0].iffalse, steps[0].iftrue, steps[0].cond
+    match tested:
+        case c_ast.UnaryOp(op="!", expr=inner) | c_ast.BinaryOp(op="==", left=inner, right=c_ast.Constant(value="0")):
+            when_zero, otherwise, tested = otherwise, when_zero, inner
+    if not isinstance(tested, c_ast.ID) or tested.name != function.parameters[0].name or _steps(otherwise):
+        return None
+    return _ending(_steps(when_zero), unit)

@@ -1,0 +1,40 @@
+"""The values and types of C's constants."""
+
+import re
+
+from scoring.integers import TYPES
+from scoring.programs.c.arithmetic import Term, constant
+
+_ESCAPES = {"a": 7, "b": 8, "e": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
+_CHARACTER = re.compile(
+    r"\\(u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4})|\\x([0-9a-fA-F]+)|\\([0-7]{1,3})|\\(.)|(.)", re.DOTALL
+)
+
+
+def integer_literal(text: str) -> Term | None:
+    """None where no type can hold it."""
+    digits = text.lower().rstrip("ul")
+    suffix = text.lower()[len(digits) :]
+    if len(digits) > 80:
+        return None
+    decimal = not digits.startswith("0")
+    value = int(digits, 0 if decimal or digits[1:2] in ("x", "b") else 8)
+    for name in ("int", "long", "long long")[suffix.count("l") :]:
+        if "u" not in suffix and value <= TYPES[name].high:
+            return constant(value, TYPES[name])
+        if ("u" in suffix or not decimal) and value <= TYPES[f"unsigned {name}"].high:
+            return constant(value, TYPES[f"unsigned {name}"])
+    return None
+
+
+def characters(quoted: str) -> list[int]:
+    """The `char` values between the quotes of a character or string literal."""
+    codes: list[int] = []
+    for universal, hexadecimal, octal, escaped, plain in _CHARACTER.findall(quoted[1:-1]):
+        if universal:
+            codes += chr(int(universal[1:], 16)).encode(errors="replace")
+        elif hexadecimal or octal:
+            codes.append(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
+        else:
+            codes += [_ESCAPES[escaped]] if escaped in _ESCAPES else (escaped or plain).encode(errors="replace")
+    return [TYPES["char"].wrap(code) for code in codes]

@@ -1,0 +1,1 @@
+"""Turns a parsed C file into the intermediate form."""

@@ -1,0 +1,84 @@
+"""What assertions at each loop may speak of: its columns, and the file's constants."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from pycparser import c_parser
+
+from scoring.assertions.scope import Column, Scope
+from scoring.errors import Refusal
+from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
+from scoring.programs.c.lowering.draft import LoopSite
+from scoring.programs.c.lowering.expressions import has_effects
+from scoring.programs.c.lowering.statements import Statements
+from scoring.programs.form import Assign, Head, Program, Store
+
+_ALWAYS_KNOWN = ("INT_MAX", "INT_MIN", "UINT_MAX")
+# Longer macros are code, not constants.
+_MACRO_TOKENS = 200
+
+
+def file_constants(lowering: Statements) -> dict[str, int]:
+    unit = lowering.unit
+    named = (unit.words | set(_ALWAYS_KNOWN)) - {"NULL", "true", "false"}
+    found = {name: entry[0] for name, entry in CONSTANTS.items() if name in named}
+    for name, words in unit.preprocessed.macros.items():
+        found.pop(name, None)
+        if 0 < len(words) <= _MACRO_TOKENS and not {";", "{"} & set(words):
+            text = " ".join(TYPEDEFS[word][0] if word in TYPEDEFS else word for word in words)
+            with suppress(Refusal, c_parser.ParseError, ValueError), lowering.unevaluated():
+                parsed = c_parser.CParser().parse(f"int constant = ({text});").ext[0].init
+                # Lowering a call would also leave its loops, arrays and notices behind.
+                if not has_effects(parsed):
+                    found[name] = lowering.fixed(parsed, name).node.number
+    return found
+
+
+def scopes_of(program: Program, sites: Mapping[int, LoopSite], constants: Mapping[str, int]) -> dict[int, Scope]:
+    """`sites` has one copy of each loop, by its number."""
+    unbounded = _may_leave_their_type(program)
+    scopes = {}
+    for number, site in sorted(sites.items()):
+        heads = [(at, each) for at, each in enumerate(program.code) if isinstance(each, Head) and each.loop == number]
+        written = [(head, program.written_in(at)) for at, head in heads]
+        columns = []
+        for place, name in enumerate([*site.cells, *site.earlier]):
+            variable = program.variables[heads[0][1].variables[place]]
+            bounded = not any(head.variables[place] in unbounded for _, head in heads)
+            columns.append(
+                Column(
+                    name,
+                    "array" if variable.is_array else "integer",
+                    variable.type.low if bounded else None,
+                    variable.type.high if bounded else None,
+                    changes=any(head.variables[place] in targets for head, targets in written),
+                    earlier=name in site.earlier,
+                )
+            )
+        known = {name: value for name, value in {**constants, **site.constants}.items() if name not in site.cells}
+        scopes[number] = Scope(tuple(columns), known, f"loop {number}")
+    return scopes
+
+
+def _may_leave_their_type(program: Program) -> set[str]:
+    """Under `math`, the signed variables that can hold more than inputs, constants of their type and copies of such."""
+    if program.integers != "math":
+        return set()
+    writes: Sequence[Assign | Store] = [
+        each for each in program.code if isinstance(each, Assign | Store) and program.variables[each.target].type.signed
+    ]
+    unbounded: set[str] = set()
+    copies: dict[str, list[str]] = {}
+    for each in writes:
+        kept = program.variables[each.target].type
+        source = program.variables[each.value.name].type if each.value.op == "var" else None
+        if source and kept.low <= source.low and source.high <= kept.high:
+            copies.setdefault(each.value.name, []).append(each.target)
+        elif each.value.op != "int" or not kept.low <= each.value.number <= kept.high:
+            unbounded.add(each.target)
+    waiting = list(unbounded)
+    while waiting:
+        for copy in copies.pop(waiting.pop(), ()):
+            unbounded.add(copy)
+            waiting.append(copy)
+    return unbounded

@@ -1,0 +1,143 @@
+"""ACSL's assertions and function contracts, as assumptions and goals."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from scoring.assertions.fitting import read
+from scoring.assertions.scope import Column, Scope, at
+from scoring.assertions.tree import QUANTIFIERS, Node, fold, free_names, make, num, substitute, var, with_args
+from scoring.errors import InvalidAssertion, Refusal
+from scoring.programs.c.annotations import UNCHECKED, Annotation, Cells, Clause, Words, cells_in, conjuncts
+from scoring.programs.c.arithmetic import may_lack_value, truth
+from scoring.programs.c.headers import CONSTANTS
+from scoring.programs.c.literals import integer_literal
+from scoring.programs.c.lowering.bindings import Unsupported
+from scoring.programs.c.lowering.expressions import Expressions
+from scoring.programs.c.syntax import Function
+from scoring.programs.form import Assert, Assume
+
+VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
+RESULT = "__result"
+
+
+def in_our_notation(words: Words) -> str:
+    written, open_olds = [], list[bool]()
+    for place, word in enumerate(words):
+        if word == "(":
+            open_olds.append(place > 0 and words[place - 1] == "\\old")
+        elif word == ")" and open_olds and open_olds.pop():
+            word = ", Pre)"
+        elif word[0].isdigit() and word.rstrip("uUlL") != word and word.rstrip("uUlL").isdigit():
+            word = str(literal.constant) if (literal := integer_literal(word)) else word
+        elif word == "Old" and words[place - 1] == ",":
+            word = "Pre"
+        written.append({"\\old": "\\at", "\\result": RESULT, "\\valid_read": "\\valid"}.get(word, word))
+    return " ".join(written)
+
+
+def with_a_value(holds: Node) -> Node:
+    """Lacking a value would end the run unnoticed, but an assertion without one does not hold."""
+    return make("&&", make("defined", holds), holds) if may_lack_value(holds) else holds
+
+
+class Contracts(Expressions):
+    def annotation(self, annotation: Annotation) -> None:
+        for clause in annotation.clauses:
+            if clause.keyword in ("assert", "check"):
+                self.draft.emit(Assert(clause.line, self._condition(clause.words, clause), clause.text))
+            elif clause.keyword in ("assume", "admit"):
+                self.draft.emit(Assume(clause.line, self._condition(clause.words, clause)))
+            else:
+                raise Refusal(f'the ACSL annotation "{clause.keyword}" is not supported here', line=clause.line)
+
+    def check_contract(self, function: Function) -> None:
+        for clause in function.clauses:
+            if clause.keyword in UNCHECKED:
+                self.draft.notice(f'The "{clause.keyword}" clause on line {clause.line} is not checked.')
+            elif clause.keyword not in ("requires", "ensures"):
+                raise Refusal(f'the ACSL clause "{clause.keyword}" is not supported', line=clause.line)
+
+    def length_in_contract(self, function: Function, array: str, *predicates: str) -> Node | None:
+        """The length that an array parameter must have for the ranges that these predicates give it."""
+        lengths = [
+            self._length(cells, clause)
+            for clause, words in self._requirements(function)
+            for cells in cells_in(words, *predicates) or ()
+            if cells.array == array
+        ]
+        return reduce(lambda a, b: make("max", a, b), dict.fromkeys(lengths)) if lengths else None
+
+    def require(self, function: Function, call_line: int | None) -> None:
+        """The entry assumes its preconditions. A call, on the given line, has to meet them."""
+        for clause, words in self._requirements(function):
+            if separated := cells_in(words, SEPARATED):
+                arrays = [self.cells().get(each.array) for each in separated]
+                if len({cell.variable for cell in arrays if cell and cell.is_array}) < len(arrays):
+                    raise Refusal("\\separated is supported only between different arrays", line=clause.line)
+            elif call_line is not None:
+                text = f"{function.name}() requires {clause.text}"
+                self.draft.emit(Assert(call_line, self._condition(words, clause), text))
+            elif not self._sizes_parameters(words):
+                self.draft.emit(Assume(clause.line, self._condition(words, clause)))
+
+    def ensure(self, function: Function) -> None:
+        """A body has to meet its postconditions. Where there is none, they are assumed."""
+        for clause in function.clauses:
+            if clause.keyword == "ensures":
+                holds, line = self._condition(clause.words, clause), clause.line
+                self.draft.emit(Assert(line, holds, clause.text) if function.definition else Assume(line, holds))
+
+    def _requirements(self, function: Function) -> list[tuple[Clause, Words]]:
+        clauses = [each for each in function.clauses if each.keyword == "requires"]
+        return [(clause, words) for clause in clauses for words in conjuncts(clause.words)]
+
+    def _sizes_parameters(self, words: Words) -> bool:
+        arrays = [self.cells().get(each.array) for each in cells_in(words, *VALID) or ()]
+        return bool(arrays) and all(cell and cell.kind == "parameter" for cell in arrays)
+
+    def _length(self, cells: Cells, clause: Clause) -> Node:
+        first, last = (self._formula(end, clause) for end in (cells.first, cells.last))
+        if first.op == "neg" or (first.op == "int" and first.number < 0):
+            raise Refusal(f'"{cells.array}" cannot have cells before its start', line=clause.line)
+        if last.op == "int":
+            return num(max(0, last.number + 1))
+        return make("max", last.args[0] if last.op == "-" and last.args[1] == num(1) else make("+", last, 1), 0)
+
+    def _condition(self, words: Words, clause: Clause) -> Node:
+        return with_a_value(truth(self._formula(words, clause)))
+
+    def _formula(self, words: Words, clause: Clause) -> Node:
+        cells, frame = self.cells(), self.frame
+        self.work += len(words) + len(cells)
+        for word in words:
+            if isinstance(unusable := frame.names.get(word), Unsupported):
+                raise Refusal(unusable.cause, line=clause.line)
+        firsts = {at(name, "Pre"): name for name in self.inputs_among(cells)}
+        known = {name: cell.variable for name, cell in cells.items()}
+        if frame.loops:
+            known |= {column: copy for column, (copy, _) in frame.loops[-1].earlier.items()}
+        if clause.keyword == "ensures":
+            # In a postcondition, a parameter means the value that was passed.
+            firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
+            known |= {RESULT: frame.result} if frame.result else {}
+        known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
+        columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
+        constants = {name: entry[0] for name, entry in CONSTANTS.items()} | self.constants()
+        scope = Scope(tuple(columns), {name: constants[name] for name in constants.keys() - known}, "this place")
+        try:
+            formula = self._with_own_bound_names(read(in_our_notation(words), scope))
+        except InvalidAssertion as error:
+            raise Refusal(f"cannot read this annotation: {error}", line=clause.line) from error
+        used = sorted(free_names(formula))
+        return substitute(formula, {n: var(self.first_value(firsts[n]) if n in firsts else known[n]) for n in used})
+
+    def _with_own_bound_names(self, formula: Node) -> Node:
+        """A quantifier's variable may share its name with a program variable that is out of scope here."""
+
+        def rename(node: Node, args: Sequence[Node]) -> Node:
+            if node.op not in QUANTIFIERS:
+                return with_args(node, args)
+            fresh = f"{node.name}'{self.draft.label()}"
+            return Node(node.op, (substitute(args[0], {node.name: var(fresh)}),), fresh)
+
+        return fold(formula, rename)

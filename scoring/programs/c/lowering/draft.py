@@ -1,0 +1,124 @@
+"""A program while it is being lowered: instructions that jump to labels, with gaps that are filled in later."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from pycparser import c_ast
+
+from scoring.assertions.scope import at
+from scoring.assertions.tree import FALSE, TRUE, Node, var
+from scoring.errors import Refusal
+from scoring.integers import IntegerType
+from scoring.programs.c.lowering.bindings import Cell
+from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, Variable
+
+MAX_HEADS = 200
+MAX_COLUMNS = 200
+# The label of the program's end, for `exit` and `abort`.
+HALT = 0
+
+
+@dataclass(frozen=True)
+class Mark:
+    label: int
+
+
+Item = Instruction | Mark | list["Item"]
+
+
+def flattened(items: Iterable[Item]) -> Iterator[Instruction | Mark]:
+    for item in items:
+        if isinstance(item, list):
+            yield from flattened(item)
+        else:
+            yield item
+
+
+def jump_unless(line: int, condition: Node, label: int) -> list[Item]:
+    if condition == TRUE:
+        return []
+    return [Jump(line, label) if condition == FALSE else Branch(line, condition, label)]
+
+
+@dataclass(frozen=True)
+class LoopSite:
+    """One copy of a loop of the source. In a draft, `Head.loop` is an index into the list of these."""
+
+    # A `While`, `For` or `DoWhile`, or the `Label` that a `goto` goes back to.
+    node: c_ast.Node
+    line: int
+    function: str
+    cells: Mapping[str, Cell]
+    # For each `\at` column, its variable and the name that it is an earlier value of.
+    earlier: Mapping[str, tuple[str, str]]
+    constants: Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class ArraySite:
+    """Where the source makes an array: a declaration, or a call of malloc or calloc."""
+
+    node: c_ast.Node
+    name: str
+    cell: Cell
+    length: Node
+    # The variables in scope there.
+    cells: Mapping[str, Cell]
+
+
+@dataclass
+class Draft:
+    items: list[Item] = field(default_factory=list)
+    variables: dict[str, Variable] = field(default_factory=dict)
+    sites: list[LoopSite] = field(default_factory=list)
+    arrays: list[ArraySite] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
+
+    def emit(self, *items: Item) -> None:
+        self.items.extend(items)
+
+    def gap(self) -> list[Item]:
+        self.items.append(gap := list[Item]())
+        return gap
+
+    def is_quiet_since(self, start: int) -> bool:
+        return all(isinstance(each, Mark) for each in flattened(self.items[start:]))
+
+    def label(self) -> int:
+        return next(self._numbers)
+
+    def variable(self, name: str, of: IntegerType, is_array: bool = False) -> str:
+        if name in self.variables:
+            name = f"{name}'{next(self._numbers)}"
+        self.variables[name] = Variable(of, is_array)
+        return name
+
+    def temporary(self, of: IntegerType) -> str:
+        return self.variable(f"{TEMPORARY}{next(self._numbers)}", of)
+
+    def remember(self, gap: list[Item], line: int, column: str, cell: Cell) -> str:
+        """Copy a variable, at the gap, for one of the `\\at` columns."""
+        copy = self.variable(column, cell.type, cell.is_array)
+        gap.append(Assign(line, copy, var(cell.variable)))
+        return copy
+
+    def head(self, gap: list[Item], site: LoopSite, start: int, end: int) -> LoopSite:
+        """Fill the gap with a loop's head. The site comes with its `Pre` columns, and gains those of `LoopEntry`."""
+        if len(self.sites) >= MAX_HEADS:
+            raise Refusal(f"with calls inlined, the loops pass the limit of {MAX_HEADS}", line=site.line)
+        if len(site.cells) > MAX_COLUMNS:
+            raise Refusal(f"this loop's variables pass the limit of {MAX_COLUMNS}", line=site.line)
+        earlier = {
+            at(name, "LoopEntry"): (self.remember(gap, site.line, at(name, "LoopEntry"), cell), name)
+            for name, cell in site.cells.items()
+        } | dict(site.earlier)
+        variables = (*(cell.variable for cell in site.cells.values()), *(copy for copy, _ in earlier.values()))
+        gap += [Mark(start), Head(site.line, len(self.sites), variables, end)]
+        self.sites.append(LoopSite(site.node, site.line, site.function, site.cells, earlier, site.constants))
+        return self.sites[-1]
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)

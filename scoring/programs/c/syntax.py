@@ -1,0 +1,234 @@
+"""Tokens to pycparser's tree, with the file's functions and their contracts picked out.
+
+pycparser is given one token a line, so that a node's "line" is the number of its token. An annotation becomes a
+`#pragma`, which C's grammar attaches to the next statement just as ACSL does.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from pycparser import c_ast, c_parser
+
+from scoring.errors import Refusal
+from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, read_annotation
+from scoring.programs.c.headers import TYPEDEFS
+from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, Token, preprocess
+
+MAX_BRACKETS = 100
+MAX_DEPTH = 500
+
+_GNU_SPELLINGS = {
+    **{f"__{word}{end}": word for word in ("const", "inline", "restrict", "signed", "volatile") for end in ("", "__")},
+    **dict.fromkeys(("__builtin_va_list", "__float128", "_Float128", "_Float32", "_Float64"), "double"),
+    "__thread": "_Thread_local",
+}
+_ASSEMBLY = ("asm", "__asm", "__asm__")
+_ACTIVE_ATTRIBUTES = frozenset({"cleanup", "constructor", "destructor", "alias"})
+_CONTRACT = frozenset({"requires", "ensures", *UNCHECKED})
+_PAIRS = {"(": ")", "[": "]", "{": "}"}
+
+
+@dataclass
+class Function:
+    name: str
+    # Its definition's declaration, or else its last one.
+    declaration: c_ast.Decl
+    definition: c_ast.FuncDef | None = None
+    # Each annotation of its contract, and the declaration whose parameter names it uses.
+    contracts: list[tuple[Annotation, c_ast.Decl]] = field(default_factory=list)
+
+    @property
+    def parameters(self) -> list[c_ast.Node]:
+        listed = parameters_of(self.declaration)
+        old_style = {each.name: each for each in (self.definition and self.definition.param_decls) or ()}
+        return [old_style.get(each.name, each) if isinstance(each, c_ast.ID) else each for each in listed]
+
+    @property
+    def clauses(self) -> list[Clause]:
+        """The contract, in the parameter names of `declaration`."""
+        found, own = [], {getattr(each, "name", "") for each in self.parameters}
+        for annotation, declaration in self.contracts:
+            pairs = zip(parameters_of(declaration), self.parameters, strict=False)
+            names = {old.name: new.name for old, new in pairs if getattr(old, "name", None) and new.name}
+            for each in annotation.clauses:
+                if taken := own & (set(each.words) - names.keys()):
+                    cause = f'"{min(taken)}" means one thing here, and a parameter where {self.name}() is defined'
+                    raise Refusal(f"{cause}. Rename one of them", line=each.line)
+                words = tuple(names.get(word, word) for word in each.words)
+                found.append(Clause(each.keyword, words, each.text, each.line))
+        return found
+
+
+def parameters_of(declaration: c_ast.Decl) -> list[c_ast.Node]:
+    listed = declaration.type.args.params if declaration.type.args else []
+    named = getattr(getattr(getattr(listed[0], "type", None), "type", None), "names", None) if listed else None
+    return [] if named == ["void"] else listed
+
+
+def descendants(root: c_ast.Node) -> Iterator[c_ast.Node]:
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(list(node)))
+
+
+class Unit:
+    """One parsed file."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.preprocessed: Preprocessed = preprocess(source)
+        self.annotations: list[Annotation] = []
+        # Names whose declaration has an attribute that changes the type's size.
+        self.resized: set[str] = set()
+        body = self._without_extensions(self._with_pragmas(self.preprocessed.tokens))
+        self.words = {each.text for each in self.preprocessed.tokens}
+        used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in TYPEDEFS.items() if name in self.words]
+        self.tokens = [Token(word, 0, 0, True) for word in " ".join(used).split()] + body
+        self.partners = _partners(self.tokens)
+        self.functions: dict[str, Function] = {}
+        # Typedefs, enums and variables, in order.
+        self.declarations: list[c_ast.Node] = []
+        self.tree = self._parse()
+        self._collect(self.tree)
+
+    def place(self, node: c_ast.Node) -> int:
+        """The number of a token at or near the node's start."""
+        located = next((each for each in descendants(node) if each.coord), None)
+        return min(located.coord.line, len(self.tokens)) - 1 if located else 0
+
+    def line(self, node: c_ast.Node) -> int:
+        return self.tokens[node.coord.line - 1 if node.coord else self.place(node)].line
+
+    def mentions(self, node: c_ast.Node, name: str) -> bool:
+        return any(isinstance(each, c_ast.ID) and each.name == name for each in descendants(node))
+
+    def annotation(self, node: c_ast.Node) -> Annotation | None:
+        if isinstance(node, c_ast.Pragma) and isinstance(node.string, str):
+            return self.annotations[int(node.string)]
+        return None
+
+    def argument_text(self, call: c_ast.FuncCall) -> str:
+        opening = self.place(call) + 1
+        while self.tokens[opening].text != "(":
+            opening += 1
+        first, *inside, last = self.tokens[opening : self.partners[opening] + 1]
+        if first.from_macro or last.from_macro:
+            return re.sub(r"(?<=[(\[!]) | (?=[)\[\],])", "", " ".join(each.text for each in inside))
+        return " ".join(re.sub(r"(?s:/\*.*?\*/)|//.*", " ", self.source[first.end : last.offset]).split())
+
+    def _with_pragmas(self, tokens: Sequence[Token]) -> list[Token]:
+        kept: list[Token] = []
+        opened = None
+        for place, token in enumerate(tokens):
+            if token.text == OPEN:
+                opened = place
+            elif opened is None:
+                if token.text.startswith("#"):
+                    raise Refusal("a directive must start its line", line=token.line)
+                kept.append(token)
+            elif token.text == CLOSE:
+                if token.from_macro:
+                    raise Refusal("an annotation cannot be part of a macro's argument", line=token.line)
+                self.annotations.append(read_annotation(tokens[opened : place + 1], self.source))
+                if not self.annotations[-1].is_for_loop:
+                    kept.append(Token(f"#pragma {len(self.annotations) - 1}", tokens[opened].line, token.end, True))
+                    if place + 1 < len(tokens) and tokens[place + 1].text == "}":
+                        kept.append(Token(";", token.line, token.end, True))
+                opened = None
+        return kept
+
+    def _without_extensions(self, tokens: Sequence[Token]) -> list[Token]:
+        partners = _partners(tokens)
+        kept: list[Token] = []
+        skip_to = depth = 0
+        for place, token in enumerate(tokens):
+            if place < skip_to or token.text == "__extension__":
+                continue
+            depth += (token.text == "{") - (token.text == "}")
+            opening = next((at for at in (place + 1, place + 2) if at in partners and tokens[at].text == "("), None)
+            if token.text in ("__attribute__", "__attribute") and opening:
+                skip_to = partners[opening] + 1
+                names = {each.text.strip("_") for each in tokens[place:skip_to]}
+                if active := names & _ACTIVE_ATTRIBUTES:
+                    raise Refusal(f"the attribute {min(active)} is not supported", line=token.line)
+                if names & {"mode", "vector_size"}:
+                    self.resized.update(each.text for each in (*kept[-1:], *tokens[skip_to : skip_to + 1]))
+            elif token.text in _ASSEMBLY and opening:
+                skip_to = partners[opening] + 1
+                if depth:
+                    # Left as a call, it is refused only if the entry reaches it.
+                    kept += [Token(word, token.line, token.offset, True) for word in ("asm", "(", ")")]
+            elif token.text in _GNU_SPELLINGS:
+                kept.append(Token(_GNU_SPELLINGS[token.text], token.line, token.offset, token.from_macro))
+            else:
+                kept.append(token)
+        return kept
+
+    def _parse(self) -> c_ast.FileAST:
+        parser = c_parser.CParser()
+        try:
+            tree = parser.parse("\n".join(re.sub(r"\\\r?\n", "", each.text) for each in self.tokens) + "\n")
+        except (c_parser.ParseError, ValueError, AssertionError, AttributeError) as error:
+            # pycparser trips over some wrong declarations without reporting them.
+            found = re.match(r":(\d+)", str(error))
+            token = self.tokens[min(int(found[1]) if found else parser.clex._lineno, len(self.tokens)) - 1]
+            near = "an annotation" if token.text.startswith("#") else f'"{token.text[:40]}"'
+            raise Refusal(f"this is not valid C, at or just before {near}", line=token.line) from error
+        stack = [(tree, 0)]
+        while stack:
+            node, depth = stack.pop()
+            if depth > MAX_DEPTH:
+                raise Refusal(f"the code is nested past the limit of {MAX_DEPTH} levels", line=self.line(node))
+            stack.extend((child, depth + 1) for child in node)
+        return tree
+
+    def _collect(self, tree: c_ast.FileAST) -> None:
+        contract: list[Annotation] = []
+        for node in tree.ext:
+            declaration = node.decl if isinstance(node, c_ast.FuncDef) else node
+            if annotation := self.annotation(node):
+                first = annotation.clauses[0]
+                if first.keyword not in _CONTRACT and first.keyword != "behavior":
+                    raise Refusal(f'the ACSL annotation "{first.keyword}" is not supported here', line=first.line)
+                contract.append(annotation)
+            elif isinstance(declaration, c_ast.Decl) and isinstance(declaration.type, c_ast.FuncDecl):
+                function = self.functions.setdefault(declaration.name, Function(declaration.name, declaration))
+                if isinstance(node, c_ast.FuncDef):
+                    if function.definition:
+                        raise Refusal(f"{function.name} is defined twice", line=self.line(node))
+                    function.definition = node
+                if function.definition in (None, node):
+                    function.declaration = declaration
+                function.contracts += [(each, declaration) for each in contract]
+                contract = []
+                self.declarations.append(declaration)
+            elif contract:
+                break
+            elif isinstance(node, c_ast.Decl | c_ast.Typedef):
+                self.declarations.append(node)
+        if contract:
+            raise Refusal("a contract must come just before its function", line=contract[0].clauses[0].line)
+
+
+def _partners(tokens: Sequence[Token]) -> dict[int, int]:
+    """For each bracket, the one that matches it."""
+    partners: dict[int, int] = {}
+    opened: list[int] = []
+    for place, token in enumerate(tokens):
+        if token.text in _PAIRS:
+            opened.append(place)
+            if len(opened) > MAX_BRACKETS:
+                raise Refusal(f"brackets are nested past the limit of {MAX_BRACKETS} levels", line=token.line)
+        elif token.text in (")", "]", "}"):
+            if token.text == "}" and opened and tokens[opened[-1]].text != "{":
+                break
+            if not opened or _PAIRS[tokens[opened[-1]].text] != token.text:
+                raise Refusal(f'this "{token.text}" matches no opening bracket', line=token.line)
+            partners[place] = opened.pop()
+            partners[partners[place]] = place
+    if opened:
+        raise Refusal(f'this "{tokens[opened[-1]].text}" is never closed', line=tokens[opened[-1]].line)
+    return partners

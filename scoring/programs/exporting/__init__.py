@@ -1,1 +1,0 @@
-"""The parts of `export_acsl`, which lets Frama-C check a proof on the source that it was made for."""

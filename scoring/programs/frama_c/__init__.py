@@ -1,0 +1,1 @@
+"""The export, which lets Frama-C check a proof on the source that it was made for."""

@@ -1,0 +1,123 @@
+"""The file's own annotations, restated where Frama-C would reject them or read them otherwise."""
+
+from collections.abc import Iterable
+from itertools import groupby, pairwise
+
+from pycparser import c_ast
+
+from scoring.assertions.notation.parsing import parse
+from scoring.programs.c.annotations import Annotation, Clause, Words, cells_in, conjuncts
+from scoring.programs.c.front_end import Reading
+from scoring.programs.c.lowering.contracts import RESULT, SEPARATED, UNCHECKED, VALID, in_our_notation
+from scoring.programs.c.syntax import Function, descendants
+from scoring.programs.frama_c.edits import Edits
+from scoring.programs.frama_c.logic import NAMES, PREFIX, START, printed
+
+_OUR_FUNCTIONS = {*NAMES, "abs", "min", "max"}
+_OUR_WORDS = {"**", "=", "and", "or", "not", "true", "false"}
+_KEYWORDS = {"assume": "admit", "check": "assert"}
+
+
+def comment(clauses: Iterable[str]) -> str:
+    text = "\n    ".join(f"{each};" for each in clauses)
+    return text and f"/*@ {text} */"
+
+
+def restate_entry(reading: Reading, edits: Edits, function: Function, facts: list[str]) -> None:
+    """Frama-C would try to prove main's precondition, so there it is assumed as the body begins."""
+    moved = ("requires",) if function.name == "main" else ()
+    restate_contract(edits, function, without=(*UNCHECKED, *moved))
+    assumed = [_text(each) for each in function.clauses if each.keyword in moved]
+    for each in (*assumed, *facts):
+        edits.insert(_body_start(edits, function), f"\n  {comment([f'admit {each}'])}")
+    _restate_body(reading, edits, function, inlined=False)
+
+
+def restate_inlined(reading: Reading, edits: Edits, function: Function, needs_start: bool) -> None:
+    """WP skips the contract of a function that is inlined, so its clauses become assertions."""
+    for annotation, _ in function.contracts:
+        edits.silence(annotation)
+    has_annotations = _restate_body(reading, edits, function, inlined=True)
+    if needs_start or has_annotations or function.contracts:
+        required = [f"assert {_text(each, inlined=True)}" for each in function.clauses if each.keyword == "requires"]
+        edits.insert(_body_start(edits, function), f" {START}: ; {comment(required)}".rstrip())
+    numbers = {each.name for each in function.parameters if isinstance(getattr(each, "type", None), c_ast.TypeDecl)}
+    promised = []
+    for each in function.clauses:
+        if each.keyword == "ensures":
+            words = [
+                part for word in each.words for part in (("\\old", "(", word, ")") if word in numbers else (word,))
+            ]
+            promised.append("assert " + _reprinted(words, inlined=True).replace("\\result", f"{PREFIX}result"))
+    if promised:
+        _before_returns(reading, edits, function, comment(promised))
+
+
+def restate_contract(edits: Edits, function: Function, without: tuple[str, ...] = ()) -> None:
+    """Frama-C takes one annotation for each declaration, with the preconditions first."""
+    for _, group in groupby(function.contracts, key=lambda contract: id(contract[1])):
+        annotations = [annotation for annotation, _ in group]
+        written = [each for annotation in annotations for each in annotation.clauses]
+        kept = sorted((each for each in written if each.keyword not in without), key=lambda c: c.keyword != "requires")
+        if len(annotations) > 1 or kept != written or not _stands(annotations[0], inlined=False):
+            restated = comment(f"{each.keyword} {_text(each)}" for each in kept)
+            for annotation in annotations:
+                edits.silence(annotation, f"{restated}\n" if restated and annotation is annotations[0] else "")
+
+
+def _before_returns(reading: Reading, edits: Edits, function: Function, check: str) -> None:
+    unit, returned, result = reading.unit, reading.types.get(function.name), f"{PREFIX}result"
+    assert function.definition is not None
+    for node in descendants(function.definition.body):
+        if isinstance(node, c_ast.Return):
+            keyword = edits.written(unit.place(node), "a return")
+            end = edits.written(edits.end_of_statement(unit.place(node)), "a return").end
+            opening = f"{{ {returned.name} {result}{' =' * bool(node.expr)}" if returned else "{"
+            edits.replace(keyword.offset, keyword.end, opening)
+            edits.insert(end, f" {check} return{f' {result}' * bool(returned)}; }}")
+    closing = edits.written(unit.partners[unit.place(function.definition.body)], "a function")
+    if not returned:
+        edits.insert(closing.offset, f"{check} ")
+
+
+def _body_start(edits: Edits, function: Function) -> int:
+    assert function.definition is not None
+    return edits.written(edits.unit.place(function.definition.body), "a function").end
+
+
+def _restate_body(reading: Reading, edits: Edits, function: Function, inlined: bool) -> bool:
+    annotations = [found for node in descendants(function.definition) if (found := reading.unit.annotation(node))]
+    for annotation in annotations:
+        # Within a body, Frama-C takes one clause to an annotation.
+        if len(annotation.clauses) > 1 or not _stands(annotation, inlined):
+            clauses = [
+                f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(each, inlined)}" for each in annotation.clauses
+            ]
+            edits.silence(annotation, "".join(f"{comment([each])} " for each in clauses))
+    return bool(annotations)
+
+
+def _stands(annotation: Annotation, inlined: bool) -> bool:
+    """Whether Frama-C reads it as we do."""
+    plain = all(each.keyword not in _KEYWORDS and _is_plain(each.words, inlined) for each in annotation.clauses)
+    return plain and annotation.closed
+
+
+def _is_plain(words: Words, inlined: bool) -> bool:
+    calls = any(word in _OUR_FUNCTIONS and after == "(" for word, after in pairwise(words))
+    earlier = inlined and {"Pre", "\\old"} & set(words)
+    return not (calls or earlier or _OUR_WORDS & set(words)) and all(word.isascii() for word in words)
+
+
+def _text(clause: Clause, inlined: bool = False) -> str:
+    if not _is_plain(clause.words, inlined):
+        return _reprinted(clause.words, inlined)
+    return clause.text if clause.text.replace(" ", "") == "".join(clause.words) else " ".join(clause.words)
+
+
+def _reprinted(words: Words, inlined: bool) -> str:
+    parts = [
+        " ".join(part) if cells_in(part, SEPARATED, *VALID) else printed(parse(in_our_notation(part)), inlined=inlined)
+        for part in conjuncts(words)
+    ]
+    return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts).replace(RESULT, "\\result")

@@ -1,0 +1,64 @@
+"""Changes to a user's source, made at its tokens so that all else stays as they wrote it."""
+
+from pycparser import c_ast
+
+from scoring.errors import Refusal
+from scoring.programs.c.annotations import Annotation
+from scoring.programs.c.preprocessing import Token
+from scoring.programs.c.syntax import Unit, descendants
+
+
+class Edits:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._changes: list[tuple[int, int, str]] = []
+
+    def replace(self, start: int, end: int, text: str) -> None:
+        # A function that is inlined twice asks for each change twice.
+        if (start, end, text) not in self._changes:
+            self._changes.append((start, end, text))
+
+    def insert(self, offset: int, text: str) -> None:
+        self.replace(offset, offset, text)
+
+    def silence(self, annotation: Annotation, instead: str = "") -> None:
+        """Turn an annotation into a plain comment."""
+        self.insert(annotation.start, instead)
+        self.replace(annotation.start + 2, annotation.start + 3, " was:")
+
+    def written(self, place: int, what: str) -> Token:
+        """A token that must be in the source itself for the export to change it."""
+        token = self.unit.tokens[place]
+        if token.from_macro:
+            raise Refusal(f"cannot export {what} that a macro makes. Write it out in the source", line=token.line)
+        return token
+
+    def name_place(self, declaration: c_ast.Decl) -> int:
+        node = declaration.type
+        while not isinstance(node, c_ast.TypeDecl):
+            node = node.type
+        return self.unit.place(node)
+
+    def end_of_statement(self, place: int) -> int:
+        """The place of the next `;` outside brackets."""
+        tokens = self.unit.tokens
+        while tokens[place].text != ";":
+            place = max(place, self.unit.partners.get(place, place)) + 1
+        return place
+
+    def indent_at(self, offset: int) -> str:
+        line = self.unit.source[self.unit.source.rfind("\n", 0, offset) + 1 : offset]
+        return "".join(each if each == "\t" else " " for each in line[:80])
+
+    def calls_of(self, name: str, within: c_ast.Node) -> list[c_ast.FuncCall]:
+        calls = [each for each in descendants(within) if isinstance(each, c_ast.FuncCall)]
+        return [each for each in calls if getattr(each.name, "name", "") == name]
+
+    def text(self) -> str:
+        source, pieces, done = self.unit.source, [], 0
+        for start, end, text in sorted(self._changes, key=lambda change: change[:2]):
+            if start < done:
+                raise Refusal("cannot export this line as it is written", line=source.count("\n", 0, start) + 1)
+            pieces += [source[done:start], text]
+            done = end
+        return "".join([*pieces, source[done:]]).removeprefix("\ufeff")

@@ -1,0 +1,1 @@
+"""Proofs about a program: its obligations, Houdini and unrolling."""

@@ -1,0 +1,63 @@
+"""Why an obligation fails, read from the solver's model."""
+
+from dataclasses import dataclass
+
+from scoring.assertions.scope import State
+from scoring.assertions.translation.terms import Array
+from scoring.programs.form import Head, Script
+from scoring.programs.proofs.claims import Blocker
+from scoring.programs.proofs.obligations import Arrival, Obligations
+from scoring.programs.proofs.symbolic import Hazard, Point, input_lengths, input_terms, read_script
+from scoring.solver.queries import Model, mentions
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A path, perhaps of no real run, on which every hypothesis holds and the obligation does not."""
+
+    obligation: str
+    # The heads that it passes, in order: each one's loop, and the state there.
+    states: Blocker
+    # Each test since the last of them: its line, and whether it was true.
+    branches: tuple[tuple[int, bool], ...]
+    # The state that breaks the claim. None where it is the goal that breaks.
+    after: State | None
+    line: int
+    inputs: Script
+
+
+class FailureReader:
+    def __init__(self, obligations: Obligations, point: Point, place: Arrival | Hazard) -> None:
+        self.place, self.code = place, obligations.program.code
+        self.cuts = {head: obligations.cuts[head] for head in sorted(point.passed)}
+        if isinstance(place, Hazard):
+            self.position = end = place.position
+            self.after = []
+        else:
+            self.position, head = place.head, self.code[place.head]
+            end = head.end if isinstance(head, Head) and place.obligation == "preserved" else place.head
+            self.after = list(place.columns.values())
+        self.forks = [fork for fork in obligations.forks if fork.position < end]
+        self.inputs = [each for each in obligations.taken if each.position < end]
+        self.flags = [cut.reached for cut in self.cuts.values()]
+        self.flags += [term for fork in self.forks for term in (fork.reached, fork.condition)]
+        meanings = [*self.after, *(value for cut in self.cuts.values() for value in cut.columns.values())]
+        self.wanted = [*self.flags, *mentions(meanings), *input_terms(self.inputs)]
+        lengths = [each.value.length for each in meanings if isinstance(each.value, Array)]
+        self.lengths = list({each.text: each for each in [*lengths, *input_lengths(self.inputs)]}.values())
+
+    def read(self, model: Model) -> Failure:
+        flags = iter(model.values(self.flags))
+        heads = [head for head in self.cuts if next(flags)]
+        outcomes = [(fork, next(flags), next(flags)) for fork in self.forks]
+        since = heads[-1] if heads else -1
+        return Failure(
+            obligation="goal" if isinstance(self.place, Hazard) else self.place.obligation,
+            states=tuple((self.cuts[head].loop, model.state(list(self.cuts[head].columns.values()))) for head in heads),
+            branches=tuple(
+                (fork.line, bool(true)) for fork, reached, true in outcomes if reached and fork.position > since
+            ),
+            after=None if isinstance(self.place, Hazard) else model.state(self.after),
+            line=self.code[self.position].line,
+            inputs=read_script(model, self.inputs),
+        )

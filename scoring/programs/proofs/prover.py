@@ -1,0 +1,222 @@
+"""Checks invariants against a program's obligations. Only the solver's `unsat` makes anything hold."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.translation.logic import assumed, broken
+from scoring.assertions.translation.terms import YES, Term, both, call, implies
+from scoring.assertions.tree import Node, split
+from scoring.budgets import Deadline
+from scoring.programs.form import Program
+from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
+from scoring.programs.proofs.failures import Failure, FailureReader
+from scoring.programs.proofs.obligations import Arrival, Obligations
+from scoring.programs.proofs.symbolic import Hazard, Point
+from scoring.solver.entailment import Entailment, Status, by_parts, entail, every
+from scoring.solver.queries import HEAVY, LIGHT, NORMAL, Answer, solve
+
+# A counterexample with larger values than this is worth one more question.
+_READABLE = 200
+_REMEMBERED_FAILURES = 24
+
+Check = Entailment[Claim, Failure]
+
+
+@dataclass(frozen=True)
+class LoopProof:
+    entry: Check
+    preserved: Check
+    goal: Check
+
+
+@dataclass(frozen=True)
+class Proof:
+    entry: Status
+    preserved: Status
+    goal: Status
+    loops: Mapping[int, LoopProof]
+    # The parts of the invariants that the goal's proof rests on. All of them, if it is not proved or there is no goal.
+    needed: Mapping[int, Sequence[Node]]
+
+
+class Prover:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.obligations = Obligations(program)
+        self.exclusions = lru_cache(maxsize=256)(partial(Exclusions, program.scopes))
+        self._assumed = lru_cache(maxsize=1_024)(self._assume)
+        # The latest failures at each place. One that still fits saves the solver's dearest work, finding a model.
+        self._failures: dict[Arrival | Hazard, deque[tuple[Failure, Exclusions]]] = defaultdict(
+            lambda: deque(maxlen=_REMEMBERED_FAILURES)
+        )
+
+    def keeps(
+        self,
+        claim: Claim,
+        hypotheses: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+        obligations: Sequence[str] = ("entry", "preserved"),
+        *,
+        for_people: bool = False,
+    ) -> Check:
+        """Whether a claim holds on entry and is preserved, where it and the hypotheses held at every earlier head."""
+        # Its parts stand apart so that the easy ones can help without the hard ones.
+        own = [Claim(claim.loop, part) for part in split(claim.formula)]
+        given = list(dict.fromkeys([*own, *hypotheses]))
+
+        def check(arrival: Arrival) -> Check:
+            def check_part(part: Node) -> Check:
+                if not for_people and (known := self._recall(arrival, part, given)):
+                    return known
+                goal = broken(part, arrival.columns)
+                result = self._check(arrival.point, goal, given, arrival, part, effort, deadline)
+                if for_people and result.model and _largest(result.model) > _READABLE:
+                    small = both(goal, *self._small(arrival))
+                    smaller = self._check(arrival.point, small, given, arrival, part, LIGHT, deadline.within(0.5))
+                    return smaller if smaller.model else result
+                return result
+
+            return by_parts(claim.formula, check_part)
+
+        arrivals = [each for each in self.obligations.arrivals if each.loop == claim.loop]
+        result = every(check(each) for kind in obligations for each in arrivals if each.obligation == kind)
+        return Entailment(result.status, tuple(each for each in result.uses if each not in own), result.model)
+
+    def gives_goal(
+        self, hypotheses: Sequence[Claim], effort: int, deadline: Deadline, loop: int | None = None
+    ) -> Check:
+        """Whether the hypotheses give the goal, or with `loop`, the parts of it that come after that loop's head."""
+        cuts = self.obligations.cuts
+        return every(
+            self._recall(hazard, None, hypotheses)
+            or self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
+            for hazard in self.obligations.hazards
+            if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
+        )
+
+    def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: float = 60) -> Proof:
+        """Check exactly these invariants, together."""
+        deadline = Deadline(seconds)
+        parts = (Claim(loop, part) for loop, nodes in invariants.items() for node in nodes for part in split(node))
+        claims = list(dict.fromkeys(parts))
+        uses: dict[Claim, list[Claim]] = {claim: [] for claim in claims}
+
+        def keeps(claim: Claim, obligation: str) -> Check:
+            result = _patiently(
+                lambda effort: self.keeps(claim, claims, effort, deadline, [obligation], for_people=True)
+            )
+            uses[claim] += result.uses
+            return result
+
+        loops = {
+            loop: LoopProof(
+                entry=every(keeps(claim, "entry") for claim in claims if claim.loop == loop),
+                preserved=every(keeps(claim, "preserved") for claim in claims if claim.loop == loop),
+                goal=_patiently(lambda effort, loop=loop: self.gives_goal(claims, effort, deadline, loop)),  # type: ignore[misc]
+            )
+            for loop in self.program.scopes
+        }
+        entry = every(each.entry for each in loops.values())
+        preserved = every(each.preserved for each in loops.values())
+        goal = every(each.goal for each in loops.values()) if loops else self.gives_goal([], HEAVY, deadline)
+        needed: Iterable[Claim] = claims
+        if self.obligations.hazards and entry.status == preserved.status == goal.status == "holds":
+            needed = closure(goal.uses, uses)
+        by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
+        return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
+
+    def _recall(self, place: Arrival | Hazard, formula: Node | None, hypotheses: Sequence[Claim]) -> Check | None:
+        """An earlier failure at this place that meets the hypotheses, and breaks the formula or else the goal."""
+        given = set(hypotheses)
+        for failure, exclusions in self._failures[place]:
+            if (formula is None or self._breaks(failure, place, formula)) and exclusions.meets_all(given):
+                return Check("fails", model=failure)
+        return None
+
+    def _meets(self, failure: Failure, claim: Claim) -> bool | None:
+        return holds_on(failure.states, claim, self.program.scopes)
+
+    def _breaks(self, failure: Failure, place: Arrival | Hazard, formula: Node | None) -> bool:
+        """Whether evaluation confirms that the failure ends in a state where the formula does not hold."""
+        if isinstance(place, Hazard) or formula is None or failure.after is None:
+            return False
+        return checker(formula, self.program.scopes[place.loop])(failure.after) is False
+
+    def _small(self, arrival: Arrival) -> Iterator[Term]:
+        before = [value for head in arrival.point.passed for value in self.obligations.cuts[head].columns.values()]
+        for each in (*before, *arrival.columns.values()):
+            if isinstance(each.value, Term) and each.value.number is None:
+                yield both(call("<=", -_READABLE, each.value), call("<=", each.value, _READABLE))
+
+    def _assume(self, head: int, formula: Node) -> Term:
+        return assumed(formula, self.obligations.cuts[head].columns)
+
+    def _check(
+        self,
+        point: Point,
+        goal: Term,
+        hypotheses: Sequence[Claim],
+        place: Arrival | Hazard,
+        formula: Node | None,
+        effort: int,
+        deadline: Deadline,
+    ) -> Check:
+        cuts = {head: self.obligations.cuts[head] for head in sorted(point.passed)}
+        reader = FailureReader(self.obligations, point, place)
+        exact: list[Failure] = []
+
+        def term(claim: Claim) -> Term:
+            # A head that only some paths pass says nothing about the others.
+            return both(
+                *(
+                    implies(YES if head in point.surely_passed else cut.reached, self._assumed(head, claim.formula))
+                    for head, cut in cuts.items()
+                    if cut.loop == claim.loop
+                )
+            )
+
+        def ask(chosen: Sequence[Claim]) -> Answer[Failure]:
+            answer = solve(
+                [*point.path, goal],
+                [term(claim) for claim in chosen],
+                effort=effort,
+                read=reader.read,
+                wanted=reader.wanted,
+                lengths=reader.lengths,
+            )
+            if answer.model is not None and answer.exact:
+                exact.append(answer.model)
+            elif answer.model is not None and not self._breaks(answer.model, place, formula):
+                return Answer("unknown")
+            return answer
+
+        loops = {cut.loop for cut in cuts.values()}
+        relevant = [claim for claim in hypotheses if claim.loop in loops]
+        result = entail(relevant, ask, self._meets, effort, deadline)
+        if result.model is not None and result.model in exact:
+            self._failures[place].appendleft((result.model, self.exclusions(result.model.states)))
+        return result
+
+
+def _largest(failure: Failure) -> int:
+    states = [failure.after or (), *(state for _, state in failure.states)]
+    return max((abs(value) for state in states for value in state if isinstance(value, int)), default=0)
+
+
+def _patiently(check: Callable[[int], Check]) -> Check:
+    result = check(NORMAL)
+    return check(HEAVY) if result.status == "unknown" else result
+
+
+def closure(roots: Iterable[Claim], uses: Mapping[Claim, Iterable[Claim]]) -> set[Claim]:
+    """These claims, and all that their proofs rest on."""
+    found, stack = set(), list(roots)
+    while stack:
+        if (claim := stack.pop()) not in found:
+            found.add(claim)
+            stack += uses.get(claim, ())
+    return found

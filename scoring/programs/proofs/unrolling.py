@@ -1,0 +1,91 @@
+"""Inputs for real runs, from the solver, with each loop unrolled a few times.
+
+What is found here is only a suggestion. It counts once the interpreter has replayed it.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+
+from scoring.assertions.translation.logic import Bindings, broken
+from scoring.assertions.translation.terms import Term, both, call, either
+from scoring.assertions.tree import Node
+from scoring.programs.form import Head, Program, Script
+from scoring.programs.proofs.symbolic import Execution, Point, input_lengths, input_terms, read_script
+from scoring.solver.queries import LIGHT, NORMAL, solve
+
+_MOST_STEPS = 4_000
+
+
+class Unrolling(Execution):
+    """Every run in which no loop makes more than `passes` passes at a time."""
+
+    def __init__(self, program: Program, passes: int) -> None:
+        super().__init__(program)
+        self._passes, self._steps = passes, 0
+        self._arrivals: dict[int, list[tuple[Term, ...]]] = defaultdict(list)
+        # For each loop, the condition and the columns of each visit to its head.
+        self.visits: dict[int, list[tuple[Term, Bindings]]] = defaultdict(list)
+        self.start()
+
+    def arrived(self, position: int, point: Point) -> None:
+        self._steps += 1
+        self._arrivals[position].append(point.path)
+
+    def loop(self, position: int, head: Head, point: Point) -> None:
+        back: Point | None = point
+        for _ in range(self._passes + 1):
+            if back is None:
+                break
+            self.arrived(position, back)
+            self.visits[head.loop].append((both(*back.path), self.columns(head, back)))
+            back = self.one_pass(position, head, back)
+            if self._steps > _MOST_STEPS:
+                break
+
+    def inputs(self, ways: Sequence[Term], effort: int, also: Sequence[Term] = ()) -> Script | None:
+        """Inputs for a run that takes one of these ways."""
+        return solve(
+            [either(*ways), *also],
+            effort=effort,
+            read=lambda model: read_script(model, self.taken),
+            wanted=input_terms(self.taken),
+            lengths=input_lengths(self.taken),
+        ).model
+
+    def reaching(self, position: int) -> list[Term]:
+        return [both(*path) for path in self._arrivals.get(position, ())]
+
+
+unrolled = lru_cache(maxsize=4)(Unrolling)
+
+
+def inputs_reaching(program: Program, position: int, seed: int = 0) -> Script | None:
+    """Inputs whose run arrives at this instruction. Different seeds lean towards different inputs."""
+    for passes in (1, 6):
+        unrolling, random = unrolled(program, passes), Random(seed)
+        ways = unrolling.reaching(position)
+        script = unrolling.inputs(ways, LIGHT)
+        if script is None:
+            continue
+        numbers = [each.value.value for each in unrolling.taken if isinstance(each.value.value, Term)][:12]
+        wishes = [call(random.choice((">", ">", "<")), each, random.randint(-3, 12 + seed % 50)) for each in numbers]
+        random.shuffle(wishes)
+        while seed and wishes:
+            if (varied := unrolling.inputs(ways, LIGHT, wishes)) is not None:
+                return varied
+            wishes = wishes[: len(wishes) // 2]
+        return script
+    return None
+
+
+def inputs_breaking_goal(program: Program, passes: int, effort: int = NORMAL) -> Script | None:
+    unrolling = unrolled(program, passes)
+    return unrolling.inputs([both(*each.point.path, each.broken) for each in unrolling.hazards], effort)
+
+
+def inputs_breaking(program: Program, loop: int, formula: Node, passes: int) -> Script | None:
+    unrolling = unrolled(program, passes)
+    ways = [both(reached, broken(formula, values)) for reached, values in unrolling.visits.get(loop, ())]
+    return unrolling.inputs(ways, LIGHT)
