@@ -27,11 +27,11 @@ from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.judging.moves import aimed
 from scoring.level import Level, Loop, Row
-from scoring.tables.daikon_declarations import declaration, header_of, records
-from scoring.tables.daikon_output import Translator, sections_of
-from scoring.tables.daikon_terms import Inexpressible
+from scoring.tables.daikon.declarations import declaration, header_of, records
+from scoring.tables.daikon.output import Translator, sections_of
+from scoring.tables.daikon.terms import Inexpressible
+from scoring.tables.files import read_tables
 from scoring.tables.lines import lines_of
-from scoring.tables.reading import read_tables
 
 # What the peers took on a 2-core machine, as whole processes.
 DAIKON_TIME, DIG_TIME = "1.9 to 2.3 s", "19 to 31 s"

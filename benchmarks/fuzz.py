@@ -28,8 +28,8 @@ with atheris.instrument_imports(include=["scoring"]):
     from scoring.corpus.rules import load_rules, read_rules, shape_verdict
     from scoring.errors import InvalidAssertion, Refusal
     from scoring.programs.c.front_end import read_program
-    from scoring.tables.daikon_output import read_daikon_output
-    from scoring.tables.reading import read_tables
+    from scoring.tables.daikon.output import read_daikon_output
+    from scoring.tables.files import read_tables
 
 ROOT = Path(__file__).parent.parent
 SCRATCH = tempfile.TemporaryDirectory()

@@ -7,11 +7,11 @@ import scoring
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal, reading
 from scoring.integers import Semantics
-from scoring.judging.board import Board
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
-from scoring.judging.preparation import add_facts, prepare, reweigh
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.preview import Board
+from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.storage import dump_board, dump_level, dump_puzzle, load_board, load_level, load_puzzle
 from scoring.level import Level
 from scoring.limits import LIMITS
@@ -21,7 +21,7 @@ from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.runs.sampling import sample_level
 from scoring.solver import process
 from scoring.solver.process import SolverUnavailable
-from scoring.tables.reading import TABLE_SUFFIXES, files_read, read_tables
+from scoring.tables.files import TABLE_SUFFIXES, files_read, read_tables
 
 __all__ = [
     "LEVEL_SUFFIXES",

@@ -16,7 +16,7 @@ from games.models import Level, LevelData, Submission
 from games.services import importing, levels, proofs, rescoring_requests
 from games.services.errors import Conflict
 from scoring.errors import Refusal
-from scoring.judging.puzzle import BASELINE, POOLED
+from scoring.judging.puzzle.puzzle import BASELINE, POOLED
 
 MOVES = {"publish": (levels.publish, "Published"), "retire": (levels.retire, "Retired")}
 SHOWN_PROVERS = 20

@@ -18,8 +18,8 @@ from games.services import allowances, submitting
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion
-from scoring.judging.board import Board, read_at
 from scoring.judging.moves import Json
+from scoring.judging.preview import Board, read_at
 
 MOST_COUNTEREXAMPLES = 20
 

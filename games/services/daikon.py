@@ -5,8 +5,8 @@ from pathlib import Path
 from games.models import Level
 from games.services import preparing, rescoring
 from scoring import engine
-from scoring.tables.daikon_export import write_trace
-from scoring.tables.daikon_output import read_daikon_output
+from scoring.tables.daikon.export import write_trace
+from scoring.tables.daikon.output import read_daikon_output
 
 
 def export_trace(source: Level | Path, folder: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from games.models import Level, Player, Submission
 from games.models.players import name_key
 from scoring.detectors.registry import DETECTORS
-from scoring.judging.puzzle import POOLED
+from scoring.judging.puzzle.puzzle import POOLED
 
 Verdict = Submission.Verdict
 

@@ -14,8 +14,8 @@ from scoring.assertions.notation.stormbound_notation import (
 )
 from scoring.corpus.entries import Entry
 from scoring.corpus.meaning import Meanings
-from scoring.corpus.reading import LAYOUT, read_corpus
 from scoring.corpus.rules import BUILT_IN, Rules, load_rules, shape_of
+from scoring.corpus.sources import LAYOUT, read_corpus
 from scoring.corpus.tally import Profile, Result, Tally
 from scoring.errors import InvalidAssertion, Refusal
 

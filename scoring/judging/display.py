@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from scoring.assertions.scope import Scope, State, Value
 from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
-from scoring.judging.puzzle import Fact
+from scoring.judging.puzzle.puzzle import Fact
 from scoring.level import Inputs, Level, Refutation, Row
 from scoring.programs.form import Assert
 from scoring.programs.proofs.failures import Failure

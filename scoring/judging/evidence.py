@@ -11,7 +11,7 @@ from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
 from scoring.judging.display import shown_inputs, shown_state
 from scoring.judging.moves import Json
-from scoring.judging.puzzle import POOLED, Fact, Puzzle
+from scoring.judging.puzzle.puzzle import POOLED, Fact, Puzzle
 from scoring.judging.theory import Theory, arbitrary_states
 from scoring.level import Inputs, Row
 from scoring.limits import LIMITS

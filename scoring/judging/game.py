@@ -6,12 +6,12 @@ from dataclasses import replace
 from scoring.budgets import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
-from scoring.judging.board import read_at
 from scoring.judging.moves import Award, Goal, Json, Judgement, Move, Outcome, Verdict
 from scoring.judging.pool import text
 from scoring.judging.position import Position
+from scoring.judging.preview import read_at
 from scoring.judging.proving import Proving
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.screening import Entry, Screen
 from scoring.judging.turn import Recall, Turn
 from scoring.programs.proofs.claims import Claim

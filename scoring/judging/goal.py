@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from scoring.budgets import Deadline
 from scoring.judging.display import shown_failure, shown_refutation
-from scoring.judging.listing import listings_in_proof
 from scoring.judging.moves import Goal, Json
+from scoring.judging.points.listing import listings_in_proof
 from scoring.judging.pool import Pool
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.level import Refutation
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Status

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from scoring.judging.game import Game
 from scoring.judging.moves import Judgement, Move, Outcome
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Puzzle
 
 
 class Match:

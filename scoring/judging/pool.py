@@ -7,7 +7,7 @@ from hashlib import blake2b
 
 from scoring.assertions.notation.printing import to_c
 from scoring.budgets import Deadline
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.programs.proofs.claims import Blocker, Claim, Exclusions
 from scoring.programs.proofs.failures import Failure
 from scoring.solver.entailment import Hardness, hardness

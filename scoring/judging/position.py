@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Scope
-from scoring.judging.awards import Earnings
 from scoring.judging.evidence import Evidence, Sighting
 from scoring.judging.goal import Progress
 from scoring.judging.moves import Json, Judgement, Move, Verdict
+from scoring.judging.points.earnings import Earnings
 from scoring.judging.pool import Pool, Waiting, text
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.screening import Entry
 from scoring.judging.storage import FORMAT, check_format, tuples
 from scoring.level import Row

@@ -12,7 +12,7 @@ from scoring.judging.display import MOST_INPUTS, shown_failure
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import follows
 from scoring.judging.moves import Award, Judgement, Move
-from scoring.judging.points import bonus
+from scoring.judging.points.worth import bonus
 from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
 from scoring.judging.screening import Entry, Screen, waiting_key

@@ -6,10 +6,10 @@ from typing import Literal
 
 from scoring.budgets import Deadline
 from scoring.judging import reasons
-from scoring.judging.awards import Earnings
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
+from scoring.judging.points.earnings import Earnings
 from scoring.judging.pool import Pool, key, text
 from scoring.judging.theory import Theory
 from scoring.programs.proofs.claims import Claim

@@ -14,10 +14,10 @@ from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
-from scoring.judging.board import Board
-from scoring.judging.impostors import Impostor
 from scoring.judging.moves import Json
-from scoring.judging.puzzle import Fact, Puzzle, Report
+from scoring.judging.points.impostors import Impostor
+from scoring.judging.preview import Board
+from scoring.judging.puzzle.puzzle import Fact, Puzzle, Report
 from scoring.level import Level, Loop, Refutation, Row
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program

@@ -11,8 +11,8 @@ from scoring.errors import Refusal
 from scoring.level import Level
 from scoring.limits import LIMITS
 from scoring.tables.cells import Cells, Text, read_cell
+from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
 from scoring.tables.lines import lines_of
-from scoring.tables.points import Point, check_column_count, check_row_count, table_level
 
 _SEPARATORS = ",;\t| "
 _ROW_STARTS = frozenset("0123456789[")

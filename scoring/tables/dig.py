@@ -7,7 +7,7 @@ from scoring.errors import Refusal
 from scoring.level import Level
 from scoring.tables.cells import Cells
 from scoring.tables.delimited import records
-from scoring.tables.points import Point, check_column_count, check_row_count, table_level
+from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
 
 _TYPED = r"\s*(I|F|D|array)\s+([^\s;]+)\s*"
 _DECLARATION = re.compile(rf"\s*[\w.]+\s*(;{_TYPED})+[;\s]*")

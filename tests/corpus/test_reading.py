@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from scoring.corpus.reading import read_corpus
+from scoring.corpus.sources import read_corpus
 from scoring.errors import Refusal
 
 FIRST, SECOND = 'FGt (Var "n") (Const 0)', 'FNeq (Var "p") Null'

@@ -3,7 +3,7 @@
 import pytest
 
 from scoring.errors import Refusal
-from scoring.tables.reading import read_tables
+from scoring.tables.files import read_tables
 
 
 def saved(folder, text, name="table.csv"):

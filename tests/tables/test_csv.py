@@ -6,7 +6,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.limits import LIMITS
 from scoring.tables import lines
-from scoring.tables.reading import read_tables
+from scoring.tables.files import read_tables
 from tests.tables.files import contents, refusal, saved
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
-from scoring.tables.daikon_output import Translator, read_daikon_output
-from scoring.tables.reading import read_tables
+from scoring.tables.daikon.output import Translator, read_daikon_output
+from scoring.tables.files import read_tables
 from tests.detectors.levels import program, table
 from tests.tables.files import declared, sample, saved
 

@@ -2,8 +2,8 @@ import gzip
 
 import pytest
 
-from scoring.tables.daikon_export import write_trace
-from scoring.tables.reading import read_tables
+from scoring.tables.daikon.export import write_trace
+from scoring.tables.files import read_tables
 from tests.detectors.levels import program, table
 from tests.tables.files import contents, declared, refusal, sample, saved
 

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.tables.reading import read_tables
+from scoring.tables.files import read_tables
 from tests.tables.files import contents, refusal, saved
 
 

@@ -9,9 +9,9 @@ from games.management.playing import LevelCommand, assertions_from
 from scoring import engine
 from scoring.assertions.tree import Node
 from scoring.errors import InvalidAssertion
-from scoring.judging.board import read_at
 from scoring.judging.display import in_words, shown_failure
 from scoring.judging.moves import Json
+from scoring.judging.preview import read_at
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.proofs.prover import Prover
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scoring.errors import Refusal
 from scoring.level import Level
-from scoring.tables.daikon_trace import declarations_beside, read_trace
+from scoring.tables.daikon.trace import declarations_beside, read_trace
 from scoring.tables.delimited import read_csv
 from scoring.tables.dig import is_dig, read_dig
 from scoring.tables.lines import lines_of

@@ -13,8 +13,8 @@ from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.display import goal_parts
-from scoring.judging.impostors import make_impostors
-from scoring.judging.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
+from scoring.judging.points.impostors import make_impostors
+from scoring.judging.puzzle.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
 from scoring.level import Level
 from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim

@@ -8,9 +8,9 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import Node, free_names, split
 from scoring.detectors.registry import NO_MACHINE
-from scoring.judging.impostors import Impostor
-from scoring.judging.listing import listings
-from scoring.judging.puzzle import Puzzle
+from scoring.judging.points.impostors import Impostor
+from scoring.judging.points.listing import listings
+from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.level import Loop
 
 LARGEST_PART = 80

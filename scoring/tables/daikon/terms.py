@@ -9,8 +9,8 @@ from typing import Literal
 from scoring.assertions.formulas import shifted
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import Node, make, num, var
-from scoring.tables.daikon_declarations import header_of, length_header
-from scoring.tables.daikon_export import exported_names
+from scoring.tables.daikon.declarations import header_of, length_header
+from scoring.tables.daikon.export import exported_names
 from scoring.tables.names import usable_names
 
 _WORD = r"[A-Za-z_$][\w$@]*"

@@ -9,8 +9,8 @@ from scoring.assertions.formulas import congruence, for_all, for_some, one_of, s
 from scoring.assertions.tree import Node, all_of, any_of, free_names, make, var
 from scoring.detectors.protocol import Finding
 from scoring.level import Level, Loop
-from scoring.tables.daikon_export import point_name
-from scoring.tables.daikon_terms import Expression, Inexpressible, Stretch, Vocabulary
+from scoring.tables.daikon.export import point_name
+from scoring.tables.daikon.terms import Expression, Inexpressible, Stretch, Vocabulary
 
 _CHATTER = ("Daikon version", "Reading declaration", "Processing trace", "Exiting Daikon", "(read ", "Warning:")
 _MOST_LISTED_ELEMENTS = 64

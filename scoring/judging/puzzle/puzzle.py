@@ -7,7 +7,7 @@ from functools import cached_property
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
 from scoring.detectors.registry import NO_MACHINE
-from scoring.judging.impostors import Impostor
+from scoring.judging.points.impostors import Impostor
 from scoring.level import Level
 from scoring.programs.proofs.claims import Blocker, Claim
 from scoring.programs.proofs.houdini import Houdini

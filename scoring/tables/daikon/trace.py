@@ -8,7 +8,7 @@ from pathlib import Path
 from scoring.errors import Refusal
 from scoring.level import Level
 from scoring.tables.cells import Cell, Cells, Null
-from scoring.tables.daikon_declarations import (
+from scoring.tables.daikon.declarations import (
     Declaration,
     Record,
     Variable,
@@ -19,9 +19,9 @@ from scoring.tables.daikon_declarations import (
     records,
     unescaped,
 )
+from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
 from scoring.tables.lines import lines_of
 from scoring.tables.names import usable_names
-from scoring.tables.points import Point, check_column_count, check_row_count, table_level
 
 _NO_VALUE = frozenset({"nonsensical", "uninit", "missing"})
 _ELEMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|\S+')

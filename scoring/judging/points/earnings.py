@@ -5,7 +5,7 @@ from collections.abc import Set
 from scoring.budgets import Deadline
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.evidence import Evidence
-from scoring.judging.points import claimable, worth
+from scoring.judging.points.worth import claimable, worth
 from scoring.programs.proofs.claims import Claim
 
 

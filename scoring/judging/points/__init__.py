@@ -1,0 +1,1 @@
+"""Impostors, what they are worth, and who has earned them."""

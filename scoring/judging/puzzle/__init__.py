@@ -1,0 +1,1 @@
+"""Prepares a level for play."""

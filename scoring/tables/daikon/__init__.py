@@ -1,0 +1,1 @@
+"""Daikon's formats: its declarations, traces and printed invariants."""
