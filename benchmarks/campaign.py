@@ -63,7 +63,7 @@ def main() -> None:
 
 def _crowd(pack: Path, cache: Path) -> Crowd:
     from benchmarks.prepared import load_pack
-    from games.services.pools import puzzle_of
+    from games.services.play.pools import puzzle_of
 
     levels = {
         level.slug: stages_of(level.slug, level.practice, puzzle_of(level), level.pools.get().view)
@@ -73,7 +73,7 @@ def _crowd(pack: Path, cache: Path) -> Crowd:
 
 
 def _register(count: int) -> list[str]:
-    from games.services import players
+    from games.services.accounts import players
 
     return [players.register(f"player {number}")[1] for number in range(count)]
 

@@ -50,7 +50,7 @@ def main() -> None:
 
 def _add_players(first: int, last: int) -> None:
     from games.models import Player
-    from games.services import standings
+    from games.services.ranking import standings
 
     standings.refresh([])
     numbered = {"id": "n", "username": "'p' || n", "name_key": "'p' || n"}

@@ -6,7 +6,7 @@ from django.core import serializers
 from django.db import transaction
 
 from games.models import Level, LevelData, Pool
-from games.services import importing, pack, preparing
+from games.services.levels import importing, pack, preparing
 
 
 def load_pack(pack_folder: Path, cache: Path) -> list[Level]:

@@ -118,8 +118,8 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["games.api.reading.TokenAuthentication"],
-    "DEFAULT_PARSER_CLASSES": ["games.api.reading.BoundedJSONParser"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["games.api.requests.TokenAuthentication"],
+    "DEFAULT_PARSER_CLASSES": ["games.api.requests.BoundedJSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "games.api.describing.AutoSchema",
     "DEFAULT_METADATA_CLASS": None,

@@ -6,7 +6,7 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from games.models import Player, Season
-from games.services import seasons, standings
+from games.services.ranking import seasons, standings
 
 
 @receiver(post_save, sender=Player)

@@ -6,8 +6,9 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from config.celery import app
-from games.services import background, judging
-from games.services.sweep import sweep as wake_for_waiting_work
+from games.services.play import judging
+from games.services.work import background
+from games.services.work.sweep import sweep as wake_for_waiting_work
 
 # At its limit a task is interrupted, and can record why it failed. One that goes on is killed this much later.
 GRACE_SECONDS = 5

@@ -17,8 +17,8 @@ from games.admin import showing
 from games.admin.pages import Record, address, badge, minute, require, staff
 from games.admin.selecting import SelectionFilter, SelectionForm
 from games.models import Award, Decision, LevelData, Queue, Submission
-from games.services import reviewing
 from games.services.errors import Conflict
+from games.services.play import reviewing
 
 Review = Submission.Review
 LISTED_CHARACTERS = 140

@@ -11,11 +11,12 @@ from django.db import connection
 from django.db.models.signals import post_migrate
 from django.dispatch import receiver
 
-from games.api.reading import address
+from games.api.requests import address
 from games.models import Player
 from games.models.players import name_key
-from games.services import allowances, reviewing
+from games.services.accounts import allowances
 from games.services.errors import OverLimit
+from games.services.play import reviewing
 
 
 class SignInForm(AdminAuthenticationForm):

@@ -13,12 +13,13 @@ from django.urls import URLPattern, path
 from games.admin import showing
 from games.admin.pages import Record, address, badge, require, staff
 from games.models import Level, LevelData, Submission
-from games.services import importing, levels, proofs, rescoring_requests
 from games.services.errors import Conflict
+from games.services.levels import importing, offering, proofs
+from games.services.play import rescoring_requests
 from scoring.errors import Refusal
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED
 
-MOVES = {"publish": (levels.publish, "Published"), "retire": (levels.retire, "Retired")}
+MOVES = {"publish": (offering.publish, "Published"), "retire": (offering.retire, "Retired")}
 SHOWN_PROVERS = 20
 
 

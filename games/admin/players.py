@@ -13,7 +13,7 @@ from django.utils.html import format_html
 
 from games.admin.pages import address, staff
 from games.models import Award, Player, Season
-from games.services import reviewing
+from games.services.play import reviewing
 
 RIGHTS = ("is_staff", "is_superuser", "groups", "user_permissions")
 

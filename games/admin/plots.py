@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from games.services.dashboard import Shares
+from games.services.reports.dashboard import Shares
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. From what is worth most to what is worth least.
 COLOURS = {

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from games.admin.pages import Page, address, require
 from games.admin.selecting import ScopeForm, SelectionForm
 from games.models import Dashboard, Export, Level, Season, Submission
-from games.services import dashboard, exporting, selecting
+from games.services.reports import dashboard, exporting, selecting
 from scoring.judging.moves import Json
 
 

@@ -10,7 +10,7 @@ from django.http import HttpRequest
 
 from games.models import Level, Player, Submission
 from games.models.players import name_key
-from games.services import selecting
+from games.services.reports import selecting
 
 
 def _menu(values: Iterable[str]) -> forms.ChoiceField:

@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from games.admin.pages import Record, address, badge, require, staff
 from games.models import Level, Upload
 from games.models.levels import Progress
-from games.services import importing, uploads
+from games.services.levels import importing, uploads
 from scoring import engine
 
 # An upload passes through memory and the database. The command reads its files in place.

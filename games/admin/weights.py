@@ -12,7 +12,7 @@ from django.shortcuts import redirect
 from games.admin.pages import Page, Record, address, badge, require, staff
 from games.models import Rescoring, Weight
 from games.models.levels import Progress
-from games.services import rescoring, rescoring_requests, weights
+from games.services.play import rescoring, rescoring_requests, weights
 from scoring.detectors.registry import NO_MACHINE, default_weights
 from scoring.judging.moves import Json
 

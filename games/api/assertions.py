@@ -14,9 +14,10 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.levels import no_such_level
-from games.api.reading import Text, Whole, signed_in, valid
+from games.api.requests import Text, Whole, signed_in, valid
 from games.models import Award, Level, Player, Submission
-from games.services import allowances, queueing, submitting
+from games.services.accounts import allowances
+from games.services.play import hot_queries, submitting
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
 
@@ -82,7 +83,7 @@ class AssertionsQuery(paging.PageQuery):
 
 
 def level_to_play(slug: str) -> Level:
-    level = queueing.playable_level(slug)
+    level = hot_queries.playable_level(slug)
     if level is None:
         raise no_such_level(slug)
     return level

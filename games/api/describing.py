@@ -40,7 +40,7 @@ class AutoSchema(openapi.AutoSchema):
 
 
 class TokenScheme(OpenApiAuthenticationExtension):
-    target_class = "games.api.reading.TokenAuthentication"
+    target_class = "games.api.requests.TokenAuthentication"
     name = "token"
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:

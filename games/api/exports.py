@@ -9,10 +9,10 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
 from games.api.files import FileView
-from games.api.reading import id_by_slug, valid
+from games.api.requests import id_by_slug, valid
 from games.api.staff import SelectionQuery, StaffView
 from games.models import Level, Season, Submission
-from games.services import exporting, selecting
+from games.services.reports import exporting, selecting
 
 ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
 FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDIA_TYPES.values()}

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from games.services import levels
+from games.services.levels import offering
 
 View = Callable[[HttpRequest], HttpResponseBase]
 
@@ -20,7 +20,7 @@ def answer_health_checks(get_response: View) -> View:
 def healthz(request: HttpRequest) -> JsonResponse:
     """200 once the service can take submissions. That needs the database and a level, but not the broker."""
     try:
-        if not levels.starting_up():
+        if not offering.starting_up():
             return JsonResponse({"status": "ok"})
         detail = "The first levels are being prepared."
     except DatabaseError:

@@ -11,10 +11,10 @@ from rest_framework.views import APIView
 
 from games.api import paging
 from games.api.players import public_player
-from games.api.reading import id_by_slug, valid, viewer
+from games.api.requests import id_by_slug, valid, viewer
 from games.models import Level, Season
 from games.models.players import name_key
-from games.services.ranking import Position, Ranking
+from games.services.ranking.leaderboards import Position, Ranking
 from scoring.judging.moves import Json
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -12,11 +12,11 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.files import FileView
-from games.api.reading import signed_in, valid, viewer
+from games.api.requests import signed_in, valid, viewer
 from games.models import Level, LevelData, Player, Pool, Prover
 from games.models.levels import Goal
 from games.models.players import visible
-from games.services import levels, proofs
+from games.services.levels import offering, proofs
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
 from scoring.judging.moves import Json
@@ -94,7 +94,7 @@ def no_such_level(slug: str) -> exceptions.NotFound:
 def find_level(slug: str, player: Player | None = None) -> Level:
     """With a player, it carries their progress."""
     try:
-        return levels.with_progress(levels.playable(), player).defer("reports").get(slug=slug)
+        return offering.with_progress(offering.playable(), player).defer("reports").get(slug=slug)
     except Level.DoesNotExist:
         raise no_such_level(slug) from None
 
@@ -148,7 +148,7 @@ class LevelsView(APIView):
     def get(self, request: Request) -> Response:
         """The levels that are ready, with the player's progress on each."""
         query = valid(paging.PageQuery, request.query_params)
-        rows = levels.with_progress(levels.playable(), viewer(request)).defer("reports", "notices", "hint")
+        rows = offering.with_progress(offering.playable(), viewer(request)).defer("reports", "notices", "hint")
         return Response(paging.page(request, query, rows, lambda found: LevelSummarySerializer(found, many=True).data))
 
 
@@ -163,7 +163,7 @@ class NextLevelView(APIView):
     def get(self, request: Request) -> Response:
         """The tutorial in order, then levels of the player's difficulty, first those that no machine proves."""
         player = viewer(request)
-        level = levels.next_level(player)
+        level = offering.next_level(player)
         if level is None:
             raise exceptions.NotFound("There is no level left to offer.")
         return Response(show_level(find_level(level.slug, player), player))
@@ -175,7 +175,7 @@ class SkipView(APIView):
     @extend_schema(operation_id="skip", request=None, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Leave the level out of the player's `next`."""
-        levels.skip(signed_in(request), find_level(slug))
+        offering.skip(signed_in(request), find_level(slug))
         return Response(status=204)
 
 

@@ -6,7 +6,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from games.services.metrics import ServiceCollector
+from games.services.upkeep.metrics import ServiceCollector
 
 
 @require_safe

@@ -10,12 +10,12 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging
-from games.api.reading import Text, address, admitted, signed_in, valid
+from games.api.requests import Text, address, admitted, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
-from games.services import allowances, players
+from games.services.accounts import allowances, players
 from games.services.errors import Conflict
-from games.services.ranking import Ranking
+from games.services.ranking.leaderboards import Ranking
 
 
 def new_password(*, required: bool) -> Text:

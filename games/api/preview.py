@@ -12,9 +12,10 @@ from rest_framework.views import APIView
 from games.api import shapes
 from games.api.assertions import AttemptSerializer, level_to_play
 from games.api.paging import LARGEST_ID
-from games.api.reading import Whole, address, valid, viewer
+from games.api.requests import Whole, address, valid, viewer
 from games.models import Level, Player, Submission
-from games.services import allowances, submitting
+from games.services.accounts import allowances
+from games.services.play import submitting
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion

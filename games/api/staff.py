@@ -12,9 +12,10 @@ from rest_framework.views import APIView
 
 from games.api import paging
 from games.api.assertions import AssertionSerializer, show_assertion, to_show
-from games.api.reading import Text, Whole, signed_in, valid, viewer
+from games.api.requests import Text, Whole, signed_in, valid, viewer
 from games.models import Decision, Submission
-from games.services import reviewing, selecting
+from games.services.play import reviewing
+from games.services.reports import selecting
 from scoring.judging.moves import Json
 
 

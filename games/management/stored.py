@@ -6,8 +6,9 @@ from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 
 from games.models import Level
-from games.services import rescoring, schema
 from games.services.errors import Conflict
+from games.services.play import rescoring
+from games.services.upkeep import schema
 from scoring.errors import Refusal
 
 SHOWN_CHANGES = 20

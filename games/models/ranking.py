@@ -42,7 +42,7 @@ class Leaderboard(models.Model):
 
 
 class Standing(models.Model):
-    """A visible player's total on one leaderboard. Only `games.services.standings` writes these."""
+    """A visible player's total on one leaderboard. Only `games.services.ranking.standings` writes these."""
 
     leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="standings", db_index=False)
     player = models.ForeignKey(Player, models.CASCADE, related_name="standings", db_index=False)

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from games.models import Award, Decision, Player, Prover, Submission
-from games.services import standings
+from games.services.ranking import standings
 
 VERDICTS = {"false": 30, "trivial": 8, "detectable": 35, "duplicate": 12, "novel": 4, "unproved": 10, "undecided": 1}
 

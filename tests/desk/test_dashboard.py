@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from games.models import Submission
-from games.services import dashboard
+from games.services.reports import dashboard
 from tests.desk.staff import scored
 
 MONDAY = datetime(2026, 3, 2, 23, 30, tzinfo=UTC)

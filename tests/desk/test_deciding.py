@@ -1,7 +1,7 @@
 import pytest
 
 from games.models import Award, Decision, Submission
-from games.services import reviewing
+from games.services.play import reviewing
 from tests.desk.staff import scored
 from tests.service.fixtures import AREA, CUBE, drain
 

@@ -9,7 +9,8 @@ from django.utils import timezone
 from config.environment import Rate
 from games.api.urls import urlpatterns
 from games.models import Award, Decision, Level, Player, Rescoring, Season, Standing, Submission
-from games.services import importing, rescoring_requests, reviewing, uploads
+from games.services.levels import importing, uploads
+from games.services.play import rescoring_requests, reviewing
 from tests.desk.staff import PASSWORD, Staff
 
 REVIEWING = {"submission", "queue", "decision"}

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from games.models import Level, Rescoring, Submission, Upload
-from games.services import weights
+from games.services.play import weights
 from tests.desk.staff import csv_rows, json_rows, scored, work
 from tests.service.fixtures import CUBE, FIRST, LEVELS, Client, drain
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from games.models import Award, Rescoring, Season, Standing, Submission
-from games.services import weights
+from games.services.play import weights
 from tests.desk.staff import work
 from tests.service.fixtures import AREA, CUBE, FIRST, Client, drain
 

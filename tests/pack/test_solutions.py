@@ -1,6 +1,6 @@
 import pytest
 
-from games.services.pack import read_pack
+from games.services.levels.pack import read_pack
 from scoring.programs.proofs.prover import Prover
 from tests.pack.levels import FOLDER, PACK, SOLUTIONS, invariants_of, played, program_of, puzzle_of
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from games.services.pack import read_pack
+from games.services.levels.pack import read_pack
 from tests.pack.levels import FOLDER, PACK, played
 
 LESSONS = {

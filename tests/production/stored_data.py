@@ -43,8 +43,8 @@ def main():
         service.manage(
             "shell",
             "--command",
-            "from games.services.importing import Options\n"
-            "from games.services.uploads import queue_upload\n"
+            "from games.services.levels.importing import Options\n"
+            "from games.services.levels.uploads import queue_upload\n"
             "for name in ('cubes.c', 'lesson.c', 'squares.csv'):\n"
             "    queue_upload(name, open(name, 'rb').read(), Options(practice=name == 'lesson.c'))",
         )

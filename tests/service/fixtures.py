@@ -27,7 +27,7 @@ class Client:
     def __init__(self, name=None, password=None):
         from rest_framework.test import APIClient
 
-        from games.services import players
+        from games.services.accounts import players
 
         self.http = APIClient()
         if name:
@@ -62,7 +62,7 @@ class Client:
 def drain(level):
     """Do what a worker would, until nothing waits on the level."""
     from games.models import Decision
-    from games.services import judging
+    from games.services.play import judging
 
     for _ in range(100):
         judging.judge_waiting(level.pk)
@@ -73,7 +73,7 @@ def drain(level):
 
 
 def drain_background():
-    from games.services import background
+    from games.services.work import background
 
     while background.waits():
         background.work()
@@ -91,7 +91,7 @@ def add_level(db, _prepared_once):
     Each file is prepared once a session, with the default weights, and copied after that.
     """
     from games.models import Level, LevelData, Pool
-    from games.services import importing, preparing
+    from games.services.levels import importing, preparing
 
     def prepare(path):
         with transaction.atomic():

@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError
 
-from games.services import levels
+from games.services.levels import offering
 
 JSON = "application/json"
 

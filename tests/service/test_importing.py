@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
 from games.models import Level, Upload
-from games.services import importing, pack, preparing, uploads
+from games.services.levels import importing, pack, preparing, uploads
 from scoring import engine
 from scoring.errors import Refusal
 from tests.service.fixtures import LEVELS, Killed, drain_background

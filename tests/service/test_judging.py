@@ -12,8 +12,9 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from games.models import Award, Pool, Standing, Submission
-from games.services import attempts, judging, pools, recording, waking
-from games.services.sweep import sweep
+from games.services.play import judging, pools, recording
+from games.services.work import attempts, waking
+from games.services.work.sweep import sweep
 from scoring.engine import Game
 from scoring.solver.process import SolverUnavailable, Z3Process
 from tests.service.fixtures import CUBE, FIRST, Killed, drain

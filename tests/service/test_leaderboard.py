@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from games.models import Band, Level, Player, Season, Submission
-from games.services import recording, standings
+from games.services.play import recording
+from games.services.ranking import standings
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 # A player, a level, a day and points. Few values, so that ties are common; some share a band and some do not.

@@ -1,7 +1,7 @@
 import pytest
 
 from games.models import Level
-from games.services import levels
+from games.services.levels import offering
 from tests.service.fixtures import CUBE, FIRST, LEVELS
 
 
@@ -35,7 +35,7 @@ def test_players_see_only_levels_that_are_ready(cubes, ada, state):
 def test_a_draft_is_played_once_published(add_level, ada):
     draft = add_level(state="draft")
     assert ada.get("levels/cubes/").status_code == 404
-    levels.publish(draft)
+    offering.publish(draft)
     assert ada.get("levels/cubes/").status_code == 200
 
 

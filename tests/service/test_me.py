@@ -1,4 +1,4 @@
-from games.services import players
+from games.services.accounts import players
 from tests.service.fixtures import Client
 
 

@@ -1,5 +1,5 @@
 from games.models import Level
-from games.services import levels
+from games.services.levels import offering
 from tests.service.fixtures import CUBE, FIRST
 
 
@@ -8,7 +8,7 @@ def offered(client, **described):
     for slug, fields in described.items():
         Level.objects.create(**{"slug": slug, "state": "ready", "goal": "open", "difficulty": 1} | fields)
     order = []
-    while level := levels.next_level(client.player):
+    while level := offering.next_level(client.player):
         order.append(level.slug)
         assert client.post(f"levels/{level.slug}/skip/").status_code == 204
     return order

@@ -2,7 +2,7 @@ import pytest
 
 from config.environment import Rate
 from games.models import Player, Token
-from games.services import players
+from games.services.accounts import players
 from tests.service.fixtures import CUBE, Client
 
 

@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from games.models import Level
-from games.services import rescoring
+from games.services.play import rescoring
 from scoring.errors import Refusal
 
 

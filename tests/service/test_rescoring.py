@@ -3,7 +3,7 @@ import io
 from django.core.management import call_command
 
 from games.models import Award, Prover, Standing, Submission
-from games.services import rescoring, rescoring_requests, weights
+from games.services.play import rescoring, rescoring_requests, weights
 from tests.service.fixtures import AREA, CUBE, FIRST, drain_background
 
 ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}

@@ -1,8 +1,8 @@
 import pytest
 
 from games.models import Submission
-from games.services import rescoring, reviewing
 from games.services.errors import Conflict
+from games.services.play import rescoring, reviewing
 from tests.service.fixtures import AREA, drain
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from games.api.urls import urlpatterns
 from games.models import Level, LevelData, Submission
-from games.services import pools
+from games.services.play import pools
 from tests.service.fixtures import Client, drain
 
 WAITING = "cube + 86421 == k*k*k + 86421"

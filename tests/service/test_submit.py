@@ -5,7 +5,7 @@ from kombu.exceptions import OperationalError
 
 from config.environment import Rate
 from games.models import Submission
-from games.services import waking
+from games.services.work import waking
 from tests.service.fixtures import drain
 
 ROUTE = "levels/cubes/assertions/"

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from games.management.stored import DatabaseCommand
-from games.services import daikon
+from games.services.levels import daikon
 
 
 class Command(DatabaseCommand):

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from games.management.stored import DatabaseCommand
-from games.services import daikon
+from games.services.levels import daikon
 from scoring.errors import reading
 
 

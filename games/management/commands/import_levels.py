@@ -10,7 +10,7 @@ from rich.progress import track
 
 from games.management.stored import DatabaseCommand
 from games.models import Level
-from games.services import importing, preparing
+from games.services.levels import importing, preparing
 from scoring.integers import SEMANTICS
 
 

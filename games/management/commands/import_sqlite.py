@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from games.management.stored import DatabaseCommand
-from games.services import copying
+from games.services.upkeep import copying
 
 
 class Command(DatabaseCommand):

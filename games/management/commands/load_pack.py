@@ -3,7 +3,9 @@ from typing import Any
 from django.conf import settings
 
 from games.management.stored import DatabaseCommand
-from games.services import background, pack, recording
+from games.services.levels import pack
+from games.services.play import recording
+from games.services.work import background
 
 
 class Command(DatabaseCommand):

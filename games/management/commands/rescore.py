@@ -2,7 +2,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
 from games.management.stored import DatabaseCommand
-from games.services import rescoring, weights
+from games.services.play import rescoring, weights
 
 
 def weight(text: str) -> tuple[str, int]:

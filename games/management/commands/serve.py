@@ -16,8 +16,8 @@ from django.db import close_old_connections
 from games.management.commands import load_pack
 from games.management.supervisor import Supervisor
 from games.models import Player
-from games.services import levels
-from games.services.sweep import sweep
+from games.services.levels import offering
+from games.services.work.sweep import sweep
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class Command(load_pack.Command):
                     next_sweep = time.monotonic() + settings.SWEEP_SECONDS
                     close_old_connections()
                     sweep()
-                if not announced and not levels.starting_up():
+                if not announced and not offering.starting_up():
                     self._announce(address)
                     announced = True
             except DatabaseError as error:

@@ -10,8 +10,8 @@ from django.db import IntegrityError, transaction
 
 from games.models import Player, Token
 from games.models.players import name_key
-from games.services import queueing
 from games.services.errors import Conflict
+from games.services.play import hot_queries
 
 
 def digest(token: str) -> str:
@@ -63,7 +63,7 @@ def issue_token(player: Player) -> str:
 
 
 def find_token(token: str) -> Token | None:
-    found = queueing.token_holder(digest(token))
+    found = hot_queries.token_holder(digest(token))
     return Token(pk=found[1], player=found[0]) if found else None
 
 

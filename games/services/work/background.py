@@ -6,7 +6,9 @@ from django.db.models import QuerySet
 
 from games.models import Level, Rescoring, Upload
 from games.models.levels import Progress
-from games.services import preparing, rescoring_requests, uploads, waking
+from games.services.levels import preparing, uploads
+from games.services.play import rescoring_requests
+from games.services.work import waking
 
 
 def waiting() -> list[QuerySet[Any]]:

@@ -9,8 +9,8 @@ from uuid import UUID
 from django.conf import settings
 
 from games.models import Level, LevelData, Pool, Reliance
-from games.services import queueing
-from games.services.ledger import Ledger, reliance_key
+from games.services.play import hot_queries
+from games.services.play.changes import Ledger, reliance_key
 from scoring import engine
 from scoring.judging.moves import Move
 
@@ -31,7 +31,7 @@ class OpenPool:
     def __init__(self, level: Level, pool: Pool) -> None:
         self.pool_id = pool.pk
         self.ledger = Ledger()
-        saved = json.loads(queueing.saved_game(pool.pk))
+        saved = json.loads(hot_queries.saved_game(pool.pk))
         self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=level.practice, recall=self._recall)
 
     def _recall(self, keys: Collection[str]) -> list[Move]:

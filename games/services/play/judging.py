@@ -12,8 +12,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from games.models import Decision, Level, Pool, Reliance, Submission
-from games.services import attempts, locks, pools, queueing, recording, waking
-from games.services.ledger import Ledger, Step
+from games.services.play import hot_queries, pools, recording
+from games.services.play.changes import Ledger, Step
+from games.services.work import attempts, locks, waking
 from scoring.judging.moves import Json
 
 log = logging.getLogger(__name__)
@@ -39,11 +40,11 @@ def judge_waiting(level_id: int) -> None:
         with locks.hold(locks.LEVEL, level_id) as held:
             if not held:
                 return
-            if (found := queueing.level_to_judge(level_id)) and (steps := _next_steps(*found)):
+            if (found := hot_queries.level_to_judge(level_id)) and (steps := _next_steps(*found)):
                 stretch = min(max(1, _waited(steps[0]) / SECONDS_A_STRETCH), MOST_STRETCH)
                 _judge(found[0], steps, stretch * BATCH_SECONDS)
         # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-        if not queueing.has_work(level_id):
+        if not hot_queries.has_work(level_id):
             return
         if time.monotonic() >= start + stretch * TURN_SECONDS:
             return waking.judge(level_id)
@@ -57,7 +58,7 @@ def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
     """A waiting decision, or else the next submissions that share a pool."""
     if decision:
         return [Decision.objects.get(pk=decision)]
-    queued = queueing.queued(level.pk, BATCH_SIZE)
+    queued = hot_queries.queued(level.pk, BATCH_SIZE)
     if not queued or queued[0].suspect or queued[0].attempts:
         return queued[:1]
     untried = takewhile(lambda each: not each.attempts, queued)
@@ -67,7 +68,7 @@ def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
 def _pool_for(level: Level, step: Step) -> Pool:
     submission = step if isinstance(step, Submission) else step.submission
     player_id = submission.player_id if level.practice else None
-    return queueing.pool(level.pk, player_id) or Pool.objects.create(level=level, player_id=player_id)
+    return hot_queries.pool(level.pk, player_id) or Pool.objects.create(level=level, player_id=player_id)
 
 
 def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
@@ -157,7 +158,7 @@ def _store_judgements(pool: Pool, ledger: Ledger, shapes: dict[int, Json]) -> No
         fields = recording.judged_fields(judgement) | recording.version_fields() | {"changed_at": now}
         if move in shapes:
             fields |= shapes[move] | {"status": Submission.Status.SCORED, "scored_at": now, "suspect": False}
-        queueing.update(Submission, move, fields)
+        hot_queries.update(Submission, move, fields)
     if revised := ledger.judgements.keys() - shapes.keys():
         Reliance.objects.filter(submission__in=revised).delete()
     recording.store_reliances(pool, ledger.judgements.values())

@@ -13,8 +13,10 @@ from django.db.models import Min
 from django.utils import timezone
 
 from games.models import Level, LevelData, Player, Submission
-from games.services import allowances, queueing, waking
+from games.services.accounts import allowances
 from games.services.errors import Conflict, OverLimit
+from games.services.play import hot_queries
+from games.services.work import waking
 from scoring import engine
 from scoring.judging.moves import Json
 
@@ -40,7 +42,7 @@ def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = ""
 
 def _accept(player: Player, level: Level, text: str, loop: int, key: str, translations: Json) -> Submission:
     with transaction.atomic():
-        queueing.lock_player(player.pk)
+        hot_queries.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
             if (earlier.level_id, earlier.loop, earlier.text) != (level.pk, loop, text):
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
@@ -49,12 +51,12 @@ def _accept(player: Player, level: Level, text: str, loop: int, key: str, transl
         submission = Submission(
             player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
         )
-        if not queueing.insert(submission, level.digest):
+        if not hot_queries.insert(submission, level.digest):
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
     with suppress(DatabaseError):
         # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
-        if queueing.first_queued(level.pk) == submission.pk:
+        if hot_queries.first_queued(level.pk) == submission.pk:
             waking.judge(level.pk)
     return submission
 
@@ -62,7 +64,7 @@ def _accept(player: Player, level: Level, text: str, loop: int, key: str, transl
 def _check_limits(player: Player, now: datetime) -> None:
     rate = settings.SUBMIT_RATE
     window_start = now - timedelta(seconds=rate.seconds)
-    recent, queued = queueing.usage(player.pk, window_start)
+    recent, queued = hot_queries.usage(player.pk, window_start)
     if recent >= rate.count:
         oldest = player.submissions.filter(created_at__gt=window_start).aggregate(at=Min("created_at"))["at"] or now
         wait = math.ceil((oldest - window_start).total_seconds())

@@ -8,8 +8,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from games.models import Decision, Level, Player, Submission
-from games.services import queueing, waking
 from games.services.errors import Conflict
+from games.services.play import hot_queries
+from games.services.work import waking
 
 ACCEPTABLE = (Submission.Verdict.UNPROVED, Submission.Verdict.UNDECIDED)
 # Decisions go ahead of a level's submissions, so a long run of them would hold up play.
@@ -57,7 +58,7 @@ def decide(submissions: Iterable[Submission], review: str, reviewer: Player, not
     if len(chosen) > MAX_AT_ONCE:
         raise Conflict(f"The limit is {MAX_AT_ONCE} assertions at once.")
     for level_id in sorted({each.level_id for each in chosen}):
-        queueing.lock_level(level_id)
+        hot_queries.lock_level(level_id)
         waking.judge(level_id)
     latest = latest_reviews(chosen)
     chosen = [each for each in chosen if latest.get(each.pk) != review]

@@ -13,7 +13,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
 from games.models import Player, Token
-from games.services import players
+from games.services.accounts import players
 
 
 class BoundedJSONParser(parsers.JSONParser):

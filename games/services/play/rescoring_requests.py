@@ -7,8 +7,10 @@ from django.db import transaction
 
 from games.models import Level, Player, Rescoring
 from games.models.levels import Progress
-from games.services import attempts, locks, preparing, waking, weights
-from games.services.rescoring import rescorable, rescore
+from games.services.levels import preparing
+from games.services.play import weights
+from games.services.play.rescoring import rescorable, rescore
+from games.services.work import attempts, locks, waking
 
 
 @transaction.atomic

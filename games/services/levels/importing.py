@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from games.models import Level, LevelData, Upload
-from games.services import locks
+from games.services.work import locks
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.integers import Semantics

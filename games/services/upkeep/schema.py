@@ -4,7 +4,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from games.services import locks
+from games.services.work import locks
 
 
 def migrate() -> None:

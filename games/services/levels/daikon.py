@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from games.models import Level
-from games.services import preparing, rescoring
+from games.services.levels import preparing
+from games.services.play import rescoring
 from scoring import engine
 from scoring.tables.daikon.export import write_trace
 from scoring.tables.daikon.output import read_daikon_output

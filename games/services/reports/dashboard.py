@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from games.models import Level, Player, Submission
 from games.models.levels import Goal
-from games.services import reviewing, selecting
+from games.services.play import reviewing
+from games.services.reports import selecting
 
 # Counts of each verdict, under a label.
 Shares = dict[str, Counter[str]]

@@ -13,8 +13,9 @@ from django.utils import timezone
 
 from games.models import Award, Level, Pool, Prover, Reliance, Submission
 from games.models.levels import Goal
-from games.services import queueing, seasons, standings
-from games.services.ledger import AwardKey, reliance_key
+from games.services.play import hot_queries
+from games.services.play.changes import AwardKey, reliance_key
+from games.services.ranking import seasons, standings
 from scoring import engine
 from scoring.corpus.rules import load_rules, shape_verdict
 from scoring.judging.moves import Json, Judgement
@@ -68,7 +69,7 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
         proved = snapshot.goal == Goal.PROVED
         fields |= vars(snapshot) | {"proved_at": (pool.proved_at or proved_at) if proved else None}
         fields["game_stamp"] = fields["stamp"]
-    if not queueing.update(Pool, pool.pk, fields, stamp=pool.stamp):
+    if not hot_queries.update(Pool, pool.pk, fields, stamp=pool.stamp):
         raise Overtaken
     pool.stamp = fields["stamp"]
     if snapshot is None:

@@ -8,7 +8,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from games.models import Pool, Submission
-from games.services import background
+from games.services.work import background
 
 
 class ServiceCollector(Collector):

@@ -9,8 +9,9 @@ from pathlib import Path, PurePath
 
 from games.models import Player, Upload
 from games.models.levels import Progress
-from games.services import attempts, locks, preparing, waking
-from games.services.importing import Imported, Options, digest_of, import_file
+from games.services.levels import preparing
+from games.services.levels.importing import Imported, Options, digest_of, import_file
+from games.services.work import attempts, locks, waking
 from scoring.errors import Refusal
 
 

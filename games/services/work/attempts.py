@@ -13,7 +13,7 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
 from games.models import Decision, Level, Rescoring, Submission, Upload
-from games.services.recording import Overtaken
+from games.services.play.recording import Overtaken
 from scoring.engine import SolverUnavailable
 from scoring.errors import Refusal
 

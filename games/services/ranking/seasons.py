@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from games.models import Award, Season
-from games.services import standings
+from games.services.ranking import standings
 
 
 def at(moment: datetime) -> Season | None:

@@ -12,8 +12,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Submission
-from games.services import locks, pools, preparing, recording, waking, weights
-from games.services.ledger import Ledger, Step
+from games.services.levels import preparing
+from games.services.play import pools, recording, weights
+from games.services.play.changes import Ledger, Step
+from games.services.work import locks, waking
 from scoring import engine
 from scoring.detectors.protocol import Finding
 from scoring.errors import Refusal

@@ -1,7 +1,8 @@
 """Waking workers for whatever still waits."""
 
 from games.models import Decision, Submission
-from games.services import allowances, background, waking
+from games.services.accounts import allowances
+from games.services.work import background, waking
 
 
 def sweep() -> None:

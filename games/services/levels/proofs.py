@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 
 from games.models import Level, Player, Pool
 from games.models.players import visible
-from games.services import preparing
+from games.services.levels import preparing
 from scoring import engine
 
 

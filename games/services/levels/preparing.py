@@ -10,8 +10,9 @@ from django.db import transaction
 from django.db.models import F
 
 from games.models import Level, LevelData, Pool
-from games.services import attempts, locks, weights
-from games.services.recording import Snapshot
+from games.services.play import weights
+from games.services.play.recording import Snapshot
+from games.services.work import attempts, locks
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.judging.moves import Json

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from games.models import Level, Upload
 from games.models.levels import Progress
-from games.services import importing, uploads
-from games.services.importing import Options
+from games.services.levels import importing, uploads
+from games.services.levels.importing import Options
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
 

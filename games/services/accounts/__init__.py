@@ -1,0 +1,1 @@
+"""Players, their tokens and their rate limits."""

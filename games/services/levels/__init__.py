@@ -1,0 +1,1 @@
+"""Making levels, offering them, and taking their rows and proofs away."""

@@ -1,0 +1,1 @@
+"""The dashboard, the exports and their filters."""

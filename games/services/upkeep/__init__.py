@@ -1,0 +1,1 @@
+"""Migrating, copying and watching the service."""

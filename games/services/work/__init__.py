@@ -1,0 +1,1 @@
+"""Getting work done by workers: waking, locks, attempts and the sweep."""
