@@ -26,7 +26,7 @@ from scoring.errors import Refusal
 from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.judging.moves import aimed
-from scoring.level import Level, Loop, Row
+from scoring.level import Loop, Row, SampledLevel
 from scoring.tables.daikon.declarations import declaration, header_of, records
 from scoring.tables.daikon.output import Translator, sections_of
 from scoring.tables.daikon.terms import Inexpressible
@@ -38,7 +38,7 @@ DAIKON_TIME, DIG_TIME = "1.9 to 2.3 s", "19 to 31 s"
 SLOW_FOR_DIG = ("division.csv", "square_root.csv", "peasant_product.csv")
 
 
-def findings(detect: Detector, level: Level, loop: Loop) -> list[Node]:
+def findings(detect: Detector, level: SampledLevel, loop: Loop) -> list[Node]:
     found = detect(Scene(level, Deadline(60)))
     return [each.formula for each in found if each.loop == loop.number and not each.needs_proof]
 
@@ -124,7 +124,7 @@ def nla(data: Path, sets: Path) -> Iterator[str]:
     yield f"algebra's facts alone imply {found} of {lines} NLA invariants"
 
 
-def division_rows(count: int) -> Level:
+def division_rows(count: int) -> SampledLevel:
     """The six integers at the inner loop of long division by doubling."""
     chance, states = random.Random(0), list[tuple[int, ...]]()
     while len(states) < count:
@@ -138,10 +138,10 @@ def division_rows(count: int) -> Level:
                 states.append((x, y, q, r, a, b))
             q, r = q + a, r - b
     rows = tuple(Row(state, 0, place) for place, state in enumerate(states[:count]))
-    return Level("division", (Loop(1, "table", None, Scope(tuple(map(Column, "xyqrab"))), rows, 0),))
+    return SampledLevel("division", (Loop(1, "table", None, Scope(tuple(map(Column, "xyqrab"))), rows, 0),))
 
 
-def milliseconds(detect: Detector, level: Level) -> float:
+def milliseconds(detect: Detector, level: SampledLevel) -> float:
     """The least processor time of seven runs: whatever else the machine does can only add to it."""
     times = []
     for _ in range(7):

@@ -37,7 +37,7 @@ from scoring.budgets import Deadline
 from scoring.engine import Game, load_levels, load_program, prepare
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.moves import Move
-from scoring.level import Level, Refutation
+from scoring.level import Refutation, SampledLevel
 from scoring.limits import LIMITS
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.frama_c.export import export_acsl
@@ -108,7 +108,7 @@ def prove_one(entry: tuple[Path, list[str]], negate: bool, export: bool) -> dict
     return results
 
 
-def why_missed(level: Level, clauses: Sequence[Node], proof: Proof) -> str:
+def why_missed(level: SampledLevel, clauses: Sequence[Node], proof: Proof) -> str:
     loop = level.loops[0]
     statuses = f"entry {proof.entry}, preserved {proof.preserved}, goal {proof.goal}"
     for clause in clauses:
@@ -152,7 +152,7 @@ def goals_as_invariants(program: Program) -> list[tuple[int, Node]]:
     return list(dict.fromkeys(found))
 
 
-def breaking_run(level: Level) -> Refutation | None:
+def breaking_run(level: SampledLevel) -> Refutation | None:
     """What preparing a level finds before any detector runs."""
     assert level.program is not None
     if level.refutation:

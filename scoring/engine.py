@@ -9,11 +9,11 @@ from scoring.errors import Refusal, reading
 from scoring.integers import Semantics
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
-from scoring.judging.preview import Board
+from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.storage import dump_board, dump_level, dump_puzzle, load_board, load_level, load_puzzle
-from scoring.level import Level
+from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
+from scoring.level import SampledLevel
 from scoring.limits import LIMITS
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
@@ -26,21 +26,21 @@ from scoring.tables.files import TABLE_SUFFIXES, files_read, read_tables
 __all__ = [
     "LEVEL_SUFFIXES",
     "READ_DIFFERENTLY",
-    "Board",
     "Game",
-    "Level",
+    "Previewer",
     "Puzzle",
+    "SampledLevel",
     "SolverUnavailable",
     "add_facts",
-    "dump_board",
     "dump_level",
+    "dump_previewer",
     "dump_puzzle",
     "export_proof",
     "files_read",
     "goal_parts",
-    "load_board",
     "load_level",
     "load_levels",
+    "load_previewer",
     "load_program",
     "load_puzzle",
     "prepare",
@@ -66,14 +66,14 @@ def load_program(path: Path, *, integers: Semantics = "math", function: str | No
     return read_program(source, path.name, integers=integers, function=function)
 
 
-def load_levels(path: Path, *, integers: Semantics = "math", function: str | None = None) -> list[Level]:
+def load_levels(path: Path, *, integers: Semantics = "math", function: str | None = None) -> list[SampledLevel]:
     """The levels in a file, with their rows: one for a C file or a table, and one a function for a Daikon trace."""
     if path.suffix.lower() in PROGRAM_SUFFIXES:
         return [sample_level(load_program(path, integers=integers, function=function), path.stem)]
     return read_tables(path)
 
 
-def export_proof(level: Level, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
+def export_proof(level: SampledLevel, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
     """The level's source with the invariants added as ACSL."""
     if level.program is None:
         raise Refusal(READ_DIFFERENTLY)

@@ -45,7 +45,7 @@ class Refutation:
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class SampledLevel:
     name: str
     loops: tuple[Loop, ...]
     # None for a table level.

@@ -14,7 +14,7 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.levels import no_such_level
-from games.api.requests import Text, Whole, signed_in, valid
+from games.api.requests import TextField, Whole, signed_in, valid
 from games.models import Award, Level, Player, Submission
 from games.services.accounts import allowances
 from games.services.play import hot_queries, submitting
@@ -36,7 +36,7 @@ REASONS_WITHOUT_FACTS = {
 
 class AttemptSerializer(serializers.Serializer):
     # Untrimmed, so that an error's column counts from what the player typed.
-    text = Text(trim_whitespace=False, allow_blank=True)
+    text = TextField(trim_whitespace=False, allow_blank=True)
     loop = Whole(min_value=1, max_value=1_000_000, default=1)
 
 

@@ -35,7 +35,7 @@ class ExportView(FileView, StaffView):
             raise exceptions.NotFound("An export's name ends in .csv or .jsonl.")
 
 
-class AssertionsView(ExportView):
+class AssertionExportView(ExportView):
     @extend_schema(operation_id="export_assertions", parameters=[ENDING, SelectionQuery], responses=FILES)
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """Everyone's assertions, oldest first."""
@@ -43,7 +43,7 @@ class AssertionsView(ExportView):
         return exporting.download(exporting.assertions(chosen), ending)
 
 
-class LeaderboardView(ExportView):
+class LeaderboardExportView(ExportView):
     @extend_schema(operation_id="export_leaderboard", parameters=[ENDING, BoardQuery], responses=FILES)
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """A whole leaderboard."""

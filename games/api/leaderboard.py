@@ -14,7 +14,7 @@ from games.api.players import public_player
 from games.api.requests import id_by_slug, valid, viewer
 from games.models import Level, Season
 from games.models.players import name_key
-from games.services.ranking.leaderboards import Position, Ranking
+from games.services.ranking.leaderboards import Ranking, SortKey
 from scoring.judging.moves import Json
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -49,13 +49,13 @@ class SeasonSerializer(serializers.Serializer):
         return season.starts_at <= now and (season.ends_at is None or now < season.ends_at)
 
 
-def _cursor(position: Position) -> str:
+def _cursor(position: SortKey) -> str:
     return f"{position.points}-{(position.reached_at - EPOCH) // MICROSECOND}-{position.player}"
 
 
-def _position(cursor: str) -> Position:
+def _position(cursor: str) -> SortKey:
     points, microseconds, player = map(int, cursor.split("-"))
-    return Position(points, EPOCH + microseconds * MICROSECOND, player)
+    return SortKey(points, EPOCH + microseconds * MICROSECOND, player)
 
 
 def _ranking(query: Json) -> Ranking:

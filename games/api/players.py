@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging
-from games.api.requests import Text, address, admitted, signed_in, valid
+from games.api.requests import TextField, address, admitted, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
 from games.services.accounts import allowances, players
@@ -18,12 +18,12 @@ from games.services.errors import Conflict
 from games.services.ranking.leaderboards import Ranking
 
 
-def new_password(*, required: bool) -> Text:
-    return Text(min_length=8, max_length=1024, trim_whitespace=False, required=required)
+def new_password(*, required: bool) -> TextField:
+    return TextField(min_length=8, max_length=1024, trim_whitespace=False, required=required)
 
 
 class NameSerializer(serializers.Serializer):
-    name = Text(max_length=64, validators=[validate_name])
+    name = TextField(max_length=64, validators=[validate_name])
 
 
 class RegistrationSerializer(NameSerializer):
@@ -31,13 +31,13 @@ class RegistrationSerializer(NameSerializer):
 
 
 class SignInSerializer(serializers.Serializer):
-    name = Text(max_length=64)
-    password = Text(max_length=1024, trim_whitespace=False)
+    name = TextField(max_length=64)
+    password = TextField(max_length=1024, trim_whitespace=False)
 
 
 class PasswordSerializer(serializers.Serializer):
     password = new_password(required=True)
-    current_password = Text(max_length=1024, trim_whitespace=False, required=False, help_text="Unless a guest.")
+    current_password = TextField(max_length=1024, trim_whitespace=False, required=False, help_text="Unless a guest.")
 
 
 class TokenSerializer(serializers.Serializer):

@@ -20,7 +20,7 @@ from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
-from scoring.judging.preview import Board, read_at
+from scoring.judging.preview import Previewer, read_at
 
 MOST_COUNTEREXAMPLES = 20
 
@@ -63,7 +63,7 @@ def _value(shown: str) -> Value:
     return int(shown) if shown else None
 
 
-def _on_counterexamples(board: Board, level: Level, player: Player, given: Json) -> list[Json]:
+def _on_counterexamples(board: Previewer, level: Level, player: Player, given: Json) -> list[Json]:
     loop, text = given["loop"], given["text"]
     broken = player.submissions.filter(
         pk__in=given["counterexamples"], level=level, loop=loop, verdict=Submission.Verdict.FALSE

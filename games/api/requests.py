@@ -27,7 +27,7 @@ class BoundedJSONParser(parsers.JSONParser):
             raise exceptions.ParseError(f"The body is not JSON: {error}") from None
 
 
-class Text(serializers.CharField):
+class TextField(serializers.CharField):
     """A JSON string, and not a number in its place. NUL and lone surrogates are refused, as by any CharField."""
 
     def to_internal_value(self, data: Any) -> str:

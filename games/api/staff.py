@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from games.api import paging
 from games.api.assertions import AssertionSerializer, show_assertion, to_show
-from games.api.requests import Text, Whole, signed_in, valid, viewer
+from games.api.requests import TextField, Whole, signed_in, valid, viewer
 from games.models import Decision, Submission
 from games.services.play import reviewing
 from games.services.reports import selecting
@@ -69,7 +69,7 @@ class RulingSerializer(serializers.Serializer):
         child=Whole(min_value=1, max_value=paging.LARGEST_ID), min_length=1, max_length=reviewing.MAX_AT_ONCE
     )
     review = serializers.ChoiceField(Submission.Review.values)
-    note = Text(max_length=reviewing.MAX_NOTE, allow_blank=True, default="")
+    note = TextField(max_length=reviewing.MAX_NOTE, allow_blank=True, default="")
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -104,7 +104,7 @@ def _page(request: Request, rows: QuerySet[Submission], *, newest_first: bool) -
     return Response(paging.page(request, query, rows, lambda found: [*map(_show, found)], newest_first=newest_first))
 
 
-class AssertionsView(StaffView):
+class StaffAssertionsView(StaffView):
     needs = {"GET": "games.view_submission"}
 
     @extend_schema(operation_id="staff_assertions", parameters=[SelectionPageQuery], responses=ASSERTIONS_PAGE)
@@ -122,7 +122,7 @@ class QueueView(StaffView):
         return _page(request, reviewing.needing_review(), newest_first=False)
 
 
-class AssertionView(StaffView):
+class StaffAssertionView(StaffView):
     needs = {"GET": "games.view_submission"}
 
     @extend_schema(operation_id="staff_assertion", responses=StaffAssertionSerializer)

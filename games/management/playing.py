@@ -60,7 +60,7 @@ class LevelCommand(BaseCommand):
         self.stdout.write(captured.get(), ending="")
 
 
-def level_from(options: dict[str, Any]) -> engine.Level:
+def level_from(options: dict[str, Any]) -> engine.SampledLevel:
     path, function = options["level"], options["function"]
     levels = engine.load_levels(path, integers=options["integers"], function=function)
     if len(levels) == 1:

@@ -34,7 +34,7 @@ class DatabaseCommand(BaseCommand):
             raise CommandError(f'There is no prepared level with the slug "{slug}". Import it with import_levels.')
         return level
 
-    def print_report(self, report: rescoring.Report) -> None:
+    def print_report(self, report: rescoring.RescoringReport) -> None:
         self.stdout.write(f"{report.level}: {len(report.changes)} of {report.assertions} assertions change")
         if report.goal[0] != report.goal[1]:
             self.stdout.write("  goal: {} -> {}".format(*report.goal))

@@ -142,7 +142,7 @@ class Rescoring(models.Model):
     # Levels are replayed in the order of their ids, one a task.
     done_up_to = models.BigIntegerField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # The fields of `games.services.play.rescoring.Report`, for each level in which something changes.
+    # The fields of `games.services.play.rescoring.RescoringReport`, for each level in which something changes.
     reports = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
     requested_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="+")

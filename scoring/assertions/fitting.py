@@ -4,7 +4,7 @@ from collections.abc import Generator
 from itertools import count
 
 from scoring.assertions import bounds
-from scoring.assertions.names import Names
+from scoring.assertions.names import ColumnFinder
 from scoring.assertions.notation.mistakes import complaint, quoted
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
@@ -49,7 +49,7 @@ def fit(node: Node, scope: Scope, *, limited: bool = True, keep_pointers: bool =
 
 class _Fitter:
     def __init__(self, scope: Scope, keep_pointers: bool) -> None:
-        self.names = Names(scope)
+        self.names = ColumnFinder(scope)
         self.arrays = {column.name for column in scope.columns if column.kind == "array"}
         self.keep_pointers = keep_pointers
         # The quantifiers' variables in force, from the name as written to the name as fitted.

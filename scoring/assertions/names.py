@@ -23,7 +23,7 @@ def earlier_spellings(name: str, label: str) -> list[str]:
     return spellings
 
 
-class Names:
+class ColumnFinder:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
 

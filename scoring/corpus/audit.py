@@ -12,7 +12,7 @@ from scoring.assertions.notation.stormbound_notation import (
     skeleton,
     stormbound_skeleton,
 )
-from scoring.corpus.entries import Entry
+from scoring.corpus.entries import CorpusEntry
 from scoring.corpus.meaning import Meanings
 from scoring.corpus.rules import BUILT_IN, Rules, load_rules, shape_of
 from scoring.corpus.sources import LAYOUT, read_corpus
@@ -76,7 +76,7 @@ class _Checker:
         self.rule_sets, self.meanings, self.trees = rule_sets, meanings, trees
         self.remembered_profile = lru_cache(REMEMBERED)(self.profile)
 
-    def check(self, entry: Entry) -> Result:
+    def check(self, entry: CorpusEntry) -> Result:
         if entry.problem:
             return Result(entry, problem=entry.problem)
         try:

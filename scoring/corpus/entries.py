@@ -12,7 +12,7 @@ KINDS = {"P": "preconditions", "Q": "postconditions", "I": "loop invariants", ""
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class CorpusEntry:
     # A line of the file, or a path inside the folder.
     place: str
     text: str
@@ -22,13 +22,13 @@ class Entry:
     problem: str = ""
 
 
-def entry(place: str, text: str, point: str = "", kind: str = "") -> Entry:
+def entry(place: str, text: str, point: str = "", kind: str = "") -> CorpusEntry:
     """For text decoded with `errors="replace"`, so that one bad byte costs one assertion and not the corpus."""
     if len(text) > LIMITS.assertion_bytes + len("\r\n"):
-        return Entry(place, text[:200], point, kind, str(too_long()))
+        return CorpusEntry(place, text[:200], point, kind, str(too_long()))
     if "\ufffd" in text or "\0" in text:
-        return Entry(place, text[:200], point, kind, NOT_UTF8)
-    return Entry(place, text.strip(), point, kind)
+        return CorpusEntry(place, text[:200], point, kind, NOT_UTF8)
+    return CorpusEntry(place, text.strip(), point, kind)
 
 
 def kind_of(point: str) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from scoring.assertions.translation.logic import Meaning, translate
 from scoring.assertions.translation.terms import negation, unknown
 from scoring.assertions.tree import Node, fold, make, num, var, with_args
-from scoring.corpus.entries import Entry
+from scoring.corpus.entries import CorpusEntry
 from scoring.corpus.fingerprints import fingerprint
 from scoring.solver.queries import LIGHT, solve
 
@@ -19,7 +19,7 @@ class Meanings:
     def __init__(self) -> None:
         self._first: dict[int, str] = {}
 
-    def judge(self, tree: Node, entry: Entry) -> tuple[str, str]:
+    def judge(self, tree: Node, entry: CorpusEntry) -> tuple[str, str]:
         """The verdict and, for a repeat, the place of the assertion that it repeats."""
         formula, unknowns = _abstracted(tree)
         verdict = (_remembered_truth if formula.size <= SMALL else _truth)(formula, unknowns)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TextIO
 
-from scoring.corpus.entries import Entry, bounded_lines, entry, kind_of
+from scoring.corpus.entries import CorpusEntry, bounded_lines, entry, kind_of
 from scoring.errors import NOT_UTF8, Refusal
 from scoring.limits import LIMITS
 
@@ -33,7 +33,7 @@ class Layout:
     lines_above_rows: int = 0
 
 
-def sheet_entries(file: TextIO, name: str) -> Iterator[Entry]:
+def sheet_entries(file: TextIO, name: str) -> Iterator[CorpusEntry]:
     # Quoting can double an assertion's length, and a row has other cells.
     longest = 4 * LIMITS.assertion_bytes
     lines = bounded_lines(file, longest)
@@ -54,7 +54,7 @@ def sheet_entries(file: TextIO, name: str) -> Iterator[Entry]:
         last = above + reader.line_num
         place = f"line {first}" if first == last else f"lines {first} to {last}"
         if problem:
-            yield Entry(place, "", problem=problem)
+            yield CorpusEntry(place, "", problem=problem)
         elif any(cell.strip() for cell in row) and row != layout.header and not row[0].startswith("# "):
             yield _entry(place, row, layout)
 
@@ -65,7 +65,7 @@ def _cause(error: csv.Error) -> str:
     return 'the quotes of this row do not pair up. Inside a quoted cell, write each " twice.'
 
 
-def _entry(place: str, row: Sequence[str], layout: Layout) -> Entry:
+def _entry(place: str, row: Sequence[str], layout: Layout) -> CorpusEntry:
     cells = {use: row[position].strip() for use, position in layout.columns.items() if position < len(row)}
     point = "/".join(part for part in (cells.get("function"), cells.get("point")) if part)
     written = cells.get("kind", "").rstrip("()")
@@ -73,7 +73,7 @@ def _entry(place: str, row: Sequence[str], layout: Layout) -> Entry:
     if "kind" not in layout.columns:
         kind = kind_of(cells.get("point", ""))
     if not cells.get("assertion"):
-        return Entry(place, "", point, kind, "this row has no assertion.")
+        return CorpusEntry(place, "", point, kind, "this row has no assertion.")
     return entry(place, cells["assertion"], point, kind)
 
 

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from scoring.corpus.entries import Entry, bounded_lines, entry, kind_of
+from scoring.corpus.entries import CorpusEntry, bounded_lines, entry, kind_of
 from scoring.corpus.sheets import sheet_entries
 from scoring.errors import Refusal
 from scoring.limits import LIMITS
@@ -20,7 +20,7 @@ ZIP_ALLOWANCE = 16 * 1024 * 1024
 NOT_HUMAN = f"files named prop were left out, since their path is not {LAYOUT}"
 
 
-def read_corpus(path: Path, left_out: Counter[str]) -> Iterator[Entry]:
+def read_corpus(path: Path, left_out: Counter[str]) -> Iterator[CorpusEntry]:
     """Every assertion in order. What is passed over is counted in `left_out`, by the reason."""
     try:
         if path.is_dir():
@@ -39,7 +39,7 @@ def read_corpus(path: Path, left_out: Counter[str]) -> Iterator[Entry]:
         raise Refusal(f"cannot be read: {error.strerror or error}.", str(error.filename or path)) from None
 
 
-def _lines(lines: Iterator[str]) -> Iterator[Entry]:
+def _lines(lines: Iterator[str]) -> Iterator[CorpusEntry]:
     for number, line in enumerate(lines, 1):
         text = line.strip()
         if len(line) > LIMITS.assertion_bytes:
@@ -51,7 +51,7 @@ def _lines(lines: Iterator[str]) -> Iterator[Entry]:
             yield entry(f"line {number}", text)
 
 
-def _folder(root: Path, left_out: Counter[str]) -> Iterator[Entry]:
+def _folder(root: Path, left_out: Counter[str]) -> Iterator[CorpusEntry]:
     def refuse(error: OSError) -> None:
         raise error
 
@@ -71,10 +71,12 @@ def _folder(root: Path, left_out: Counter[str]) -> Iterator[Entry]:
                 with path.open("rb") as file:
                     yield _prop(inside.as_posix(), file.read(LIMITS.assertion_bytes + 6), point)
             except OSError as error:
-                yield Entry(inside.as_posix(), "", point, kind_of(point), f"cannot be read: {error.strerror or error}.")
+                yield CorpusEntry(
+                    inside.as_posix(), "", point, kind_of(point), f"cannot be read: {error.strerror or error}."
+                )
 
 
-def _archive(path: Path, left_out: Counter[str]) -> Iterator[Entry]:
+def _archive(path: Path, left_out: Counter[str]) -> Iterator[CorpusEntry]:
     try:
         archive = zipfile.ZipFile(path)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -93,7 +95,7 @@ def _archive(path: Path, left_out: Counter[str]) -> Iterator[Entry]:
                 with archive.open(member) as file:
                     yield _prop(place, file.read(LIMITS.assertion_bytes + 6), point)
             except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
-                yield Entry(place, "", point, kind_of(point), f"the zip is damaged here: {error}.")
+                yield CorpusEntry(place, "", point, kind_of(point), f"the zip is damaged here: {error}.")
 
 
 def _check_archive(path: Path, members: Sequence[zipfile.ZipInfo]) -> None:
@@ -120,7 +122,7 @@ def _point(parts: Sequence[str], inside: int) -> str | None:
     return "/".join(parts[-max(inside, 5) : -3])
 
 
-def _prop(place: str, content: bytes, point: str) -> Entry:
+def _prop(place: str, content: bytes, point: str) -> CorpusEntry:
     if len(content) > LIMITS.assertion_bytes + 5:
         # Cut short, it may end inside a character, or decode to fewer characters than the limit.
         return entry(place, content.decode("ascii", errors="replace"), point, kind_of(point))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scoring.assertions.tree import Node
-from scoring.corpus.entries import KINDS, Entry
+from scoring.corpus.entries import KINDS, CorpusEntry
 from scoring.corpus.rules import Shape
 
 # Table 1's rows, then the constructors that it leaves out.
@@ -35,7 +35,7 @@ class Profile:
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    entry: Entry
+    entry: CorpusEntry
     tree: Node | None = None
     # An unreadable assertion has no profile, and has a problem.
     profile: Profile | None = None
@@ -81,7 +81,7 @@ class Tally:
             if len(self.problems) < PROBLEMS_KEPT:
                 # Without its text, which may be long.
                 self.problems.append(
-                    Result(Entry(result.entry.place, ""), problem=result.problem, column=result.column)
+                    Result(CorpusEntry(result.entry.place, ""), problem=result.problem, column=result.column)
                 )
             return
         for name, count in profile.operators:

@@ -9,12 +9,12 @@ from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, r
 from scoring.assertions.tree import free_names, split, var
 from scoring.budgets import Deadline
 from scoring.detectors.protocol import Finding, Scene
-from scoring.detectors.spacer_terms import Unsupported, to_tree
+from scoring.detectors.spacer_terms import Untranslatable, to_tree
 from scoring.programs.form import Assert, Head, Program
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
-from scoring.programs.proofs.symbolic import Point
+from scoring.programs.proofs.symbolic import SymbolicState
 from scoring.programs.proofs.unrolling import inputs_breaking_goal
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.process import Stopped, Z3Process
@@ -88,7 +88,7 @@ class _Clauses:
     def solve(self, scene: Scene, deadline: Deadline) -> list[Claim]:
         try:
             text = self.text()
-        except Unsupported:
+        except Untranslatable:
             return []
         process = Z3Process()
         try:
@@ -98,7 +98,7 @@ class _Clauses:
                 return list(self.claims(expressions(process.ask("(get-model)", 2))[0]))
             if status == "unsat":
                 self.suspect(scene, process, text, deadline)
-        except (Stopped, Unsupported):
+        except (Stopped, Untranslatable):
             pass
         finally:
             process.close()
@@ -128,7 +128,7 @@ class _Clauses:
     def invariant(self, loop: int, columns: Bindings) -> Term:
         return use(self.invariants[loop], *(columns[name].number for name in self.arguments[loop]))
 
-    def bodies(self, point: Point) -> Iterator[Term]:
+    def bodies(self, point: SymbolicState) -> Iterator[Term]:
         if (start := both(*point.path, call("=", point.last_head, -1))) is not NO and not point.surely_passed:
             yield start
         for head in sorted(point.passed):
@@ -143,7 +143,7 @@ class _Clauses:
     def clause(self, body: Term, head: Term) -> str:
         symbols = reach([body, head], {each.name: each for each in self.invariants.values()})
         if any(symbol.parameters and not symbol.name.startswith("f.") for symbol in symbols):
-            raise Unsupported
+            raise Untranslatable
         # A function that Spacer does not know may take any value.
         unknowns = [each for each in symbols if not each.parameters and (each.body is None or each.application)]
         lets = [f"(let (({each.name} {each.body.text})) " for each in symbols if each.body and each not in unknowns]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.programs.form import Script
 
 
@@ -22,7 +22,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Scene:
-    level: Level
+    level: SampledLevel
     # Call `deadline.check()` in long loops. What was yielded before it raises is kept.
     deadline: Deadline
     # What the detectors registered earlier found and proved. Filled only for a detector with `builds_on_proofs`.

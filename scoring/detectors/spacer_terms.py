@@ -10,7 +10,7 @@ _COMPARISONS = {"=": "==", "<=": "<=", ">=": ">=", "<": "<", ">": ">"}
 _LARGEST = 5_000
 
 
-class Unsupported(Exception):
+class Untranslatable(Exception):
     """Spacer cannot be asked this, or its answer cannot be said as an assertion."""
 
 
@@ -19,16 +19,16 @@ def to_tree(expression: Any, names: Mapping[str, Node]) -> Node:
         if expression.isdigit():
             return num(int(expression))
         if (known := {"true": TRUE, "false": FALSE, **names}.get(expression)) is None:
-            raise Unsupported
+            raise Untranslatable
         return known
     op, *rest = expression
     if op == "let":
         return to_tree(rest[1], {**names, **{name: to_tree(value, names) for name, value in rest[0]}})
     if op in ("forall", "exists", "!") or not isinstance(op, str):
-        raise Unsupported
+        raise Untranslatable
     tree = _apply(op, [to_tree(each, names) for each in rest])
     if tree.size > _LARGEST:
-        raise Unsupported
+        raise Untranslatable
     return tree
 
 
@@ -52,7 +52,7 @@ def _apply(op: str, args: list[Node]) -> Node:
             return rest if op == "mod" else make("/", make("-", args[0], rest), args[1])
         case _ if op in _COMPARISONS:
             return make(_COMPARISONS[op], *args)
-    raise Unsupported
+    raise Untranslatable
 
 
 def _add(a: Node, b: Node) -> Node:

@@ -6,7 +6,7 @@ from scoring.assertions.scope import Scope, State, Value
 from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
 from scoring.judging.puzzle.puzzle import Fact
-from scoring.level import Inputs, Level, Refutation, Row
+from scoring.level import Inputs, Refutation, Row, SampledLevel
 from scoring.programs.form import Assert
 from scoring.programs.proofs.failures import Failure
 
@@ -38,7 +38,7 @@ def shown_row(row: Row, scope: Scope) -> Json:
     return {"run": row.run, "iteration": row.iteration, "values": shown_state(row.state, scope)}
 
 
-def shown_refutation(refutation: Refutation, level: Level) -> Json:
+def shown_refutation(refutation: Refutation, level: SampledLevel) -> Json:
     rows = [{"loop": loop, **shown_row(row, level.loop(loop).scope)} for loop, row in refutation.rows]
     return {"inputs": shown_inputs(refutation.inputs), "line": refutation.line, "text": refutation.text, "rows": rows}
 
@@ -55,7 +55,7 @@ def shown_failure(failure: Failure, scopes: Mapping[int, Scope], loop: int, form
     }
 
 
-def shown_loops(level: Level) -> list[Json]:
+def shown_loops(level: SampledLevel) -> list[Json]:
     return [
         {
             "number": loop.number,
@@ -70,7 +70,7 @@ def shown_loops(level: Level) -> list[Json]:
     ]
 
 
-def goal_parts(level: Level) -> list[Json]:
+def goal_parts(level: SampledLevel) -> list[Json]:
     code = level.program.code if level.program else ()
     parts = sorted({(each.line, each.text) for each in code if isinstance(each, Assert)})
     return [{"line": line, "text": text} for line, text in parts]

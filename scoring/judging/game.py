@@ -6,7 +6,7 @@ from dataclasses import replace
 from scoring.budgets import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
-from scoring.judging.moves import Award, Goal, Json, Judgement, Move, Outcome, Verdict
+from scoring.judging.moves import Goal, Json, Judgement, Move, Outcome, Payment, Verdict
 from scoring.judging.pool import text
 from scoring.judging.position import Position
 from scoring.judging.preview import read_at
@@ -137,7 +137,7 @@ class Game:
             if entry.judgement.verdict in ("novel", "undecided"):
                 turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=True)))
             if share := self._position.earnings.shares.get(move.id):
-                turn.outcome.awards.append(Award(move.id, "bonus", share))
+                turn.outcome.awards.append(Payment(move.id, "bonus", share))
             return
         try:
             examined = self._examine(turn, move)
@@ -156,7 +156,7 @@ class Game:
     def _reject(self, turn: Turn, move: Move) -> None:
         self._position.earnings.rejected.add(move.id)
         turn.outcome.changed = True
-        turn.outcome.awards += [Award(move.id, "impostors", 0), Award(move.id, "bonus", 0)]
+        turn.outcome.awards += [Payment(move.id, "impostors", 0), Payment(move.id, "bonus", 0)]
         if entry := self._position.entries.get(move.id):
             unaccepted: Verdict = "undecided" if self._proving else "unproved"
             verdict = unaccepted if entry.standing == "accepted" else entry.judgement.verdict

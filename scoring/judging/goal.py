@@ -6,7 +6,7 @@ from scoring.budgets import Deadline
 from scoring.judging.display import shown_failure, shown_refutation
 from scoring.judging.moves import Goal, Json
 from scoring.judging.points.listing import listings_in_proof
-from scoring.judging.pool import Pool
+from scoring.judging.pool import ClaimPool
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.level import Refutation
 from scoring.programs.proofs.claims import Claim
@@ -16,8 +16,8 @@ from scoring.solver.queries import LIGHT, NORMAL
 _SHRINK_SECONDS = 10
 
 
-class Progress:
-    def __init__(self, puzzle: Puzzle, pool: Pool) -> None:
+class GoalProgress:
+    def __init__(self, puzzle: Puzzle, pool: ClaimPool) -> None:
         self.puzzle, self.pool = puzzle, pool
         refutation = puzzle.level.refutation
         self.refutation: Json | None = shown_refutation(refutation, puzzle.level) if refutation else None
@@ -51,7 +51,7 @@ class Progress:
         """Whether the goal follows from what is proved."""
         return self._last_try if self.goal == "open" else "fails" if self.goal == "refuted" else "holds"
 
-    def advance(self, assertions: Sequence[Claim], now: int, past: "Progress | None") -> bool:
+    def advance(self, assertions: Sequence[Claim], now: int, past: "GoalProgress | None") -> bool:
         """Try the goal, given the players' proved assertions in the order of acceptance. Says if the bonus is due.
 
         A proof that a replayed game had found by now is taken as it is.

@@ -53,7 +53,7 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class Award:
+class Payment:
     """The points that a move now has of one kind. It replaces an earlier award of that kind, and 0 withdraws it."""
 
     move: int
@@ -66,6 +66,6 @@ class Outcome:
     """All that one step changed, to be stored in one transaction."""
 
     judgements: dict[int, Judgement] = field(default_factory=dict)
-    awards: list[Award] = field(default_factory=list)
+    awards: list[Payment] = field(default_factory=list)
     # Whether `Game.save()` and `Game.view()` would now give something else.
     changed: bool = False

@@ -36,7 +36,7 @@ class Waiting:
     exclusions: Exclusions | None = None
 
 
-class Pool:
+class ClaimPool:
     def __init__(self, puzzle: Puzzle) -> None:
         self.houdini, self._facts = puzzle.houdini, puzzle.unproved
         # Each with the id of the move whose arrival proved it, or 0.

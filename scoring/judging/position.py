@@ -6,10 +6,10 @@ from functools import lru_cache
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Scope
 from scoring.judging.evidence import Evidence, Sighting
-from scoring.judging.goal import Progress
+from scoring.judging.goal import GoalProgress
 from scoring.judging.moves import Json, Judgement, Move, Verdict
 from scoring.judging.points.earnings import Earnings
-from scoring.judging.pool import Pool, Waiting, text
+from scoring.judging.pool import ClaimPool, Waiting, text
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.screening import Entry
 from scoring.judging.storage import FORMAT, check_format, tuples
@@ -28,8 +28,8 @@ class Position:
 
     def __init__(self, puzzle: Puzzle, saved: Json | None, *, only_discoveries: bool = False) -> None:
         self.puzzle = puzzle
-        self.pool, self.evidence = Pool(puzzle), Evidence(puzzle)
-        self.earnings, self.progress = Earnings(self.evidence), Progress(puzzle, self.pool)
+        self.pool, self.evidence = ClaimPool(puzzle), Evidence(puzzle)
+        self.earnings, self.progress = Earnings(self.evidence), GoalProgress(puzzle, self.pool)
         self.entries: dict[int, Entry] = {}
         # The id of the latest move.
         self.now = 0

@@ -27,7 +27,7 @@ def read_at(scopes: Mapping[int, Scope], loop: int, text: str) -> Node:
 
 
 @dataclass(frozen=True)
-class Board:
+class Previewer:
     scopes: Mapping[int, Scope]
     shown: Mapping[int, Sequence[State]]
 

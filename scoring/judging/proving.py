@@ -11,7 +11,7 @@ from scoring.judging import reasons
 from scoring.judging.display import MOST_INPUTS, shown_failure
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import follows
-from scoring.judging.moves import Award, Judgement, Move
+from scoring.judging.moves import Judgement, Move, Payment
 from scoring.judging.points.worth import bonus
 from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
@@ -171,5 +171,5 @@ class Proving:
         if earliest and not turn.practice and (share := bonus(position.puzzle) // len(earliest)):
             position.earnings.shares = dict.fromkeys(earliest.values(), share)
             turn.outcome.awards += [
-                Award(each.move.id, "bonus", share) for each in novel if each.move.id in earliest.values()
+                Payment(each.move.id, "bonus", share) for each in novel if each.move.id in earliest.values()
             ]

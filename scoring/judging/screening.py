@@ -10,7 +10,7 @@ from scoring.judging.evidence import Sighting
 from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.points.earnings import Earnings
-from scoring.judging.pool import Pool, key, text
+from scoring.judging.pool import ClaimPool, key, text
 from scoring.judging.theory import Theory
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
@@ -39,7 +39,7 @@ def waiting_key(move: int) -> str:
 
 
 class Screen:
-    def __init__(self, pool: Pool, earnings: Earnings, entries: Mapping[int, Entry]) -> None:
+    def __init__(self, pool: ClaimPool, earnings: Earnings, entries: Mapping[int, Entry]) -> None:
         self.pool, self.earnings, self.entries, self.evidence = pool, earnings, entries, earnings.evidence
 
     def judge(self, move: Move, claim: Claim) -> Judgement | Sighting:

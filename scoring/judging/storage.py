@@ -16,9 +16,9 @@ from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
 from scoring.judging.points.impostors import Impostor
-from scoring.judging.preview import Board
-from scoring.judging.puzzle.puzzle import Fact, Puzzle, Report
-from scoring.level import Level, Loop, Refutation, Row
+from scoring.judging.preview import Previewer
+from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
+from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
@@ -75,7 +75,7 @@ def _row_json(row: Row) -> tuple[Any, ...]:
     return row.state, row.run, row.iteration
 
 
-def _level_json(level: Level) -> Json:
+def _level_json(level: SampledLevel) -> Json:
     program, refutation = level.program, level.refutation
     return {
         "name": level.name,
@@ -90,7 +90,7 @@ def _level_json(level: Level) -> Json:
     }
 
 
-def _level(stored: Json, states: _States) -> Level:
+def _level(stored: Json, states: _States) -> SampledLevel:
     loops = tuple(
         Loop(number, name, line, _scope(scope), tuple(Row(states(state), *rest) for state, *rest in rows), shown)
         for number, name, line, scope, rows, shown in stored["loops"]
@@ -100,7 +100,7 @@ def _level(stored: Json, states: _States) -> Level:
         inputs, line, text, rows = tuples(stored["refutation"])
         refutation = Refutation(inputs, line, text, tuple((loop, Row(*row)) for loop, row in rows))
     program = stored["program"] and _program(stored["program"], loops)
-    return Level(stored["name"], loops, program, tuples(stored["inputs"]), refutation, tuple(stored["notices"]))
+    return SampledLevel(stored["name"], loops, program, tuples(stored["inputs"]), refutation, tuple(stored["notices"]))
 
 
 def _program(stored: Json, loops: Sequence[Loop]) -> Program | None:
@@ -113,11 +113,11 @@ def _program(stored: Json, loops: Sequence[Loop]) -> Program | None:
     return program if columns == {loop.number: loop.scope.columns for loop in loops} else None
 
 
-def dump_level(level: Level) -> bytes:
+def dump_level(level: SampledLevel) -> bytes:
     return _pack(_level_json(level))
 
 
-def load_level(packed: bytes) -> Level:
+def load_level(packed: bytes) -> SampledLevel:
     return _level(_unpack(packed), _States())
 
 
@@ -148,7 +148,7 @@ def load_puzzle(packed: bytes) -> Puzzle:
         level=level,
         weights=stored["weights"],
         facts=tuple(Fact(loop, name, claims[loop, text].formula, *rest) for loop, name, text, *rest in stored["facts"]),
-        reports=tuple(Report(**each) for each in stored["reports"]),
+        reports=tuple(DetectorReport(**each) for each in stored["reports"]),
         has_goal=stored["has_goal"],
         proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
         unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
@@ -158,14 +158,14 @@ def load_puzzle(packed: bytes) -> Puzzle:
     )
 
 
-def dump_board(level: Level) -> bytes:
+def dump_previewer(level: SampledLevel) -> bytes:
     served = [loop for loop in level.loops if loop.rows]
     loops = [[each.number, _scope_json(each.scope), [row.state for row in each.rows[: each.shown]]] for each in served]
     return _pack({"loops": loops})
 
 
-def load_board(packed: bytes) -> Board:
+def load_previewer(packed: bytes) -> Previewer:
     loops = _unpack(packed)["loops"]
-    return Board(
+    return Previewer(
         {number: _scope(scope) for number, scope, _ in loops}, {number: tuples(rows) for number, _, rows in loops}
     )

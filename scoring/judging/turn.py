@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scoring.judging import reasons
 from scoring.judging.evidence import Sighting
-from scoring.judging.moves import Award, Judgement, Move, Outcome
+from scoring.judging.moves import Judgement, Move, Outcome, Payment
 from scoring.judging.pool import key
 from scoring.judging.position import Position
 from scoring.judging.screening import Entry, waiting_key
@@ -78,7 +78,7 @@ class Turn:
     def pay(self, judgement: Judgement, claim: Claim, *, accepted: bool) -> Judgement:
         impostors, points = self.position.earnings.earn(judgement.move, claim)
         if points and not self.practice:
-            self.outcome.awards.append(Award(judgement.move, "impostors", points))
+            self.outcome.awards.append(Payment(judgement.move, "impostors", points))
         reason = reasons.novel(impostors, points, accepted=accepted, practice=self.practice)
         return replace(judgement, verdict="novel", reason=reason, impostors=impostors, counterexample=None, rests_on=())
 

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 
 from scoring.errors import Refusal
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.limits import LIMITS
 from scoring.tables.cells import Cells, Text, read_cell
-from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
+from scoring.tables.gathering import PointRows, check_column_count, check_row_count, table_level
 from scoring.tables.lines import lines_of
 
 _SEPARATORS = ",;\t| "
@@ -65,7 +65,7 @@ def _rejoined(cells: Sequence[str]) -> list[str]:
     return [" ".join(group) for group in groups]
 
 
-def read_csv(name: str, path: Path, opening: Sequence[str]) -> Level:
+def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
     """The separator and the header are worked out from `opening`, the file's first lines."""
     layouts = [layout for separator in _SEPARATORS if (layout := _layout(opening, separator))]
     if not layouts:
@@ -80,7 +80,7 @@ def read_csv(name: str, path: Path, opening: Sequence[str]) -> Level:
     )
     for line in islice(starts, LIMITS.table_rows, None):
         check_row_count(LIMITS.table_rows + 1, line)
-    point, read, notices = Point("table", headers, layout.line), Cells().__getitem__, []
+    point, read, notices = PointRows("table", headers, layout.line), Cells().__getitem__, []
     for line, texts in records(lines_of(path), layout.separator):
         if line < layout.line:
             notices.append(f"Line {line}, above the header, is skipped.")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from scoring.errors import Refusal
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.tables.cells import Cells
 from scoring.tables.delimited import records
-from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
+from scoring.tables.gathering import PointRows, check_column_count, check_row_count, table_level
 
 _TYPED = r"\s*(I|F|D|array)\s+([^\s;]+)\s*"
 _DECLARATION = re.compile(rf"\s*[\w.]+\s*(;{_TYPED})+[;\s]*")
@@ -18,8 +18,8 @@ def is_dig(opening: Sequence[str]) -> bool:
     return _DECLARATION.fullmatch(first) is not None
 
 
-def read_dig(name: str, lines: Iterable[str]) -> Level:
-    points: dict[str, Point] = {}
+def read_dig(name: str, lines: Iterable[str]) -> SampledLevel:
+    points: dict[str, PointRows] = {}
     # Which of each point's declared columns are kept.
     kept: dict[str, list[bool]] = {}
     read, count = Cells().__getitem__, 0
@@ -45,13 +45,13 @@ def read_dig(name: str, lines: Iterable[str]) -> Level:
     return table_level(name, list(points.values()))
 
 
-def _declare(label: str, texts: Sequence[str], line: int) -> tuple[Point, list[bool]]:
+def _declare(label: str, texts: Sequence[str], line: int) -> tuple[PointRows, list[bool]]:
     columns = []
     for text in filter(str.strip, texts):
         if not (typed := re.fullmatch(_TYPED, text)):
             raise Refusal(f"{text.strip()[:40]!r} is not a type and a name, such as: I x", line=line)
         columns.append((typed[2], typed[1] in ("I", "array")))
     check_column_count(len(columns), line)
-    point = Point(label, [header for header, keep in columns if keep], line)
+    point = PointRows(label, [header for header, keep in columns if keep], line)
     point.left_out.update({header: "numbers that are not integers" for header, keep in columns if not keep})
     return point, [keep for _, keep in columns]

@@ -4,7 +4,7 @@ from itertools import islice
 from pathlib import Path
 
 from scoring.errors import Refusal
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.tables.daikon.trace import declarations_beside, read_trace
 from scoring.tables.delimited import read_csv
 from scoring.tables.dig import is_dig, read_dig
@@ -16,7 +16,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tcs", ".csv.gz", *_TRACE_SUFFIXES)
 _OPENING_LINES = 100
 
 
-def read_tables(path: Path) -> list[Level]:
+def read_tables(path: Path) -> list[SampledLevel]:
     """One level for a CSV or DIG table, and one for each function of a Daikon trace."""
     name, suffix = _name_and_suffix(path)
     try:
@@ -42,6 +42,6 @@ def _name_and_suffix(path: Path) -> tuple[str, str]:
     return path.name[: len(path.name) - len(suffix)], suffix
 
 
-def _read_table(name: str, path: Path) -> Level:
+def _read_table(name: str, path: Path) -> SampledLevel:
     opening = list(islice(lines_of(path), _OPENING_LINES))
     return read_dig(name, lines_of(path)) if is_dig(opening) else read_csv(name, path, opening)

@@ -7,7 +7,7 @@ from types import NoneType
 
 from scoring.assertions.scope import Column, Scope, State
 from scoring.errors import Refusal
-from scoring.level import Level, Loop, Row
+from scoring.level import Loop, Row, SampledLevel
 from scoring.limits import LIMITS
 from scoring.tables.cells import Address, Ambiguous, Cell, Decimal, Null, Text
 from scoring.tables.names import usable_names
@@ -35,7 +35,7 @@ def check_column_count(count: int, line: int) -> None:
         raise Refusal(f"{count:,} columns are past the limit of {LIMITS.table_columns:,}", line=line)
 
 
-class Point:
+class PointRows:
     def __init__(self, name: str, headers: Sequence[str], line: int, pointers: Collection[str] = ()) -> None:
         for header, copies in Counter(headers).items():
             if header and copies > 1:
@@ -137,7 +137,7 @@ def _shown(count: int) -> dict[int, None]:
     return dict.fromkeys(start + step for start in starts for step in range(_GROUP_ROWS))
 
 
-def table_level(name: str, points: Sequence[Point], notices: Sequence[str] = ()) -> Level:
+def table_level(name: str, points: Sequence[PointRows], notices: Sequence[str] = ()) -> SampledLevel:
     """A level of the points that have rows and columns. It has no loops if none does."""
     loops: list[Loop] = []
     said = list(notices)
@@ -146,4 +146,4 @@ def table_level(name: str, points: Sequence[Point], notices: Sequence[str] = ())
             loops.append(loop)
         elif len(points) > 1:
             said.append(f"Point {point.name} is left out: it has no {'integer columns' if point.rows else 'rows'}.")
-    return Level(name, tuple(loops), inputs=((),), notices=tuple(dict.fromkeys(said)))
+    return SampledLevel(name, tuple(loops), inputs=((),), notices=tuple(dict.fromkeys(said)))

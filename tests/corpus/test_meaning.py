@@ -2,14 +2,14 @@ import pytest
 
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.stormbound import in_stormbound_terms
-from scoring.corpus.entries import Entry
+from scoring.corpus.entries import CorpusEntry
 from scoring.corpus.meaning import Meanings
 
 
 def verdicts(*texts, points=None):
     meanings = Meanings()
     return [
-        meanings.judge(in_stormbound_terms(parse(text)), Entry(f"line {number + 1}", text, point))
+        meanings.judge(in_stormbound_terms(parse(text)), CorpusEntry(f"line {number + 1}", text, point))
         for number, (text, point) in enumerate(zip(texts, points or ["f/loopI"] * len(texts), strict=True))
     ]
 

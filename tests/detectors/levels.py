@@ -9,7 +9,7 @@ from scoring.assertions.scope import Column, Scope
 from scoring.budgets import Deadline
 from scoring.detectors.protocol import Scene
 from scoring.judging.implication import implied
-from scoring.level import Level, Loop, Row
+from scoring.level import Loop, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
 from scoring.programs.runs.sampling import sample_level
 
@@ -25,7 +25,7 @@ def table(names, states):
         for name, cells in zip(names.split(), zip(*states, strict=True), strict=True)
     )
     rows = tuple(Row(state, 0, place) for place, state in enumerate(states))
-    return Level("table", (Loop(1, "table", None, Scope(columns), rows, 0),))
+    return SampledLevel("table", (Loop(1, "table", None, Scope(columns), rows, 0),))
 
 
 def drawn(names, draw, count=300):

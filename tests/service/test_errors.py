@@ -39,7 +39,7 @@ def test_our_own_failure_has_that_shape_and_gives_nothing_away(nobody, monkeypat
     def fail():
         raise error
 
-    monkeypatch.setattr(levels, "playable", fail)
+    monkeypatch.setattr(offering, "playable", fail)
     nobody.http.raise_request_exception = False
     response = nobody.get("levels/")
     assert (response.status_code, set(response.json())) == (status, {"code", "detail"})
@@ -54,5 +54,5 @@ def test_only_origins_that_the_setting_names_may_call_the_api(nobody, settings):
 
 
 def test_a_failed_health_check_is_not_logged_as_an_error(db, client, caplog, monkeypatch):
-    monkeypatch.setattr(levels, "starting_up", lambda: True)
+    monkeypatch.setattr(offering, "starting_up", lambda: True)
     assert (client.get("/healthz").status_code, caplog.records) == (503, [])

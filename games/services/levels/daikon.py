@@ -16,7 +16,7 @@ def export_trace(source: Level | Path, folder: Path) -> list[Path]:
     return [path for level in levels for path in write_trace(level, folder)]
 
 
-def import_facts(level: Level, printed: str) -> tuple[int, list[str], rescoring.Report | None]:
+def import_facts(level: Level, printed: str) -> tuple[int, list[str], rescoring.RescoringReport | None]:
     """How many facts were read, the lines that could not be, and what the rescoring changed, if there was one."""
     findings, left_out = read_daikon_output(printed, preparing.sampled_level(level.pk))
     return len(findings), left_out, rescoring.rescore(level, findings=findings) if findings else None

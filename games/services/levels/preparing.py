@@ -53,7 +53,7 @@ def explain(error: Exception) -> str:
     return f"The engine failed with {error!r}. The log has the details."
 
 
-def sampled_level(level_id: int) -> engine.Level:
+def sampled_level(level_id: int) -> engine.SampledLevel:
     return engine.load_level(bytes(LevelData.objects.values_list("sampled", flat=True).get(level=level_id)))
 
 
@@ -80,7 +80,7 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
     }
     data = {
         "puzzle": engine.dump_puzzle(puzzle),
-        "board": engine.dump_board(puzzle.level),
+        "board": engine.dump_previewer(puzzle.level),
         "loops": engine.shown_loops(puzzle.level),
         "goal_parts": engine.goal_parts(puzzle.level),
         "facts": engine.shown_facts(puzzle.facts),

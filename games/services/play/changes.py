@@ -25,7 +25,7 @@ def reliance_key(key: str) -> str:
     return hashlib.blake2b(key.encode(), digest_size=16).hexdigest()
 
 
-class Ledger:
+class Changes:
     def __init__(self) -> None:
         self.judgements: dict[int, Judgement] = {}
         # The points, and when the step that brought them was accepted.
@@ -59,7 +59,7 @@ class Ledger:
             self.proved_at = step.created_at
 
     def recall(self, keys: Collection[str], stored: Collection[int] = ()) -> list[Move]:
-        """The moves that rest on these keys. `stored` are those that did before this ledger began."""
+        """The moves that rest on these keys. `stored` are those that did before these changes."""
         ids = {move for move in stored if move not in self.judgements}
         ids.update(*(self._resting_on.get(key, ()) for key in keys))
         found = Submission.objects.only("player", "loop", "text").in_bulk(ids)

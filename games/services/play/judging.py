@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from games.models import Decision, Level, Pool, Reliance, Submission
 from games.services.play import hot_queries, pools, recording
-from games.services.play.changes import Ledger, Step
+from games.services.play.changes import Changes, Step
 from games.services.work import attempts, locks, waking
 from scoring.judging.moves import Json
 
@@ -77,7 +77,7 @@ def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
     try:
         with _attempt(steps):
             if played := _play(level, pool, opened, steps, seconds):
-                _store(level, pool, opened.ledger, played, steps[len(played.steps) :])
+                _store(level, pool, opened.changes, played, steps[len(played.steps) :])
                 pools.keep(level, pool, opened)
     except recording.Overtaken:
         log.warning("level=%s was moved on by another worker", level.slug)
@@ -108,11 +108,11 @@ def _play(level: Level, pool: Pool, opened: pools.OpenPool, steps: Sequence[Step
     played: list[Step] = []
     try:
         for step in steps:
-            opened.ledger.play(opened.game, step)
+            opened.changes.play(opened.game, step)
             played.append(step)
             if time.monotonic() > start + seconds:
                 break
-        snapshot = recording.Snapshot.of(opened.game) if opened.ledger.changed or not pool.judged_up_to else None
+        snapshot = recording.Snapshot.of(opened.game) if opened.changes.changed or not pool.judged_up_to else None
         pool.solver_seconds += time.monotonic() - start
         shapes = {
             each.pk: {} if each.given_up else recording.shape_fields(each.text)
@@ -128,14 +128,14 @@ def _play(level: Level, pool: Pool, opened: pools.OpenPool, steps: Sequence[Step
     return _Played(played, snapshot, shapes)
 
 
-def _store(level: Level, pool: Pool, ledger: Ledger, played: _Played, left: Sequence[Step]) -> None:
+def _store(level: Level, pool: Pool, changes: Changes, played: _Played, left: Sequence[Step]) -> None:
     with transaction.atomic():
         pool.judged_up_to = max([pool.judged_up_to, *played.shapes])
-        recording.store_pool(level, pool, played.snapshot, ledger.proved_at)
+        recording.store_pool(level, pool, played.snapshot, changes.proved_at)
         _store_steps(pool, played.steps, left)
-        _store_judgements(pool, ledger, played.shapes)
-        recording.store_awards(level, ledger.awards)
-    for move, judgement in ledger.judgements.items():
+        _store_judgements(pool, changes, played.shapes)
+        recording.store_awards(level, changes.awards)
+    for move, judgement in changes.judgements.items():
         log.info("submission=%d level=%s verdict=%s", move, level.slug, judgement.verdict)
 
 
@@ -151,14 +151,14 @@ def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> No
             Submission.objects.filter(pk=step.pk).update(given_up=True)
 
 
-def _store_judgements(pool: Pool, ledger: Ledger, shapes: dict[int, Json]) -> None:
-    """`shapes` has the submissions that get their first verdict. The ledger's others are revised."""
+def _store_judgements(pool: Pool, changes: Changes, shapes: dict[int, Json]) -> None:
+    """`shapes` has the submissions that get their first verdict. The others are revised."""
     now = timezone.now()
-    for move, judgement in ledger.judgements.items():
+    for move, judgement in changes.judgements.items():
         fields = recording.judged_fields(judgement) | recording.version_fields() | {"changed_at": now}
         if move in shapes:
             fields |= shapes[move] | {"status": Submission.Status.SCORED, "scored_at": now, "suspect": False}
         hot_queries.update(Submission, move, fields)
-    if revised := ledger.judgements.keys() - shapes.keys():
+    if revised := changes.judgements.keys() - shapes.keys():
         Reliance.objects.filter(submission__in=revised).delete()
-    recording.store_reliances(pool, ledger.judgements.values())
+    recording.store_reliances(pool, changes.judgements.values())

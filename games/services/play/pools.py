@@ -10,7 +10,7 @@ from django.conf import settings
 
 from games.models import Level, LevelData, Pool, Reliance
 from games.services.play import hot_queries
-from games.services.play.changes import Ledger, reliance_key
+from games.services.play.changes import Changes, reliance_key
 from scoring import engine
 from scoring.judging.moves import Move
 
@@ -26,17 +26,17 @@ def _kept_puzzle(level: Level, stamp: UUID) -> engine.Puzzle:
 
 
 class OpenPool:
-    """A pool's game, with the ledger of the batch in hand."""
+    """A pool's game, with the changes of the batch in hand."""
 
     def __init__(self, level: Level, pool: Pool) -> None:
         self.pool_id = pool.pk
-        self.ledger = Ledger()
+        self.changes = Changes()
         saved = json.loads(hot_queries.saved_game(pool.pk))
         self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=level.practice, recall=self._recall)
 
     def _recall(self, keys: Collection[str]) -> list[Move]:
         stored = Reliance.objects.filter(pool=self.pool_id, key__in=[reliance_key(key) for key in keys])
-        return self.ledger.recall(keys, set(stored.values_list("submission", flat=True)))
+        return self.changes.recall(keys, set(stored.values_list("submission", flat=True)))
 
 
 # By pool, with the stamps of the puzzle and of the saved game. Practice games are many and short-lived, so they are
@@ -53,7 +53,7 @@ def take(level: Level, pool: Pool) -> OpenPool:
 
 
 def keep(level: Level, pool: Pool, opened: OpenPool) -> None:
-    opened.ledger = Ledger()
+    opened.changes = Changes()
     kept = _practice if level.practice else _shared
     kept[pool.pk] = (level.stamp, pool.game_stamp), opened
     while len(kept) > settings.CACHED_GAMES:

@@ -14,7 +14,7 @@ from django.utils import timezone
 from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Submission
 from games.services.levels import preparing
 from games.services.play import pools, recording, weights
-from games.services.play.changes import Ledger, Step
+from games.services.play.changes import Changes, Step
 from games.services.work import locks, waking
 from scoring import engine
 from scoring.detectors.protocol import Finding
@@ -23,7 +23,7 @@ from scoring.judging.moves import Json
 
 
 @dataclass
-class Report:
+class RescoringReport:
     """What a replay changes. Each pair is before and after."""
 
     level: str
@@ -42,7 +42,7 @@ class Replay:
 
     def __init__(self, level: Level, pool: Pool) -> None:
         self.level, self.pool = level, pool
-        self.ledger = Ledger()
+        self.changes = Changes()
         self.snapshot: recording.Snapshot | None = None
         self._last_submission = self._last_decision = 0
 
@@ -54,11 +54,11 @@ class Replay:
             puzzle,
             json.loads(self.snapshot.saved) if self.snapshot else None,
             practice=self.level.practice,
-            recall=self.ledger.recall,
+            recall=self.changes.recall,
             replaying=json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk)),
         )
         for step in self._steps():
-            self.ledger.play(game, step)
+            self.changes.play(game, step)
         self.snapshot = recording.Snapshot.of(game)
 
     def _steps(self) -> Iterator[Step]:
@@ -83,7 +83,7 @@ def rescorable() -> QuerySet[Level]:
 
 def rescore(
     level: Level, chosen: Mapping[str, int] | None = None, *, findings: Sequence[Finding] = (), dry_run: bool = False
-) -> Report:
+) -> RescoringReport:
     """Replay with these weights, or the current ones, and any new baseline facts. This runs the solver."""
     with locks.hold(locks.RESCORING, level.pk, wait=True):
         level.refresh_from_db()
@@ -132,8 +132,8 @@ class Swap:
 
     def __init__(self, level: Level, replays: list[Replay]) -> None:
         self.level, self.replays = level, replays
-        judgements = {move: each for replay in replays for move, each in replay.ledger.judgements.items()}
-        earned = {} if level.practice else dict(chain(*(replay.ledger.awards.items() for replay in replays)))
+        judgements = {move: each for replay in replays for move, each in replay.changes.judgements.items()}
+        earned = {} if level.practice else dict(chain(*(replay.changes.awards.items() for replay in replays)))
         held = {(each.submission_id, each.kind): each for each in level.awards.all()}
         withdrawn = {key: (0, each.earned_at) for key, each in held.items() if key not in earned}
         self.awards = withdrawn | {
@@ -141,7 +141,7 @@ class Swap:
         }
 
         goal = next(each.snapshot.goal for each in replays if each.snapshot and each.pool.player_id is None)
-        self.report = Report(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
+        self.report = RescoringReport(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
         self.revised: dict[int, Json] = {}
         for old in level.submissions.order_by("pk").values(
             "pk", "text", "points", "player__username", *recording.JUDGED_FIELDS
@@ -172,9 +172,9 @@ class Swap:
     def store(self, puzzle_fields: tuple[Json, Json] | None, shapes: dict[int, Json]) -> None:
         level, now = self.level, timezone.now()
         for replay in self.replays:
-            recording.store_pool(level, replay.pool, replay.snapshot, replay.ledger.proved_at)
+            recording.store_pool(level, replay.pool, replay.snapshot, replay.changes.proved_at)
             Reliance.objects.filter(pool=replay.pool).delete()
-            recording.store_reliances(replay.pool, replay.ledger.judgements.values())
+            recording.store_reliances(replay.pool, replay.changes.judgements.values())
         for move, fields in self.revised.items():
             Submission.objects.filter(pk=move).update(**fields, changed_at=now)
         for move, fields in shapes.items():

@@ -21,13 +21,13 @@ from scoring import engine
 from scoring.judging.moves import Json
 
 
-def board(level: Level) -> engine.Board:
+def board(level: Level) -> engine.Previewer:
     return _board(level.pk, level.stamp)
 
 
 @lru_cache(maxsize=settings.CACHED_GAMES)
-def _board(level_id: int, stamp: UUID) -> engine.Board:
-    return engine.load_board(bytes(LevelData.objects.values_list("board", flat=True).get(level=level_id)))
+def _board(level_id: int, stamp: UUID) -> engine.Previewer:
+    return engine.load_previewer(bytes(LevelData.objects.values_list("board", flat=True).get(level=level_id)))
 
 
 def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = "") -> Submission:

@@ -21,7 +21,7 @@ POSITION = "points, reached_at, player_id"
 ON_BOARD = "FROM games_standing WHERE leaderboard_id = %(key)s"
 
 
-class Position(NamedTuple):
+class SortKey(NamedTuple):
     points: int
     reached_at: datetime
     player: int
@@ -31,7 +31,7 @@ class Position(NamedTuple):
 class Place:
     rank: int
     name: str
-    position: Position
+    position: SortKey
 
     @property
     def points(self) -> int:
@@ -42,7 +42,7 @@ class Ranking:
     def __init__(self, level_id: int | None = None, season_id: int | None = None) -> None:
         self._key = Leaderboard.key_for(level_id, season_id)
 
-    def page(self, limit: int, after: Position | None = None) -> list[Place]:
+    def page(self, limit: int, after: SortKey | None = None) -> list[Place]:
         if after is None:
             return self._ranked(self._seek(["TRUE"], BEST_FIRST, limit), first=1)
         return self._ranked(self._behind(after, limit))
@@ -59,13 +59,13 @@ class Ranking:
     def place_of(self, player: Player) -> Place | None:
         return next(iter(self._ranked(self._own(player))), None)
 
-    def _own(self, player: Player) -> list[tuple[str, Position]]:
+    def _own(self, player: Player) -> list[tuple[str, SortKey]]:
         return self._seek(["player_id = %(player)s"], "player_id", 1, player=player.pk)
 
-    def _behind(self, position: Position, limit: int) -> list[tuple[str, Position]]:
+    def _behind(self, position: SortKey, limit: int) -> list[tuple[str, SortKey]]:
         return self._seek([TIED_BEHIND, "points < %(points)s"], BEST_FIRST, limit, **_values(position))
 
-    def _seek(self, conditions: list[str], order: str, limit: int, **values: Any) -> list[tuple[str, Position]]:
+    def _seek(self, conditions: list[str], order: str, limit: int, **values: Any) -> list[tuple[str, SortKey]]:
         """The first standings that meet one of the conditions, each with its player's name."""
         seeks = " UNION ALL ".join(
             f"SELECT * FROM (SELECT {POSITION} {ON_BOARD} AND {condition} ORDER BY {order} LIMIT %(limit)s) seek"
@@ -78,9 +78,9 @@ class Ranking:
                 values | {"key": self._key, "limit": limit},
             )
             # Both databases give UTC, but SQLite does not say so.
-            return [(name, Position(points, at.replace(tzinfo=UTC), pk)) for name, points, at, pk in cursor.fetchall()]
+            return [(name, SortKey(points, at.replace(tzinfo=UTC), pk)) for name, points, at, pk in cursor.fetchall()]
 
-    def _rank(self, position: Position) -> int:
+    def _rank(self, position: SortKey) -> int:
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT (SELECT COALESCE(SUM(players), 0) FROM games_band"
@@ -91,11 +91,11 @@ class Ranking:
             )
             return 1 + cursor.fetchone()[0]
 
-    def _ranked(self, found: list[tuple[str, Position]], first: int | None = None) -> list[Place]:
+    def _ranked(self, found: list[tuple[str, SortKey]], first: int | None = None) -> list[Place]:
         if not found:
             return []
         return [Place(rank, *each) for rank, each in enumerate(found, first or self._rank(found[0][1]))]
 
 
-def _values(position: Position) -> dict[str, Any]:
+def _values(position: SortKey) -> dict[str, Any]:
     return position._asdict() | {"reached_at": connection.ops.adapt_datetimefield_value(position.reached_at)}

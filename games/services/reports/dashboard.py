@@ -46,7 +46,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Backlog:
     ages: dict[str, int]
     oldest: datetime | None
     unjudged: int
@@ -123,7 +123,7 @@ def _proved_by(level: Level) -> str:
     return "only machines" if level.machines_prove else "nobody yet"
 
 
-def waiting() -> Waiting:
+def waiting() -> Backlog:
     now = timezone.now()
     younger = {f"within_{n}": Count("pk", filter=Q(created_at__gt=now - age)) for n, age in enumerate(AGES.values())}
     review = reviewing.needing_review().aggregate(total=Count("pk"), oldest=Min("created_at"), **younger)
@@ -131,4 +131,4 @@ def waiting() -> Waiting:
     ages = {label: running[n + 1] - running[n] for n, label in enumerate([*AGES, "older"])}
     queued = Submission.objects.filter(status=Submission.Status.QUEUED)
     judging = queued.aggregate(total=Count("pk"), oldest=Min("created_at"))
-    return Waiting(ages, review["oldest"], judging["total"], judging["oldest"])
+    return Backlog(ages, review["oldest"], judging["total"], judging["oldest"])

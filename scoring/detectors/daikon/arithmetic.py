@@ -10,7 +10,7 @@ from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, always, distinct, has_points, product, spread
 from scoring.detectors.daikon.linear import Line
 from scoring.detectors.daikon.order import Order
-from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
+from scoring.detectors.daikon.terms import ENOUGH_ROWS, IntegerSlot
 
 _POINTS = 5
 
@@ -49,12 +49,14 @@ def is_square(root: Vector, square: Vector) -> bool:
     return always(lambda x, y: product(x, x) == y, root, square)
 
 
-class Arithmetic:
-    def __init__(self, terms: Sequence[Term], lines: Mapping[Term, Line], order: Order, deadline: Deadline) -> None:
+class ArithmeticTemplates:
+    def __init__(
+        self, terms: Sequence[IntegerSlot], lines: Mapping[IntegerSlot, Line], order: Order, deadline: Deadline
+    ) -> None:
         self._terms = [term for term in terms if not term.constant and not term.one_below]
         self._lines, self._order, self._deadline = lines, order, deadline
         # Pairs of a factor and a multiple of it, by the products stated so far.
-        self._factors: set[tuple[Term, Term]] = set()
+        self._factors: set[tuple[IntegerSlot, IntegerSlot]] = set()
 
     def findings(self) -> Iterator[Node]:
         if len(self._terms) > 1 and len(self._terms[0].values) >= _POINTS:
@@ -71,7 +73,7 @@ class Arithmetic:
         flat = (term.values for term in terms if len(distinct(term.values[rows], 2)) == 1)
         rare = [int((values != values[rows[0]]).argmax()) for values in flat]
         sample = np.array([term.values[[*rows, *rare]] for term in terms])
-        results: dict[int, list[Term]] = {}
+        results: dict[int, list[IntegerSlot]] = {}
         for term, digest in zip(terms, _digests(sample), strict=True):
             results.setdefault(digest, []).append(term)
         divisors = [place for place, term in enumerate(terms) if term.values.all()]
@@ -84,7 +86,7 @@ class Arithmetic:
                         if self._is_function(op, left, terms[other], result):
                             yield make("==", result.node, make(op, left.node, terms[other].node))
 
-    def _is_function(self, op: str, left: Term, right: Term, result: Term) -> bool:
+    def _is_function(self, op: str, left: IntegerSlot, right: IntegerSlot, result: IntegerSlot) -> bool:
         self._deadline.check()
         if result in (left, right) or (left is right and op != "*") or not (left.fresh or right.fresh or result.fresh):
             return False
@@ -97,7 +99,7 @@ class Arithmetic:
             self._factors |= {(left, result), (right, result)}
         return True
 
-    def _pairs(self, firsts: Sequence[Term]) -> Iterator[tuple[Term, Term]]:
+    def _pairs(self, firsts: Sequence[IntegerSlot]) -> Iterator[tuple[IntegerSlot, IntegerSlot]]:
         chosen = set(firsts)
         for first, second in permutations(self._terms, 2):
             if first in chosen and (first.fresh or second.fresh) and (first, second) not in self._factors:
@@ -116,7 +118,7 @@ class Arithmetic:
 
     def _zero_tracking(self) -> Iterator[Node]:
         zeros = {term: np.flatnonzero(term.values == 0) for term in self._terms if not term.values.all()}
-        tracked: dict[Term, set[Term]] = {term: set() for term in zeros}
+        tracked: dict[IntegerSlot, set[IntegerSlot]] = {term: set() for term in zeros}
         candidates = []
         for first, second in self._pairs(list(zeros)):
             if second in zeros and always(np.logical_not, second.values[zeros[first]]):
@@ -134,14 +136,14 @@ class Arithmetic:
                 tracked[first].add(second)
                 yield make("==>", make("==", first.node, 0), make("==", second.node, 0))
 
-    def _is_squeezed(self, first: Term, second: Term) -> bool:
+    def _is_squeezed(self, first: IntegerSlot, second: IntegerSlot) -> bool:
         """Whether the second is known to lie between zero and the first."""
         return (second.floor == 0 and self._order.gap(second, first) is not None) or (
             second.ceiling == 0 and self._order.gap(first, second) is not None
         )
 
 
-def _reaches(steps: Mapping[Term, set[Term]], start: Term, end: Term) -> bool:
+def _reaches(steps: Mapping[IntegerSlot, set[IntegerSlot]], start: IntegerSlot, end: IntegerSlot) -> bool:
     seen, waiting = {start}, [start]
     while waiting and end not in seen:
         new = steps[waiting.pop()] - seen

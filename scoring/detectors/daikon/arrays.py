@@ -15,7 +15,7 @@ from scoring.detectors.daikon.arithmetic import divides, is_square
 from scoring.detectors.daikon.linear import relation
 from scoring.detectors.daikon.order import Order, gap, gap_by_bounds
 from scoring.detectors.daikon.slices import Slice, Span, spans
-from scoring.detectors.daikon.terms import ENOUGH_ROWS, Array, Found, Guess, Term, Terms
+from scoring.detectors.daikon.terms import ENOUGH_ROWS, ArraySlot, Found, Guess, IntegerSlot, Terms
 
 # Daikon takes an array to be free of duplicates by chance nine times in ten.
 _ROWS_FOR_NO_DUPLICATES = 44
@@ -50,7 +50,7 @@ class Arrays:
         for array in arrays:
             if array.fresh:
                 yield from self._listed(array)
-            members: dict[Term, list[Span]] = {}
+            members: dict[IntegerSlot, list[Span]] = {}
             for span in within[array]:
                 self._deadline.check()
                 part = Slice(array, span)
@@ -74,7 +74,7 @@ class Arrays:
             self._known.setdefault(body, []).append(part.span)
             yield for_all(self._k, part.start, part.end(-ahead), body)
 
-    def _listed(self, array: Array) -> Iterator[Node]:
+    def _listed(self, array: ArraySlot) -> Iterator[Node]:
         """That the array is one of a few short ones."""
         cells = array.cells
         if not 0 < cells.lengths.max() <= _MOST_LISTED_ELEMENTS or cells.flat.min() == cells.flat.max():
@@ -92,9 +92,9 @@ class Arrays:
             for values in sorted(seen)
         )
 
-    def _of_one(self, part: Slice, members: dict[Term, list[Span]]) -> Found:
+    def _of_one(self, part: Slice, members: dict[IntegerSlot, list[Span]]) -> Found:
         cells, column = part.cells, part.array.column
-        element = Term(part.at(self._k), cells.flat, part.array.changes, part.fresh, column)
+        element = IntegerSlot(part.at(self._k), cells.flat, part.array.changes, part.fresh, column)
         element.floor, element.ceiling = column.low, column.high
         if part.fresh:
             for found in [*unary.values_taken(element, self._provable), *unary.patterns(element)]:
@@ -130,7 +130,7 @@ class Arrays:
                 if np.array_equal(term.values[filled], sums) and not term.values[~filled].any():
                     yield make("==", term.node, make("sum", part.array.node, part.start, part.end()))
 
-    def _outside(self, filled: Vector, lows: Vector, highs: Vector) -> list[Term]:
+    def _outside(self, filled: Vector, lows: Vector, highs: Vector) -> list[IntegerSlot]:
         """The terms that, on a few rows, are never below a slice's elements or never above them."""
         rows = spread(len(filled), _SAMPLE_ROWS)
         sample, places = self._sample[:, filled[rows]], (np.cumsum(filled) - 1)[rows[filled[rows]]]
@@ -142,7 +142,7 @@ class Arrays:
         return np.array([term.values[spread(len(term.values), _SAMPLE_ROWS)] for term in self._terms.leaders])
 
     def _against_integers(
-        self, part: Slice, element: Term, terms: dict[Term, Vector], lows: Vector, highs: Vector
+        self, part: Slice, element: IntegerSlot, terms: dict[IntegerSlot, Vector], lows: Vector, highs: Vector
     ) -> Iterator[Node]:
         found = {}
         for term, values in terms.items():
@@ -184,7 +184,7 @@ class Arrays:
             differ = make("!=", part.at(self._j), part.at(k))
             yield for_all(k, part.start, part.end(), for_all(self._j, part.start, k, differ))
 
-    def _memberships(self, array: Array, members: dict[Term, list[Span]]) -> Iterator[Node]:
+    def _memberships(self, array: ArraySlot, members: dict[IntegerSlot, list[Span]]) -> Iterator[Node]:
         for term, places in members.items():
             stated: list[Span] = []
             for span in reversed(places):

@@ -8,7 +8,7 @@ from scoring.assertions.scope import Scope
 from scoring.budgets import Deadline
 from scoring.detectors.columns import View, views
 from scoring.detectors.daikon import unary
-from scoring.detectors.daikon.arithmetic import Arithmetic
+from scoring.detectors.daikon.arithmetic import ArithmeticTemplates
 from scoring.detectors.daikon.arrays import Arrays
 from scoring.detectors.daikon.linear import Linear
 from scoring.detectors.daikon.order import Order
@@ -53,7 +53,7 @@ def _findings(view: View, scope: Scope, provable: bool, deadline: Deadline) -> F
     order = Order(terms.leaders, linear.line_of, deadline)
     yield from order.comparisons()
     yield from linear.planes()
-    yield from Arithmetic(terms.leaders, linear.line_of, order, deadline).findings()
+    yield from ArithmeticTemplates(terms.leaders, linear.line_of, order, deadline).findings()
     spare = spare_variables(scope)
     yield from Arrays(terms, order, (next(spare), next(spare)), provable, deadline).findings()
     yield from order.differences()

@@ -16,7 +16,7 @@ from scoring.assertions.formulas import congruence, equation
 from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
-from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
+from scoring.detectors.daikon.terms import ENOUGH_ROWS, IntegerSlot
 
 _PRIME = (1 << 31) - 1
 _SUMMARY_ROWS = 2_000
@@ -28,13 +28,13 @@ Summary = tuple[int, ...]
 class Line:
     """Terms that are linear in one another, each with its slope against the first."""
 
-    slopes: dict[Term, Fraction]
+    slopes: dict[IntegerSlot, Fraction]
 
     @property
-    def leader(self) -> Term:
+    def leader(self) -> IntegerSlot:
         return next(iter(self.slopes))
 
-    def pass_on_bounds(self, term: Term) -> None:
+    def pass_on_bounds(self, term: IntegerSlot) -> None:
         """A leader's stated bound is its extreme value, so it gives each of the others one of its own."""
         leader = self.leader
         below, above = leader.floor == leader.low, leader.ceiling == leader.high
@@ -43,7 +43,7 @@ class Line:
         term.floor = term.low if below else term.floor
         term.ceiling = term.high if above else term.ceiling
 
-    def settles(self, smaller: Term, larger: Term) -> bool:
+    def settles(self, smaller: IntegerSlot, larger: IntegerSlot) -> bool:
         """Whether the order that the rows show between two members follows from the leader's bounds."""
         leader, widening = self.leader, self.slopes[larger] - self.slopes[smaller]
         return not widening or (leader.floor == leader.low if widening > 0 else leader.ceiling == leader.high)
@@ -68,10 +68,10 @@ def relation(vectors: Sequence[Vector], points: int) -> list[int] | None:
 
 
 class Linear:
-    def __init__(self, terms: Sequence[Term], deadline: Deadline) -> None:
+    def __init__(self, terms: Sequence[IntegerSlot], deadline: Deadline) -> None:
         self._terms, self._deadline = [term for term in terms if not term.constant], deadline
-        self._summaries: dict[Term, Summary] = {}
-        self.line_of: dict[Term, Line] = {}
+        self._summaries: dict[IntegerSlot, Summary] = {}
+        self.line_of: dict[IntegerSlot, Line] = {}
 
     def lines(self) -> Iterator[Node]:
         strides = {}
@@ -102,11 +102,11 @@ class Linear:
 
     def planes(self) -> Iterator[Node]:
         leaders = [term for term in self._leaders() if any(self._summaries[term])]
-        stated: list[dict[Term, int]] = []
+        stated: list[dict[IntegerSlot, int]] = []
         for place, first in enumerate(leaders):
             base = self._summaries[first]
             pivot = next(index for index, value in enumerate(base) if value)
-            alike: dict[Summary, Term] = {}
+            alike: dict[Summary, IntegerSlot] = {}
             for third in leaders[place + 1 :]:
                 self._deadline.check()
                 own = self._summaries[third]
@@ -122,11 +122,11 @@ class Linear:
                     parts = list(zip(weights, [*(term.node for term in terms), None], strict=True))
                     yield equation(parts)
 
-    def _leaders(self) -> list[Term]:
+    def _leaders(self) -> list[IntegerSlot]:
         return [term for term in self._terms if self.line_of[term].leader is term]
 
 
-def _is_new(weights: dict[Term, int], stated: list[dict[Term, int]]) -> bool:
+def _is_new(weights: dict[IntegerSlot, int], stated: list[dict[IntegerSlot, int]]) -> bool:
     """Whether a relation is no combination of those stated. If so it joins them, in echelon form."""
     for known in stated:
         pivot = next(iter(known))

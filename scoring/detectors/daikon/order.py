@@ -9,7 +9,7 @@ from scoring.assertions.tree import Node, make
 from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, always, spread
 from scoring.detectors.daikon.linear import Line
-from scoring.detectors.daikon.terms import ENOUGH_ROWS, Term
+from scoring.detectors.daikon.terms import ENOUGH_ROWS, IntegerSlot
 
 # In a wide table nearly every two columns differ on every row, and that says nothing.
 _MOST_DIFFERENCES = 100
@@ -22,7 +22,7 @@ def gap(smaller: Vector, larger: Vector) -> int | None:
     return int(always(np.less, smaller, larger))
 
 
-def gap_by_bounds(smaller: Term, larger: Term) -> int | None:
+def gap_by_bounds(smaller: IntegerSlot, larger: IntegerSlot) -> int | None:
     if smaller.ceiling is None or larger.floor is None or smaller.ceiling > larger.floor:
         return None
     return min(1, larger.floor - smaller.ceiling)
@@ -33,12 +33,12 @@ def comparison(smaller: Node, larger: Node, strict: int) -> Node:
 
 
 class Order:
-    def __init__(self, terms: Sequence[Term], lines: Mapping[Term, Line], deadline: Deadline) -> None:
+    def __init__(self, terms: Sequence[IntegerSlot], lines: Mapping[IntegerSlot, Line], deadline: Deadline) -> None:
         self._terms, self._lines, self._deadline = terms, lines, deadline
         # For each term, those that the findings put at or above it, and the gap to each.
-        self._above: dict[Term, dict[Term, int]] = {term: {} for term in terms}
+        self._above: dict[IntegerSlot, dict[IntegerSlot, int]] = {term: {} for term in terms}
 
-    def gap(self, smaller: Term, larger: Term) -> int | None:
+    def gap(self, smaller: IntegerSlot, larger: IntegerSlot) -> int | None:
         """What the findings say of these two, as `gap` does of rows."""
         return 0 if smaller is larger else self._above[smaller].get(larger)
 
@@ -73,7 +73,7 @@ class Order:
                 if found is not None:
                     self._above[smaller][larger] = found
 
-    def _follows(self, smaller: Term, larger: Term, strict: int) -> bool:
+    def _follows(self, smaller: IntegerSlot, larger: IntegerSlot, strict: int) -> bool:
         if smaller.one_below is larger or gap_by_bounds(smaller, larger) == strict:
             return True
         if smaller.one_below and larger.one_below:
@@ -90,7 +90,7 @@ class Order:
         for first, second in islice(pairs, _MOST_DIFFERENCES):
             yield make("!=", first.node, second.node)
 
-    def _only_differ(self, first: Term, second: Term) -> bool:
+    def _only_differ(self, first: IntegerSlot, second: IntegerSlot) -> bool:
         self._deadline.check()
         return (
             len(first.values) >= ENOUGH_ROWS

@@ -10,10 +10,10 @@ from scoring.assertions.formulas import shifted
 from scoring.assertions.tree import Node, make, num
 from scoring.detectors.columns import Ragged, Vector
 from scoring.detectors.daikon.order import Order
-from scoring.detectors.daikon.terms import Array, Term
+from scoring.detectors.daikon.terms import ArraySlot, IntegerSlot
 
 # A term and an offset from it. None is the array's own start or end.
-Edge = tuple[Term, int] | None
+Edge = tuple[IntegerSlot, int] | None
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Span:
     end: Edge = None
 
     @property
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[IntegerSlot]:
         return [edge[0] for edge in (self.start, self.end) if edge]
 
     def covers(self, other: "Span", order: Order) -> bool:
@@ -42,7 +42,7 @@ def _at_most(first: Edge, second: Edge, order: Order) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Slice:
-    array: Array
+    array: ArraySlot
     span: Span
 
     @property
@@ -74,7 +74,7 @@ class Slice:
         return self.array.cells.between(*self.edges) if self.span.terms else self.array.cells
 
 
-def spans(array: Array, indices: Sequence[Term]) -> Iterator[Span]:
+def spans(array: ArraySlot, indices: Sequence[IntegerSlot]) -> Iterator[Span]:
     """The spans that lie within the array on every row, widest first."""
     lengths, found = array.cells.lengths, []
     for index in indices:

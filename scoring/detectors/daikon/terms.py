@@ -30,7 +30,7 @@ Found = Iterator[Node | Guess]
 
 
 @dataclass(eq=False)
-class Term:
+class IntegerSlot:
     node: Node
     values: Vector
     changes: bool
@@ -38,7 +38,7 @@ class Term:
     fresh: bool
     column: Column | None = None
     # Set on `len(a) - 1`.
-    one_below: "Term | None" = None
+    one_below: "IntegerSlot | None" = None
     # The arrays that it is known to be an element of.
     element_of: set[Node] = field(default_factory=set)
     # The bounds that follow from what has been stated so far.
@@ -68,10 +68,10 @@ class Term:
 
 
 @dataclass(frozen=True, eq=False)
-class Array:
+class ArraySlot:
     node: Node
     cells: Ragged
-    length: Term
+    length: IntegerSlot
     changes: bool
     fresh: bool
     column: Column
@@ -80,11 +80,11 @@ class Array:
 class Terms:
     def __init__(self, view: View, deadline: Deadline) -> None:
         self.view, self.deadline = view, deadline
-        self.leaders: list[Term] = []
-        self.arrays: list[Array] = []
+        self.leaders: list[IntegerSlot] = []
+        self.arrays: list[ArraySlot] = []
         # The leaders that may index an array: columns and lengths.
-        self.indices: list[Term] = []
-        self._by_sample: dict[tuple[int, ...], list[Term]] = {}
+        self.indices: list[IntegerSlot] = []
+        self._by_sample: dict[tuple[int, ...], list[IntegerSlot]] = {}
 
     def gather(self) -> Iterator[Node]:
         """Choose the leaders, and state what each of the others equals."""
@@ -93,14 +93,16 @@ class Terms:
         yield from self._pointers([column for column in columns if column.kind == "pointer"])
         for column in columns:
             if column.kind == "integer":
-                term = Term(var(column.name), view.integers[column], column.changes, self._fresh(column), column)
+                term = IntegerSlot(var(column.name), view.integers[column], column.changes, self._fresh(column), column)
                 term.floor, term.ceiling = column.low, column.high
                 yield from self._add(term)
         for column in sorted(view.arrays, key=self._precedence):
             yield from self._add_array(column, view.arrays[column])
         self.indices = list(self.leaders)
         for length in dict.fromkeys(array.length for array in self.arrays):
-            last = Term(shifted(length.node, -1), length.values - 1, length.changes, length.fresh, one_below=length)
+            last = IntegerSlot(
+                shifted(length.node, -1), length.values - 1, length.changes, length.fresh, one_below=length
+            )
             yield from self._add(last)
         for array in self.arrays:
             yield from self._add_elements(array)
@@ -112,7 +114,7 @@ class Terms:
     def _precedence(self, column: Column) -> tuple[bool, bool]:
         return not self._fresh(column), column.earlier
 
-    def _leader_of(self, term: Term) -> Term:
+    def _leader_of(self, term: IntegerSlot) -> IntegerSlot:
         self.deadline.check()
         alike = self._by_sample.setdefault(tuple(term.values[spread(self.view.count, 32)].tolist()), [])
         for leader in alike:
@@ -122,7 +124,7 @@ class Terms:
         self.leaders.append(term)
         return term
 
-    def _add(self, term: Term) -> Iterator[Node]:
+    def _add(self, term: IntegerSlot) -> Iterator[Node]:
         leader = self._leader_of(term)
         leader.element_of |= term.element_of
         if term.constant and term.fresh:
@@ -140,11 +142,11 @@ class Terms:
                 if fresh or other.fresh:
                     yield make("==", other.node, node)
                 return
-        length = Term(make("len", node), cells.lengths, changes=False, fresh=fresh, floor=0)
+        length = IntegerSlot(make("len", node), cells.lengths, changes=False, fresh=fresh, floor=0)
         yield from self._add(length)
-        self.arrays.append(Array(node, cells, self._leader_of(length), column.changes, fresh, column))
+        self.arrays.append(ArraySlot(node, cells, self._leader_of(length), column.changes, fresh, column))
 
-    def _add_elements(self, array: Array) -> Iterator[Node]:
+    def _add_elements(self, array: ArraySlot) -> Iterator[Node]:
         """`a[i]` and `a[i - 1]`. Like Daikon, drop one that is out of bounds on any row."""
         cells, taken = array.cells, set()
         for index in self.indices:
@@ -156,7 +158,7 @@ class Terms:
                 places = index.values + offset
                 if len(self.leaders) < _MOST_TERMS and index.low + offset >= 0 and (places < cells.lengths).all():
                     yield from self._add(
-                        Term(
+                        IntegerSlot(
                             make("index", array.node, index.as_index(offset)),
                             cells.flat[cells.starts + places.astype(np.int64)],
                             array.changes or index.changes,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from scoring.assertions.formulas import one_of
 from scoring.assertions.tree import Node, make
 from scoring.detectors.columns import always, stride
-from scoring.detectors.daikon.terms import ENOUGH_ROWS, PRINTED_BOUNDS, Found, Guess, Term
+from scoring.detectors.daikon.terms import ENOUGH_ROWS, PRINTED_BOUNDS, Found, Guess, IntegerSlot
 
 _MOST_LISTED = 3
 _ROWS_FOR_A_BOUND = 5
@@ -13,7 +13,7 @@ _ROWS_FOR_A_BOUND = 5
 _WIDEST_RANGE = 50
 
 
-def values_taken(term: Term, provable: bool) -> Found:
+def values_taken(term: IntegerSlot, provable: bool) -> Found:
     """One-of and bounds. What is stated is recorded in the term's floor and ceiling."""
     listed = len(term.some_values) <= _MOST_LISTED
     if listed and not (term.floor == term.low and term.ceiling == term.high == term.low + len(term.some_values) - 1):
@@ -31,7 +31,7 @@ def values_taken(term: Term, provable: bool) -> Found:
         term.floor, term.ceiling = term.low, term.high
 
 
-def patterns(term: Term) -> Iterator[Node]:
+def patterns(term: IntegerSlot) -> Iterator[Node]:
     """Non-zero, and power of two."""
     count = len(term.values)
     if len(term.some_values) <= _MOST_LISTED or count < ENOUGH_ROWS:

@@ -16,7 +16,7 @@ _MOST_PRODUCTS = 2_000
 _LONGEST_SHIFT = 64
 
 
-class TooLarge(Exception):
+class TooManyTerms(Exception):
     """Multiplying out would take too long."""
 
 
@@ -49,7 +49,7 @@ class Expansion:
 
     def __mul__(self, other: "Expansion") -> "Expansion":
         if len(self.terms) * len(other.terms) > _MOST_PRODUCTS:
-            raise TooLarge
+            raise TooManyTerms
         return Expansion.of(
             (tuple(sorted(left + right, key=_order)), a * b)
             for left, a in self.terms.items()

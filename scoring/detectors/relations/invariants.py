@@ -12,7 +12,7 @@ from scoring.assertions.scope import at
 from scoring.assertions.tree import Node, fold, free_names, make, num, substitute, var, with_args
 from scoring.budgets import Deadline
 from scoring.detectors.protocol import Finding, Scene
-from scoring.detectors.relations.expansion import Expansion, Factors, TooLarge, expand, product
+from scoring.detectors.relations.expansion import Expansion, Factors, TooManyTerms, expand, product
 from scoring.detectors.relations.passes import Pass, passes
 from scoring.detectors.relations.recognizers import Recognizer, recognizers
 from scoring.level import Loop
@@ -31,7 +31,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
     for loop in scene.level.loops:
         if not loop.rows:
             continue
-        with suppress(TooLarge):
+        with suppress(TooManyTerms):
             body = _Body(loop, passes(program, heads[loop.number], scene.deadline), scene.deadline)
             for formula in body.invariants():
                 # A pass ignores wrapping and negative remainders, so what it suggests may not be so.
@@ -84,7 +84,7 @@ class _Body:
         for factors in sorted(products, key=len)[:_MOST_PRODUCTS]:
             self._deadline.check()
             if (node := product(factors)) and free_names(node) & self._entry.keys():
-                with suppress(TooLarge):
+                with suppress(TooManyTerms):
                     changes[factors] = [_change(node, step) for step in self._steps]
         yield from _cancelling(changes)
 

@@ -7,7 +7,7 @@ from itertools import product
 from scoring.assertions.operations import COMPARE
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, Node, make, substitute, var
 from scoring.budgets import Deadline
-from scoring.detectors.relations.expansion import Expansion, TooLarge, expand, without_offset
+from scoring.detectors.relations.expansion import Expansion, TooManyTerms, expand, without_offset
 from scoring.programs.form import Allocate, Assign, Assume, Branch, Choose, Head, Jump, Program, Store
 
 _MOST_PATHS = 256
@@ -45,7 +45,7 @@ def passes(program: Program, position: int, deadline: Deadline) -> list[Pass]:
             if changed not in found:
                 found.append(changed)
         if len(found) > _MOST_PATHS:
-            raise TooLarge
+            raise TooManyTerms
     return found
 
 
@@ -74,7 +74,7 @@ def _paths(program: Program, position: int, start: Mapping[str, Node], deadline:
             case Branch():
                 forks += 1
                 if forks > 8 * _MOST_PATHS:
-                    raise TooLarge
+                    raise TooManyTerms
                 condition = substitute(step.condition, values)
                 waiting.append(_Path(step.otherwise, values, (*conditions, make("!", condition))))
                 conditions = (*conditions, condition)

@@ -18,7 +18,7 @@ Case = Mapping[str, Node]
 
 
 @dataclass(frozen=True)
-class Match:
+class Recognized:
     # The column that each of the recognizer's variables and arrays stands for.
     columns: Mapping[str, str]
     parameters: Mapping[str, Expansion]
@@ -46,24 +46,24 @@ class Recognizer:
 
     def matches(
         self, step: Pass, integers: Sequence[str], arrays: Sequence[str], steady: Collection[str]
-    ) -> list[Match]:
+    ) -> list[Recognized]:
         """Every way to read a pass as one of the cases. Parameters may speak only of `steady` columns."""
         found = []
         for case in self.cases:
             choices = [(own, arrays) for own in self.arrays] + [(own, integers) for own in case]
-            for match in self._extend(Match({}, {}), choices, case, step, steady):
+            for match in self._extend(Recognized({}, {}), choices, case, step, steady):
                 if self.requires is None or not match.expanded(make("-", *self.requires.args)).terms:
                     found.append(match)
         return found
 
     def _extend(
         self,
-        match: Match,
+        match: Recognized,
         choices: Sequence[tuple[str, Sequence[str]]],
         case: Case,
         step: Pass,
         steady: Collection[str],
-    ) -> Iterator[Match]:
+    ) -> Iterator[Recognized]:
         """Bind one more name, and test each update as soon as all the names in it are bound."""
         if not choices:
             yield match
@@ -80,7 +80,7 @@ class Recognizer:
                 continue
             columns, parameters = {**match.columns, own: name}, dict(match.parameters)
             if all(self._fits(target, case[target], columns, parameters, step, steady) for target in due):
-                yield from self._extend(Match(columns, parameters), later, case, step, steady)
+                yield from self._extend(Recognized(columns, parameters), later, case, step, steady)
 
     def _fits(
         self,

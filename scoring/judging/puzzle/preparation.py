@@ -14,8 +14,8 @@ from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.judging.display import goal_parts
 from scoring.judging.points.impostors import make_impostors
-from scoring.judging.puzzle.puzzle import BASELINE, POOLED, Fact, Puzzle, Report
-from scoring.level import Level
+from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
+from scoring.level import SampledLevel
 from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
@@ -30,7 +30,7 @@ from scoring.solver.queries import LIGHT, NORMAL
 _ROUNDS = 3
 
 
-def prepare(level: Level, weights: Mapping[str, int] | None = None, only: Collection[str] = ()) -> Puzzle:
+def prepare(level: SampledLevel, weights: Mapping[str, int] | None = None, only: Collection[str] = ()) -> Puzzle:
     """Run the detectors, or `only` some of them."""
     if not any(loop.rows for loop in level.loops):
         file = level.program.file if level.program else level.name
@@ -64,7 +64,7 @@ def _budget(share: float = 1) -> Deadline:
 
 
 class _Bench:
-    def __init__(self, level: Level, facts: Sequence[Fact] = (), reports: Sequence[Report] = ()) -> None:
+    def __init__(self, level: SampledLevel, facts: Sequence[Fact] = (), reports: Sequence[DetectorReport] = ()) -> None:
         self.level, self.facts = level, list(facts)
         self.reports = {report.detector: report for report in reports if report.detector in DETECTORS}
         self.houdini = Houdini(Prover(level.program)) if level.program else None
@@ -98,8 +98,8 @@ class _Bench:
             finished = True
         for script in scene.suspects if self.search else ():
             self.learn(self.search.replay(script) if self.search else None)
-        earlier = self.reports.get(name, Report(name)).seconds
-        self.reports[name] = Report(name, round(earlier + time.monotonic() - started, 3), finished)
+        earlier = self.reports.get(name, DetectorReport(name)).seconds
+        self.reports[name] = DetectorReport(name, round(earlier + time.monotonic() - started, 3), finished)
         return self.checked(name, findings)
 
     def checked(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
@@ -195,8 +195,8 @@ class _Bench:
             replace(each, proves_goal=pooled and self.proves_goal([name])) for name, each in self.reports.items()
         ]
         reports += [
-            Report(BASELINE, proves_goal=pooled and self.proves_goal(names)),
-            Report(POOLED, proves_goal=pooled),
+            DetectorReport(BASELINE, proves_goal=pooled and self.proves_goal(names)),
+            DetectorReport(POOLED, proves_goal=pooled),
         ]
         claims = [*proved, *unproved]
         impostors = {

@@ -8,7 +8,7 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.points.impostors import Impostor
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Blocker, Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
@@ -35,7 +35,7 @@ class Fact:
 
 
 @dataclass(frozen=True)
-class Report:
+class DetectorReport:
     """How a detector did, or all of the baseline's, or all of them pooled."""
 
     detector: str
@@ -47,10 +47,10 @@ class Report:
 
 @dataclass(frozen=True, eq=False)
 class Puzzle:
-    level: Level
+    level: SampledLevel
     weights: Mapping[str, int]
     facts: tuple[Fact, ...]
-    reports: tuple[Report, ...]
+    reports: tuple[DetectorReport, ...]
     has_goal: bool
     # The baseline's facts that it proves by itself, and the others, with no blocker where the solver could not tell.
     proved: tuple[Claim, ...]

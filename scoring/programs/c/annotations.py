@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scoring.programs.c.preprocessing import Token
+from scoring.programs.c.preprocessing import SourceToken
 
 _BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda"})
 # Operators that bind less tightly than `&&`.
@@ -41,7 +41,7 @@ class Annotation:
 
 
 @dataclass(frozen=True)
-class Cells:
+class ArrayRange:
     """The memory that `\\valid` or `\\separated` names: `array + (first .. last)`."""
 
     array: str
@@ -49,7 +49,7 @@ class Cells:
     last: Words
 
 
-def read_annotation(tokens: Sequence[Token], source: str) -> Annotation:
+def read_annotation(tokens: Sequence[SourceToken], source: str) -> Annotation:
     """`tokens` includes the two that mark the comment's ends."""
     clauses, start, binders = [], 1, 0
     for place, token in enumerate(tokens[1:], 1):
@@ -65,7 +65,7 @@ def read_annotation(tokens: Sequence[Token], source: str) -> Annotation:
     return Annotation(tuple(clauses), tokens[0].offset, tokens[-1].end, tokens[-2].text == ";")
 
 
-def _clause(tokens: Sequence[Token], source: str, end: int) -> Clause:
+def _clause(tokens: Sequence[SourceToken], source: str, end: int) -> Clause:
     keyword, *rest = tokens
     while len(rest) > 2 and rest[1].text == ":" and rest[0].text.isidentifier():
         rest = rest[2:]
@@ -110,7 +110,7 @@ def conjuncts(words: Words) -> list[Words]:
     return [words] if len(parts) == 1 else [each for part in parts for each in conjuncts(part)]
 
 
-def cells_in(words: Words, *predicates: str) -> list[Cells] | None:
+def cells_in(words: Words, *predicates: str) -> list[ArrayRange] | None:
     """The arguments, if these words are exactly one use of such a predicate on plain ranges."""
     if len(words) < 4 or words[0] not in predicates or len(unwrapped(words[1:])) == len(words) - 1:
         return None
@@ -118,12 +118,12 @@ def cells_in(words: Words, *predicates: str) -> list[Cells] | None:
     for argument in split_at(unwrapped(words[1:]), ","):
         match list(unwrapped(argument)):
             case [array]:
-                found.append(Cells(array, ["0"], ["0"]))
+                found.append(ArrayRange(array, ["0"], ["0"]))
                 continue
             case [array, "+", *offsets] | ["&", array, "[", *offsets, "]"]:
                 ends = split_at(unwrapped(offsets), "..")
                 if len(ends) <= 2 and all(ends):
-                    found.append(Cells(array, ends[0], ends[-1]))
+                    found.append(ArrayRange(array, ends[0], ends[-1]))
                     continue
         return None
     return found

@@ -32,7 +32,7 @@ _FOLDS: dict[str, Callable[[int, int], int]] = {
 
 
 @dataclass(frozen=True)
-class Term:
+class Typed:
     node: Node
     type: IntegerType
     # None where it is unbounded.
@@ -53,8 +53,8 @@ class Term:
         return self.range is not None and self.range[0] >= 0
 
 
-def constant(value: int, of: IntegerType = INT) -> Term:
-    return Term(num(value), of, (value, value))
+def constant(value: int, of: IntegerType = INT) -> Typed:
+    return Typed(num(value), of, (value, value))
 
 
 def truth(node: Node) -> Node:
@@ -70,9 +70,9 @@ def negation(node: Node) -> Node:
     return truth(opposite(node))
 
 
-def flag(condition: Node) -> Term:
+def flag(condition: Node) -> Typed:
     """A condition as C's 0 or 1."""
-    return constant(int(condition == TRUE)) if condition.op in ("true", "false") else Term(condition, INT, (0, 1))
+    return constant(int(condition == TRUE)) if condition.op in ("true", "false") else Typed(condition, INT, (0, 1))
 
 
 def may_lack_value(root: Node) -> bool:
@@ -97,11 +97,11 @@ def size_of(of: IntegerType) -> int:
     return max(1, of.bits // 8)
 
 
-def _wrapped(term: Term, target: IntegerType) -> Term:
+def _wrapped(term: Typed, target: IntegerType) -> Typed:
     if term.constant is not None:
         return constant(target.wrap(term.constant), target)
     if term.fits(target):
-        return Term(term.node, target, term.range)
+        return Typed(term.node, target, term.range)
 
     def bare(node: Node) -> Node:
         return node.args[0] if node.op == "cast" and TYPES[node.name].bits >= target.bits else node
@@ -110,10 +110,10 @@ def _wrapped(term: Term, target: IntegerType) -> Term:
     node = bare(term.node)
     if node.op in ("+", "-", "*", "neg"):
         node = Node(node.op, tuple(map(bare, node.args)))
-    return Term(make("cast", node, value=target.name), target, (target.low, target.high))
+    return Typed(make("cast", node, value=target.name), target, (target.low, target.high))
 
 
-def _range_of(op: str, left: Term, right: Term) -> Range:
+def _range_of(op: str, left: Typed, right: Typed) -> Range:
     if op == "%" and right.range:
         most = max(1, *map(abs, right.range)) - 1
         return (0 if left.never_negative else -most, most)
@@ -138,20 +138,20 @@ class Arithmetic:
     def bounded(self, of: IntegerType) -> bool:
         return not of.signed or self.integers != "math"
 
-    def stored(self, node: Node, of: IntegerType) -> Term:
+    def stored(self, node: Node, of: IntegerType) -> Typed:
         """A variable or an element, of which only the type is known."""
-        return Term(node, of, (of.low, of.high) if self.bounded(of) else None)
+        return Typed(node, of, (of.low, of.high) if self.bounded(of) else None)
 
-    def convert(self, term: Term, target: IntegerType, *, explicit: bool = False) -> Term:
+    def convert(self, term: Typed, target: IntegerType, *, explicit: bool = False) -> Typed:
         if target.bits == 1:
             tested = term if term.fits(target) else flag(truth(term.node))
-            return Term(tested.node, target, tested.range)
+            return Typed(tested.node, target, tested.range)
         narrowing = explicit and target.bits < term.type.bits
         if not self.bounded(target) and term.type.signed and not narrowing:
-            return Term(term.node, target, term.range)
+            return Typed(term.node, target, term.range)
         return _wrapped(term, target)
 
-    def result(self, exact: Term) -> Term:
+    def result(self, exact: Typed) -> Typed:
         """What an operation gives, from its result over unbounded integers."""
         if exact.fits(exact.type) or not self.bounded(exact.type):
             return exact
@@ -159,7 +159,7 @@ class Arithmetic:
             return self.stored(make("fit", exact.node, value=exact.type.name), exact.type)
         return _wrapped(exact, exact.type)
 
-    def unary(self, op: str, term: Term) -> Term:
+    def unary(self, op: str, term: Typed) -> Typed:
         term = self.convert(term, promoted(term.type))
         if op == "+":
             return term
@@ -167,9 +167,9 @@ class Arithmetic:
             return self.binary("-", constant(-1 if term.type.signed else term.type.high, term.type), term)
         if term.constant is not None:
             return self.result(constant(-term.constant, term.type))
-        return self.result(Term(make("neg", term.node), term.type, term.range and (-term.range[1], -term.range[0])))
+        return self.result(Typed(make("neg", term.node), term.type, term.range and (-term.range[1], -term.range[0])))
 
-    def binary(self, op: str, left: Term, right: Term) -> Term:
+    def binary(self, op: str, left: Typed, right: Typed) -> Typed:
         if op in ("<<", ">>"):
             return self._shift(op, self.convert(left, promoted(left.type)), right)
         op = "xor" if op == "^" else op
@@ -183,37 +183,37 @@ class Arithmetic:
         if (op, right.constant) in (("+", 0), ("-", 0), ("*", 1), ("/", 1)):
             return left
         if op == "&" and left.never_negative and (mask := right.constant or 0) > 0 and not mask & (mask + 1):
-            return Term(make("%", left.node, mask + 1), common, (0, mask))
-        return self.result(Term(make(op, left.node, right.node), common, _range_of(op, left, right)))
+            return Typed(make("%", left.node, mask + 1), common, (0, mask))
+        return self.result(Typed(make(op, left.node, right.node), common, _range_of(op, left, right)))
 
-    def _shift(self, op: str, left: Term, count: Term) -> Term:
+    def _shift(self, op: str, left: Typed, count: Typed) -> Typed:
         width, steps = left.type.bits, count.constant
         if op == "<<" and self.integers == "checked" and not left.never_negative:
-            left = Term(make("fit", left.node, value=SIZE.name), left.type, (0, left.type.high))
+            left = Typed(make("fit", left.node, value=SIZE.name), left.type, (0, left.type.high))
         if steps is not None and 0 <= steps < width:
             if op == "<<":
                 return self.binary("*", left, constant(1 << steps, left.type)) if steps < width - 1 else self._top(left)
             if left.constant is not None:
                 return constant(left.constant >> steps, left.type)
             span = left.range and (left.range[0] >> steps, left.range[1] >> steps)
-            return Term(make(">>", left.node, steps), left.type, span)
+            return Typed(make(">>", left.node, steps), left.type, span)
         # A negative shift has no value, which is what a shift past the width needs too.
         by = count.node if count.lies_in(0, width - 1) else make("?:", make("<", count.node, width), count.node, -1)
         reach = width if op == "<<" else 0
         span = left.range and (min(0, left.range[0] << reach), max(0, left.range[1] << reach))
-        return self.result(Term(make(op, left.node, by), left.type, span))
+        return self.result(Typed(make(op, left.node, by), left.type, span))
 
-    def _top(self, left: Term) -> Term:
+    def _top(self, left: Typed) -> Typed:
         """A shift into the top bit, whose factor a signed type cannot hold."""
         factor = constant(1 << left.type.bits - 1)
         if left.constant is not None:
             return self.result(constant(left.constant * factor.node.number, left.type))
-        return self.result(Term(make("*", left.node, factor.node), left.type, _range_of("*", left, factor)))
+        return self.result(Typed(make("*", left.node, factor.node), left.type, _range_of("*", left, factor)))
 
-    def choice(self, condition: Node, then: Term, otherwise: Term) -> Term:
+    def choice(self, condition: Node, then: Typed, otherwise: Typed) -> Typed:
         common = common_type(then.type, otherwise.type)
         then, otherwise = self.convert(then, common), self.convert(otherwise, common)
         if condition.op in ("true", "false"):
             return then if condition == TRUE else otherwise
         ends = then.range and otherwise.range and (*then.range, *otherwise.range)
-        return Term(make("?:", condition, then.node, otherwise.node), common, (min(ends), max(ends)) if ends else None)
+        return Typed(make("?:", condition, then.node, otherwise.node), common, (min(ends), max(ends)) if ends else None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pycparser import c_ast, c_parser
 
 from scoring.integers import TYPES
-from scoring.programs.c.arithmetic import Arithmetic, Term, constant, truth
+from scoring.programs.c.arithmetic import Arithmetic, Typed, constant, truth
 from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.literals import characters, integer_literal
 
@@ -23,13 +23,13 @@ def condition_holds(words: Sequence[str]) -> bool:
     return value != 0
 
 
-def _widened(term: Term | None) -> Term:
+def _widened(term: Typed | None) -> Typed:
     if term is None:
         raise ValueError("a number is too large")
     return _ARITHMETIC.convert(term, TYPES["long" if term.type.signed else "unsigned long"])
 
 
-def _value(node: c_ast.Node) -> Term:
+def _value(node: c_ast.Node) -> Typed:
     match node:
         case c_ast.Constant(value=text) if text.startswith("'") and len(codes := characters(text)) == 1:
             return _widened(constant(codes[0]))

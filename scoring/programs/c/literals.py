@@ -3,7 +3,7 @@
 import re
 
 from scoring.integers import TYPES
-from scoring.programs.c.arithmetic import Term, constant
+from scoring.programs.c.arithmetic import Typed, constant
 
 _ESCAPES = {"a": 7, "b": 8, "e": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
 _CHARACTER = re.compile(
@@ -11,7 +11,7 @@ _CHARACTER = re.compile(
 )
 
 
-def integer_literal(text: str) -> Term | None:
+def integer_literal(text: str) -> Typed | None:
     """None where no type can hold it."""
     digits = text.lower().rstrip("ul")
     suffix = text.lower()[len(digits) :]

@@ -41,7 +41,7 @@ _KINDS = (("CPP_INTEGER", r"\d"), ("CPP_STRING", r'L?".'), ("CPP_CHAR", r"L?'.")
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class SourceToken:
     text: str
     line: int
     # Where it starts in the source. For a token that a macro made, where that macro's name starts.
@@ -55,7 +55,7 @@ class Token:
 
 @dataclass(frozen=True)
 class Preprocessed:
-    tokens: list[Token]
+    tokens: list[SourceToken]
     # What each macro without parameters stands for. One whose meaning changes within the file stands for nothing.
     macros: dict[str, list[str]]
     # Each `#include`: its header with the brackets or quotes, and where the directive starts and ends.
@@ -70,7 +70,9 @@ def preprocess(source: str) -> Preprocessed:
     try:
         for each in expander.parsegen(""):
             if each.type != "CPP_WS":
-                tokens.append(Token(each.value, each.lineno, each.source, bool(getattr(each, "expanded_from", ()))))
+                tokens.append(
+                    SourceToken(each.value, each.lineno, each.source, bool(getattr(each, "expanded_from", ())))
+                )
                 size += len(each.value)
                 if size > LIMITS.source_bytes:
                     raise _too_large(each.lineno)

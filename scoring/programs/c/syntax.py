@@ -13,7 +13,7 @@ from pycparser import c_ast, c_parser
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, read_annotation
 from scoring.programs.c.headers import TYPEDEFS
-from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, Token, preprocess
+from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, SourceToken, preprocess
 
 MAX_BRACKETS = 100
 MAX_DEPTH = 500
@@ -86,7 +86,7 @@ class Unit:
         body = self._without_extensions(self._with_pragmas(self.preprocessed.tokens))
         self.words = {each.text for each in self.preprocessed.tokens}
         used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in TYPEDEFS.items() if name in self.words]
-        self.tokens = [Token(word, 0, 0, True) for word in " ".join(used).split()] + body
+        self.tokens = [SourceToken(word, 0, 0, True) for word in " ".join(used).split()] + body
         self.partners = _partners(self.tokens)
         self.functions: dict[str, Function] = {}
         # Typedefs, enums and variables, in order.
@@ -119,8 +119,8 @@ class Unit:
             return re.sub(r"(?<=[(\[!]) | (?=[)\[\],])", "", " ".join(each.text for each in inside))
         return " ".join(re.sub(r"(?s:/\*.*?\*/)|//.*", " ", self.source[first.end : last.offset]).split())
 
-    def _with_pragmas(self, tokens: Sequence[Token]) -> list[Token]:
-        kept: list[Token] = []
+    def _with_pragmas(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
+        kept: list[SourceToken] = []
         opened = None
         for place, token in enumerate(tokens):
             if token.text == OPEN:
@@ -134,15 +134,17 @@ class Unit:
                     raise Refusal("an annotation cannot be part of a macro's argument", line=token.line)
                 self.annotations.append(read_annotation(tokens[opened : place + 1], self.source))
                 if not self.annotations[-1].is_for_loop:
-                    kept.append(Token(f"#pragma {len(self.annotations) - 1}", tokens[opened].line, token.end, True))
+                    kept.append(
+                        SourceToken(f"#pragma {len(self.annotations) - 1}", tokens[opened].line, token.end, True)
+                    )
                     if place + 1 < len(tokens) and tokens[place + 1].text == "}":
-                        kept.append(Token(";", token.line, token.end, True))
+                        kept.append(SourceToken(";", token.line, token.end, True))
                 opened = None
         return kept
 
-    def _without_extensions(self, tokens: Sequence[Token]) -> list[Token]:
+    def _without_extensions(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
         partners = _partners(tokens)
-        kept: list[Token] = []
+        kept: list[SourceToken] = []
         skip_to = depth = 0
         for place, token in enumerate(tokens):
             if place < skip_to or token.text == "__extension__":
@@ -160,9 +162,9 @@ class Unit:
                 skip_to = partners[opening] + 1
                 if depth:
                     # Left as a call, it is refused only if the entry reaches it.
-                    kept += [Token(word, token.line, token.offset, True) for word in ("asm", "(", ")")]
+                    kept += [SourceToken(word, token.line, token.offset, True) for word in ("asm", "(", ")")]
             elif token.text in _GNU_SPELLINGS:
-                kept.append(Token(_GNU_SPELLINGS[token.text], token.line, token.offset, token.from_macro))
+                kept.append(SourceToken(_GNU_SPELLINGS[token.text], token.line, token.offset, token.from_macro))
             else:
                 kept.append(token)
         return kept
@@ -213,7 +215,7 @@ class Unit:
             raise Refusal("a contract must come just before its function", line=contract[0].clauses[0].line)
 
 
-def _partners(tokens: Sequence[Token]) -> dict[int, int]:
+def _partners(tokens: Sequence[SourceToken]) -> dict[int, int]:
     """For each bracket, the one that matches it."""
     partners: dict[int, int] = {}
     opened: list[int] = []

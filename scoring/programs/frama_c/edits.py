@@ -4,7 +4,7 @@ from pycparser import c_ast
 
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import Annotation
-from scoring.programs.c.preprocessing import Token
+from scoring.programs.c.preprocessing import SourceToken
 from scoring.programs.c.syntax import Unit, descendants
 
 
@@ -26,7 +26,7 @@ class Edits:
         self.insert(annotation.start, instead)
         self.replace(annotation.start + 2, annotation.start + 3, " was:")
 
-    def written(self, place: int, what: str) -> Token:
+    def written(self, place: int, what: str) -> SourceToken:
         """A token that must be in the source itself for the export to change it."""
         token = self.unit.tokens[place]
         if token.from_macro:

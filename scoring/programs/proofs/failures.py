@@ -7,7 +7,7 @@ from scoring.assertions.translation.terms import Array
 from scoring.programs.form import Head, Script
 from scoring.programs.proofs.claims import Blocker
 from scoring.programs.proofs.obligations import Arrival, Obligations
-from scoring.programs.proofs.symbolic import Hazard, Point, input_lengths, input_terms, read_script
+from scoring.programs.proofs.symbolic import Hazard, SymbolicState, input_lengths, input_terms, read_script
 from scoring.solver.queries import Model, mentions
 
 
@@ -27,7 +27,7 @@ class Failure:
 
 
 class FailureReader:
-    def __init__(self, obligations: Obligations, point: Point, place: Arrival | Hazard) -> None:
+    def __init__(self, obligations: Obligations, point: SymbolicState, place: Arrival | Hazard) -> None:
         self.place, self.code = place, obligations.program.code
         self.cuts = {head: obligations.cuts[head] for head in sorted(point.passed)}
         if isinstance(place, Hazard):

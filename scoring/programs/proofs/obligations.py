@@ -9,7 +9,7 @@ from typing import Literal
 from scoring.assertions.translation.logic import Bindings, translate
 from scoring.assertions.translation.terms import Term, both, integer
 from scoring.programs.form import Allocate, Assign, Branch, Head, Program
-from scoring.programs.proofs.symbolic import Execution, Point
+from scoring.programs.proofs.symbolic import Execution, SymbolicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Arrival:
     obligation: Literal["entry", "preserved"]
     loop: int
     head: int
-    point: Point
+    point: SymbolicState
     columns: Bindings
 
 
@@ -49,13 +49,13 @@ class Obligations(Execution):
         self.forks: list[Fork] = []
         self.start()
 
-    def arrived(self, position: int, point: Point) -> None:
+    def arrived(self, position: int, point: SymbolicState) -> None:
         branch = self.program.code[position]
         if isinstance(branch, Branch):
             condition = translate(branch.condition, point.values).truth
             self.forks.append(Fork(position, branch.line, both(*point.path), condition))
 
-    def loop(self, position: int, head: Head, point: Point) -> None:
+    def loop(self, position: int, head: Head, point: SymbolicState) -> None:
         self.arrivals.append(Arrival("entry", head.loop, position, point, self.columns(head, point)))
         body = self.program.code[position : head.end]
         resized = {each.target for each in body if isinstance(each, Allocate | Assign)}

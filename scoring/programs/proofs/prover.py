@@ -14,7 +14,7 @@ from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
 from scoring.programs.proofs.obligations import Arrival, Obligations
-from scoring.programs.proofs.symbolic import Hazard, Point
+from scoring.programs.proofs.symbolic import Hazard, SymbolicState
 from scoring.solver.entailment import Entailment, Status, by_parts, entail, every
 from scoring.solver.queries import HEAVY, LIGHT, NORMAL, Answer, solve
 
@@ -157,7 +157,7 @@ class Prover:
 
     def _check(
         self,
-        point: Point,
+        point: SymbolicState,
         goal: Term,
         hypotheses: Sequence[Claim],
         place: Arrival | Hazard,

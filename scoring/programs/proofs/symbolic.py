@@ -31,7 +31,7 @@ NO_HEAD = integer(-1)
 
 
 @dataclass(frozen=True)
-class Point:
+class SymbolicState:
     """All the ways of being at one instruction."""
 
     path: tuple[Term, ...]
@@ -41,14 +41,14 @@ class Point:
     surely_passed: frozenset[int] = frozenset()
     last_head: Term = NO_HEAD
 
-    def given(self, condition: Term) -> "Point":
+    def given(self, condition: Term) -> "SymbolicState":
         return self if condition is YES else replace(self, path=(*self.path, condition))
 
-    def setting(self, name: str, value: Term | Array) -> "Point":
+    def setting(self, name: str, value: Term | Array) -> "SymbolicState":
         return replace(self, values={**self.values, name: Meaning(value)})
 
 
-def merge(a: Point, b: Point) -> Point:
+def merge(a: SymbolicState, b: SymbolicState) -> SymbolicState:
     """Two ways to one instruction. They exclude each other, because all that is chosen is chosen as an unknown."""
     shared = next((at for at, pair in enumerate(zip(a.path, b.path, strict=False)) if pair[0] is not pair[1]), 0)
     came_by_a, came_by_b = both(*a.path[shared:]), both(*b.path[shared:])
@@ -62,7 +62,7 @@ def merge(a: Point, b: Point) -> Point:
                 values[name] = Meaning(choice(came_by_a, one.number, other.number))
     opposite = negation(came_by_a).text == came_by_b.text or negation(came_by_b).text == came_by_a.text
     last_head = choice(came_by_a, a.last_head, b.last_head)
-    point = Point(a.path[:shared], values, a.passed | b.passed, a.surely_passed & b.surely_passed, last_head)
+    point = SymbolicState(a.path[:shared], values, a.passed | b.passed, a.surely_passed & b.surely_passed, last_head)
     return point if opposite else point.given(either(came_by_a, came_by_b))
 
 
@@ -78,7 +78,7 @@ class Hazard:
     """A place where the goal breaks if `broken` is true."""
 
     position: int
-    point: Point
+    point: SymbolicState
     broken: Term
 
 
@@ -104,25 +104,25 @@ class Execution(ABC):
         self.program = program
         self.taken: list[Input] = []
         self.hazards: list[Hazard] = []
-        self._waiting: dict[int, Point] = {}
+        self._waiting: dict[int, SymbolicState] = {}
         self._names = count()
 
-    def columns(self, head: Head, point: Point) -> Bindings:
+    def columns(self, head: Head, point: SymbolicState) -> Bindings:
         columns = self.program.scopes[head.loop].columns
         return {column.name: point.values[name] for column, name in zip(columns, head.variables, strict=True)}
 
     @abstractmethod
-    def loop(self, position: int, head: Head, point: Point) -> None:
+    def loop(self, position: int, head: Head, point: SymbolicState) -> None:
         """Deal with the loop that starts here, by way of `one_pass`."""
 
-    def arrived(self, position: int, point: Point) -> None:  # noqa: B027
+    def arrived(self, position: int, point: SymbolicState) -> None:  # noqa: B027
         """Called before each instruction that is not a head."""
 
     def start(self) -> None:
-        self._send(0, Point((), {}))
+        self._send(0, SymbolicState((), {}))
         self._execute(0, len(self.program.code))
 
-    def one_pass(self, position: int, head: Head, point: Point) -> Point | None:
+    def one_pass(self, position: int, head: Head, point: SymbolicState) -> SymbolicState | None:
         """Run a loop's body. Gives the way back to its head; the ways out wait for their instructions."""
         self._send(position + 1, point)
         self._execute(position + 1, head.end)
@@ -138,7 +138,7 @@ class Execution(ABC):
             return unknown_array(label, length, *(limits if kept_in_range else ()))
         return unknown(label, "Int", *(limits if kept_in_range or is_input else ()))
 
-    def _send(self, position: int, point: Point) -> None:
+    def _send(self, position: int, point: SymbolicState) -> None:
         if NO not in point.path:
             earlier = self._waiting.get(position)
             self._waiting[position] = merge(earlier, point) if earlier else point
@@ -156,13 +156,13 @@ class Execution(ABC):
                 self._step(position, point)
             position += 1
 
-    def _needing(self, position: int, point: Point, condition: Term) -> Point:
+    def _needing(self, position: int, point: SymbolicState, condition: Term) -> SymbolicState:
         """Where an expression has no value, the run ends."""
         if condition is not YES and self.program.integers == "checked":
             self.hazards.append(Hazard(position, point, negation(condition)))
         return point.given(condition)
 
-    def _step(self, position: int, point: Point) -> None:
+    def _step(self, position: int, point: SymbolicState) -> None:
         match self.program.code[position]:
             case Assign(_, target, expression):
                 value = translate(expression, point.values)
@@ -200,7 +200,7 @@ class Execution(ABC):
                 return self._send(to, point)
         self._send(position + 1, point)
 
-    def _take_input(self, position: int, point: Point, target: str, length: Term | None) -> Point:
+    def _take_input(self, position: int, point: SymbolicState, target: str, length: Term | None) -> SymbolicState:
         point = point.setting(target, self.any_value(target, is_input=True, length=length))
         self.taken.append(Input(position, both(*point.path), point.values[target]))
         return point

@@ -12,7 +12,7 @@ from scoring.assertions.translation.logic import Bindings, broken
 from scoring.assertions.translation.terms import Term, both, call, either
 from scoring.assertions.tree import Node
 from scoring.programs.form import Head, Program, Script
-from scoring.programs.proofs.symbolic import Execution, Point, input_lengths, input_terms, read_script
+from scoring.programs.proofs.symbolic import Execution, SymbolicState, input_lengths, input_terms, read_script
 from scoring.solver.queries import LIGHT, NORMAL, solve
 
 _MOST_STEPS = 4_000
@@ -29,12 +29,12 @@ class Unrolling(Execution):
         self.visits: dict[int, list[tuple[Term, Bindings]]] = defaultdict(list)
         self.start()
 
-    def arrived(self, position: int, point: Point) -> None:
+    def arrived(self, position: int, point: SymbolicState) -> None:
         self._steps += 1
         self._arrivals[position].append(point.path)
 
-    def loop(self, position: int, head: Head, point: Point) -> None:
-        back: Point | None = point
+    def loop(self, position: int, head: Head, point: SymbolicState) -> None:
+        back: SymbolicState | None = point
         for _ in range(self._passes + 1):
             if back is None:
                 break

@@ -9,7 +9,7 @@ from random import Random
 
 from scoring.assertions.scope import State
 from scoring.assertions.tree import FALSE, walk
-from scoring.level import Level, Loop, Refutation, Row
+from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.form import Assert, Branch, Choose, Head, Program, Script, expressions_of
 from scoring.programs.proofs.unrolling import inputs_reaching
 from scoring.programs.runs.compiling import stretch_starts
@@ -25,7 +25,7 @@ _MOST_CELLS = 2_000_000
 _HUGE_ROW, _MOST_HUGE_CELLS = 2_000, 150_000
 
 
-def sample_level(program: Program, name: str, *, seed: int = 0) -> Level:
+def sample_level(program: Program, name: str, *, seed: int = 0) -> SampledLevel:
     sampler = _Sampler(program, seed)
     sampler.sample()
     arranged = {loop: arrange(sampler.rows[loop], seed) for loop in program.scopes}
@@ -39,7 +39,7 @@ def sample_level(program: Program, name: str, *, seed: int = 0) -> Level:
         if not rows:
             notices.append(f"No run reached loop {number}, on line {lines[number]}, so it is not served.")
     inputs = tuple(sampler.runs[run].inputs for run in used)
-    return Level(name, tuple(loops), program, inputs, sampler.refutation(), tuple(notices))
+    return SampledLevel(name, tuple(loops), program, inputs, sampler.refutation(), tuple(notices))
 
 
 def hints_of(program: Program) -> list[int]:

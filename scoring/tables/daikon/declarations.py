@@ -14,7 +14,7 @@ Record = tuple[int, list[str]]
 
 
 @dataclass
-class Variable:
+class DeclaredVariable:
     name: str
     representation: str = ""
     # A constant's value is in the declaration, and not in the samples.
@@ -40,7 +40,7 @@ class Variable:
 class Declaration:
     name: str
     line: int = field(compare=False)
-    variables: list[Variable]
+    variables: list[DeclaredVariable]
 
 
 def records(lines: Iterable[str]) -> Iterator[Record]:
@@ -75,12 +75,12 @@ def is_heading(record: Record) -> bool:
 
 def declaration(record: Record) -> Declaration:
     start, lines = record
-    variables: list[Variable] = []
+    variables: list[DeclaredVariable] = []
     for line in lines[1:]:
         word, *rest = line.split(maxsplit=1)
         value = "".join(rest)
         if word == "variable":
-            variables.append(Variable(value))
+            variables.append(DeclaredVariable(value))
         elif word == "rep-type" and variables:
             variables[-1].representation = value
         elif word == "constant" and variables:

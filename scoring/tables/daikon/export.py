@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from scoring.assertions.scope import Column, Scope, Value
-from scoring.level import Level, Loop
+from scoring.level import Loop, SampledLevel
 from scoring.tables.names import usable_names
 
 _HEADING = "decl-version 2.0\nvar-comparability none\n\n"
 _LONG = range(-(1 << 63), 1 << 63)
 
 
-def write_trace(level: Level, folder: Path) -> list[Path]:
+def write_trace(level: SampledLevel, folder: Path) -> list[Path]:
     """Write NAME.decls and NAME.dtrace, with one point for each loop that has rows."""
     folder.mkdir(parents=True, exist_ok=True)
     stem, loops = _stem(level), [loop for loop in level.loops if loop.rows]
@@ -28,7 +28,7 @@ def write_trace(level: Level, folder: Path) -> list[Path]:
     return [declarations, trace]
 
 
-def point_name(level: Level, loop: Loop) -> str:
+def point_name(level: SampledLevel, loop: Loop) -> str:
     return f"{_stem(level)}:::LOOP{loop.number}"
 
 
@@ -41,11 +41,11 @@ def exported_names(scope: Scope) -> list[str]:
     return usable_names([column.name for column in scope.columns], is_plain)
 
 
-def _stem(level: Level) -> str:
+def _stem(level: SampledLevel) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", level.name)[:100] or "level"
 
 
-def _declaration(level: Level, loop: Loop) -> Iterator[str]:
+def _declaration(level: SampledLevel, loop: Loop) -> Iterator[str]:
     yield from (f"ppt {point_name(level, loop)}", "  ppt-type point")
     for name, column in zip(exported_names(loop.scope), loop.scope.columns, strict=True):
         types = ("long", "int") if column.kind == "integer" else ("long*", "hashcode")
@@ -61,7 +61,7 @@ def _declaration(level: Level, loop: Loop) -> Iterator[str]:
     yield ""
 
 
-def _samples(level: Level, loop: Loop) -> Iterator[str]:
+def _samples(level: SampledLevel, loop: Loop) -> Iterator[str]:
     heading, columns = point_name(level, loop), list(zip(exported_names(loop.scope), loop.scope.columns, strict=True))
     for row in sorted(loop.rows, key=lambda row: row.run if level.program else row.iteration):
         values = (_value(name, column, row.state[place], place) for place, (name, column) in enumerate(columns))

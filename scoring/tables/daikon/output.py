@@ -8,7 +8,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.formulas import congruence, for_all, for_some, one_of, shifted, spare_variables
 from scoring.assertions.tree import Node, all_of, any_of, free_names, make, var
 from scoring.detectors.protocol import Finding
-from scoring.level import Level, Loop
+from scoring.level import Loop, SampledLevel
 from scoring.tables.daikon.export import point_name
 from scoring.tables.daikon.terms import Expression, Inexpressible, Stretch, Vocabulary
 
@@ -17,7 +17,7 @@ _MOST_LISTED_ELEMENTS = 64
 _LONGEST_LINE = 10_000
 
 
-def read_daikon_output(text: str, level: Level) -> tuple[list[Finding], list[str]]:
+def read_daikon_output(text: str, level: SampledLevel) -> tuple[list[Finding], list[str]]:
     """The findings for this level's points, and each line about them that is left out, with the reason."""
     findings, left_out = [], []
     sections = list(sections_of(text, level))
@@ -36,7 +36,7 @@ def read_daikon_output(text: str, level: Level) -> tuple[list[Finding], list[str
     return list(dict.fromkeys(findings)), left_out
 
 
-def sections_of(text: str, level: Level) -> Iterator[tuple[Loop, str, list[str]]]:
+def sections_of(text: str, level: SampledLevel) -> Iterator[tuple[Loop, str, list[str]]]:
     """The level's loops that the output speaks of, each with its heading and its lines."""
     sections: dict[str, list[str]] = {}
     heading = ""

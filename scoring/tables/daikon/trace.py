@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scoring.errors import Refusal
-from scoring.level import Level
+from scoring.level import SampledLevel
 from scoring.tables.cells import Cell, Cells, Null
 from scoring.tables.daikon.declarations import (
     Declaration,
+    DeclaredVariable,
     Record,
-    Variable,
     declaration,
     header_of,
     is_heading,
@@ -19,7 +19,7 @@ from scoring.tables.daikon.declarations import (
     records,
     unescaped,
 )
-from scoring.tables.gathering import Point, check_column_count, check_row_count, table_level
+from scoring.tables.gathering import PointRows, check_column_count, check_row_count, table_level
 from scoring.tables.lines import lines_of
 from scoring.tables.names import usable_names
 
@@ -31,8 +31,8 @@ _ELEMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|\S+')
 class _Sampled:
     """A point, and how its cells are taken from a sample. All of a function's exits share one."""
 
-    point: Point
-    variables: list[Variable]
+    point: PointRows
+    variables: list[DeclaredVariable]
     entry: "_Sampled | None" = None
     # The cells of the calls that have not returned yet, by nonce. Without nonces, calls nest.
     calls: dict[str, list[tuple[Cell, ...]]] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class _Trace:
         self._count += 1
         check_row_count(self._count, line)
 
-    def _cell(self, variable: Variable, text: str | None, line: int) -> Cell:
+    def _cell(self, variable: DeclaredVariable, text: str | None, line: int) -> Cell:
         if text is None or text in _NO_VALUE:
             return None
         if variable.why_left_out:
@@ -121,12 +121,12 @@ class _Trace:
             entry = self._point(f"{function}:::ENTER", line)
             names += [f"orig({own})" for own in entry.point.headers]
             pointers += [f"orig({own})" for own in entry.point.pointers]
-        point = Point(unescaped(f"{function}:::{tag}" if tag else function), names, line, pointers)
+        point = PointRows(unescaped(f"{function}:::{tag}" if tag else function), names, line, pointers)
         point.left_out.update({unescaped(each.name): why for each in declared if (why := each.why_left_out)})
         points[tag] = _Sampled(point, kept, entry)
         return points[tag]
 
-    def _names(self, function: str, variables: Sequence[Variable]) -> list[str]:
+    def _names(self, function: str, variables: Sequence[DeclaredVariable]) -> list[str]:
         """An array takes its pointer's name, and the pointer becomes `address(a)`."""
         headers = [(length_header if each.why_left_out else header_of)(each.name) for each in variables]
         different = list(dict.fromkeys(headers))
@@ -141,7 +141,7 @@ class _Trace:
         ]
 
 
-def read_trace(name: str, path: Path) -> list[Level]:
+def read_trace(name: str, path: Path) -> list[SampledLevel]:
     trace = _Trace()
     for declarations in declarations_beside(path, name):
         trace.read(declarations)

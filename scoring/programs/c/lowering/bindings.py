@@ -6,7 +6,7 @@ from typing import Literal
 from pycparser import c_ast
 
 from scoring.integers import IntegerType
-from scoring.programs.c.arithmetic import Term
+from scoring.programs.c.arithmetic import Typed
 
 TABLE_HINT = "A table level, made from a trace of the program's states, can serve instead."
 
@@ -64,4 +64,4 @@ class Cell:
 
 
 # A term is an enumerator or a constant.
-Binding = Cell | Term | Typedef | Unsupported
+Binding = Cell | Typed | Typedef | Unsupported

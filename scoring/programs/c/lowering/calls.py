@@ -11,14 +11,14 @@ from pycparser import c_ast
 from scoring.assertions.tree import FALSE, make, num, var
 from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType, Semantics
-from scoring.programs.c.arithmetic import INT, Term, constant, may_lack_value, truth
+from scoring.programs.c.arithmetic import INT, Typed, constant, may_lack_value, truth
 from scoring.programs.c.conventions import Role, role_of, undeclared_input_type
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import TABLE_HINT, ArrayType, Binding, Cell, Type, Unsupported
 from scoring.programs.c.lowering.contracts import with_a_value
 from scoring.programs.c.lowering.declarations import Declarations
 from scoring.programs.c.lowering.draft import HALT, Item, Mark, jump_unless
-from scoring.programs.c.lowering.expressions import Place, has_effects, is_text, without_casts
+from scoring.programs.c.lowering.expressions import Lvalue, has_effects, is_text, without_casts
 from scoring.programs.c.lowering.names import Frame
 from scoring.programs.c.syntax import Function, Unit
 from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump, Store, expressions_of
@@ -49,7 +49,7 @@ class Calls(Declarations):
             self.declare_inputs(function)
             self._body(function, None, wanted=False)
 
-    def call(self, node: c_ast.FuncCall, wanted: bool) -> Term | None:
+    def call(self, node: c_ast.FuncCall, wanted: bool) -> Typed | None:
         if not isinstance(node.name, c_ast.ID) or node.name.name in self.frame.names:
             raise self.refusal(Unsupported.construct("function pointers"), node)
         name, arguments = node.name.name, node.args.exprs if node.args else []
@@ -62,7 +62,9 @@ class Calls(Declarations):
             return self._inline(function, node, arguments, wanted)
         return self._library(name, node, arguments, wanted)
 
-    def _conventional(self, role: Role, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Term | None:
+    def _conventional(
+        self, role: Role, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool
+    ) -> Typed | None:
         name, line = node.name.name, self.unit.line(node)
         function = self.unit.functions.get(name)
         if role in (Role.ASSUME, Role.ASSERT):
@@ -132,9 +134,9 @@ class Calls(Declarations):
                 return self._pointed_into(last)
         return []
 
-    def _input(self, of: IntegerType, label: str, line: int) -> Term:
+    def _input(self, of: IntegerType, label: str, line: int) -> Typed:
         self.draft.emit(Choose(line, chosen := self.draft.temporary(of), label))
-        return Term(var(chosen), of, (of.low, of.high))
+        return Typed(var(chosen), of, (of.low, of.high))
 
     def global_type(self, node: c_ast.Node) -> Type:
         self.frames.append(Frame("", ChainMap({}, self.globals)))
@@ -183,13 +185,13 @@ class Calls(Declarations):
             and not (own and own.definition)
         )
 
-    def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Term | None:
+    def _library(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Typed | None:
         line = self.unit.line(node)
         match arguments:
             case [number] if name in ABSOLUTE:
                 term = self.arithmetic.convert(self.value(number), TYPES[ABSOLUTE[name]])
                 span = term.range and (0, max(map(abs, term.range)))
-                return self.arithmetic.result(Term(make("abs", term.node), term.type, span))
+                return self.arithmetic.result(Typed(make("abs", term.node), term.type, span))
             case [c_ast.ArrayRef(name=c_ast.ID(name="argv"), subscript=c_ast.Constant(value=place))] if (
                 name in FROM_TEXT
             ):
@@ -206,14 +208,14 @@ class Calls(Declarations):
         what = "inline assembly is not supported" if name == "asm" else f"{name}() has no body in this file"
         raise self.refusal(f"{what}. {TABLE_HINT}", node)
 
-    def _command_line_input(self, of: IntegerType, label: str, line: int) -> Term:
+    def _command_line_input(self, of: IntegerType, label: str, line: int) -> Typed:
         """An argument is the same each time that it is read, so it is taken once, before all else."""
         key = f"{label} as {of.name}"
         if key not in self.draft.variables:
             self.before_entry.append(Choose(line, self.draft.variable(key, of), label))
-        return Term(var(key), of, (of.low, of.high))
+        return Typed(var(key), of, (of.low, of.high))
 
-    def _scan(self, pattern: str, targets: list[c_ast.Node], node: c_ast.FuncCall, wanted: bool) -> Term:
+    def _scan(self, pattern: str, targets: list[c_ast.Node], node: c_ast.FuncCall, wanted: bool) -> Typed:
         if len(re.findall(r"%[hlz]*[diuxc]", pattern)) != len(targets) or pattern.count("%") != len(targets):
             raise self.refusal("scanf is supported only for integers", node)
         line, places = self.unit.line(node), [self._address(each, pinned=len(targets) > 1) for each in targets]
@@ -232,13 +234,13 @@ class Calls(Declarations):
             self.write(place, self.arithmetic.choice(make(">", count.node, number), term, self.read(place)), node)
         return count
 
-    def _address(self, node: c_ast.Node, pinned: bool) -> Place:
+    def _address(self, node: c_ast.Node, pinned: bool) -> Lvalue:
         """In `scanf("%d %d", &i, &a[i])`, the index is taken before anything is read."""
         if not isinstance(node, c_ast.UnaryOp) or node.op != "&":
             raise self.refusal(bindings.POINTERS, node)
         place = self.place(node.expr)
         if pinned and place.index is not None:
-            return Place(place.cell, self.pinned(Term(place.index, INT, None), node).node)
+            return Lvalue(place.cell, self.pinned(Typed(place.index, INT, None), node).node)
         return place
 
     @contextmanager
@@ -250,7 +252,7 @@ class Calls(Declarations):
         finally:
             self.frames.pop()
 
-    def _inline(self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool) -> Term | None:
+    def _inline(self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool) -> Typed | None:
         name, parameters = function.name, function.parameters
         if any(frame.function == name for frame in self.frames):
             raise self.refusal(f"{name}() is recursive, and recursion is not supported. {TABLE_HINT}", node)
@@ -291,10 +293,10 @@ class Calls(Declarations):
                 self.never_null.add(array.variable)
             return Cell(array.variable, array.type, "parameter")
         cell = Cell(self.draft.variable(parameter.name or "argument", declared), declared)
-        self.write(Place(cell), self.value(argument), argument, parameter.name or "")
+        self.write(Lvalue(cell), self.value(argument), argument, parameter.name or "")
         return cell
 
-    def _body(self, function: Function, call_line: int | None, wanted: bool) -> Term | None:
+    def _body(self, function: Function, call_line: int | None, wanted: bool) -> Typed | None:
         frame, returned = self.frame, self.type_of(function.declaration.type.type)
         if wanted and not isinstance(returned, IntegerType):
             raise Refusal((returned if isinstance(returned, Unsupported) else bindings.POINTERS).cause, line=call_line)
@@ -314,7 +316,7 @@ class Calls(Declarations):
         last = function.definition and (function.definition.body.block_items or [None])[-1]
         if frame.result and not (isinstance(last, c_ast.Return) and last.expr):
             if function.name == "main":
-                self.write(Place(Cell(frame.result, INT)), constant(0), function.declaration)
+                self.write(Lvalue(Cell(frame.result, INT)), constant(0), function.declaration)
             else:
                 self.draft.emit(Choose(frame.line, frame.result, f"the result of {function.name}()"))
         self.settle_gotos()

@@ -7,7 +7,7 @@ from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import QUANTIFIERS, Node, fold, free_names, make, num, substitute, var, with_args
 from scoring.errors import InvalidAssertion, Refusal
-from scoring.programs.c.annotations import UNCHECKED, Annotation, Cells, Clause, Words, cells_in, conjuncts
+from scoring.programs.c.annotations import UNCHECKED, Annotation, ArrayRange, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.arithmetic import may_lack_value, truth
 from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.literals import integer_literal
@@ -95,7 +95,7 @@ class Contracts(Expressions):
         arrays = [self.cells().get(each.array) for each in cells_in(words, *VALID) or ()]
         return bool(arrays) and all(cell and cell.kind == "parameter" for cell in arrays)
 
-    def _length(self, cells: Cells, clause: Clause) -> Node:
+    def _length(self, cells: ArrayRange, clause: Clause) -> Node:
         first, last = (self._formula(end, clause) for end in (cells.first, cells.last))
         if first.op == "neg" or (first.op == "int" and first.number < 0):
             raise Refusal(f'"{cells.array}" cannot have cells before its start', line=clause.line)

@@ -8,13 +8,13 @@ from pycparser import c_ast
 from scoring.assertions.tree import Node, make, num, var
 from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType, Semantics
-from scoring.programs.c.arithmetic import INT, SIZE, Term, constant, size_of
+from scoring.programs.c.arithmetic import INT, SIZE, Typed, constant, size_of
 from scoring.programs.c.literals import characters
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Binding, Cell, Type, Typedef, Unsupported
 from scoring.programs.c.lowering.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.c.lowering.draft import ArraySite, Item, flattened
-from scoring.programs.c.lowering.expressions import Place, without_casts
+from scoring.programs.c.lowering.expressions import Lvalue, without_casts
 from scoring.programs.c.syntax import Function, Unit
 from scoring.programs.form import LENGTH_LABEL, Allocate, Assign, Assume, Choose
 
@@ -114,7 +114,7 @@ class Declarations(Contracts):
         cell = self._bind(node, Cell("", declared, "integer", lasting))
         if init:
             term = self.fixed(init, "a global's first value") if lasting else self._first_value(node, cell, init)
-            self.write(Place(cell), term, node, node.name)
+            self.write(Lvalue(cell), term, node, node.name)
         elif lasting and initialised:
             self.draft.emit(Assign(line, cell.variable, num(0)))
         else:
@@ -130,7 +130,7 @@ class Declarations(Contracts):
             return Unsupported.construct("typedefs of variable-length arrays")
         return replace(declared, length=c_ast.Constant("int", str(length.constant), declared.length.coord))
 
-    def _first_value(self, node: c_ast.Decl, cell: Cell, init: c_ast.Node) -> Term:
+    def _first_value(self, node: c_ast.Decl, cell: Cell, init: c_ast.Node) -> Typed:
         if self.unit.mentions(init, node.name):
             # `int x = x;` reads the new x.
             self.draft.emit(Choose(self.unit.line(node), cell.variable, node.name))
@@ -173,7 +173,9 @@ class Declarations(Contracts):
         self._allocate(node, node.name, cell, length.node, zeroed)
         for index, element in elements.items() if initialised else ():
             if index < (length.constant or 0):
-                self.write(Place(cell, num(index)), element if isinstance(element, Term) else self.value(element), node)
+                self.write(
+                    Lvalue(cell, num(index)), element if isinstance(element, Typed) else self.value(element), node
+                )
 
     def text_argument(self, name: str, literal: c_ast.Constant) -> Cell:
         """A string literal that is passed to a function, as an array of its own."""
@@ -182,7 +184,7 @@ class Declarations(Contracts):
         cell = Cell(self.draft.variable(name, of, True), of, "parameter")
         self.draft.emit(Allocate(self.unit.line(literal), cell.variable, num(len(codes)), True, name))
         for index, code in enumerate(codes[:-1]):
-            self.write(Place(cell, num(index)), constant(code), literal)
+            self.write(Lvalue(cell, num(index)), constant(code), literal)
         self.never_null.add(cell.variable)
         return cell
 
@@ -191,7 +193,7 @@ class Declarations(Contracts):
         self.draft.emit(Allocate(self.unit.line(node), cell.variable, length, zeroed, name))
         self.draft.arrays.append(ArraySite(node, name, cell, length, cells))
 
-    def _elements(self, init: c_ast.Node) -> dict[int, c_ast.Node | Term]:
+    def _elements(self, init: c_ast.Node) -> dict[int, c_ast.Node | Typed]:
         if isinstance(init, c_ast.Constant) and init.value.startswith('"'):
             return dict(enumerate(map(constant, [*characters(init.value), 0])))
         if not isinstance(init, c_ast.InitList):
@@ -248,7 +250,7 @@ class Declarations(Contracts):
             whole = self.value(total)
         return self.arithmetic.binary("/", whole, constant(size, SIZE)).node
 
-    def null_test(self, node: c_ast.ID, cell: Cell) -> Term:
+    def null_test(self, node: c_ast.ID, cell: Cell) -> Typed:
         """1, for an array that cannot be null here."""
         last = next(reversed(list(flattened(self.draft.items[-1:]))), None)
         just_made = isinstance(last, Allocate) and last.target == cell.variable and last.length != num(0)

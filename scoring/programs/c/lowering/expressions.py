@@ -7,7 +7,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import FALSE, TRUE, Node, make, var
 from scoring.integers import IntegerType
-from scoring.programs.c.arithmetic import INT, SIZE, Term, constant, flag, may_lack_value, negation, size_of, truth
+from scoring.programs.c.arithmetic import INT, SIZE, Typed, constant, flag, may_lack_value, negation, size_of, truth
 from scoring.programs.c.literals import characters, integer_literal
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Cell, Unsupported
@@ -20,7 +20,7 @@ _STEPS = ("++", "--", "p++", "p--")
 
 
 @dataclass(frozen=True)
-class Place:
+class Lvalue:
     """What can be assigned to: an integer variable, or one element of an array."""
 
     cell: Cell
@@ -46,7 +46,7 @@ def without_casts(node: c_ast.Node) -> c_ast.Node:
 
 class Expressions(Names):
     @abstractmethod
-    def call(self, node: c_ast.FuncCall, wanted: bool) -> Term | None: ...
+    def call(self, node: c_ast.FuncCall, wanted: bool) -> Typed | None: ...
 
     @abstractmethod
     def statement(self, node: c_ast.Node) -> None: ...
@@ -55,16 +55,16 @@ class Expressions(Names):
     def point(self, cell: Cell, name: str, target: c_ast.Node) -> None: ...
 
     @abstractmethod
-    def null_test(self, node: c_ast.ID, cell: Cell) -> Term: ...
+    def null_test(self, node: c_ast.ID, cell: Cell) -> Typed: ...
 
-    def value(self, node: c_ast.Node) -> Term:
+    def value(self, node: c_ast.Node) -> Typed:
         self.spend(node)
         match node:
             case c_ast.Constant():
                 return self._literal(node)
             case c_ast.ID():
                 found = self.look_up(node)
-                return found if isinstance(found, Term) else self.read(self.place(node))
+                return found if isinstance(found, Typed) else self.read(self.place(node))
             case c_ast.ArrayRef() | c_ast.UnaryOp(op="*"):
                 return self.read(self.place(node))
             case c_ast.UnaryOp(op="sizeof"):
@@ -151,14 +151,14 @@ class Expressions(Names):
             holds = self.condition(node)
             self.draft.emit(*jump_unless(self.unit.line(node), negation(holds) if outcome else holds, label))
 
-    def pinned(self, term: Term, node: c_ast.Node) -> Term:
+    def pinned(self, term: Typed, node: c_ast.Node) -> Typed:
         """The term's value now, safe from what is assigned later."""
         if term.constant is not None:
             return term
         self.draft.emit(Assign(self.unit.line(node), held := self.draft.temporary(term.type), term.node))
-        return Term(var(held), term.type, term.range)
+        return Typed(var(held), term.type, term.range)
 
-    def place(self, node: c_ast.Node) -> Place:
+    def place(self, node: c_ast.Node) -> Lvalue:
         match node:
             case c_ast.ID():
                 cell = self.look_up(node)
@@ -166,13 +166,13 @@ class Expressions(Names):
                     raise self.refusal(f'"{node.name}" is a constant', node)
                 if cell.is_array:
                     raise self.refusal(bindings.POINTERS, node)
-                return Place(cell)
+                return Lvalue(cell)
             case c_ast.ArrayRef():
-                return Place(self.array(node.name), self.value(node.subscript).node)
+                return Lvalue(self.array(node.name), self.value(node.subscript).node)
             case c_ast.UnaryOp(op="*", expr=c_ast.BinaryOp(op="+") as address):
-                return Place(self.array(address.left), self.value(address.right).node)
+                return Lvalue(self.array(address.left), self.value(address.right).node)
             case c_ast.UnaryOp(op="*"):
-                return Place(self.array(node.expr), constant(0).node)
+                return Lvalue(self.array(node.expr), constant(0).node)
         raise self.refusal(bindings.STRUCTS if isinstance(node, c_ast.StructRef) else "cannot assign to this", node)
 
     def array(self, node: c_ast.Node) -> Cell:
@@ -182,12 +182,12 @@ class Expressions(Names):
         self.value(node)
         raise self.refusal(f'"{node.name}" is not an array' if isinstance(node, c_ast.ID) else bindings.POINTERS, node)
 
-    def read(self, place: Place) -> Term:
+    def read(self, place: Lvalue) -> Typed:
         whole = var(place.cell.variable)
         node = whole if place.index is None else make("index", whole, place.index)
         return self.arithmetic.stored(node, place.cell.type)
 
-    def write(self, place: Place, term: Term, node: c_ast.Node, name: str = "") -> None:
+    def write(self, place: Lvalue, term: Typed, node: c_ast.Node, name: str = "") -> None:
         line, cell = self.unit.line(node), place.cell
         stored = self.arithmetic.convert(term, cell.type).node
         last = self.draft.items[-1] if self.draft.items else None
@@ -207,7 +207,7 @@ class Expressions(Names):
         found = self.frame.names.get(node.name) if isinstance(node, c_ast.ID) else None
         return found if isinstance(found, Cell) and found.is_array else None
 
-    def _literal(self, node: c_ast.Constant) -> Term:
+    def _literal(self, node: c_ast.Constant) -> Typed:
         if node.value.endswith('"'):
             raise self.refusal(Unsupported.construct("strings, other than to fill a char array,"), node)
         if node.value.endswith("'"):
@@ -220,11 +220,11 @@ class Expressions(Names):
             return term
         raise self.refusal(f"{node.value[:40]} is too large for its type", node)
 
-    def _size(self, node: c_ast.Node) -> Term:
+    def _size(self, node: c_ast.Node) -> Typed:
         if cell := self._array_named(node):
             if cell.kind != "array":
                 return constant(8, SIZE)
-            counted = Term(make("len", var(cell.variable)), SIZE, (0, SIZE.high // 8))
+            counted = Typed(make("len", var(cell.variable)), SIZE, (0, SIZE.high // 8))
             length = counted if cell.length is None else constant(cell.length, SIZE)
             return self.arithmetic.binary("*", length, constant(size_of(cell.type)))
         with self.unevaluated():
@@ -237,7 +237,7 @@ class Expressions(Names):
             return constant(8, SIZE)
         return self.arithmetic.binary("*", self.value(measured.length), constant(size_of(measured.element), SIZE))
 
-    def _binary(self, node: c_ast.BinaryOp) -> Term:
+    def _binary(self, node: c_ast.BinaryOp) -> Typed:
         for pointer, other in ((node.left, node.right), (node.right, node.left)):
             if node.op in ("==", "!=") and (cell := self._array_named(pointer)):
                 zero = self.value(other.expr if isinstance(other, c_ast.Cast) else other)
@@ -245,7 +245,7 @@ class Expressions(Names):
                     return self.arithmetic.binary(node.op, self.null_test(pointer, cell), zero)
         return self._operate(node.op, self.value(node.left), self.value(node.right), node)
 
-    def _operate(self, op: str, left: Term, right: Term, node: c_ast.Node) -> Term:
+    def _operate(self, op: str, left: Typed, right: Typed, node: c_ast.Node) -> Typed:
         checks_remainder = op == "%" and self.arithmetic.integers == "checked"
         if checks_remainder and self.arithmetic.binary("/", left, right).node.op == "fit":
             # `INT_MIN % -1` overflows because its quotient does.
@@ -255,7 +255,7 @@ class Expressions(Names):
         # A shift mentions its count twice, so shifts within counts would double the tree at each level.
         return self.pinned(result, node) if op in ("<<", ">>") and right.node.size > 50 else result
 
-    def _update(self, node: c_ast.Assignment | c_ast.UnaryOp, wanted: bool) -> Term:
+    def _update(self, node: c_ast.Assignment | c_ast.UnaryOp, wanted: bool) -> Typed:
         is_step = isinstance(node, c_ast.UnaryOp)
         target, op = (node.expr, node.op[-1]) if is_step else (node.lvalue, node.op[:-1])
         if not op and (cell := self._array_named(target)):
@@ -264,7 +264,7 @@ class Expressions(Names):
         place = self.place(target)
         term = constant(1) if is_step else self.value(node.rvalue)
         if op and place.index is not None and place.index.size > 50:
-            place = Place(place.cell, self.pinned(Term(place.index, INT, None), node).node)
+            place = Lvalue(place.cell, self.pinned(Typed(place.index, INT, None), node).node)
         before = self.read(place)
         if wanted and node.op.startswith("p"):
             before = self.pinned(before, node)
@@ -278,7 +278,7 @@ class Expressions(Names):
         self.write(place, term, node)
         return term
 
-    def _connective(self, node: c_ast.BinaryOp) -> Term:
+    def _connective(self, node: c_ast.BinaryOp) -> Typed:
         decisive = TRUE if node.op == "||" else FALSE
         left, gap, start = self.condition(node.left), self.draft.gap(), len(self.draft.items)
         right = self.condition(node.right)
@@ -290,9 +290,9 @@ class Expressions(Names):
         gap.append(Assign(line, held, flag(decisive).node))
         gap += jump_unless(line, left if node.op == "&&" else negation(left), past)
         self.draft.emit(Assign(line, held, flag(right).node), Mark(past))
-        return Term(var(held), INT, (0, 1))
+        return Typed(var(held), INT, (0, 1))
 
-    def _choice(self, node: c_ast.TernaryOp) -> Term:
+    def _choice(self, node: c_ast.TernaryOp) -> Typed:
         condition, before, start = self.condition(node.cond), self.draft.gap(), len(self.draft.items)
         then, between = self.value(node.iftrue), self.draft.gap()
         otherwise = self.value(node.iffalse)
@@ -304,4 +304,4 @@ class Expressions(Names):
         before += jump_unless(line, condition, second)
         between += [Assign(line, held, self.arithmetic.convert(then, whole.type).node), Jump(line, past), Mark(second)]
         self.draft.emit(Assign(line, held, self.arithmetic.convert(otherwise, whole.type).node), Mark(past))
-        return Term(var(held), whole.type, whole.range)
+        return Typed(var(held), whole.type, whole.range)

@@ -15,7 +15,7 @@ from pycparser import c_ast
 from scoring.assertions.scope import at
 from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType, Semantics, type_named
-from scoring.programs.c.arithmetic import INT, Arithmetic, Term, constant
+from scoring.programs.c.arithmetic import INT, Arithmetic, Typed, constant
 from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Binding, Cell, Type, Typedef, Unsupported
@@ -53,7 +53,7 @@ class Names(ABC):
         self.work = 0
 
     @abstractmethod
-    def value(self, node: c_ast.Node) -> Term: ...
+    def value(self, node: c_ast.Node) -> Typed: ...
 
     @property
     def frame(self) -> Frame:
@@ -84,9 +84,9 @@ class Names(ABC):
         finally:
             del self.draft.items[start:]
 
-    def look_up(self, node: c_ast.ID) -> Cell | Term:
+    def look_up(self, node: c_ast.ID) -> Cell | Typed:
         found = self.frame.names.get(node.name)
-        if isinstance(found, Cell | Term):
+        if isinstance(found, Cell | Typed):
             return found
         if isinstance(found, Unsupported):
             raise self.refusal(found, node)
@@ -101,7 +101,7 @@ class Names(ABC):
         return {name: each for name, each in self.frame.names.items() if isinstance(each, Cell)}
 
     def constants(self) -> dict[str, int]:
-        return {name: each.node.number for name, each in self.frame.names.items() if isinstance(each, Term)}
+        return {name: each.node.number for name, each in self.frame.names.items() if isinstance(each, Typed)}
 
     def inputs_among(self, cells: dict[str, Cell]) -> list[str]:
         return [name for name, cell in self.frame.inputs.items() if cells.get(name) == cell]
@@ -113,7 +113,7 @@ class Names(ABC):
             frame.copies[name] = self.draft.remember(frame.start, frame.line, at(name, "Pre"), frame.inputs[name])
         return frame.copies[name]
 
-    def fixed(self, node: c_ast.Node, what: str) -> Term:
+    def fixed(self, node: c_ast.Node, what: str) -> Typed:
         start = len(self.draft.items)
         term = self.value(node)
         if term.constant is None or not self.draft.is_quiet_since(start):

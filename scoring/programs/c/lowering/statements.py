@@ -7,7 +7,7 @@ from scoring.programs.c.arithmetic import negation, promoted, truth
 from scoring.programs.c.lowering.bindings import FLOATS, Cell
 from scoring.programs.c.lowering.calls import Calls
 from scoring.programs.c.lowering.draft import Item, LoopSite, Mark, jump_unless
-from scoring.programs.c.lowering.expressions import Place
+from scoring.programs.c.lowering.expressions import Lvalue
 from scoring.programs.c.lowering.jumps import Spot, skipped_declarations
 from scoring.programs.form import Choose, Jump
 
@@ -155,5 +155,5 @@ class Statements(Calls):
         elif node.expr is None:
             self.draft.emit(Choose(line, frame.result, f"the result of {frame.function}()"))
         else:
-            self.write(Place(Cell(frame.result, self.draft.variables[frame.result].type)), self.value(node.expr), node)
+            self.write(Lvalue(Cell(frame.result, self.draft.variables[frame.result].type)), self.value(node.expr), node)
         self.draft.emit(Jump(line, frame.exit))
