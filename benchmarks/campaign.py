@@ -22,8 +22,8 @@ from django.db.models import Sum
 from benchmarks import load
 from benchmarks.crowd import MIX, Attempt, Crowd, stages_of
 from benchmarks.deployment import Deployment, deployment
-from tests.end_to_end.launcher import wait_until
-from tests.pack.levels import FOLDER, SOLUTIONS
+from tests.support.launcher import wait_until
+from tests.support.pack import FOLDER, SOLUTIONS
 
 SUBMISSIONS, PLAYERS, TARGET_SECONDS = 48_244, 7_000, 480
 CONNECTIONS = 16

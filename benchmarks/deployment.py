@@ -12,9 +12,9 @@ from django.core.management import call_command
 from django.db import connections
 
 from benchmarks.load import Meter
-from tests.end_to_end.launcher import running
-from tests.production.servers import Postgres, Redis
-from tests.production.stack import RUNNING, Stack
+from tests.support.launcher import running
+from tests.support.servers import Postgres, Redis
+from tests.support.stack import RUNNING, Stack
 
 
 @dataclass(frozen=True)

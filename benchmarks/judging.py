@@ -26,7 +26,7 @@ from scoring.assertions.translation.terms import Term, both, either, reach
 from scoring.judging.match import Match
 from scoring.level import Loop
 from scoring.programs.proofs.obligations import Obligations
-from tests.end_to_end.launcher import Service
+from tests.support.launcher import Service
 
 TRUE, FALSE, REPEATED = 10, 6, 4
 

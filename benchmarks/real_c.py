@@ -44,7 +44,7 @@ from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.proofs.prover import Proof, Prover
 from scoring.programs.runs.sampling import sample_level
 from scoring.programs.runs.search import Search
-from tests.frama_c import frama_c_command
+from tests.support.frama_c import frama_c_command
 
 T = TypeVar("T")
 PARTS = ("imports", "proofs", "verdicts", "exports")

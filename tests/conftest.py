@@ -1,3 +1,3 @@
-"""Fixtures that several areas share. Real processes are in tests/end_to_end/launcher.py and tests/production/."""
+"""Fixtures that several areas share. Real processes are in tests/support/launcher.py and servers.py."""
 
-pytest_plugins = ["tests.service.fixtures", "tests.production.fixtures"]
+pytest_plugins = ["tests.support.service", "tests.support.server_fixtures"]

@@ -6,7 +6,7 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import make, var
 from scoring.errors import InvalidAssertion
-from tests.assertions.trees import SCOPE, fitted_trees
+from tests.support.trees import SCOPE, fitted_trees
 
 
 @pytest.mark.parametrize(

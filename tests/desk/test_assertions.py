@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.desk.staff import scored
-from tests.service.fixtures import AREA, CUBE
+from tests.support.service import AREA, CUBE
+from tests.support.staff import scored
 
 
 @pytest.fixture

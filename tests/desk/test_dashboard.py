@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from games.models import Submission
 from games.services.reports import dashboard
-from tests.desk.staff import scored
+from tests.support.staff import scored
 
 MONDAY = datetime(2026, 3, 2, 23, 30, tzinfo=UTC)
 

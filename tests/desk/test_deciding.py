@@ -2,8 +2,8 @@ import pytest
 
 from games.models import Award, Decision, Submission
 from games.services.play import reviewing
-from tests.desk.staff import scored
-from tests.service.fixtures import AREA, CUBE, drain
+from tests.support.service import AREA, CUBE, drain
+from tests.support.staff import scored
 
 
 def board(nobody):

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.desk.staff import body, csv_rows, json_rows
-from tests.service.fixtures import AREA, CUBE, FIRST
-from tests.service.schema import assert_fit_schema
+from tests.support.schema import assert_fit_schema
+from tests.support.service import AREA, CUBE, FIRST
+from tests.support.staff import body, csv_rows, json_rows
 
 
 def test_exported_assertions_say_what_the_api_says(proved_cubes, ada, boss):

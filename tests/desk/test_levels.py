@@ -4,8 +4,8 @@ from django.utils.html import escape
 
 from games.admin import uploads
 from games.models import Level, Upload
-from tests.desk.staff import work
-from tests.service.fixtures import LEVELS
+from tests.support.service import LEVELS
+from tests.support.staff import work
 
 DECLARATIONS = b"""decl-version 2.0
 var-comparability none

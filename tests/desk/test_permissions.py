@@ -11,7 +11,7 @@ from games.api.urls import urlpatterns
 from games.models import Award, Decision, Level, Player, Rescoring, Season, Standing, Submission
 from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
-from tests.desk.staff import PASSWORD, Staff
+from tests.support.staff import PASSWORD, Staff
 
 REVIEWING = {"submission", "queue", "decision"}
 

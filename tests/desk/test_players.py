@@ -1,7 +1,7 @@
 import pytest
 
 from games.models import Player, Season
-from tests.service.fixtures import CUBE, FIRST, Client
+from tests.support.service import CUBE, FIRST, Client
 
 PUBLIC = ["leaderboard/", "leaderboard/?level=cubes", "leaderboard/?season=all", "leaderboard/?around=bob"]
 PUBLIC += ["levels/cubes/", "levels/cubes/provers/", "levels/cubes/proof/", "players/zelda/"]

@@ -2,8 +2,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from games.models import Player, Submission
-from tests.desk.crowd import add_crowd
-from tests.desk.staff import scored
+from tests.support.crowd import add_crowd
+from tests.support.staff import scored
 
 PAGES = [
     "submission/", "submission/?verdict=detectable&detector=daikon&since=2020-01-01&search=k",

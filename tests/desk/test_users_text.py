@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile as File
 
 from games.models import Level, Rescoring, Submission, Upload
 from games.services.play import weights
-from tests.desk.staff import csv_rows, json_rows, scored, work
-from tests.service.fixtures import CUBE, FIRST, LEVELS, Client, drain
+from tests.support.service import CUBE, FIRST, LEVELS, Client, drain
+from tests.support.staff import csv_rows, json_rows, scored, work
 
 NAME = '=<evil>$\\frac$ "*/ 名'
 TITLE = '@SUM(1)</title><evil a="'

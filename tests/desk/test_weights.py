@@ -4,8 +4,8 @@ from django.utils import timezone
 
 from games.models import Award, Rescoring, Season, Standing, Submission
 from games.services.play import weights
-from tests.desk.staff import work
-from tests.service.fixtures import AREA, CUBE, FIRST, Client, drain
+from tests.support.service import AREA, CUBE, FIRST, Client, drain
+from tests.support.staff import work
 
 
 def test_a_preview_shows_what_applying_it_then_does(proved_cubes, boss, ada):

@@ -10,7 +10,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
 from scoring.detectors import algebra, daikon
-from tests.detectors.levels import findings, table
+from tests.support.detecting import findings, table
 
 EDGES = [2**30, 2**31, 2**32, 2**62, 2**63, 2**64, 2**200]
 RULES = [

@@ -1,4 +1,4 @@
-from tests.detectors.levels import prepared
+from tests.support.detecting import prepared
 
 
 def test_it_finds_a_disjunctive_invariant_that_our_prover_accepts():

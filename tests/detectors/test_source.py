@@ -3,7 +3,7 @@ from scoring.assertions.tree import make, var
 from scoring.detectors import registry
 from scoring.detectors.protocol import Finding
 from scoring.limits import LIMITS
-from tests.detectors.levels import prepared
+from tests.support.detecting import prepared
 
 COUNTDOWN = """void f(int n, int step) {
     assume(step > 0 && n > 10);

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.end_to_end.browser import FLAGS, Browser
-from tests.tools import need
+from tests.support.browser import FLAGS, Browser
+from tests.support.tools import need
 
 expect.set_options(timeout=30_000)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.browser import PHONE
-from tests.end_to_end.launcher import Service, wait_until
-from tests.service.fixtures import AREA, SQUARES
+from tests.support.browser import PHONE
+from tests.support.launcher import Service, wait_until
+from tests.support.service import AREA, SQUARES
 
 NAME = "<img src=x onerror=alert(1)>"
 PASSWORD = "a long password"

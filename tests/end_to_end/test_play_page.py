@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.end_to_end.browser import PHONE
-from tests.end_to_end.launcher import Service, wait_until
-from tests.pack.levels import FOLDER, PACK
-from tests.service.fixtures import CUBE, FIRST, LEVELS
+from tests.support.browser import PHONE
+from tests.support.launcher import Service, wait_until
+from tests.support.pack import FOLDER, PACK
+from tests.support.service import CUBE, FIRST, LEVELS
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 GRID = f"""// {MARKUP}

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.end_to_end.launcher import Service, wait_until
-from tests.service.fixtures import CUBE, FIRST, LEVELS
+from tests.support.launcher import Service, wait_until
+from tests.support.service import CUBE, FIRST, LEVELS
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from tests.judging.play import SOURCES
+from tests.support.play import SOURCES
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.runs.interpreter import Interpreter
 from scoring.solver.queries import Answer
-from tests.judging.play import LAYER, STONES, play, puzzle
+from tests.support.play import LAYER, STONES, play, puzzle
 
 JUNK = [
     "x*x*x + q*q*q != r*r*r + y*y*y*y*y + 1000003*x*q*r + 33",

@@ -1,8 +1,8 @@
 import pytest
 
 from scoring import engine
-from tests.frama_c import goals_left, rejects_tampering
-from tests.pack.levels import SOLUTIONS, played, puzzle_of
+from tests.support.frama_c import goals_left, rejects_tampering
+from tests.support.pack import SOLUTIONS, played, puzzle_of
 
 
 def download(slug):

@@ -2,7 +2,7 @@ import pytest
 
 from games.services.levels.pack import read_pack
 from scoring.programs.proofs.prover import Prover
-from tests.pack.levels import FOLDER, PACK, SOLUTIONS, invariants_of, played, program_of, puzzle_of
+from tests.support.pack import FOLDER, PACK, SOLUTIONS, invariants_of, played, program_of, puzzle_of
 
 every_level = pytest.mark.parametrize("slug", PACK)
 

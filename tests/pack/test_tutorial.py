@@ -3,7 +3,7 @@ import re
 import pytest
 
 from games.services.levels.pack import read_pack
-from tests.pack.levels import FOLDER, PACK, played
+from tests.support.pack import FOLDER, PACK, played
 
 LESSONS = {
     "counting-down": ["false"],

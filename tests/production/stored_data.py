@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from scoring import VERSION
-from tests.end_to_end.launcher import Service, wait_until
-from tests.service.fixtures import AREA, CUBE, LEVELS, SQUARES
+from tests.support.launcher import Service, wait_until
+from tests.support.service import AREA, CUBE, LEVELS, SQUARES
 
 STORED = Path(__file__).parent / "stored"
 PASSWORD = "a stored password"

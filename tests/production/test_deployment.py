@@ -11,10 +11,10 @@ from threading import Barrier
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.end_to_end.launcher import session, wait_until
-from tests.production.records import queued, rows
-from tests.production.stack import COMPOSE, PLAIN_HTTP, RUNNING, Stack, compose_config, compose_services
-from tests.service.fixtures import CUBE, FIRST, LEVELS
+from tests.support.launcher import session, wait_until
+from tests.support.records import queued, rows
+from tests.support.service import CUBE, FIRST, LEVELS
+from tests.support.stack import COMPOSE, PLAIN_HTTP, RUNNING, Stack, compose_config, compose_services
 
 METRICS_TOKEN = "for the scraper"
 

@@ -11,11 +11,11 @@ from contextlib import suppress
 import requests
 from celery import Celery
 
-from tests.end_to_end.launcher import Service, wait_until
-from tests.production.records import clean_replay, queued, rows
-from tests.production.servers import Postgres
-from tests.production.stack import Stack
-from tests.service.fixtures import CUBE, FIRST, LEVELS
+from tests.support.launcher import Service, wait_until
+from tests.support.records import clean_replay, queued, rows
+from tests.support.servers import Postgres
+from tests.support.service import CUBE, FIRST, LEVELS
+from tests.support.stack import Stack
 
 SUBMISSIONS, PLAYERS = 2_000, 50
 SLUGS = ("one", "two", "three")

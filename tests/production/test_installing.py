@@ -9,8 +9,8 @@ import tomllib
 
 import pytest
 
-from tests.end_to_end.launcher import MANAGE, Service, session
-from tests.tools import need
+from tests.support.launcher import MANAGE, Service, session
+from tests.support.tools import need
 
 PACKAGES = ("config", "games", "scoring")
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]

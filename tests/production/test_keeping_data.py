@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from tests.end_to_end.launcher import Service
-from tests.production.records import rows
 from tests.production.stored_data import AREA, STORED, restore, sign_in
-from tests.service.fixtures import CUBE, FIRST
-from tests.tools import need
+from tests.support.launcher import Service
+from tests.support.records import rows
+from tests.support.service import CUBE, FIRST
+from tests.support.tools import need
 
 
 def seen_by_ada(service):

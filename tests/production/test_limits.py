@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tests.end_to_end.launcher import MANAGE, Service
 from tests.production.stored_data import restore
-from tests.tools import need
+from tests.support.launcher import MANAGE, Service
+from tests.support.tools import need
 
 KIB = 1024
 LOOP = "void f(int n) { int i = 0; while (i < n) { i++; } %s }"

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tests.end_to_end.launcher import Service
 from tests.production.stored_data import restore, sign_in
-from tests.service.fixtures import FIRST
+from tests.support.launcher import Service
+from tests.support.service import FIRST
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,"

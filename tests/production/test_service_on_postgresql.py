@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.end_to_end.launcher import MANAGE
+from tests.support.launcher import MANAGE
 
 
 @pytest.mark.parametrize("area", ["service", "desk"])

@@ -11,8 +11,8 @@ from games.models import Level, Upload
 from games.services.levels import importing, pack, preparing, uploads
 from scoring import engine
 from scoring.errors import Refusal
-from tests.service.fixtures import LEVELS, Killed, drain_background
-from tests.tables.files import declared, sample
+from tests.support.service import LEVELS, Killed, drain_background
+from tests.support.tables import declared, sample
 
 TABLE = "a,b\n1,2\n2,4\n3,6\n"
 LESSON = '[broken]\ntitle = "Twos"\ndifficulty = 1\nhint = "Count."\ntutorial = 1\n'

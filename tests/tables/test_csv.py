@@ -7,7 +7,7 @@ from scoring.assertions.fitting import read
 from scoring.limits import LIMITS
 from scoring.tables import lines
 from scoring.tables.files import read_tables
-from tests.tables.files import contents, refusal, saved
+from tests.support.tables import contents, refusal, saved
 
 
 def level_of(tmp_path, text, name="table.csv"):

@@ -1,7 +1,7 @@
 import pytest
 
 from scoring.tables.files import read_tables
-from tests.tables.files import contents, refusal, saved
+from tests.support.tables import contents, refusal, saved
 
 
 def test_each_label_is_a_point(tmp_path):

@@ -1,0 +1,29 @@
+"""Running the command that an export gives."""
+
+import re
+import shlex
+import subprocess
+
+from tests.support.tools import need
+
+
+def frama_c_command(export):
+    """The command that an export's first comment gives. Its last word is the file's name."""
+    return shlex.split(next(line for line in export.splitlines() if line.startswith("     frama-c ")))
+
+
+def goals_left(export, folder, seconds=30):
+    _, *flags, name = frama_c_command(export)
+    (folder / name).write_text(export, encoding="utf-8")
+    command = [need("frama-c"), f"-wp-timeout={seconds}", *flags, folder / name]
+    done = subprocess.run(command, capture_output=True, text=True)
+    counts = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout)
+    assert counts, f"{export}\n{done.stdout}{done.stderr}"
+    return int(counts[2]) - int(counts[1])
+
+
+def rejects_tampering(export, old, new, folder):
+    """The export itself must pass in the same short time, or running out of it would count as a rejection."""
+    assert old in export
+    seconds = next(each for each in (2, 10, 30) if goals_left(export, folder, each) == 0)
+    return goals_left(export.replace(old, new), folder, seconds) > 0

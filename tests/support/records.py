@@ -1,0 +1,35 @@
+"""Looking straight into a running service's database, whichever kind it is."""
+
+import sqlite3
+from collections import Counter
+from contextlib import closing
+
+from scoring import engine
+from scoring.judging.match import Match
+from tests.support.servers import query
+
+
+def rows(service, sql):
+    if url := service.environment.get("DATABASE_URL"):
+        return query(url, sql)
+    with closing(sqlite3.connect(service.folder / "data" / "loopwright.sqlite3", timeout=30)) as database:
+        return database.execute(sql).fetchall()
+
+
+def queued(service):
+    return rows(service, "SELECT COUNT(*) FROM games_submission WHERE status = 'queued'")[0][0]
+
+
+def clean_replay(service):
+    """({id: (verdict, points)}, {player: total}) from the engine alone, given only the submissions in order."""
+    results, totals = {}, Counter()
+    for level, puzzle in rows(service, "SELECT level_id, puzzle FROM games_leveldata"):
+        match = Match(engine.load_puzzle(bytes(puzzle)))
+        submitted = rows(
+            service, f'SELECT id, player_id, "loop", text FROM games_submission WHERE level_id = {level} ORDER BY id'
+        )
+        moves = {pk: match.play(text, loop, player) for pk, player, loop, text in submitted}
+        for pk, move in moves.items():
+            results[pk] = match.judgements[move.id].verdict, match.points(move.id)
+            totals[move.player] += match.points(move.id)
+    return results, dict(+totals)
