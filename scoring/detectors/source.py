@@ -2,27 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope, at
-from scoring.assertions.tree import (
-    FALSE,
-    QUANTIFIERS,
-    TRUE,
-    Node,
-    all_of,
-    fold,
-    free_names,
-    make,
-    opposite,
-    split,
-    substitute,
-    var,
-    with_args,
-)
+from scoring.assertions.tree import Node, free_names, make, opposite, split, substitute, var
+from scoring.detectors.carrying import LARGEST, needed_at_head, plain
 from scoring.detectors.protocol import Finding, Scene
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Store
-
-_LARGEST = 150
+from scoring.programs.form import Assert, Assume, Branch, Head, Instruction
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
@@ -39,12 +23,12 @@ def detect(scene: Scene) -> Iterator[Finding]:
         for condition in _candidates(program.code, position):
             scene.deadline.check()
             for part in split(condition):
-                if part.size <= _LARGEST and free_names(part) and free_names(part) <= now.keys():
-                    yield Finding(head.loop, _plain(substitute(part, now), scope), needs_proof=True)
+                if part.size <= LARGEST and free_names(part) and free_names(part) <= now.keys():
+                    yield Finding(head.loop, plain(substitute(part, now), scope), needs_proof=True)
         for condition in _assumptions(program.code[:position]):
             for part in split(condition):
-                if part.size <= _LARGEST and free_names(part) <= now.keys():
-                    yield from _of_entry_values(head.loop, _plain(substitute(part, now), scope), scope)
+                if part.size <= LARGEST and free_names(part) <= now.keys():
+                    yield from _of_entry_values(head.loop, plain(substitute(part, now), scope), scope)
 
 
 def _unchanged(scope: Scope) -> Iterator[Node]:
@@ -76,57 +60,4 @@ def _candidates(code: Sequence[Instruction], head: int) -> Iterator[Node]:
         if isinstance(instruction, Assert):
             yield instruction.condition
             if position > head:
-                yield _needed_at_head(code, head, position)
-
-
-def _needed_at_head(code: Sequence[Instruction], head: int, goal: int) -> Node:
-    """What must hold at a head for a part of the goal to hold, on the paths to it that meet no other head."""
-    needed: dict[int, Node] = {}
-    chosen = {each.target for each in code[head:goal] if isinstance(each, Choose)}
-    for position in range(goal, head, -1):
-        after = needed.get(position + 1, TRUE)
-        match code[position]:
-            case Assert(_, condition, _) if position == goal:
-                after = FALSE if condition.op == "int" and not condition.number else condition
-            case Assign(_, target, value):
-                after = substitute(after, {target: value})
-            case Store(_, target) | Choose(_, target) | Allocate(_, target) if target in free_names(after):
-                after = TRUE
-            case Assume(_, condition):
-                after = _if(condition, after)
-            case Branch(_, condition, otherwise):
-                after = _either_way(
-                    condition, after, needed.get(otherwise, TRUE), not chosen.isdisjoint(free_names(condition))
-                )
-            case Jump(_, to):
-                after = needed.get(to, TRUE) if to > position else TRUE
-            case Head():
-                after = TRUE
-        needed[position] = after if after.size <= _LARGEST else TRUE
-    return needed[head + 1]
-
-
-def _if(condition: Node, consequence: Node) -> Node:
-    if consequence in (TRUE, FALSE):
-        return TRUE if consequence == TRUE else opposite(condition)
-    return make("==>", condition, consequence)
-
-
-def _either_way(condition: Node, then: Node, otherwise: Node, is_chosen: bool) -> Node:
-    if then == otherwise:
-        return then
-    parts = (then, otherwise) if is_chosen else (_if(condition, then), _if(opposite(condition), otherwise))
-    return all_of(part for part in parts if part != TRUE)
-
-
-def _plain(formula: Node, scope: Scope) -> Node:
-    """As an assertion can say it: without the overflow checks of `checked`, or the marks on quantifiers' variables."""
-    spare = spare_variables(scope)
-
-    def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        if node.op in QUANTIFIERS:
-            own = next(spare)
-            return make(node.op, substitute(args[0], {node.name: own}), value=own.name)
-        return args[0] if node.op == "fit" else with_args(node, args)
-
-    return fold(formula, rebuild)
+                yield needed_at_head(code, head, position)
