@@ -1,24 +1,139 @@
-"""Time budgets for work that could go on for ever."""
+"""Every budget, named, with what it is for.
 
+Budgets are in seconds of CPU time, Z3's included, so a busy machine takes longer and reaches the same verdicts. A
+single query is also held to a count of Z3's own steps. The clock is only the last guard, against a process that hangs.
+"""
+
+import threading
 import time
+from dataclasses import dataclass
+from typing import Literal, SupportsFloat
+
+from scoring.limits import LIMITS
+
+# The effort of one query, as Z3's `rlimit`. A million steps take about half a second.
+LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
+
+
+def query_seconds(effort: int) -> float:
+    """When a query is interrupted, since some of Z3's procedures forget to count their steps."""
+    return effort / 400_000 + 0.2
 
 
 class OutOfTime(Exception):
-    """A deadline has passed."""
+    """A budget is spent."""
+
+
+class _Children(threading.local):
+    seconds = 0.0
+
+
+_children = _Children()
+
+
+def charge(seconds: float) -> None:
+    """Count CPU time that another process spent for this thread."""
+    _children.seconds += seconds
+
+
+def spent() -> float:
+    """The CPU time of this thread so far, and of the processes that worked for it."""
+    return time.thread_time() + _children.seconds
 
 
 class Deadline:
-    def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+    """Passes when this thread has spent so much more CPU time."""
+
+    def __init__(self, seconds: SupportsFloat) -> None:
+        self._end = spent() + float(seconds)
 
     @property
     def left(self) -> float:
-        return max(0.0, self._end - time.monotonic())
+        return max(0.0, self._end - spent())
 
-    def within(self, seconds: float) -> "Deadline":
+    def within(self, seconds: SupportsFloat) -> "Deadline":
         """A deadline for one step, which never outlasts this one."""
-        return Deadline(min(seconds, self.left))
+        return Deadline(min(float(seconds), self.left))
 
     def check(self) -> None:
         if not self.left:
             raise OutOfTime
+
+
+@dataclass(frozen=True)
+class Share:
+    """A part of one of the operator's limits. It is a number of seconds wherever one is wanted."""
+
+    limit: Literal["judge_seconds", "detector_seconds"]
+    part: float
+
+    def __float__(self) -> float:
+        return float(getattr(LIMITS, self.limit) * self.part)
+
+
+def _of_a_move(sixtieths: float) -> Share:
+    """At the default limit, so many seconds."""
+    return Share("judge_seconds", sixtieths / 60)
+
+
+def _of_a_detector(part: float) -> Share:
+    return Share("detector_seconds", part)
+
+
+# The stages of a move, in order.
+KNOWN_TO_MACHINES = _of_a_move(5)  # the first rows, and whether it is trivial or detectable
+KNOWN_TO_PLAYERS = _of_a_move(6)  # the other rows, the impostors, and whether it is a duplicate
+TWIN = _of_a_move(1.5)  # whether a waiting assertion says the same
+ENTRY = _of_a_move(2)  # its proof on entry
+PRESERVED = _of_a_move(4)  # its proof over a pass
+BREAKING_RUN = _of_a_move(3)  # the search for a run that breaks it
+DETECTED_BY = _of_a_move(1.5)  # which machines imply it
+GOAL_IF_PROVED = _of_a_move(0.5)  # whether it would give the goal
+RETRYING = _of_a_move(10)  # proving the waiting claims with its help
+PLANTING = _of_a_move(1.5)  # whether those added anything to their proofs
+GOAL = _of_a_move(3)  # whether the goal now follows
+SHRINKING = _of_a_move(6)  # which assertions the goal's proof needs
+VIEW = _of_a_move(1)  # the counterexample to the goal that a loop shows
+# A move that used up every stage would still leave a quarter of the limit, for the queries that are under way.
+STAGES = (
+    KNOWN_TO_MACHINES, KNOWN_TO_PLAYERS, TWIN, ENTRY, PRESERVED, BREAKING_RUN, DETECTED_BY, GOAL_IF_PROVED, RETRYING,
+    PLANTING, GOAL, SHRINKING, VIEW,
+)  # fmt: skip
+
+# Steps within those stages.
+TRIVIAL = _of_a_move(1)
+DETECTABLE = _of_a_move(3.5)
+FEWEST_FACTS = _of_a_move(0.2)  # shortening the list that a verdict shows
+READABLE_FAILURE = _of_a_move(0.5)  # a counterexample with smaller numbers
+NEWCOMER = _of_a_move(1)  # its try with every hopeful claim assumed
+RETRYING_FOR_HELPER = _of_a_move(3)  # in place of RETRYING, for an assertion that can earn nothing
+RETRYING_FOR_NOTHING = _of_a_move(1)  # the same, where no waiting one can earn either
+ONE_CLAIM = _of_a_move(4)  # one claim's turn in Houdini
+DROPPING_AN_ASSERTION = _of_a_move(1.5)  # a proof of the goal without it
+DROPPING_FACTS = _of_a_move(1.5)  # tidying the proof of its idle facts
+DROPPING_A_FACT = _of_a_move(0.3)
+
+# Outside a move.
+PROOF = _of_a_move(60)  # the `prove` command, and checking a pool's proofs again
+IMPLICATION = _of_a_move(8)  # one implication, as the audit asks for
+PREVIEW = 0.5  # an assertion on the shown rows, in the web process
+EVALUATION = 0.5  # the quantifiers of one assertion on one row
+RUN = 5.0  # the quantifiers of one run
+
+# Preparing a level.
+REFUTING = _of_a_detector(0.2)  # unrolling, for a run that breaks the goal
+DETECTOR = _of_a_detector(1)  # one detector's look at the level
+ANOTHER_ROUND = _of_a_detector(1)  # after this, the detectors do not see the level again
+PROVING_FACTS = _of_a_detector(0.6)  # Houdini on the linear findings, and then on all
+BREAKING_FACTS = _of_a_detector(0.1)  # runs that break the unproved facts
+GOAL_BY_MACHINES = _of_a_detector(0.2)  # whether some detectors' facts give the goal
+HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
+HORN_NEEDED = _of_a_detector(0.1)  # whether the others' facts leave it anything to do
+HORN_CONFIRMED = _of_a_detector(0.3)  # our own proof of its answer
+
+# Z3's process.
+Z3_START = 10.0
+Z3_READING = 2.0  # a model or a core
+Z3_GRACE = 1.0  # between an interruption and a kill
+Z3_LIFE = 300  # the system then ends it, so a stuck one does not outlive a killed parent for long
+Z3_SILENCE = 60.0  # by the clock: one that neither answers nor gets any CPU for so long is killed

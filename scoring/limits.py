@@ -13,6 +13,7 @@ class Limits:
     number_bits: int = 4_096
     waiting_per_player: int = 10
     revealed_rows: int = 10
+    judge_seconds: int = 60
     detector_seconds: int = 10
     solver_megabytes: int = 400
 

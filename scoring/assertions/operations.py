@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from operator import eq, ge, gt, le, lt, ne
 
+from scoring import budgets
 from scoring.limits import LIMITS
 
 # How many values of a quantifier's variable are tried when its range is too wide to try them all.
@@ -112,14 +113,14 @@ def attempt(compute: Callable[[], int]) -> int | None:
 class Fuel:
     """Bounds the work of all the quantifiers in one evaluation."""
 
-    def __init__(self) -> None:
-        self.nodes = 1_000_000
-        # Nodes cost very different amounts once numbers are large, so time is a backstop.
-        self.end = time.monotonic() + 0.5
+    def __init__(self, nodes: int = 1_000_000, seconds: float = budgets.EVALUATION) -> None:
+        self.nodes = nodes
+        # Nodes cost very different amounts once numbers are large, so CPU time is a backstop, read every 256 nodes.
+        self.end = time.thread_time() + seconds
 
     def burn(self, nodes: int) -> None:
         self.nodes -= nodes
-        if self.nodes < 0 or time.monotonic() > self.end:
+        if self.nodes < 0 or (self.nodes % 256 < nodes and time.thread_time() > self.end):
             raise TooLarge
 
 

@@ -6,9 +6,10 @@ from functools import lru_cache
 from scoring.assertions.translation.logic import Meaning, translate
 from scoring.assertions.translation.terms import negation, unknown
 from scoring.assertions.tree import Node, fold, make, num, var, with_args
+from scoring.budgets import LIGHT
 from scoring.corpus.entries import CorpusEntry
 from scoring.corpus.fingerprints import fingerprint
-from scoring.solver.queries import LIGHT, solve
+from scoring.solver.queries import solve
 
 # A corpus has no memory and no types, so these have values that nothing is known about.
 OPAQUE = frozenset({"var", "deref", "field", "index", "sizeof", "valid"})

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from scoring import budgets
 from scoring.assertions.translation.logic import Bindings, assumed
 from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, reach, use
 from scoring.assertions.tree import free_names, split, var
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.spacer_terms import Untranslatable, to_tree
 from scoring.programs.form import Assert, Head, Program
@@ -18,14 +19,13 @@ from scoring.programs.proofs.symbolic import SymbolicState
 from scoring.programs.proofs.unrolling import inputs_breaking_goal
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.process import Stopped, Z3Process
-from scoring.solver.queries import LIGHT, NORMAL, expressions, mentions
+from scoring.solver.queries import expressions, mentions
 
 # Without inlining and slicing, the answer speaks of each loop's own variables, with no quantifiers.
 _OPTIONS = (
     "(set-option :fp.spacer.global true)(set-option :fp.xform.slice false)(set-option :fp.xform.inline_eager false)"
     "(set-option :fp.xform.inline_linear false)(set-option :fp.xform.subsumption_checker false)"
 )
-_UNAIDED_SECONDS = 1.5
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
@@ -47,13 +47,13 @@ def detect(scene: Scene) -> Iterator[Finding]:
         *mentions([value for each in obligations.arrivals for value in each.columns.values()]),
     ]
     share = 0.2 if any(term.nonlinear for term in terms) else 1
-    attempts: list[tuple[list[Claim], float]] = [([], _UNAIDED_SECONDS * share)]
-    if houdini.support(proved, LIGHT, scene.deadline.within(1)) is None:
+    attempts: list[tuple[list[Claim], float]] = [([], float(budgets.HORN_UNAIDED) * share)]
+    if houdini.support(proved, LIGHT, scene.deadline.within(budgets.HORN_NEEDED)) is None:
         attempts.append((proved, scene.deadline.left * share))
     for aid, seconds in attempts:
         deadline = scene.deadline.within(seconds)
         found = _Clauses(houdini.prover, aid).solve(scene, deadline)
-        needed = houdini.support([*found, *aid], NORMAL, Deadline(3)) if found else None
+        needed = houdini.support([*found, *aid], NORMAL, Deadline(budgets.HORN_CONFIRMED)) if found else None
         if needed is not None or scene.suspects:
             yield from (Finding(each.loop, each.formula, needs_proof=True) for each in found if each in (needed or ()))
             return
@@ -92,10 +92,9 @@ class _Clauses:
             return []
         process = Z3Process()
         try:
-            limit = f"(set-option :timeout {int(deadline.left * 1000) + 1})"
-            status = process.ask(f"{_OPTIONS}{limit}{text}(check-sat)", deadline.left + 0.5).strip()
+            status = process.ask(f"{_OPTIONS}{text}(check-sat)", deadline.left).strip()
             if status == "sat":
-                return list(self.claims(expressions(process.ask("(get-model)", 2))[0]))
+                return list(self.claims(expressions(process.ask("(get-model)", budgets.Z3_READING))[0]))
             if status == "unsat":
                 self.suspect(scene, process, text, deadline)
         except (Stopped, Untranslatable):
@@ -107,7 +106,7 @@ class _Clauses:
     def suspect(self, scene: Scene, process: Z3Process, text: str, deadline: Deadline) -> None:
         """Spacer's refutation lists the heads that a run visits. Unrolling that far gives the run's inputs."""
         question = f"(reset)(set-option :produce-proofs true){_OPTIONS}{text}(check-sat)(get-proof)"
-        visits = process.ask(question, deadline.left + 0.5).count("hyper-res")
+        visits = process.ask(question, deadline.left).count("hyper-res")
         script = inputs_breaking_goal(self.program, visits + 1)
         if script is not None:
             scene.suspects.append(script)

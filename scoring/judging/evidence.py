@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, Deadline
 from scoring.judging.display import shown_inputs, shown_state
 from scoring.judging.moves import Json
 from scoring.judging.puzzle.puzzle import POOLED, Fact, Puzzle
@@ -17,7 +17,6 @@ from scoring.level import Inputs, Row
 from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
-from scoring.solver.queries import LIGHT
 
 # Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.
 _MOST_FOUND = 300

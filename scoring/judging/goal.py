@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from scoring.budgets import Deadline
+from scoring import budgets
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging.display import shown_failure, shown_refutation
 from scoring.judging.moves import Goal, Json
 from scoring.judging.points.listing import listings_in_proof
@@ -11,9 +12,6 @@ from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.level import Refutation
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Status
-from scoring.solver.queries import LIGHT, NORMAL
-
-_SHRINK_SECONDS = 10
 
 
 class GoalProgress:
@@ -44,7 +42,9 @@ class GoalProgress:
         """Whether the goal would follow if this claim were proved too."""
         if self.goal != "open" or self.pool.houdini is None:
             return self.status
-        return self.pool.houdini.prover.gives_goal([*self.pool.proved, claim], LIGHT, Deadline(0.5)).status
+        return self.pool.houdini.prover.gives_goal(
+            [*self.pool.proved, claim], LIGHT, Deadline(budgets.GOAL_IF_PROVED)
+        ).status
 
     @property
     def status(self) -> Status:
@@ -63,10 +63,10 @@ class GoalProgress:
             self.proof, self.proved_at, self.bonus_settled = past.proof, now, True
             return True
         if self.proof is None:
-            self._last_try = houdini.prover.gives_goal(list(self.pool.proved), NORMAL, Deadline(5)).status
+            self._last_try = houdini.prover.gives_goal(list(self.pool.proved), NORMAL, Deadline(budgets.GOAL)).status
             if self._last_try != "holds":
                 return False
-        facts, shrinking = [claim for claim in self.pool.proved if claim not in assertions], Deadline(_SHRINK_SECONDS)
+        facts, shrinking = [claim for claim in self.pool.proved if claim not in assertions], Deadline(budgets.SHRINKING)
         proof = houdini.shrink(facts, assertions, shrinking)
         if self.proof is None:
             # Each claim was proved once, so all of them are a proof even if the solver cannot repeat the feat.
@@ -90,7 +90,7 @@ class GoalProgress:
     def needed(self) -> list[Claim] | None:
         if self.proof is None and self.goal == "proved" and self.pool.houdini:
             facts = list(self.puzzle.proved)
-            self.proof = self.pool.houdini.shrink(facts, (), Deadline(_SHRINK_SECONDS))
+            self.proof = self.pool.houdini.shrink(facts, (), Deadline(budgets.SHRINKING))
             self.proof = facts if self.proof is None else self.proof
         return self.proof
 
@@ -105,7 +105,7 @@ class GoalProgress:
             self._obligations = (len(self.pool.proved), {})
         known = self._obligations[1]
         if loop not in known:
-            result = self.pool.houdini.prover.gives_goal(list(self.pool.proved), LIGHT, Deadline(1), loop)
+            result = self.pool.houdini.prover.gives_goal(list(self.pool.proved), LIGHT, Deadline(budgets.VIEW), loop)
             failure = result.model and shown_failure(result.model, self.puzzle.level.scopes, loop)
             known[loop] = {**standing, "goal": result.status, "counterexample": failure}
         return known[loop]

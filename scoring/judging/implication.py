@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from scoring import budgets
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Scope, State
 from scoring.assertions.translation.logic import Meaning, assumed, broken, translate, unknown_value
 from scoring.assertions.translation.terms import YES, Array, Term
 from scoring.assertions.tree import Node, free_names
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.solver.entailment import Entailment, H, by_parts, entail
-from scoring.solver.queries import LIGHT, NORMAL, Answer, mentions, solve
-
-_SECONDS = 8
+from scoring.solver.queries import Answer, mentions, solve
 
 Aliases = tuple[tuple[str, str], ...]
 
@@ -71,7 +70,7 @@ def follows(
     aliases = {each: pair for each in hypotheses if (pair := _alias(each.formula, scope))}
     unknowns = _unknowns(scope, tuple(aliases.values()))
     holds = checker(formula, scope)
-    deadline = deadline or Deadline(_SECONDS)
+    deadline = deadline or Deadline(budgets.IMPLICATION)
 
     def check(part: Node) -> Entailment[H, State]:
         goal = broken(part, unknowns.bindings)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
 
+from scoring import budgets
 from scoring.assertions.notation.printing import to_c
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.programs.proofs.claims import Blocker, Claim, Exclusions
 from scoring.programs.proofs.failures import Failure
 from scoring.solver.entailment import Hardness, hardness
-from scoring.solver.queries import LIGHT, NORMAL
 
 
 @lru_cache(maxsize=8_192)
@@ -87,7 +87,7 @@ class ClaimPool:
         if claim not in hopeful or len(hopeful) == 1 or waiting.stalled:
             return {}
         company = dict.fromkeys([*self.proved, *hopeful])
-        result = self.houdini.check(claim, company, min(LIGHT, effort), deadline.within(1))
+        result = self.houdini.check(claim, company, min(LIGHT, effort), deadline.within(budgets.NEWCOMER))
         if result.model is not None:
             self.waiting[claim] = Waiting(result.model.states)
             return {claim: result.model}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from scoring import budgets
 from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import translations
@@ -11,8 +12,6 @@ from scoring.assertions.tree import COMPARISONS, Node
 from scoring.budgets import Deadline
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
-
-_PREVIEW_SECONDS = 0.5
 
 
 def scope_at(scopes: Mapping[int, Scope], loop: int) -> Scope:
@@ -37,7 +36,7 @@ class Previewer:
 
     def preview(self, loop: int, text: str) -> list[Json]:
         """Whether the assertion holds on each shown row, with the two sides of its main comparison."""
-        formula, scope, deadline = read_at(self.scopes, loop, text), self.scopes[loop], Deadline(_PREVIEW_SECONDS)
+        formula, scope, deadline = read_at(self.scopes, loop, text), self.scopes[loop], Deadline(budgets.PREVIEW)
         holds, sides = checker(formula, scope), [evaluator(side, scope) for side in _sides(formula, scope)]
         results = []
         for state in self.shown[loop]:

@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+from scoring import budgets
 from scoring.assertions.tree import split
-from scoring.budgets import Deadline, OutOfTime
+from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
 from scoring.judging import reasons
 from scoring.judging.display import MOST_INPUTS, shown_failure
 from scoring.judging.evidence import Sighting
@@ -23,7 +24,6 @@ from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, Status, hardness
-from scoring.solver.queries import LIGHT, NORMAL
 
 
 @lru_cache(maxsize=64)
@@ -46,7 +46,9 @@ class Proving:
         elif not judgement.proved and claim not in self.pool.waiting and not self._restates_facts(claim, judgement):
             self.pool.waiting[claim] = Waiting(None)
             turn.wait(Entry(move, claim, "helper", judgement))
-            self._settle(turn, claim, Deadline(3 if self._prized() else 1))
+            self._settle(
+                turn, claim, Deadline(budgets.RETRYING_FOR_HELPER if self._prized() else budgets.RETRYING_FOR_NOTHING)
+            )
 
     def _restates_facts(self, claim: Claim, judgement: Judgement) -> bool:
         """Whether it plainly says no less than the waiting facts that imply it, and so can prove only what they can."""
@@ -66,9 +68,9 @@ class Proving:
         statuses: dict[str, Status] = {"entry": "holds", "preserved": "holds"}
         failures: list[Failure] = []
         if claim not in self.pool.proved and not self._was_proved(claim):
-            for obligation in statuses:
+            for obligation, seconds in (("entry", budgets.ENTRY), ("preserved", budgets.PRESERVED)):
                 result = self.prover.keeps(
-                    claim, list(self.pool.proved), NORMAL, Deadline(4), [obligation], for_people=True
+                    claim, list(self.pool.proved), NORMAL, Deadline(seconds), [obligation], for_people=True
                 )
                 statuses[obligation] = result.status
                 failures += filter(None, [result.model])
@@ -86,7 +88,7 @@ class Proving:
             )
             judgement = self._unproved(judgement, claim, failures[0] if failures else None)
         turn.wait(Entry(move, claim, "waiting", judgement))
-        self._settle(turn, claim, Deadline(15))
+        self._settle(turn, claim, Deadline(budgets.RETRYING))
 
     def _was_proved(self, claim: Claim) -> bool:
         return self.past is not None and 0 < self.past.pool.proved.get(claim, 0) <= self.position.now
@@ -99,7 +101,9 @@ class Proving:
         return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
 
     def _found_false(self, turn: Turn, move: Move, claim: Claim, failures: Sequence[Failure]) -> bool:
-        run = _search(self.prover.program).breaking(claim, [each.inputs for each in failures], Deadline(3))
+        run = _search(self.prover.program).breaking(
+            claim, [each.inputs for each in failures], Deadline(budgets.BREAKING_RUN)
+        )
         if run and run.refutation and self.position.progress.goal == "open":
             self.position.progress.refute(run.refutation)
             turn.outcome.changed = True

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from scoring.budgets import Deadline
+from scoring import budgets
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging import reasons
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import fewest
@@ -14,10 +15,8 @@ from scoring.judging.pool import ClaimPool, key, text
 from scoring.judging.theory import Theory
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
-from scoring.solver.queries import LIGHT, NORMAL
 
 _FIRST_ROWS, _FEW = 256, 3
-_STAGE_SECONDS = 8
 
 
 @dataclass(frozen=True)
@@ -47,22 +46,27 @@ class Screen:
 
         Failing those, it is `novel` if a state shows that it is new, and `undecided` if none does.
         """
-        deadline = Deadline(_STAGE_SECONDS)
+        deadline = Deadline(budgets.KNOWN_TO_MACHINES)
         # What the facts imply holds on every row that they were tried on, so most assertions need not meet them all.
         first_rows = _FIRST_ROWS if self.evidence.level.program else None
         if sighting := self.evidence.breaking(claim, deadline, first_rows):
             return sighting
-        if self.evidence.anything(claim.loop).implies(claim.formula, deadline.within(2)).status == "holds":
+        if (
+            self.evidence.anything(claim.loop).implies(claim.formula, deadline.within(budgets.TRIVIAL)).status
+            == "holds"
+        ):
             return Judgement(move.id, "trivial", reasons.TRIVIAL, proved=True)
         baseline, established = self.evidence.baseline(claim.loop), self._established(move)
         known = self.evidence.latest("what is known", claim.loop, [*baseline.claims, *established])
         repeats = known.plainly(claim.formula) if established else ()
         # Whether a repeat is also detectable changes nobody's points, and can take seconds to rule out.
         at_once = bool(repeats) and hardness(claim.formula) == Hardness.QUANTIFIED
-        result = baseline.implies(claim.formula, deadline.within(4), LIGHT // 2 if repeats else NORMAL, at_once=at_once)
+        result = baseline.implies(
+            claim.formula, deadline.within(budgets.DETECTABLE), LIGHT // 2 if repeats else NORMAL, at_once=at_once
+        )
         if result.status == "holds":
             return self._following(move, claim, "detectable", result.uses, deadline)
-        deadline = Deadline(_STAGE_SECONDS)
+        deadline = Deadline(budgets.KNOWN_TO_PLAYERS)
         covered = frozenset[int]().union(*map(self.evidence.rules_out, established))
         # No row breaks what is proved, so a repeat need not meet the rest of them either.
         if repeats and first_rows and not self.earnings.could_earn(claim, covered, deadline):
@@ -84,7 +88,7 @@ class Screen:
 
     def with_detectors(self, judgement: Judgement, claim: Claim) -> Judgement:
         """`judge` leaves this to its caller for what is `novel` or `undecided`, since a run may yet break that."""
-        return replace(judgement, detected_by=self.evidence.detected_by(claim, Deadline(2)))
+        return replace(judgement, detected_by=self.evidence.detected_by(claim, Deadline(budgets.DETECTED_BY)))
 
     def _established(self, move: Move) -> list[Claim]:
         """What was proved, or on a table accepted, among the moves before this one."""
@@ -96,10 +100,14 @@ class Screen:
         self, move: Move, claim: Claim, verdict: Verdict, uses: Sequence[Claim], deadline: Deadline
     ) -> Judgement:
         if len(uses) > _FEW and any(hardness(each.formula) != Hardness.LINEAR for each in (claim, *uses)):
-            uses = fewest(self.evidence.level.loop(claim.loop).scope, uses, claim.formula, deadline.within(0.2))
+            uses = fewest(
+                self.evidence.level.loop(claim.loop).scope, uses, claim.formula, deadline.within(budgets.FEWEST_FACTS)
+            )
         texts = tuple(map(text, uses))
         reason = reasons.detectable(texts) if verdict == "detectable" else reasons.duplicate(texts)
-        detected_by = self.evidence.detected_by(claim, deadline.within(3), uses, detectable=verdict == "detectable")
+        detected_by = self.evidence.detected_by(
+            claim, deadline.within(budgets.DETECTED_BY), uses, detectable=verdict == "detectable"
+        )
         judgement = Judgement(move.id, verdict, reason, detected_by, follows_from=texts, rests_on=self._unproved(uses))
         if not judgement.rests_on or not self.evidence.level.program:
             return replace(judgement, proved=bool(self.evidence.level.program))
@@ -120,7 +128,7 @@ class Screen:
         self, move: Move, claim: Claim, known: Theory, covered: Set[int], would_earn: Set[int]
     ) -> tuple[str, ...]:
         """If an earlier waiting assertion says the same and would earn as much, the keys that this rests on."""
-        scope, rules_out, deadline = known.scope, self.evidence.rules_out, Deadline(2)
+        scope, rules_out, deadline = known.scope, self.evidence.rules_out, Deadline(budgets.TWIN)
         # Under facts that are not proved, one of two equivalent claims can be provable and the other not.
         context = [each for each in known.claims if each in self.pool.proved or not self.evidence.level.program]
         earlier = (each for each in self.entries.values() if each.move.id < move.id and each.claim.loop == claim.loop)

@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import Generic, Literal, Protocol, TypeVar
 
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, QUANTIFIERS, Node, all_of, fold, split
-from scoring.budgets import Deadline
-from scoring.solver.queries import LIGHT, Answer
+from scoring.budgets import LIGHT, Deadline
+from scoring.solver.queries import Answer
 
 M = TypeVar("M")
 Status = Literal["holds", "fails", "unknown"]

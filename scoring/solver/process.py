@@ -1,21 +1,26 @@
 """Z3 in a child process.
 
-Z3 is not thread-safe, can ignore its time limit, and can crash. Behind a pipe it can always be killed, and its caller
+Z3 is not thread-safe, can ignore its limits, and can crash. Behind a pipe it can always be killed, and its caller
 loses nothing but the answer.
 """
 
 import os
 import select
+import signal
 import subprocess
 import time
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 
+import psutil
+
+from scoring import budgets
 from scoring.limits import LIMITS
 
-# Z3 ends itself at this age, so a stuck one does not outlive a killed parent for long. It is replaced well before.
-_LIFE_SECONDS = 300
 _END = b"answered\n"
+# The system counts CPU time in hundredths of a second, so asking more often would tell nothing.
+_TICK = 0.01
 
 
 class Stopped(Exception):
@@ -37,42 +42,51 @@ def _program() -> str:
 
 
 class Z3Process:
+    """Its CPU time is charged to the thread that asks it."""
+
     def __init__(self) -> None:
-        command = [_program(), "-in", f"-T:{_LIFE_SECONDS}", f"-memory:{LIMITS.solver_megabytes}", "-nw"]
+        limited = ["/bin/sh", "-c", f'ulimit -S -t {budgets.Z3_LIFE}; exec "$@"', "z3"]
+        command = [*limited, _program(), "-in", f"-memory:{LIMITS.solver_megabytes}", "-nw"]
+        self._owner, self._used, self._unmetered = os.getpid(), 0.0, 0.0
         try:
-            self._child = subprocess.Popen(
+            self._child = psutil.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
             )
-        except OSError as error:
-            raise SolverUnavailable(f"Z3 could not be started: {error}") from error
-        assert self._child.stdin is not None and self._child.stdout is not None
-        self._input, self._output = self._child.stdin.fileno(), self._child.stdout.fileno()
-        os.set_blocking(self._input, False)
-        self._owner, self._started = os.getpid(), time.monotonic()
+            self._input, self._output = self._child.stdin.fileno(), self._child.stdout.fileno()
+            os.set_blocking(self._input, False)
+            self.ask("", budgets.Z3_START)
+        except (OSError, Stopped) as error:
+            raise SolverUnavailable(f"Z3 could not be started: {error!r}") from error
 
     @property
     def usable(self) -> bool:
-        young = time.monotonic() - self._started < _LIFE_SECONDS / 2
-        return self._owner == os.getpid() and young and self._child.poll() is None
+        return self._owner == os.getpid() and self._used < budgets.Z3_LIFE / 4 and self._child.poll() is None
 
     def ask(self, commands: str, seconds: float) -> str:
-        """Z3's output for these commands."""
+        """Z3's output for these commands. After so much CPU time it is interrupted, and a check answers `unknown`."""
         try:
-            return self._exchange(f'{commands}\n(echo "answered")\n'.encode(), time.monotonic() + seconds)
+            return self._exchange(f'{commands}\n(echo "answered")\n'.encode(), seconds)
         except BaseException:
             # Whatever interrupted the exchange, the next answer in the pipe would belong to this question.
             self.close()
             raise
 
-    def _exchange(self, question: bytes, end: float) -> str:
+    def _exchange(self, question: bytes, seconds: float) -> str:
         unsent, answer = memoryview(question), bytearray()
         poll = select.poll()
         poll.register(self._input, select.POLLOUT)
         poll.register(self._output, select.POLLIN)
+        started, end, interrupted = time.monotonic(), self._used + seconds, False
         while not answer.endswith(_END):
-            ready = poll.poll(max(0.0, end - time.monotonic()) * 1000)
+            ready = poll.poll(max(_TICK, end - self._used) * 1000)
             if not ready:
-                raise Stopped
+                if self._meter():
+                    started = time.monotonic()
+                if (interrupted and self._used >= end) or time.monotonic() > started + budgets.Z3_SILENCE:
+                    raise Stopped
+                if self._used >= end:
+                    self._child.send_signal(signal.SIGINT)
+                    end, interrupted = self._used + budgets.Z3_GRACE, True
             for descriptor, event in ready:
                 if not event & (select.POLLIN | select.POLLOUT) or event & select.POLLERR:
                     raise Stopped
@@ -80,9 +94,21 @@ class Z3Process:
                     answer += os.read(descriptor, 1 << 16)
                 elif not (unsent := unsent[os.write(descriptor, unsent) :]):
                     poll.unregister(descriptor)
+        self._unmetered += time.monotonic() - started
+        if self._unmetered > _TICK:
+            self._meter()
         return answer[: -len(_END)].decode()
+
+    def _meter(self) -> float:
+        """Charge the CPU time that Z3 has used since this was last called, and give it."""
+        before, self._unmetered = self._used, 0.0
+        with suppress(psutil.NoSuchProcess):
+            self._used = sum(self._child.cpu_times()[:2])
+        budgets.charge(self._used - before)
+        return self._used - before
 
     def close(self) -> None:
         if self._owner == os.getpid():
-            with self._child:
+            self._meter()
+            with self._child, suppress(psutil.NoSuchProcess):
                 self._child.kill()

@@ -8,19 +8,17 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Generic, Literal, TypeVar
 
+from scoring import budgets
 from scoring.assertions.scope import Value
 from scoring.assertions.translation import functions
 from scoring.assertions.translation.logic import Meaning
 from scoring.assertions.translation.terms import NO, WINDOW, YES, Array, Symbol, Term, call, define, integer, reach, use
+from scoring.budgets import NORMAL
 from scoring.solver.process import Stopped, Z3Process
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-# Effort is Z3's `rlimit`, which counts steps and so does not depend on the machine's load. A million is about half a
-# second. The clock is only a backstop, for the procedures that forget to count.
-LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
-_STEPS_A_SECOND = 400_000
 _LINEAR_CORRECTIONS, _NONLINEAR_CORRECTIONS = 12, 4
 # Z3 tends to make an array as long as it may be, and every element has to be read, so short ones are sought first.
 _ARRAY_LENGTHS = (4, 24, 128, 512, 2_000)
@@ -32,6 +30,8 @@ _NONLINEAR_CHECKS = (
     f"(check-sat-using (then {_SUBSTITUTED} {_EXPANDED} smt))",
     f"(check-sat-using (then {_SUBSTITUTED} cofactor-term-ite {_EXPANDED} smt))",
 )
+
+_OPTIONS = "(set-option :produce-unsat-cores true)(set-option :model.completion true)(push)"
 
 _local = threading.local()
 
@@ -85,7 +85,7 @@ class Model:
     def _get(self, declarations: str, texts: Sequence[str]) -> list[int]:
         if not texts:
             return []
-        answer = self._process.ask(f"{declarations}(get-value ({' '.join(texts)}))", 2)
+        answer = self._process.ask(f"{declarations}(get-value ({' '.join(texts)}))", budgets.Z3_READING)
         try:
             return [_literal(value) for _, value in expressions(answer)[0]]
         except (ValueError, TypeError) as error:
@@ -136,8 +136,14 @@ def _process() -> Z3Process:
         if process is not None:
             process.close()
         process = _local.process = Z3Process()
-        process.ask("(set-option :produce-unsat-cores true)(set-option :model.completion true)(push)", 10)
+        process.ask(_OPTIONS, budgets.Z3_START)
     return process
+
+
+def start_afresh() -> None:
+    """Forget the earlier queries. Near its limit, Z3's answer depends on them."""
+    if process := vars(_local).pop("process", None):
+        process.close()
 
 
 def mentions(meanings: Sequence[Meaning]) -> list[Term]:
@@ -251,13 +257,11 @@ class _Query:
     def check(self) -> str:
         checks = _NONLINEAR_CHECKS if self.nonlinear else (f"(check-sat-assuming ({self.switches}))",)
         effort = self.effort // len(checks)
-        seconds = effort / _STEPS_A_SECOND + 0.2
         self.branches |= "(ite " in self.unsent
         # With no branch to split, the second check would only repeat the first.
         for check in checks if self.branches else checks[:1]:
-            limits = f"(set-option :rlimit {effort})(set-option :timeout {int(seconds * 1000)})"
-            question, self.unsent = f"{self.unsent}{limits}{check}(set-option :rlimit 0)", ""
-            status = self.process.ask(question, seconds + 1).strip()
+            question, self.unsent = f"{self.unsent}(set-option :rlimit {effort}){check}(set-option :rlimit 0)", ""
+            status = self.process.ask(question, budgets.query_seconds(effort)).strip()
             if "(error" in status:
                 # Z3 skips a command that it rejects and goes on, so nothing that it says after one can be trusted.
                 log.debug("Z3 rejected a query: %s", status[:200])
@@ -270,4 +274,5 @@ class _Query:
     def core(self) -> tuple[int, ...]:
         if self.nonlinear or not self.optional:
             return tuple(range(len(self.optional)))
-        return tuple(sorted(int(word[2:]) for word in expressions(self.process.ask("(get-unsat-core)", 2))[0]))
+        core = expressions(self.process.ask("(get-unsat-core)", budgets.Z3_READING))[0]
+        return tuple(sorted(int(word[2:]) for word in core))

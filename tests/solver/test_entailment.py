@@ -1,10 +1,10 @@
 import pytest
 
 from scoring.assertions.tree import make, var
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import entail
-from scoring.solver.queries import LIGHT, NORMAL, Answer
+from scoring.solver.queries import Answer
 
 HARD = [Claim(1, make("==", make("*", var("x"), var("x")), number)) for number in range(20)]
 

@@ -1,14 +1,14 @@
 """Turns a level into a puzzle: runs the detectors, tests and proves their findings, and makes the impostors."""
 
-import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from scoring import budgets
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
-from scoring.budgets import Deadline, OutOfTime
+from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import InvalidAssertion, Refusal
@@ -16,7 +16,6 @@ from scoring.judging.display import goal_parts
 from scoring.judging.points.impostors import make_impostors
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
 from scoring.level import SampledLevel
-from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.houdini import Houdini
@@ -24,7 +23,7 @@ from scoring.programs.proofs.prover import Prover
 from scoring.programs.runs.interpreter import Run
 from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, hardness
-from scoring.solver.queries import LIGHT, NORMAL
+from scoring.solver.queries import start_afresh
 
 # How many times the detectors may see the level, each time with the runs that broke their last findings.
 _ROUNDS = 3
@@ -35,6 +34,7 @@ def prepare(level: SampledLevel, weights: Mapping[str, int] | None = None, only:
     if not any(loop.rows for loop in level.loops):
         file = level.program.file if level.program else level.name
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
+    start_afresh()
     bench = _Bench(level)
     bench.detect([name for name in DETECTORS if not only or name in only])
     return bench.puzzle(weights or {})
@@ -59,10 +59,6 @@ def add_facts(puzzle: Puzzle, findings: Iterable[Finding]) -> Puzzle:
     return bench.puzzle(puzzle.weights)
 
 
-def _budget(share: float = 1) -> Deadline:
-    return Deadline(LIMITS.detector_seconds * share)
-
-
 class _Bench:
     def __init__(self, level: SampledLevel, facts: Sequence[Fact] = (), reports: Sequence[DetectorReport] = ()) -> None:
         self.level, self.facts = level, list(facts)
@@ -76,8 +72,8 @@ class _Bench:
 
     def detect(self, names: Sequence[str]) -> None:
         if self.search and self.has_goal and not self.level.refutation:
-            self.learn(self.search.breaking_goal(_budget(0.2)))
-        overall = _budget()
+            self.learn(self.search.breaking_goal(Deadline(budgets.REFUTING)))
+        overall = Deadline(budgets.ANOTHER_ROUND)
         for round_ in range(1, _ROUNDS + 1):
             self.facts = [fact for name in names if not DETECTORS[name].builds_on_proofs for fact in self.run(name)]
             self.prove()
@@ -89,9 +85,9 @@ class _Bench:
                 self.prove()
 
     def run(self, name: str) -> list[Fact]:
-        started, findings, finished = time.monotonic(), [], False
+        started, findings, finished = budgets.spent(), [], False
         proved = tuple(Finding(fact.loop, fact.formula) for fact in self.facts if fact.proved)
-        scene = Scene(self.level, _budget(), proved if DETECTORS[name].builds_on_proofs else ())
+        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved if DETECTORS[name].builds_on_proofs else ())
         with suppress(OutOfTime):
             for finding in DETECTORS[name].detect(scene):
                 findings.append(finding)
@@ -99,7 +95,7 @@ class _Bench:
         for script in scene.suspects if self.search else ():
             self.learn(self.search.replay(script) if self.search else None)
         earlier = self.reports.get(name, DetectorReport(name)).seconds
-        self.reports[name] = DetectorReport(name, round(earlier + time.monotonic() - started, 3), finished)
+        self.reports[name] = DetectorReport(name, round(earlier + budgets.spent() - started, 3), finished)
         return self.checked(name, findings)
 
     def checked(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
@@ -133,7 +129,7 @@ class _Bench:
         proved = list(known)
         # The linear ones go first and alone, so that they are safe if the others use up the time.
         for batch in [linear, hopeful] if linear != hopeful else [linear]:
-            deadline = _budget(0.6)
+            deadline = Deadline(budgets.PROVING_FACTS)
             survivors = self.houdini.largest(batch, proved, lambda _: LIGHT, deadline)
             proved += survivors.proved
             self.failures.update({claim: failure for claim, failure in survivors.dropped.items() if failure})
@@ -150,7 +146,7 @@ class _Bench:
 
     def break_facts(self) -> bool:
         """Search for runs that break the unproved facts. Says whether any fell."""
-        before, deadline = len(self.facts), _budget(0.1)
+        before, deadline = len(self.facts), Deadline(budgets.BREAKING_FACTS)
         for claim in dict.fromkeys(fact.claim for fact in self.facts if not fact.proved):
             if self.search and deadline.left and any(fact.claim == claim for fact in self.facts):
                 failure = self.failures.get(claim)
@@ -180,7 +176,7 @@ class _Bench:
         if self.houdini is None or not self.has_goal or self.level.refutation:
             return False
         claims = [fact.claim for fact in self.facts if fact.proved and fact.detector in detectors]
-        return self.houdini.support(claims, NORMAL, _budget(0.2)) is not None
+        return self.houdini.support(claims, NORMAL, Deadline(budgets.GOAL_BY_MACHINES)) is not None
 
     def puzzle(self, weights: Mapping[str, int]) -> Puzzle:
         weights = {**default_weights(), **weights}

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from scoring import budgets
 from scoring.assertions.evaluation import checker
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.prover import Check, Prover, closure
-from scoring.solver.queries import LIGHT, NORMAL
 
-_CLAIM_SECONDS = 4
 _REMEMBERED = 2_000
 
 
@@ -30,7 +29,7 @@ class Houdini:
     def check(self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline) -> Check:
         if claim in self._uses and all(each in given for each in self._uses[claim]):
             return Check("holds", self._uses[claim])
-        result = self.prover.keeps(claim, list(given), effort, deadline.within(_CLAIM_SECONDS))
+        result = self.prover.keeps(claim, list(given), effort, deadline.within(budgets.ONE_CLAIM))
         if result.status == "holds":
             if len(self._uses) > _REMEMBERED:
                 self._uses.clear()
@@ -106,10 +105,10 @@ class Houdini:
             if claim not in needed:
                 smaller: set[Claim] | None = needed
             elif claim in assertions:
-                smaller = self.support(rest, NORMAL // 2, deadline.within(1.5))
+                smaller = self.support(rest, NORMAL // 2, deadline.within(budgets.DROPPING_AN_ASSERTION))
             else:
-                tidying = tidying or deadline.within(1.5)
-                smaller = self.support(rest, LIGHT // 2, tidying.within(0.3))
+                tidying = tidying or deadline.within(budgets.DROPPING_FACTS)
+                smaller = self.support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT))
             if smaller is not None:
                 allowed, needed = rest, smaller
         return [claim for claim in allowed if claim in needed]

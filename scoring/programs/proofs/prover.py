@@ -4,19 +4,21 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from typing import SupportsFloat
 
+from scoring import budgets
 from scoring.assertions.evaluation import checker
 from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
 from scoring.assertions.tree import Node, split
-from scoring.budgets import Deadline
+from scoring.budgets import HEAVY, LIGHT, NORMAL, Deadline
 from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState
 from scoring.solver.entailment import Entailment, Status, by_parts, entail, every
-from scoring.solver.queries import HEAVY, LIGHT, NORMAL, Answer, solve
+from scoring.solver.queries import Answer, solve
 
 # A counterexample with larger values than this is worth one more question.
 _READABLE = 200
@@ -76,7 +78,8 @@ class Prover:
                 result = self._check(arrival.point, goal, given, arrival, part, effort, deadline)
                 if for_people and result.model and _largest(result.model) > _READABLE:
                     small = both(goal, *self._small(arrival))
-                    smaller = self._check(arrival.point, small, given, arrival, part, LIGHT, deadline.within(0.5))
+                    brief = deadline.within(budgets.READABLE_FAILURE)
+                    smaller = self._check(arrival.point, small, given, arrival, part, LIGHT, brief)
                     return smaller if smaller.model else result
                 return result
 
@@ -98,7 +101,7 @@ class Prover:
             if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
         )
 
-    def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: float = 60) -> Proof:
+    def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: SupportsFloat = budgets.PROOF) -> Proof:
         """Check exactly these invariants, together."""
         deadline = Deadline(seconds)
         parts = (Claim(loop, part) for loop, nodes in invariants.items() for node in nodes for part in split(node))

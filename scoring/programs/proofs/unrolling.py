@@ -11,9 +11,10 @@ from random import Random
 from scoring.assertions.translation.logic import Bindings, broken
 from scoring.assertions.translation.terms import Term, both, call, either
 from scoring.assertions.tree import Node
+from scoring.budgets import LIGHT, NORMAL
 from scoring.programs.form import Head, Program, Script
 from scoring.programs.proofs.symbolic import Execution, SymbolicState, input_lengths, input_terms, read_script
-from scoring.solver.queries import LIGHT, NORMAL, solve
+from scoring.solver.queries import solve
 
 _MOST_STEPS = 4_000
 

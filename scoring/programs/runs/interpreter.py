@@ -8,6 +8,7 @@ from traceback import walk_tb
 from types import MappingProxyType
 from typing import Literal, cast
 
+from scoring import budgets
 from scoring.assertions.operations import Fuel, NoValue, TooLarge
 from scoring.assertions.scope import State, Value
 from scoring.level import Inputs, Refutation, Row
@@ -22,8 +23,8 @@ Watch = Mapping[int, Callable[[State], bool | None]]
 
 # A run may make and copy this many array elements, and this many more for each step that it is allowed.
 _CELLS, _CELLS_A_STEP = 6_000_000, 128
-# Likewise for the nodes that quantifiers evaluate. The clock is only a backstop, for very large numbers.
-_NODES, _NODES_A_STEP, _QUANTIFIER_SECONDS = 1_000_000, 20, 5
+# Likewise for the nodes that quantifiers evaluate.
+_NODES, _NODES_A_STEP = 1_000_000, 20
 _REFUTATION_ROWS = 12
 # Under `checked`, the part of the goal that each operation guards.
 _GUARDED = {
@@ -95,8 +96,8 @@ class Interpreter:
         seen, cells = bytearray(len(code)), _CELLS + _CELLS_A_STEP * steps
         left, text = [steps, cells], ""
         # The run's quantifiers share one allowance, since an assertion within a loop is tested on every pass.
-        fuel, nodes = Fuel(), _NODES + _NODES_A_STEP * steps
-        fuel.nodes, fuel.end = nodes, fuel.end + _QUANTIFIER_SECONDS
+        nodes = _NODES + _NODES_A_STEP * steps
+        fuel = Fuel(nodes, budgets.RUN)
         recording = (journal.note, journal.last, journal.stores, watch or {}, seen, left, fuel, 1 if keep else NEVER)
         try:
             ending, position = self._compiled.function(drawer.number, drawer.array, *recording)

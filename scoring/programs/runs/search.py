@@ -5,12 +5,11 @@ from itertools import chain
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.tree import Node, is_costly, walk
-from scoring.budgets import Deadline
+from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.form import Choose, Program, Script
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.unrolling import inputs_breaking, inputs_breaking_goal
 from scoring.programs.runs.interpreter import Interpreter, Run
-from scoring.solver.queries import LIGHT, NORMAL
 
 _SHORT_RUN, _LONG_RUN = 2_000, 150_000
 # A large input may become an array's length, and a row that breaks a claim is stored and shown whole.

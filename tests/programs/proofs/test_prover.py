@@ -2,11 +2,11 @@ import pytest
 
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
-from scoring.budgets import Deadline
+from scoring.budgets import NORMAL, Deadline
 from scoring.programs.c.front_end import read_program
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.prover import Prover
-from scoring.solver.queries import NORMAL, Answer
+from scoring.solver.queries import Answer
 
 STEPS = """void walk(int n) {
     assume(n >= 0);
