@@ -8,12 +8,10 @@ from itertools import chain, islice
 from typing import TextIO
 
 from scoring.corpus.entries import CorpusEntry, bounded_lines, entry, kind_of
+from scoring.dialects import OPENING_LINES, SEPARATORS, rows_of, trimmed
 from scoring.errors import NOT_UTF8, Refusal
 from scoring.limits import LIMITS
 
-SEPARATORS = ",;\t|"
-# The header, or else the first assertion, must be among this many lines.
-OPENING_LINES = 100
 HEADINGS = {
     "assertion": ("assertion", "assertions", "stormbound", "prop", "formula", "invariant", "expression", "text"),
     "function": ("function", "function name"),
@@ -42,20 +40,12 @@ def sheet_entries(file: TextIO, name: str) -> Iterator[CorpusEntry]:
         return
     layout = _layout(opening, name)
     above = layout.lines_above_rows
-    reader = csv.reader(chain(opening[above:], lines), delimiter=layout.separator, skipinitialspace=True, strict=True)
-    while True:
-        first, problem = above + reader.line_num + 1, ""
-        try:
-            row = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            row, problem = [], _cause(error)
-        last = above + reader.line_num
-        place = f"line {first}" if first == last else f"lines {first} to {last}"
-        if problem:
-            yield CorpusEntry(place, "", problem=problem)
-        elif any(cell.strip() for cell in row) and row != layout.header and not row[0].startswith("# "):
+    # With no space after it, # starts a row's number.
+    for first, last, row in rows_of(chain(opening[above:], lines), layout.separator, comment="# ", strict=True):
+        place = f"line {above + first}" if first == last else f"lines {above + first} to {above + last}"
+        if isinstance(row, csv.Error):
+            yield CorpusEntry(place, "", problem=_cause(row))
+        elif trimmed(row) != trimmed(layout.header):
             yield _entry(place, row, layout)
 
 
@@ -104,10 +94,8 @@ def _layout(opening: Sequence[str], name: str) -> Layout:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    except csv.Error:
-        return []
+    """A line by itself, so that a title's stray quote hides nothing. A header may be written as a comment."""
+    return next((row for *_, row in rows_of([line], separator, comment="```") if isinstance(row, list)), [])
 
 
 def _columns(row: Sequence[str]) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""CSV tables, as people and spreadsheets save them."""
+"""CSV tables: where the header is, and the rows below it."""
 
 import csv
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from scoring.dialects import SEPARATORS, rows_of, trimmed
 from scoring.errors import Refusal
 from scoring.level import SampledLevel
 from scoring.limits import LIMITS
@@ -14,7 +15,6 @@ from scoring.tables.cells import Cells, Text, read_cell
 from scoring.tables.gathering import PointRows, check_column_count, check_row_count, table_level
 from scoring.tables.lines import lines_of
 
-_SEPARATORS = ",;\t| "
 _ROW_STARTS = frozenset("0123456789[")
 _SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|average|mean)\s*:?\s*", re.IGNORECASE)
 
@@ -31,26 +31,16 @@ class _Layout:
     fit: int
 
 
-def records(lines: Iterable[str], separator: str) -> Iterator[Record]:
-    """The lines that are neither empty nor comments. An array stays one cell, though it holds the separator."""
-    if separator == " ":
-        lines = (line.strip() for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    try:
-        for cells in reader:
-            text = "".join(cells).strip()
-            if text and not (text[0] in "#`" and _is_comment(cells)):
-                yield reader.line_num, _rejoined(cells) if "[" in text else cells
-    except csv.Error as error:
-        raise Refusal(f"this is not a readable table: {error}", line=reader.line_num) from None
-
-
-def _is_comment(cells: Sequence[str]) -> bool:
-    """Not a spreadsheet's error, such as #DIV/0!, nor the header of a column of row numbers."""
-    first = cells[0].strip()
-    if re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", first) or (re.fullmatch("#+", first) and any(cells[1:])):
-        return False
-    return first.startswith(("#", "```"))
+def records(lines: Iterable[str], separator: str, notices: list[str]) -> Iterator[Record]:
+    """An array stays one cell, though it holds the separator."""
+    noticed = False
+    for first, last, cells in rows_of(lines, separator):
+        if isinstance(cells, csv.Error):
+            raise Refusal(f"this is not a readable table: {cells}", line=first)
+        if first != last and not noticed:
+            noticed = True
+            notices.append(f"Lines {first} to {last} are read as one row, since a quote opens on line {first}.")
+        yield last, _rejoined(cells) if "[" in "".join(cells) else cells
 
 
 def _rejoined(cells: Sequence[str]) -> list[str]:
@@ -67,7 +57,7 @@ def _rejoined(cells: Sequence[str]) -> list[str]:
 
 def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
     """The separator and the header are worked out from `opening`, the file's first lines."""
-    layouts = [layout for separator in _SEPARATORS if (layout := _layout(opening, separator))]
+    layouts = [layout for separator in f"{SEPARATORS} " if (layout := _layout(opening, separator))]
     if not layouts:
         raise Refusal("there is no header with rows of integers below it. Start with a line of names, such as: n,i,sum")
     layout = max(layouts, key=lambda each: each.fit)
@@ -80,11 +70,11 @@ def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
     )
     for line in islice(starts, LIMITS.table_rows, None):
         check_row_count(LIMITS.table_rows + 1, line)
-    point, read, notices = PointRows("table", headers, layout.line), Cells().__getitem__, []
-    for line, texts in records(lines_of(path), layout.separator):
+    point, read, notices = PointRows("table", headers, layout.line), Cells().__getitem__, list[str]()
+    for line, texts in records(lines_of(path), layout.separator, notices):
         if line < layout.line:
             notices.append(f"Line {line}, above the header, is skipped.")
-        elif texts[0].strip() != headers[0] or _trimmed(texts) != headers:
+        elif texts[0].strip() != headers[0] or trimmed(texts) != headers:
             if len(texts) != width:
                 if len(texts) < named or "".join(texts[width:]).strip():
                     raise Refusal(f"the header has {named} columns, but this row has {len(texts)}", line=line)
@@ -101,16 +91,12 @@ def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
     return table_level(name, [point], notices)
 
 
-def _trimmed(cells: Sequence[str]) -> list[str]:
-    return [cell.strip() for cell in cells]
-
-
 def _layout(opening: Sequence[str], separator: str) -> _Layout | None:
     """The header is the fullest line of words above the first row of values that fits under one."""
     found = []
     try:
-        for line, cells in records(opening, separator):
-            found.append((line, _trimmed(cells), sum(map(_is_value, cells))))
+        for line, cells in records(opening, separator, []):
+            found.append((line, trimmed(cells), sum(map(_is_value, cells))))
     except Refusal:
         # The opening may be cut short. A real fault is met again, and refused, when the rows are read.
         pass

@@ -22,8 +22,8 @@ def read_dig(name: str, lines: Iterable[str]) -> SampledLevel:
     points: dict[str, PointRows] = {}
     # Which of each point's declared columns are kept.
     kept: dict[str, list[bool]] = {}
-    read, count = Cells().__getitem__, 0
-    for line, (label, *texts) in records(lines, ";"):
+    read, count, notices = Cells().__getitem__, 0, list[str]()
+    for line, (label, *texts) in records(lines, ";", notices):
         label = label.strip()
         if texts and re.fullmatch(_TYPED, texts[0]):
             point, keeps = _declare(label, texts, line)
@@ -42,7 +42,7 @@ def read_dig(name: str, lines: Iterable[str]) -> SampledLevel:
             raise Refusal(refusal.cause, line=line) from None
         count += 1
         check_row_count(count, line)
-    return table_level(name, list(points.values()))
+    return table_level(name, list(points.values()), notices)
 
 
 def _declare(label: str, texts: Sequence[str], line: int) -> tuple[PointRows, list[bool]]:

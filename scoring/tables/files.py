@@ -3,6 +3,7 @@
 from itertools import islice
 from pathlib import Path
 
+from scoring.dialects import OPENING_LINES
 from scoring.errors import Refusal
 from scoring.level import SampledLevel
 from scoring.tables.daikon.trace import declarations_beside, read_trace
@@ -12,8 +13,6 @@ from scoring.tables.lines import lines_of
 
 _TRACE_SUFFIXES = (".dtrace", ".dtrace.gz")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tcs", ".csv.gz", *_TRACE_SUFFIXES)
-
-_OPENING_LINES = 100
 
 
 def read_tables(path: Path) -> list[SampledLevel]:
@@ -43,5 +42,5 @@ def _name_and_suffix(path: Path) -> tuple[str, str]:
 
 
 def _read_table(name: str, path: Path) -> SampledLevel:
-    opening = list(islice(lines_of(path), _OPENING_LINES))
+    opening = list(islice(lines_of(path), OPENING_LINES))
     return read_dig(name, lines_of(path)) if is_dig(opening) else read_csv(name, path, opening)

@@ -121,6 +121,8 @@ def test_a_bad_byte_costs_one_line(tmp_path):
         f"text,assertion\nFTrue,{FIRST}\nFTrue,{SECOND}\n",
         f"1;{QUOTED_FIRST};x\n2;{QUOTED_SECOND};y\n",
         f"{FIRST},1\n{SECOND},2\n",
+        f"```csv\nassertion\n{FIRST}\n# a note\n#\n{SECOND}\n```\n",
+        f"# id,assertion\n#1,{FIRST}\n#2,{SECOND}\n",
     ],
 )
 def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, content):

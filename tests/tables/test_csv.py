@@ -59,6 +59,11 @@ def test_a_table_that_cannot_be_trusted_is_refused_with_the_cause(tmp_path, text
     assert refusal(saved(tmp_path, text)).startswith(message)
 
 
+def test_a_stray_quote_that_swallows_rows_gets_a_notice(tmp_path):
+    level = level_of(tmp_path, 'n,note\n1,first\n2,"open\n3,third\n')
+    assert "Lines 3 to 4 are read as one row, since a quote opens on line 3." in level.notices
+
+
 def test_a_file_that_is_not_there_is_refused(tmp_path):
     assert refusal(tmp_path / "gone.csv") == "gone.csv: cannot be read: No such file or directory"
 
