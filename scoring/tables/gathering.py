@@ -9,11 +9,12 @@ from scoring.assertions.scope import Column, Scope, State
 from scoring.errors import Refusal
 from scoring.level import Loop, Row, SampledLevel
 from scoring.limits import LIMITS
-from scoring.tables.cells import Address, Ambiguous, Cell, Decimal, Null, Text
+from scoring.tables.cells import Address, Ambiguous, Cell, Decimal, Null, Scaled, Text
 from scoring.tables.names import usable_names
 
 _SHOWN_GROUPS, _GROUP_ROWS = 4, 9
 _MOST_SHAPES = 10_000
+_INTEGERS = (int, Address, Scaled)
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class PointRows:
         gaps = NoneType in examples
         if header in self.pointers or (Null in kinds and kinds <= {Null, Address}):
             return Column(name, "pointer", may_be_missing=gaps)
+        if Scaled in kinds:
+            notices.append(f"In column {header!r}, numbers such as {examples[Scaled]} are taken as exact, not rounded.")
         if Null in kinds:
             notices.append(f"In column {header!r}, null is read as a missing value. Write pointers in hexadecimal.")
         return Column(name, "array" if tuple in kinds else "integer", may_be_missing=gaps or Null in kinds)
@@ -100,14 +103,15 @@ class PointRows:
             return "no values"
         if Text in kinds:
             counts = Counter(type(row[position]) for row in self.rows)
-            if counts[Text] < counts[int] + counts[Address] + counts[tuple]:
+            if counts[Text] < sum(counts[kind] for kind in (*_INTEGERS, tuple)):
                 raise self._stray(position, Text, "is not an integer. Correct it, or empty it if it is missing.")
             return "text"
         if Decimal in kinds:
             return f"numbers that are not integers, such as {examples[Decimal]} on line {examples[Decimal].line}"
         if Ambiguous in kinds:
-            raise self._stray(position, Ambiguous, "is ambiguous. Write integers as plain digits.")
-        if tuple in kinds and (integers := [kind for kind in (int, Address) if kind in kinds]):
+            fix = "Write integers as plain digits, or remove the column if it holds fractions."
+            raise self._stray(position, Ambiguous, f"is ambiguous. {fix}")
+        if tuple in kinds and (integers := [kind for kind in _INTEGERS if kind in kinds]):
             later = max(tuple, integers[0], key=lambda kind: examples[kind].line)
             raise self._stray(position, later, "mixes arrays with integers. Write an array of one as [5].")
         return None
@@ -117,14 +121,14 @@ class PointRows:
         return Refusal(f"{example} in column {self.headers[position]!r} {complaint}", line=example.line)
 
     def _states(self, columns: dict[int, Column]) -> Sequence[State]:
-        marked = any(Null in examples or Address in examples for examples in self._examples)
+        marked = any(examples.keys() & {Null, Address, Scaled} for examples in self._examples)
         if len(columns) == len(self.headers) and not marked:
             return self.rows  # type: ignore[return-value]
 
         def plain(cell: Cell, column: Column) -> Cell:
             if type(cell) is Null:
                 return 0 if column.kind == "pointer" else None
-            return int(cell) if type(cell) is Address else cell
+            return int(cell) if isinstance(cell, int) else cell
 
         return [tuple(plain(row[at], column) for at, column in columns.items()) for row in self.rows]  # type: ignore[misc]
 

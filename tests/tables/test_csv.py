@@ -48,6 +48,14 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
         ("x,y\n1,2\nTotal,2\n", "table.csv:3: the row 'Total' is a summary"),
         ('x,y\n1,"2,000"\n', "table.csv:2: '2,000' in column 'y' is ambiguous"),
         ("x;y\n1;2.000\n", "table.csv:2: '2.000' in column 'y' is ambiguous"),
+        ("x,y\n1,1.000\n2,1.500\n", "table.csv:2: '1.000' in column 'y' is ambiguous"),
+        ("x;y\n1;7\n2;1.200\n", "table.csv:3: '1.200' in column 'y' is ambiguous"),
+        ("x;y\n1;1.200,00\n", "table.csv:2: '1.200,00' in column 'y' is ambiguous"),
+        ("x,y\n1,[7 1.200]\n", "table.csv:2: '[7 1.200]' in column 'y' is ambiguous"),
+        ("x,y\n1,(3)\n", "table.csv:2: '(3)' in column 'y' is ambiguous"),
+        ("x,y\n1,3-\n", "table.csv:2: '3-' in column 'y' is ambiguous"),
+        ("x,y\n1,1e+06\n", "table.csv:2: '1e+06' in column 'y' is ambiguous"),
+        ("x,y\n1,9.007199254740994000e+15\n", "table.csv:2: '9.007199254740994000e+15' in column 'y' is ambiguous"),
         ("x,y\n1,1.23457E+15\n", "table.csv:2: '1.23457E+15' in column 'y' is ambiguous"),
         ("x,y\n1,[2]\n3,4\n", "table.csv:3: '4' in column 'y' mixes arrays with integers"),
         ("x\n1.5\n", "table.csv: there are no rows of integers"),
@@ -57,6 +65,25 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
 )
 def test_a_table_that_cannot_be_trusted_is_refused_with_the_cause(tmp_path, text, message):
     assert refusal(saved(tmp_path, text)).startswith(message)
+
+
+def test_an_integer_with_an_exponent_is_read_when_it_shows_every_digit(tmp_path):
+    level = level_of(tmp_path, "n;a\n3E+00;[1e0]\n-1,2E+01;[]\n30e-1;[]\n0.00E+00;[]\n1.234567000000000000e+06;[]\n")
+    assert contents(level.loops[0]) == {"n": [3, -12, 3, 0, 1234567], "a": [(1,), (), (), (), ()]}
+    assert level.notices == ()
+
+
+def test_a_small_integer_that_leaves_digits_to_its_exponent_is_read_with_a_notice(tmp_path):
+    level = level_of(tmp_path, "n\n7\n1.2E+03\n1e+05\n")
+    assert [(type(each), each) for each in contents(level.loops[0])["n"]] == [(int, 7), (int, 1200), (int, 100000)]
+    assert level.notices == ("In column 'n', numbers such as '1.2E+03' are taken as exact, not rounded.",)
+
+
+@pytest.mark.parametrize("fraction", ["0.500", "2.5", "1234.567", "2.5E+00"])
+def test_one_sure_fraction_shows_that_its_column_holds_floats(tmp_path, fraction):
+    level = level_of(tmp_path, f"n,t\n1,1.000\n2,{fraction}\n")
+    assert contents(level.loops[0]) == {"n": [1, 2]}
+    assert f"not integers, such as '{fraction}' on line 3" in level.notices[0]
 
 
 def test_a_stray_quote_that_swallows_rows_gets_a_notice(tmp_path):
