@@ -153,9 +153,9 @@ class Translator:
 
 def _integers(text: str) -> list[int]:
     words = [{"null": "0", "false": "0", "true": "1"}.get(word, word) for word in text.replace(",", " ").split()]
-    if not all(re.fullmatch(r"-?[0-9]{1,19}", word) for word in words):
+    if not all(re.fullmatch(r"-?[0-9]{1,19}L?", word) for word in words):
         raise Inexpressible("its values are not integers")
-    return [int(word) for word in words]
+    return [int(word.removesuffix("L")) for word in words]
 
 
 def _listed(stretch: Stretch, text: str) -> Node:

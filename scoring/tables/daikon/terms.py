@@ -15,7 +15,7 @@ from scoring.tables.names import usable_names
 
 _WORD = r"[A-Za-z_$][\w$@]*"
 _TOKEN = re.compile(
-    rf"\d{{1,400}}(?:\.\d+(?:E-?\d{{1,3}})?)?|(?:::)?{_WORD}(?:(?:->|::|\.|\[\]\.){_WORD})*"
+    rf"\d{{1,400}}(?:L|\.\d+(?:E-?\d{{1,3}})?)?|(?:::)?{_WORD}(?:(?:->|::|\.|\[\]\.){_WORD})*"
     r"|\.\.|\*\*|<==>|==>|[<>=!]=|<<|>>|&&|\|\||\S"
 )
 # Loosest first. Daikon prints `x & y == 0` for `(x & y) == 0`.
@@ -130,7 +130,8 @@ class Expression:
         if token == "(":
             return self._enclosed()
         if token[:1].isdecimal():
-            number = Fraction(token)
+            # Daikon puts Java's L after a number that needs more than 32 bits.
+            number = Fraction(token.removesuffix("L"))
             if number.denominator != 1:
                 raise Inexpressible(f"{token} is not an integer")
             return num(int(number))

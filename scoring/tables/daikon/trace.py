@@ -48,7 +48,7 @@ class _Trace:
 
     def read(self, path: Path) -> None:
         try:
-            for record in records(lines_of(path)):
+            for record in records(lines_of(path, raw_strings=True)):
                 first = record[1][0]
                 if first not in self.declared and first.startswith("ppt "):
                     found = declaration(record)

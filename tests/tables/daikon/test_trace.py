@@ -59,6 +59,15 @@ def test_every_kind_of_variable_becomes_a_column_or_a_notice(tmp_path):
     assert "Column 'mean' is left out: it holds numbers that are not integers." in level.notices
 
 
+def test_strings_may_hold_any_bytes_as_kvasir_writes_them(tmp_path):
+    text = declared(ENTER, "c:string", "argv[..]:string[]", "n:int")
+    for byte in range(256):
+        character = {"\n": r"\n", "\r": r"\r", '"': r"\"", "\\": r"\\"}.get(chr(byte), chr(byte))
+        text += sample(ENTER, {"c": f'"{character}"', "argv[..]": f'[ "{character}" "caf\xe9" ]', "n": byte})
+    [level] = read_tables(saved(tmp_path, text.encode("latin-1"), "run.dtrace"))
+    assert contents(level.loops[0]) == {"argv_length": [2] * 256, "n": list(range(256))}
+
+
 def test_a_constant_takes_its_value_from_the_declaration(tmp_path):
     text = declared(ENTER, "n:int", "MAX:int").rstrip() + "\n    constant 64\n\n" + sample(ENTER, {"n": 1})
     assert contents(levels_of(tmp_path, text)[0].loops[0]) == {"n": [1], "MAX": [64]}
@@ -71,6 +80,7 @@ def test_a_constant_takes_its_value_from_the_declaration(tmp_path):
         (f"DECLARE\n{ENTER}\n", "run.dtrace:1: only version 2"),
         (declared(ENTER, "n:int") + f"{ENTER}\nn\n", "run.dtrace:6: this sample of ..depth():::ENTER is cut short"),
         (declared(ENTER, "n:int") + sample(ENTER, {"n": "1.5"}), "run.dtrace:6: '1.5' is not a value of n"),
+        (DEPTH.encode("utf-16"), "run.dtrace:1: this is not UTF-8 text"),
         (DEPTH, "run.dtrace: there are no rows"),
     ],
 )
