@@ -46,9 +46,13 @@ class LevelCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            result = self.result(options)
+            path = options.get("file")
+            more = _lines(path) if path else []
+            result = self.result(options | {"assertions": [*options.get("assertions", ()), *more]})
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
+        if path and not more:
+            result["notices"] = [f"{path} has no assertions.", *result["notices"]]
         if options["json"]:
             self.stdout.write(json.dumps(result))
             return
@@ -74,11 +78,12 @@ def level_from(options: dict[str, Any]) -> engine.SampledLevel:
 
 def assertions_from(options: dict[str, Any]) -> list[tuple[int, str]]:
     """Each assertion with the loop that it is aimed at."""
-    lines = list(options["assertions"])
-    if path := options["file"]:
-        with reading(path):
-            lines += [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    return list(map(aimed, lines))
+    return list(map(aimed, options["assertions"]))
+
+
+def _lines(path: Path) -> list[str]:
+    with reading(path):
+        return [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
 
 
 def show_goal(result: Json, console: Console) -> None:

@@ -32,6 +32,14 @@ def test_judge_reports_how_each_assertion_stands_at_the_end(level, tmp_path):
     assert result["points"] == sum(each["points"] for each in result["assertions"]) > 500
 
 
+@pytest.mark.parametrize("command", ["judge", "prove"])
+@pytest.mark.parametrize("content", [b"", b"\xef\xbb\xbf \r\n\r\n"])
+def test_a_file_with_no_assertions_gets_a_notice(tmp_path, command, content):
+    (level := tmp_path / "count.c").write_text("void f(int n) { while (n > 0) n--; }")
+    (empty := tmp_path / "empty.txt").write_bytes(content)
+    assert f"Note: {empty} has no assertions." in run(command, str(level), "--file", str(empty))
+
+
 def test_an_assertion_may_start_with_a_minus(level):
     assert json.loads(run("prove", level, "-1<row", "--json"))["preserved"] == "holds"
 
