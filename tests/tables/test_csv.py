@@ -104,6 +104,10 @@ def test_columns_of_floats_and_text_are_left_out_with_a_notice(tmp_path):
     )
 
 
+def test_a_column_of_grouped_fractions_is_left_out(tmp_path):
+    assert contents(level_of(tmp_path, "n;t\n1;1,234.567\n").loops[0]) == {"n": [1]}
+
+
 def test_a_header_that_cannot_be_typed_gets_a_name_that_can(tmp_path):
     level = level_of(tmp_path, "row count,row_count,2nd,café,a+b,\n1,2,3,4,5,6\n")
     assert list(contents(level.loops[0])) == ["row_count_2", "row_count", "column_2nd", "cafe", "a_b", "column_6"]
