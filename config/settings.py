@@ -1,5 +1,6 @@
 """Every setting comes from the environment and has a default that works on a laptop. See docs/settings.md."""
 
+import ssl
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -173,6 +174,8 @@ if "sqlite" in _database["ENGINE"]:
 else:
     # Prepared statements: planning a submission's queries costs PostgreSQL more than running them.
     _options = {"connect_timeout": 5, "server_side_binding": True, "prepare_threshold": 3}
+    # These notice a dead server. games/services/work/locks.py has the server notice a dead client.
+    _options |= {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3, "tcp_user_timeout": 60_000}
 DATABASES = {
     "default": {
         **_database,
@@ -199,6 +202,8 @@ CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_MAX_MEMORY_PER_CHILD = 1024 * env.int("LOOPWRIGHT_WORKER_MEGABYTES", 450)
+# Where workers start by spawn, as on macOS, each imports everything afresh, and Celery's 4 seconds are too few.
+CELERY_WORKER_PROC_ALIVE_TIMEOUT = 120
 # Celery otherwise reconnects to the database for every task.
 CELERY_DB_REUSE_MAX = 10_000
 
@@ -213,6 +218,9 @@ if REDIS_URL:
         }
     }
     CELERY_BROKER_URL = REDIS_URL
+    if REDIS_URL.lower().startswith("rediss:"):
+        # With no options, Kombu accepts any certificate. Any in the URL replace these, and redis-py's defaults check.
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     # Keeping a copy of each message until it is acknowledged would double the work of a worker's main process.
     CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {**_timeouts, "max_retries": 0, "ack_emulation": False}
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1

@@ -1,5 +1,6 @@
 from django.apps import AppConfig
 from django.conf import settings
+from django.db.backends.signals import connection_created
 
 from scoring.limits import LIMITS
 
@@ -10,6 +11,8 @@ class GamesConfig(AppConfig):
 
     def ready(self) -> None:
         from games import signals  # noqa: F401
+        from games.services.work import locks
 
+        connection_created.connect(locks.end_session_with_machine)
         for name, value in settings.ENGINE_LIMITS.items():
             setattr(LIMITS, name, value)

@@ -119,3 +119,24 @@ class Redis(Server):
     def flush(self):
         with redis.Redis.from_url(self.url, socket_timeout=5) as client:
             client.flushall()
+
+
+class TlsRedis(Redis):
+    """It signs its own certificate, for the address `certified`."""
+
+    def __init__(self, certified="127.0.0.1"):
+        self.openssl, self.certified = need("openssl"), certified
+        super().__init__()
+        self.certificate = self.folder / "certificate.pem"
+        self.secure_url = self.url.replace("redis:", "rediss:")
+        self.url = f"{self.secure_url}?ssl_cert_reqs=none"
+
+    def create(self):
+        key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", "key.pem"]
+        names = ["-subj", "/CN=test", "-addext", f"subjectAltName=IP:{self.certified}"]
+        command = [self.openssl, "req", "-x509", *key, *names, "-out", self.certificate]
+        subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
+
+    def command(self):
+        files = ["--tls-cert-file", self.certificate, "--tls-key-file", "key.pem", "--tls-auth-clients", "no"]
+        return [*super().command(), "--port", "0", "--tls-port", str(self.port), *files]

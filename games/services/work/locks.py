@@ -6,11 +6,29 @@ They only save wasted work. What keeps a result from being stored twice is the s
 import fcntl
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 SCHEMA, UPLOADS, RESCORING, LEVEL = range(4)
+
+# Keepalives are not sent while an answer is unacknowledged, which the last setting covers.
+_KEEPALIVES = {
+    "tcp_keepalives_idle": "30s",
+    "tcp_keepalives_interval": "10s",
+    "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "60s",
+}
+
+
+def end_session_with_machine(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """A machine that loses power closes nothing, and by default PostgreSQL keeps its locks for over two hours."""
+    if connection.vendor == "postgresql":
+        # A pooler would refuse these as options of the connection.
+        calls = ", ".join(f"set_config('{name}', '{value}', false)" for name, value in _KEEPALIVES.items())
+        connection.connection.execute(f"SELECT {calls}")
 
 
 def hold(kind: int, number: int = 0, *, wait: bool = False) -> AbstractContextManager[bool]:
