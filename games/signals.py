@@ -1,8 +1,11 @@
-"""Standings follow a player's visibility and a season's dates, however those are changed."""
+"""What follows a change however it was made: standings a player or a season, the reviewers' group a migration."""
 
 from typing import Any
 
-from django.db.models.signals import post_save
+from django.apps import AppConfig
+from django.contrib.auth.management import create_permissions
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models.signals import post_migrate, post_save
 from django.dispatch import receiver
 
 from games.models import Player, Season
@@ -19,3 +22,15 @@ def player_saved(instance: Player, created: bool, raw: bool, update_fields: froz
 def season_saved(instance: Season, raw: bool, **_: Any) -> None:
     if not raw:
         seasons.gather_awards(instance)
+
+
+@receiver(post_migrate)
+def migrated(sender: AppConfig, using: str, **_: Any) -> None:
+    # Commands that need no database do not load the services.
+    from games.services.play import reviewing
+
+    ours = (sender.label, using) == ("games", DEFAULT_DB_ALIAS)
+    if ours and {"auth_group", "games_player"} <= set(connection.introspection.table_names()):
+        # Django makes the permissions on this same signal, but later.
+        create_permissions(sender, verbosity=0)
+        reviewing.reviewers()

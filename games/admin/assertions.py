@@ -100,7 +100,7 @@ class AssertionAdmin(Record):
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         # Not through `get_queryset`: another reviewer may just have taken it out of the queue.
-        rows = Submission.objects.select_related("level", "player")
+        rows = Submission.objects.select_related("level", "player", "pool")
         return rows.filter(pk=object_id).first() if object_id.isdecimal() and len(object_id) < 19 else None
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -159,12 +159,15 @@ class Log(Record):
 
     @admin.display(ordering="submission")
     def assertion(self, entry: Decision | Award) -> str:
+        if entry.submission is None:
+            return ""
         page = address("submission_change", entry.submission_id)
         return format_html('<a href="{}">{}</a>', page, _code(entry.submission.text))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         require(request.method != "POST")
-        return redirect(address("submission_change", self.find(request, object_id).submission_id))
+        assertion = self.find(request, object_id).submission_id
+        return redirect(address("submission_change", assertion) if assertion else address("award_changelist"))
 
 
 @admin.register(Decision)

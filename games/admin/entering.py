@@ -1,22 +1,16 @@
-"""Who gets in: the sign-in form, and the reviewers' group."""
+"""The desk's sign-in form."""
 
 from typing import Any
 
 from django import forms
-from django.apps import AppConfig
 from django.conf import settings
 from django.contrib.admin.forms import AdminAuthenticationForm
-from django.contrib.auth.management import create_permissions
-from django.db import connection
-from django.db.models.signals import post_migrate
-from django.dispatch import receiver
 
 from games.api.requests import address
 from games.models import Player
 from games.models.players import name_key
 from games.services.accounts import allowances
 from games.services.errors import OverLimit
-from games.services.play import reviewing
 
 
 class SignInForm(AdminAuthenticationForm):
@@ -36,11 +30,3 @@ class SignInForm(AdminAuthenticationForm):
         super().confirm_login_allowed(user)
         if user.banned:
             raise forms.ValidationError("This account has been banned.")
-
-
-@receiver(post_migrate)
-def create_reviewers(sender: AppConfig, **_: Any) -> None:
-    if sender.label == "games" and {"auth_group", "games_player"} <= set(connection.introspection.table_names()):
-        # Django makes the permissions on this same signal, but later.
-        create_permissions(sender, verbosity=0)
-        reviewing.reviewers()

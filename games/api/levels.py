@@ -13,7 +13,7 @@ from rest_framework.views import APIView
 from games.api import paging, shapes
 from games.api.files import FileView
 from games.api.requests import signed_in, valid, viewer
-from games.models import Level, LevelData, Player, Pool, Prover
+from games.models import Credit, Level, LevelData, Player, Pool
 from games.models.levels import Goal
 from games.models.players import visible
 from games.services.levels import offering, proofs
@@ -45,7 +45,7 @@ class LevelSummarySerializer(serializers.Serializer):
 
     @extend_schema_field(serializers.ChoiceField(Goal.values))
     def get_goal(self, level: Level) -> str:
-        return Goal.PROVED if level.practice and getattr(level, "own_proof", False) else level.goal
+        return getattr(level, "own_goal", level.goal)
 
     @extend_schema_field(ProgressSerializer(allow_null=True))
     def get_progress(self, level: Level) -> Json | None:
@@ -99,7 +99,7 @@ def find_level(slug: str, player: Player | None = None) -> Level:
         raise no_such_level(slug) from None
 
 
-def provers_of(level: Level) -> QuerySet[Prover]:
+def provers_of(level: Level) -> QuerySet[Credit]:
     return level.provers.filter(visible("player__")).select_related("player")
 
 

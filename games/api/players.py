@@ -185,9 +185,10 @@ class ProfileView(APIView):
     def get(self, request: Request, name: str) -> Response:
         """A player's public profile."""
         query, player = valid(paging.PageQuery, request.query_params), public_player(name)
-        public = {"level__state__in": Level.PUBLISHED, "level__practice": False}
-        novel = player.submissions.filter(verdict=Submission.Verdict.NOVEL, **public).select_related("level")
-        novel = novel.exclude(review=Submission.Review.REJECTED)
+        published = {"level__state__in": Level.PUBLISHED}
+        novel = player.submissions.filter(verdict=Submission.Verdict.NOVEL, pool__pays=True, **published)
+        novel = novel.exclude(review=Submission.Review.REJECTED).select_related("level")
+        proofs = player.proofs.filter(level__practice=False, **published).order_by("proved_at")
         assertions = paging.page(request, query, novel, list, newest_first=True)
         place = Ranking().place_of(player)
         profile = {
@@ -195,7 +196,7 @@ class ProfileView(APIView):
             "joined_at": player.date_joined,
             "points": place.points if place else 0,
             "rank": place and place.rank,
-            "proved_levels": player.proofs.filter(**public).order_by("proved_at").values_list("level__slug", flat=True),
+            "proved_levels": proofs.values_list("level__slug", flat=True),
             "assertions": assertions["results"],
             "next": assertions["next"],
         }

@@ -72,6 +72,11 @@ class Level(models.Model):
     def __str__(self) -> str:
         return self.slug
 
+    @property
+    def pool_rules(self) -> dict[str, bool]:
+        """What `practice` stands for: the fields that the level's pool starts with."""
+        return {"per_player": self.practice, "pays": not self.practice, "reviewed": not self.practice}
+
 
 class LevelData(models.Model):
     level = models.OneToOneField(Level, models.CASCADE, primary_key=True, related_name="data")

@@ -9,10 +9,17 @@ from games.models.ranking import Season
 
 
 class Pool(models.Model):
-    """A saved game. Every prepared level has one with no player; on a practice level each player also gets one."""
+    """A saved game, and the rules that it is played by. Every prepared level has one with no player."""
 
     level = models.ForeignKey(Level, models.CASCADE, related_name="pools")
     player = models.ForeignKey(Player, models.CASCADE, null=True, blank=True, related_name="pools")
+    # Nobody plays in this one: each player gets their own, with the same other rules.
+    per_player = models.BooleanField(default=False)
+    # Whether its assertions earn points.
+    pays = models.BooleanField(default=True)
+    # Whether what only a person can settle goes to the review queue.
+    reviewed = models.BooleanField(default=True)
+
     # The fence: a worker stores its work only if the stamp is still the one it started from.
     stamp = models.UUIDField(default=uuid.uuid4)
     # The last submission judged, which is where a decision takes its place in the order.
@@ -62,6 +69,7 @@ class Submission(models.Model):
 
     player = models.ForeignKey(Player, models.PROTECT, related_name="submissions", db_index=False)
     level = models.ForeignKey(Level, models.PROTECT, related_name="submissions")
+    pool = models.ForeignKey(Pool, models.PROTECT, related_name="submissions")
     loop = models.PositiveIntegerField(default=1)
     text = models.TextField()
     # {"c", "acsl", "stormbound", "english"}
@@ -150,17 +158,23 @@ class Decision(models.Model):
 
 
 class Award(models.Model):
+    """Points that a player has. Totals, seasons and standings read nothing of what earned them."""
+
     class Kind(models.TextChoices):
         IMPOSTORS = "impostors"
         BONUS = "bonus"
 
-    submission = models.ForeignKey(Submission, models.PROTECT, related_name="awards", db_index=False)
+    # The assertion that earned it, if one did.
+    submission = models.ForeignKey(
+        Submission, models.PROTECT, null=True, blank=True, related_name="awards", db_index=False
+    )
     kind = models.CharField(max_length=10, choices=Kind)
     points = models.PositiveIntegerField()
-    # The next three repeat what the submission says, so that totals need no join.
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
     level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")
+    # When the player handed in the work, which decides the season.
+    submitted_at = models.DateTimeField()
     # When the submission or decision that brought it was accepted, which no replay can change.
     earned_at = models.DateTimeField()
 
@@ -171,15 +185,18 @@ class Award(models.Model):
         return f"{self.points} for {self.kind}"
 
 
-class Prover(models.Model):
-    """A player whose assertions are in a level's proof, or who has proved a practice level."""
+class Credit(models.Model):
+    """A player whose assertions are in a proof of a level's goal."""
 
     level = models.ForeignKey(Level, models.CASCADE, related_name="provers")
     player = models.ForeignKey(Player, models.CASCADE, related_name="proofs")
     proved_at = models.DateTimeField()
 
     class Meta:
+        db_table = "games_prover"
+        default_permissions = ()
+        permissions = [(f"{verb}_prover", f"Can {verb} prover") for verb in ("add", "change", "delete", "view")]
         constraints = [models.UniqueConstraint(fields=["level", "player"], name="one_credit")]
 
     def __str__(self) -> str:
-        return f"prover {self.pk}"
+        return f"credit {self.pk}"

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from tests.production.stored_data import AREA, STORED, restore, sign_in
 from tests.support.launcher import Service
 from tests.support.records import rows
 from tests.support.service import CUBE, FIRST
+from tests.support.stored_data import AREA, GAMES, restore, sign_in
 from tests.support.tools import need
 
 
@@ -31,7 +31,7 @@ def assert_play_goes_on(service):
     assert service.register("newcomer").play("squares", AREA)["verdict"] == "duplicate"
 
 
-@pytest.mark.parametrize("stored", sorted(STORED.iterdir()), ids=lambda path: path.name)
+@pytest.mark.parametrize("stored", GAMES, ids=lambda path: path.name)
 def test_a_database_of_an_earlier_release_opens_plays_on_and_replays(tmp_path, stored):
     restore(tmp_path, stored)
     with Service(tmp_path) as service:

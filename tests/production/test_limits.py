@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from tests.production.stored_data import restore
 from tests.support.launcher import MANAGE, Service
+from tests.support.stored_data import restore
 from tests.support.tools import need
 
 KIB = 1024

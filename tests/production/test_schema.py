@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tests.production.stored_data import restore, sign_in
 from tests.support.launcher import Service
 from tests.support.service import FIRST
+from tests.support.stored_data import restore, sign_in
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,"

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import connection
 from django.utils import timezone
 
-from games.models import Award, Decision, Player, Prover, Submission
+from games.models import Award, Credit, Decision, Player, Submission
 from games.services.ranking import standings
 
 VERDICTS = {"false": 30, "trivial": 8, "detectable": 35, "duplicate": 12, "novel": 4, "unproved": 10, "undecided": 1}
@@ -17,10 +17,12 @@ def add_crowd(levels, reviewer, players, assertions, copies=1):
     pick, now, known = random.Random(0), timezone.now(), Player.objects.count()
     names = (f"player {known + number}" for number in range(players))
     crowd = Player.objects.bulk_create(Player(username=name, name_key=name) for name in names)
+    pools = {level: level.pools.get(player=None) for level in levels}
     made = Submission.objects.bulk_create(
         Submission(
             player=crowd[number % players],
-            level=pick.choice(levels),
+            level=(level := pick.choice(levels)),
+            pool=pools[level],
             text=f"k + {number} >= 0",
             translations=dict.fromkeys(["c", "acsl", "stormbound", "english"], f"k + {number} >= 0"),
             status="scored",
@@ -45,14 +47,22 @@ def add_crowd(levels, reviewer, players, assertions, copies=1):
             )
     paid = [each for each in made if each.points]
     Award.objects.bulk_create(
-        Award(submission=each, kind="impostors", points=5, player=each.player, level=each.level, earned_at=now)
+        Award(
+            submission=each,
+            kind="impostors",
+            points=5,
+            player=each.player,
+            level=each.level,
+            submitted_at=now,
+            earned_at=now,
+        )
         for each in paid
     )
     Decision.objects.bulk_create(
         Decision(submission=each, review="accepted", reviewer=reviewer, after=0) for each in paid
     )
-    provers = (Prover(level=each.level, player=each.player, proved_at=now) for each in paid)
-    Prover.objects.bulk_create(provers, ignore_conflicts=True)
+    provers = (Credit(level=each.level, player=each.player, proved_at=now) for each in paid)
+    Credit.objects.bulk_create(provers, ignore_conflicts=True)
     # A live database keeps its statistics up to date by itself. Inside a test's transaction it cannot.
     with connection.cursor() as cursor:
         cursor.execute("ANALYZE")

@@ -112,7 +112,7 @@ def add_level(db, _prepared_once):
         summary, data, pool = _prepared_once[key]
         level = Level.objects.create(**summary | {"digest": uuid.uuid4().hex} | fields)
         LevelData.objects.create(level=level, **data)
-        Pool.objects.create(level=level, **pool)
+        Pool.objects.create(level=level, **pool | level.pool_rules)
         return level
 
     return add

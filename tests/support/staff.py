@@ -50,7 +50,8 @@ def work():
 
 def scored(level, player, verdict="unproved", text="side >= 0", **fields):
     """An assertion with a made-up verdict, for tests of what only reads."""
-    return Submission.objects.create(level=level, player=player, text=text, status="scored", verdict=verdict, **fields)
+    fields |= {"pool": level.pools.get(player=None), "status": "scored"}
+    return Submission.objects.create(level=level, player=player, text=text, verdict=verdict, **fields)
 
 
 def body(response):

@@ -3,7 +3,7 @@
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Abs, Coalesce
 
-from games.models import Award, Level, Player, Prover, Skip, Submission, Upload
+from games.models import Award, Credit, Level, Player, Pool, Skip, Submission, Upload
 from games.models.levels import Goal, Progress
 from games.services.errors import Conflict
 
@@ -16,7 +16,7 @@ def playable() -> QuerySet[Level]:
 
 
 def with_progress(levels: QuerySet[Level], player: Player | None) -> QuerySet[Level]:
-    """Adds own_assertions, own_points, own_proof and skipped, in the same query."""
+    """Adds own_assertions, own_points, own_proof, own_goal and skipped, in the same query."""
     if player is None:
         return levels
     own = {"player": player, "level": OuterRef("pk")}
@@ -25,7 +25,8 @@ def with_progress(levels: QuerySet[Level], player: Player | None) -> QuerySet[Le
     return levels.annotate(
         own_assertions=Coalesce(Subquery(assertions), 0),
         own_points=Coalesce(Subquery(points), 0),
-        own_proof=Exists(Prover.objects.filter(**own)),
+        own_proof=Exists(Credit.objects.filter(**own)),
+        own_goal=Coalesce(Subquery(Pool.objects.filter(**own, judged_up_to__gt=0).values("goal")), "goal"),
         skipped=Exists(Skip.objects.filter(**own)),
     )
 
@@ -35,7 +36,8 @@ def next_level(player: Player | None) -> Level | None:
     anyone = player or Player(pk=0)
     offered = playable().filter(baseline_proves=False).exclude(goal=Goal.REFUTED)
     # A level with no goal is never finished, so points, or in practice a try, count as having done it.
-    done = Q(own_proof=True) | Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
+    done = Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
+    done |= Q(own_proof=True) | Q(practice=True, own_goal=Goal.PROVED)
     offered = with_progress(offered, anyone).exclude(Q(skipped=True) | done)
     if lesson := offered.exclude(tutorial=None).order_by("tutorial", "pk").first():
         return lesson

@@ -59,14 +59,15 @@ def sampled_level(level_id: int) -> engine.SampledLevel:
 
 def _prepare(level: Level) -> None:
     puzzle = engine.prepare(sampled_level(level.pk), weights.current())
-    snapshot = Snapshot.of(engine.Game(puzzle, practice=level.practice))
+    snapshot = Snapshot.of(engine.Game(puzzle))
     summary, data = puzzle_fields(puzzle)
     state = Level.State.READY if level.publish else Level.State.DRAFT
     with transaction.atomic():
         unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
         if unchanged.update(state=state, goal=snapshot.goal, error="", **summary):
             LevelData.objects.filter(level=level).update(**data)
-            Pool.objects.update_or_create(level=level, player=None, defaults=vars(snapshot) | {"stamp": uuid.uuid4()})
+            fields = vars(snapshot) | level.pool_rules | {"stamp": uuid.uuid4()}
+            Pool.objects.update_or_create(level=level, player=None, defaults=fields)
 
 
 def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:

@@ -14,9 +14,9 @@ from scoring import engine
 
 
 def pool_seen_by(level: Level, player: Player | None) -> Pool:
-    """The shared pool or, on a practice level that the player has begun, their own."""
+    """The player's own pool, if they have begun one, or else the level's."""
     pools = level.pools.defer("saved")
-    own = pools.filter(player=player, judged_up_to__gt=0).first() if level.practice and player else None
+    own = pools.filter(player=player, judged_up_to__gt=0).first() if player else None
     return own or pools.get(player=None)
 
 

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import datetime
+from typing import NamedTuple
 
 from games.models import Decision, Submission
 from games.models.levels import Goal
@@ -14,6 +15,12 @@ from scoring.judging.moves import Judgement, Move
 Step = Submission | Decision
 # A submission's id and an award's kind.
 AwardKey = tuple[int, str]
+
+
+class Earned(NamedTuple):
+    points: int
+    # When the step that brought the points was accepted.
+    at: datetime
 
 
 def move_of(submission: Submission) -> Move:
@@ -28,8 +35,7 @@ def reliance_key(key: str) -> str:
 class Changes:
     def __init__(self) -> None:
         self.judgements: dict[int, Judgement] = {}
-        # The points, and when the step that brought them was accepted.
-        self.awards: dict[AwardKey, tuple[int, datetime]] = {}
+        self.awards: dict[AwardKey, Earned] = {}
         self.changed = False
         self.proved_at: datetime | None = None
         self._resting_on: dict[str, set[int]] = defaultdict(set)
@@ -52,8 +58,8 @@ class Changes:
             self.judgements[move] = judgement
         for award in outcome.awards:
             held = self.awards.get((award.move, award.kind))
-            if held is None or held[0] != award.points:
-                self.awards[award.move, award.kind] = award.points, step.created_at
+            if held is None or held.points != award.points:
+                self.awards[award.move, award.kind] = Earned(award.points, step.created_at)
         self.changed |= outcome.changed
         if self.proved_at is None and game.goal == Goal.PROVED:
             self.proved_at = step.created_at

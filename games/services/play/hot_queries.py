@@ -136,19 +136,27 @@ def has_work(level_id: int) -> bool:
 
 def level_to_judge(level_id: int) -> tuple[Level, int | None] | None:
     """With the id of its first waiting decision."""
-    columns = "id, slug, practice, stamp"
+    columns = "id, slug, stamp"
     found = _rows(
         f"SELECT {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS}) FROM games_level WHERE id = %s", level_id, level_id
     )
     return (_reader(Level, columns)(found[0]), found[0][-1]) if found else None
 
 
-def pool(level_id: int, player_id: int | None) -> Pool | None:
-    """The player's own or, with none, the shared one."""
-    columns = "id, player_id, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
-    if player_id is None:
-        return _select(Pool, columns, "level_id = %s AND player_id IS NULL", level_id)[0]
-    return next(iter(_select(Pool, columns, "level_id = %s AND player_id = %s", level_id, player_id)), None)
+def pool(pool_id: int) -> Pool:
+    columns = "id, player_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
+    return _select(Pool, columns, "id = %s", pool_id)[0]
+
+
+def pool_to_play(level_id: int, player_id: int) -> tuple[int, bool]:
+    """The id of the player's own pool or else of the level's, and its `per_player`."""
+    return _rows(
+        "SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id = %s UNION ALL"
+        " SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id IS NULL ORDER BY per_player",
+        level_id,
+        player_id,
+        level_id,
+    )[0]
 
 
 def saved_game(pool_id: int) -> str:
@@ -156,7 +164,7 @@ def saved_game(pool_id: int) -> str:
 
 
 def queued(level_id: int, limit: int) -> list[Submission]:
-    columns = 'id, player_id, "loop", text, created_at, suspect, attempts, given_up'
+    columns = 'id, player_id, pool_id, "loop", text, created_at, suspect, attempts, given_up'
     return _select(Submission, columns, f"status = 'queued' AND level_id = %s ORDER BY id LIMIT {limit:d}", level_id)
 
 

@@ -62,17 +62,12 @@ def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
     if not queued or queued[0].suspect or queued[0].attempts:
         return queued[:1]
     untried = takewhile(lambda each: not each.attempts, queued)
-    return list(takewhile(lambda each: not level.practice or each.player_id == queued[0].player_id, untried))
-
-
-def _pool_for(level: Level, step: Step) -> Pool:
-    submission = step if isinstance(step, Submission) else step.submission
-    player_id = submission.player_id if level.practice else None
-    return hot_queries.pool(level.pk, player_id) or Pool.objects.create(level=level, player_id=player_id)
+    return list(takewhile(lambda each: each.pool_id == queued[0].pool_id, untried))
 
 
 def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
-    pool = _pool_for(level, steps[0])
+    first = steps[0]
+    pool = hot_queries.pool((first if isinstance(first, Submission) else first.submission).pool_id)
     opened = pools.take(level, pool)
     try:
         with _attempt(steps):
@@ -134,7 +129,7 @@ def _store(level: Level, pool: Pool, changes: Changes, played: _Played, left: Se
         recording.store_pool(level, pool, played.snapshot, changes.proved_at)
         _store_steps(pool, played.steps, left)
         _store_judgements(pool, changes, played.shapes)
-        recording.store_awards(level, changes.awards)
+        recording.store_awards(changes.awards)
     for move, judgement in changes.judgements.items():
         log.info("submission=%d level=%s verdict=%s", move, level.slug, judgement.verdict)
 

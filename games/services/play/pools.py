@@ -21,7 +21,7 @@ def puzzle_of(level: Level) -> engine.Puzzle:
 
 @lru_cache(maxsize=settings.CACHED_GAMES)
 def _kept_puzzle(level: Level, stamp: UUID) -> engine.Puzzle:
-    """Loading a puzzle costs ten times as much as opening a game of it, and a practice level's games share one."""
+    """Loading a puzzle costs ten times as much as opening a game of it, and a level's games share one."""
     return puzzle_of(level)
 
 
@@ -32,29 +32,29 @@ class OpenPool:
         self.pool_id = pool.pk
         self.changes = Changes()
         saved = json.loads(hot_queries.saved_game(pool.pk))
-        self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=level.practice, recall=self._recall)
+        self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=not pool.pays, recall=self._recall)
 
     def _recall(self, keys: Collection[str]) -> list[Move]:
         stored = Reliance.objects.filter(pool=self.pool_id, key__in=[reliance_key(key) for key in keys])
         return self.changes.recall(keys, set(stored.values_list("submission", flat=True)))
 
 
-# By pool, with the stamps of the puzzle and of the saved game. Practice games are many and short-lived, so they are
-# kept apart, where they cannot push the shared ones out.
+# By pool, with the stamps of the puzzle and of the saved game. Players' own games are many and short-lived, so they
+# are kept apart, where they cannot push the shared ones out.
 Cache = OrderedDict[int, tuple[tuple[UUID, UUID], OpenPool]]
 _shared: Cache = OrderedDict()
-_practice: Cache = OrderedDict()
+_own: Cache = OrderedDict()
 
 
 def take(level: Level, pool: Pool) -> OpenPool:
     """The game leaves the cache while in use, so one whose work is never stored is never used again."""
-    stamps, opened = (_practice if level.practice else _shared).pop(pool.pk, (None, None))
+    stamps, opened = (_own if pool.player_id else _shared).pop(pool.pk, (None, None))
     return opened if opened and stamps == (level.stamp, pool.game_stamp) else OpenPool(level, pool)
 
 
 def keep(level: Level, pool: Pool, opened: OpenPool) -> None:
     opened.changes = Changes()
-    kept = _practice if level.practice else _shared
+    kept = _own if pool.player_id else _shared
     kept[pool.pk] = (level.stamp, pool.game_stamp), opened
     while len(kept) > settings.CACHED_GAMES:
         kept.popitem(last=False)

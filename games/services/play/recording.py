@@ -11,11 +11,11 @@ from django.conf import settings
 from django.db.models import Sum
 from django.utils import timezone
 
-from games.models import Award, Level, Pool, Prover, Reliance, Submission
+from games.models import Award, Credit, Level, Pool, Reliance, Submission
 from games.models.levels import Goal
 from games.services.play import hot_queries
-from games.services.play.changes import AwardKey, reliance_key
-from games.services.ranking import seasons, standings
+from games.services.play.changes import AwardKey, Earned, reliance_key
+from games.services.ranking import awards
 from scoring import engine
 from scoring.corpus.rules import load_rules, shape_verdict
 from scoring.judging.moves import Json, Judgement
@@ -78,19 +78,16 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
     pool.proved_at, pool.game_stamp = fields["proved_at"], fields["game_stamp"]
     if pool.player_id is None:
         Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
-    # A practice level's shared pool is never played, and must not take away the credits of the others.
-    if credits_change and (pool.player_id or not level.practice):
-        _credit_provers(level, pool, snapshot)
+    # A pool that nobody plays in must not take away the credits of the others.
+    if credits_change and not pool.per_player:
+        _credit_provers(level, pool, snapshot.proof["players"] if snapshot.proof else [])
 
 
-def _credit_provers(level: Level, pool: Pool, snapshot: Snapshot) -> None:
-    credited = Prover.objects.filter(level=level)
-    players = snapshot.proof["players"] if snapshot.proof else []
-    if pool.player_id:
-        credited, players = credited.filter(player=pool.player_id), [pool.player_id]
-    provers = [Prover(level=level, player_id=each, proved_at=pool.proved_at) for each in players if pool.proved_at]
-    credited.exclude(player__in=[each.player_id for each in provers]).delete()
-    Prover.objects.bulk_create(provers, ignore_conflicts=True)
+def _credit_provers(level: Level, pool: Pool, players: list[int]) -> None:
+    credited = Credit.objects.filter(level=level, **({"player": pool.player_id} if pool.player_id else {}))
+    credits = [Credit(level=level, player_id=each, proved_at=pool.proved_at) for each in players if pool.proved_at]
+    credited.exclude(player__in=[each.player_id for each in credits]).delete()
+    Credit.objects.bulk_create(credits, ignore_conflicts=True)
 
 
 def store_reliances(pool: Pool, judgements: Collection[Judgement]) -> None:
@@ -101,28 +98,32 @@ def store_reliances(pool: Pool, judgements: Collection[Judgement]) -> None:
     )
 
 
-def store_awards(level: Level, awards: Mapping[AwardKey, tuple[int, datetime]]) -> None:
-    """The one award path. Each entry replaces the award of its kind, and 0 withdraws it."""
-    if level.practice or not awards:
+def store_awards(earned: Mapping[AwardKey, Earned]) -> None:
+    """Each entry replaces its assertion's award of that kind, and 0 withdraws it. Only differences are written."""
+    if not earned:
         return
-    standings.lock()
-    submissions = Submission.objects.only("player", "created_at").in_bulk({move for move, _ in awards})
-    for (move, kind), (points, earned_at) in awards.items():
-        held = Award.objects.filter(submission=move, kind=kind)
-        if not points:
-            held.delete()
-        elif not held.update(points=points):
-            submission = submissions[move]
-            Award.objects.create(
-                submission=submission,
-                kind=kind,
-                points=points,
-                player_id=submission.player_id,
-                level=level,
-                season=seasons.at(submission.created_at),
-                earned_at=earned_at,
-            )
-    for move in submissions:
-        total = Award.objects.filter(submission=move).aggregate(total=Sum("points", default=0))["total"]
-        Submission.objects.filter(pk=move).exclude(points=total).update(points=total, changed_at=timezone.now())
-    standings.refresh({each.player_id for each in submissions.values()})
+    submissions = Submission.objects.only("player", "level", "created_at").in_bulk({move for move, _ in earned})
+    held = {(each.submission_id, each.kind): each for each in Award.objects.filter(submission__in=submissions)}
+    changed: dict[AwardKey, Award] = {}
+    for (move, kind), new in earned.items():
+        award = held.get((move, kind)) or _unpaid(submissions[move], kind, new.at)
+        if award.points != new.points:
+            award.points = new.points
+            changed[move, kind] = award
+    if changed:
+        awards.settle(changed.values())
+    for move in {move for move, _ in changed}:
+        totals = Award.objects.filter(submission=move).aggregate(points=Sum("points", default=0))
+        Submission.objects.filter(pk=move).update(**totals, changed_at=timezone.now())
+
+
+def _unpaid(submission: Submission, kind: str, earned_at: datetime) -> Award:
+    return Award(
+        submission=submission,
+        kind=kind,
+        points=0,
+        player_id=submission.player_id,
+        level_id=submission.level_id,
+        submitted_at=submission.created_at,
+        earned_at=earned_at,
+    )

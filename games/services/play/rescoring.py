@@ -14,7 +14,7 @@ from django.utils import timezone
 from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Submission
 from games.services.levels import preparing
 from games.services.play import pools, recording, weights
-from games.services.play.changes import Changes, Step
+from games.services.play.changes import Changes, Earned, Step
 from games.services.work import locks, waking
 from scoring import engine
 from scoring.detectors.protocol import Finding
@@ -40,8 +40,8 @@ class RescoringReport:
 class Replay:
     """One pool played again. It holds a saved game, not a live one, since a practice level has thousands."""
 
-    def __init__(self, level: Level, pool: Pool) -> None:
-        self.level, self.pool = level, pool
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
         self.changes = Changes()
         self.snapshot: recording.Snapshot | None = None
         self._last_submission = self._last_decision = 0
@@ -53,7 +53,7 @@ class Replay:
         game = engine.Game(
             puzzle,
             json.loads(self.snapshot.saved) if self.snapshot else None,
-            practice=self.level.practice,
+            practice=not pool.pays,
             recall=self.changes.recall,
             replaying=json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk)),
         )
@@ -62,15 +62,15 @@ class Replay:
         self.snapshot = recording.Snapshot.of(game)
 
     def _steps(self) -> Iterator[Step]:
-        judged = Submission.objects.filter(level=self.level, pk__lte=self.pool.judged_up_to)
-        if self.level.practice:
-            judged = judged.filter(player=self.pool.player_id or 0)
+        judged = self.pool.submissions.filter(pk__lte=self.pool.judged_up_to)
         submissions = judged.filter(pk__gt=self._last_submission).order_by("pk")
         applied = Decision.objects.filter(submission__in=judged, after__lte=self.pool.judged_up_to)
         decisions = list(applied.filter(pk__gt=self._last_decision).select_related("submission").order_by("pk"))
         self._last_submission = self.pool.judged_up_to
         self._last_decision = decisions[-1].pk if decisions else self._last_decision
-        return merge(submissions.only("player", "loop", "text", "created_at", "given_up"), decisions, key=_place)
+        return merge(
+            submissions.only("player", "pool", "loop", "text", "created_at", "given_up"), decisions, key=_place
+        )
 
 
 def _place(step: Step) -> tuple[int, int]:
@@ -115,7 +115,7 @@ def rescore(
 
 def _catch_up(level: Level, puzzle: engine.Puzzle, replays: dict[int, Replay]) -> None:
     for pool in level.pools.defer("saved", "view", "proof"):
-        replays.setdefault(pool.pk, Replay(level, pool)).catch_up(puzzle, pool)
+        replays.setdefault(pool.pk, Replay(pool)).catch_up(puzzle, pool)
 
 
 def _changed_shapes(level: Level) -> dict[int, Json]:
@@ -133,12 +133,10 @@ class Swap:
     def __init__(self, level: Level, replays: list[Replay]) -> None:
         self.level, self.replays = level, replays
         judgements = {move: each for replay in replays for move, each in replay.changes.judgements.items()}
-        earned = {} if level.practice else dict(chain(*(replay.changes.awards.items() for replay in replays)))
-        held = {(each.submission_id, each.kind): each for each in level.awards.all()}
-        withdrawn = {key: (0, each.earned_at) for key, each in held.items() if key not in earned}
-        self.awards = withdrawn | {
-            key: award for key, award in earned.items() if award[0] != (held[key].points if key in held else 0)
-        }
+        earned = dict(chain(*(replay.changes.awards.items() for replay in replays)))
+        held = level.awards.filter(submission__isnull=False).values_list("submission", "kind", "earned_at")
+        # What the replays did not pay again is withdrawn.
+        self.awards = {(move, kind): Earned(0, at) for move, kind, at in held} | earned
 
         goal = next(each.snapshot.goal for each in replays if each.snapshot and each.pool.player_id is None)
         self.report = RescoringReport(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
@@ -185,4 +183,4 @@ class Swap:
             summary, data = puzzle_fields
             Level.objects.filter(pk=level.pk).update(**summary)
             LevelData.objects.filter(level=level).update(**data)
-        recording.store_awards(level, self.awards)
+        recording.store_awards(self.awards)

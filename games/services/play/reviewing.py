@@ -34,7 +34,7 @@ def needing_review() -> QuerySet[Submission]:
     return Submission.objects.filter(
         Q(verdict=Submission.Verdict.UNDECIDED) | Q(verdict=Submission.Verdict.UNPROVED, level__in=tables)
     ).exclude(
-        Q(level__in=Level.objects.filter(practice=True))
+        Q(pool__reviewed=False)
         | Q(player__in=Player.objects.filter(banned=True))
         | Q(pk__in=Decision.objects.filter(given_up=False).values("submission"))
     )

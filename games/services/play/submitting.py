@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
-from games.models import Level, LevelData, Player, Submission
+from games.models import Level, LevelData, Player, Pool, Submission
 from games.services.accounts import allowances
 from games.services.errors import Conflict, OverLimit
 from games.services.play import hot_queries
@@ -51,6 +51,7 @@ def _accept(player: Player, level: Level, text: str, loop: int, key: str, transl
         submission = Submission(
             player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
         )
+        submission.pool_id = _pool_to_play(level, player)
         if not hot_queries.insert(submission, level.digest):
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
@@ -59,6 +60,14 @@ def _accept(player: Player, level: Level, text: str, loop: int, key: str, transl
         if hot_queries.first_queued(level.pk) == submission.pk:
             waking.judge(level.pk)
     return submission
+
+
+def _pool_to_play(level: Level, player: Player) -> int:
+    pool_id, per_player = hot_queries.pool_to_play(level.pk, player.pk)
+    if not per_player:
+        return pool_id
+    rules = Pool.objects.values("pays", "reviewed").get(pk=pool_id)
+    return Pool.objects.create(level=level, player=player, **rules).pk
 
 
 def _check_limits(player: Player, now: datetime) -> None:

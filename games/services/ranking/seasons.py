@@ -1,4 +1,4 @@
-"""An award belongs to the season of its submission."""
+"""An award belongs to the season in which its work was submitted."""
 
 from datetime import datetime
 
@@ -17,9 +17,9 @@ def at(moment: datetime) -> Season | None:
 def gather_awards(season: Season) -> None:
     """Give a new or redated season the awards that fall in it, and take away those that no longer do."""
     standings.lock()
-    within = Q(submission__created_at__gte=season.starts_at)
+    within = Q(submitted_at__gte=season.starts_at)
     if season.ends_at:
-        within &= Q(submission__created_at__lt=season.ends_at)
+        within &= Q(submitted_at__lt=season.ends_at)
     joining = Award.objects.filter(within).exclude(season=season)
     leaving = Award.objects.filter(season=season).exclude(within)
     players = {*joining.values_list("player", flat=True), *leaving.values_list("player", flat=True)}

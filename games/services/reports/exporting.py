@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from games.models import Leaderboard, Prover, Standing, Submission
+from games.models import Credit, Leaderboard, Standing, Submission
 from scoring.spreadsheet import safe_cell
 
 # An assertion can be 64 KiB in each of five notations.
@@ -53,7 +53,7 @@ def leaderboard(level_id: int | None = None, season_id: int | None = None) -> Re
 
 def practice(level_id: int | None = None) -> Records:
     """Who has proved each practice level. Hidden players are in it: a class may well be hidden from the public."""
-    provers = Prover.objects.filter(level__practice=True)
+    provers = Credit.objects.filter(level__practice=True)
     if level_id:
         provers = provers.filter(level=level_id)
     stored = provers.order_by("level__slug", "proved_at", "pk").values_list(

@@ -44,7 +44,7 @@ def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any]) -> QuerySet[
     if shape := chosen.get("shape"):
         rows = rows.filter(SHAPES[shape])
     if play := chosen.get("play"):
-        rows = rows.exclude(level__in=Level.objects.filter(practice=play != "practice"))
+        rows = rows.filter(pool__pays=play == "ranked")
     if since := chosen.get("since"):
         rows = rows.filter(created_at__gte=datetime.combine(since, time.min, UTC))
     if until := chosen.get("until"):

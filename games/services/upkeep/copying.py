@@ -1,14 +1,19 @@
 """Copying a whole SQLite database: into a backup, or into PostgreSQL."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.apps import apps
+from django.conf import settings
+from django.contrib.auth.models import Group
 from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from games.models import Level, Player
@@ -47,6 +52,7 @@ def import_sqlite(path: Path) -> int:
     with _opened(path):
         # Migrating made these, and their permissions, under ids that may differ from the source's.
         ContentType.objects.all().delete()
+        Group.objects.all().delete()
         for model in models:
             records = model._base_manager.using(SOURCE).iterator(RECORDS_A_QUERY)
             while batch := list(islice(records, RECORDS_A_QUERY)):
@@ -59,20 +65,26 @@ def import_sqlite(path: Path) -> int:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[None]:
+    """A copy of the file as of one moment, brought up to date. The file itself is left as it is."""
     if not path.is_file():
         raise Refusal("there is no such file", str(path))
-    chosen = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": path}}
-    connections.settings[SOURCE] = connections.configure_settings(chosen)[DEFAULT_DB_ALIAS]
-    try:
-        # One transaction, so that all tables are read as of one moment.
-        with transaction.atomic(SOURCE):
-            try:
-                theirs = MigrationRecorder(connections[SOURCE]).applied_migrations()
-            except DatabaseError as error:
-                raise Refusal(str(error), str(path)) from None
-            if theirs.keys() != MigrationRecorder(connection).applied_migrations().keys():
-                raise Refusal("is not a database of this version. Run `migrate` on it first.", str(path))
+    with TemporaryDirectory(dir=settings.DATA_DIR) as folder:
+        copy = f"{folder}/copy.sqlite3"
+        try:
+            with closing(sqlite3.connect(path)) as source:
+                source.execute("VACUUM INTO ?", [copy])
+        except sqlite3.Error as error:
+            raise Refusal(str(error), str(path)) from None
+        chosen = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": copy}}
+        connections.settings[SOURCE] = connections.configure_settings(chosen)[DEFAULT_DB_ALIAS]
+        try:
+            theirs, ours = (
+                set(MigrationRecorder(connections[each]).applied_migrations()) for each in (SOURCE, DEFAULT_DB_ALIAS)
+            )
+            if ("games", "0001_initial") not in theirs or not theirs <= ours:
+                raise Refusal("is not a database of this version of Loopwright, or of an earlier one", str(path))
+            call_command("migrate", database=SOURCE, interactive=False, verbosity=0)
             yield
-    finally:
-        connections[SOURCE].close()
-        del connections[SOURCE], connections.settings[SOURCE]
+        finally:
+            connections[SOURCE].close()
+            del connections[SOURCE], connections.settings[SOURCE]

@@ -70,7 +70,7 @@ def test_a_worker_that_has_been_overtaken_stores_nothing(cubes, ada, monkeypatch
 def test_a_verdict_is_stored_with_its_awards_or_not_at_all(cubes, ada, monkeypatch):
     ada.submit(cubes, FIRST)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(recording.standings, "refresh", lambda players: 1 / 0)
+        patch.setattr(recording.awards.standings, "refresh", lambda players: 1 / 0)
         judging.judge_waiting(cubes.pk)
     assert (verdicts(), Award.objects.count()) == ([""], 0)
     drain(cubes)

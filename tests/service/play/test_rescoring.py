@@ -2,7 +2,7 @@ import io
 
 from django.core.management import call_command
 
-from games.models import Award, Prover, Standing, Submission
+from games.models import Award, Credit, Standing, Submission
 from games.services.play import rescoring, rescoring_requests, weights
 from tests.support.service import AREA, CUBE, FIRST, drain_background
 
@@ -11,7 +11,7 @@ ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}
 
 def stored():
     verdicts = Submission.objects.order_by("pk").values("verdict", "points", "detected_by", "counterexample")
-    return [list(verdicts), *(list(model.objects.order_by("pk").values()) for model in (Award, Standing, Prover))]
+    return [list(verdicts), *(list(model.objects.order_by("pk").values()) for model in (Award, Standing, Credit))]
 
 
 def test_rescoring_with_unchanged_settings_changes_nothing(proved_cubes, ada):

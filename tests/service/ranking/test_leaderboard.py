@@ -5,9 +5,9 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from games.models import Band, Level, Player, Season, Submission
-from games.services.play import recording
+from games.models import Award, Band, Level, Player, Season
 from games.services.ranking import standings
+from games.services.ranking.awards import settle
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 # A player, a level, a day and points. Few values, so that ties are common; some share a band and some do not.
@@ -16,9 +16,9 @@ AWARDS = st.tuples(st.integers(0, 6), st.integers(0, 1), st.integers(0, 3), st.s
 
 def pay(player, level, day, points):
     when = START + timedelta(days=day)
-    submission = Submission.objects.create(player=player, level=level, text="1", created_at=when, status="scored")
-    recording.store_awards(level, {(submission.pk, "impostors"): (points, when)})
-    return submission
+    award = Award(player=player, level=level, kind="bonus", points=points, submitted_at=when, earned_at=when)
+    settle([award])
+    return award
 
 
 def expected_ranking(awards, players):
@@ -48,7 +48,8 @@ def test_every_view_is_a_slice_of_one_ranking(nobody, awards, hidden, limit, sea
         if season_made_first:
             season.save()
         paid = [pay(players[player], levels[level], day, points) for player, level, day, points in awards]
-        recording.store_awards(paid[0].level, {(paid[0].pk, "impostors"): (0, START)})
+        paid[0].points = 0
+        settle(paid[:1])
         season.save()
         players[hidden].hidden = True
         players[hidden].save()
