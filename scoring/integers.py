@@ -22,6 +22,10 @@ class IntegerType:
     def high(self) -> int:
         return self.low + (1 << self.bits) - 1
 
+    def is_bounded(self, integers: Semantics) -> bool:
+        """Whether its values stay in range. No arithmetic is done in a type narrower than `int`, so none overflows."""
+        return integers != "math" or not self.signed or self.bits < TYPES["int"].bits
+
     def wrap(self, value: int) -> int:
         """The value that converting to this type gives."""
         if self.bits == 1:

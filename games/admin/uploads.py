@@ -18,7 +18,7 @@ from scoring import engine
 # An upload passes through memory and the database. The command reads its files in place.
 MAX_MEGABYTES = 64
 INTEGERS = [
-    ("math", "math: signed types are unbounded"),
+    ("math", "math: int and long are unbounded"),
     ("wrap", "wrap: every type wraps"),
     ("checked", "checked: overflow and bounds join the goal"),
 ]

@@ -1,18 +1,22 @@
-"""What anyone finds by reading the program: what the loop leaves alone, the assumptions and the goal."""
+"""What anyone finds by reading the program: its invariants, what stays unchanged, the assumptions and the goal."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from scoring.assertions.fitting import read
 from scoring.assertions.scope import Scope, at
 from scoring.assertions.tree import Node, free_names, make, opposite, split, substitute, var
 from scoring.detectors.carrying import LARGEST, needed_at_head, plain
 from scoring.detectors.protocol import Finding, Scene
-from scoring.programs.form import Assert, Assume, Branch, Head, Instruction
+from scoring.errors import InvalidAssertion
+from scoring.programs.form import Assert, Assume, Branch, Head, Instruction, Program
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
     program = scene.level.program
     if program is None:
         return
+    yield from _own_invariants(program, scene)
     for position, head in enumerate(program.code):
         if not isinstance(head, Head):
             continue
@@ -29,6 +33,25 @@ def detect(scene: Scene) -> Iterator[Finding]:
             for part in split(condition):
                 if part.size <= LARGEST and free_names(part) <= now.keys():
                     yield from _of_entry_values(head.loop, plain(substitute(part, now), scope), scope)
+
+
+def _own_invariants(program: Program, scene: Scene) -> Iterator[Finding]:
+    """Each is tried as the file means it, and as a player's copy of it would be read.
+
+    At its own loop it stays a fact while no run breaks it, since it may be true and need another to be proved. An outer
+    loop's invariant is often wanted at an inner one too, where it is only a guess.
+    """
+    for own in program.own_invariants:
+        for loop, scope in program.scopes.items():
+            scene.deadline.check()
+            readings = []
+            if own.formula and free_names(own.formula) <= scope.positions.keys():
+                readings.append(plain(own.formula, scope))
+            with suppress(InvalidAssertion):
+                readings.append(read(own.text, scope))
+            for part in dict.fromkeys(part for each in readings for part in split(each)):
+                if free_names(part):
+                    yield Finding(loop, part, needs_proof=loop != own.loop)
 
 
 def _unchanged(scope: Scope) -> Iterator[Node]:

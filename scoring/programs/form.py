@@ -131,6 +131,17 @@ def expressions_of(instruction: Instruction) -> tuple[Node, ...]:
     return ()
 
 
+@dataclass(frozen=True)
+class OwnInvariant:
+    """A `loop invariant` of the file itself, which may be false."""
+
+    loop: int
+    # As a player would copy it.
+    text: str
+    # What the file means by it, in the loop's columns. None where it cannot be read.
+    formula: Node | None
+
+
 @dataclass(frozen=True, eq=False)
 class Program:
     file: str
@@ -143,6 +154,7 @@ class Program:
     scopes: Mapping[int, Scope]
     # What was assumed in order to read the file, such as that arrays do not overlap.
     notices: tuple[str, ...] = ()
+    own_invariants: tuple[OwnInvariant, ...] = ()
 
     @cached_property
     def has_arrays(self) -> bool:

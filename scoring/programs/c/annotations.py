@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from scoring.programs.c.preprocessing import SourceToken
 
-_BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda"})
+_BINDERS = frozenset({"\\forall", "\\exists", "\\let", "\\lambda", "∀", "∃"})
+# What may follow a quantifier's variables.
+BINDER_ENDS = (";", ":", ".")
 # Operators that bind less tightly than `&&`.
-_LOOSE = _BINDERS | {"||", "==>", "<==>", "?", "or", "implies", "iff", "forall", "for", "exists", *"⇒⟹→⇔⟺↔∨∀∃"}
+_LOOSE = _BINDERS | {"||", "==>", "<==>", "?", "or", "implies", "iff", "forall", "for", "exists", *"⇒⟹→⇔⟺↔∨"}
 
 # The clauses of a contract that are read and not checked.
 UNCHECKED = ("assigns", "terminates", "decreases", "exits", "allocates", "frees")
@@ -51,12 +53,12 @@ class ArrayRange:
 
 def read_annotation(tokens: Sequence[SourceToken], source: str) -> Annotation:
     """`tokens` includes the two that mark the comment's ends."""
-    clauses, start, binders = [], 1, 0
+    clauses, start, binders = [], 1, list[str]()
     for place, token in enumerate(tokens[1:], 1):
         if token.text in _BINDERS:
-            binders += 1
-        elif token.text == ";" and binders:
-            binders -= 1
+            binders.append(token.text)
+        elif binders and token.text in ((";",) if binders[-1] == "\\let" else BINDER_ENDS):
+            binders.pop()
         elif token.text == ";" or place == len(tokens) - 1:
             if place > start:
                 end = token.offset if token.text == ";" else token.end - 2 * (source[tokens[0].offset + 1] == "*")
@@ -67,13 +69,21 @@ def read_annotation(tokens: Sequence[SourceToken], source: str) -> Annotation:
 
 def _clause(tokens: Sequence[SourceToken], source: str, end: int) -> Clause:
     keyword, *rest = tokens
-    while len(rest) > 2 and rest[1].text == ":" and rest[0].text.isidentifier():
-        rest = rest[2:]
+    if keyword.text in ("check", "admit") and [each.text for each in rest[:2]] == ["loop", "invariant"]:
+        keyword, *rest = rest
+    rest = rest[len(rest) - len(without_names([each.text for each in rest])) :]
     text = " ".join(re.sub(r"//.*|@", " ", source[rest[0].offset : end]).split()) if rest else ""
     words = [each.text for each in rest]
     if text.startswith("(") and text.endswith(")") and len(unwrapped(words)) < len(words):
         text = text[1:-1].strip()
     return Clause(keyword.text, tuple(words), text, keyword.line)
+
+
+def without_names(words: Words) -> Words:
+    """A clause may be given names, as in `requires positive: n > 0`."""
+    while len(words) > 2 and words[1] == ":" and words[0].isidentifier():
+        words = words[2:]
+    return words
 
 
 def _outer(words: Words) -> Iterator[tuple[int, str]]:

@@ -134,26 +134,26 @@ def _range_of(op: str, left: Typed, right: Typed) -> Range:
 class Arithmetic:
     def __init__(self, integers: Semantics) -> None:
         self.integers = integers
-
-    def bounded(self, of: IntegerType) -> bool:
-        return not of.signed or self.integers != "math"
+        # Whether `math` has left a conversion to a narrower type unbounded.
+        self.has_unwrapped = False
 
     def stored(self, node: Node, of: IntegerType) -> Typed:
         """A variable or an element, of which only the type is known."""
-        return Typed(node, of, (of.low, of.high) if self.bounded(of) else None)
+        return Typed(node, of, (of.low, of.high) if of.is_bounded(self.integers) else None)
 
     def convert(self, term: Typed, target: IntegerType, *, explicit: bool = False) -> Typed:
         if target.bits == 1:
             tested = term if term.fits(target) else flag(truth(term.node))
             return Typed(tested.node, target, tested.range)
-        narrowing = explicit and target.bits < term.type.bits
-        if not self.bounded(target) and term.type.signed and not narrowing:
+        narrowing = target.bits < term.type.bits
+        if not target.is_bounded(self.integers) and term.type.signed and not (explicit and narrowing):
+            self.has_unwrapped |= narrowing and not term.fits(target)
             return Typed(term.node, target, term.range)
         return _wrapped(term, target)
 
     def result(self, exact: Typed) -> Typed:
         """What an operation gives, from its result over unbounded integers."""
-        if exact.fits(exact.type) or not self.bounded(exact.type):
+        if exact.fits(exact.type) or not exact.type.is_bounded(self.integers):
             return exact
         if exact.type.signed and self.integers == "checked":
             return self.stored(make("fit", exact.node, value=exact.type.name), exact.type)

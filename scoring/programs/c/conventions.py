@@ -7,6 +7,8 @@ from pycparser import c_ast
 
 from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.annotations import unwrapped
+from scoring.programs.c.headers import TYPEDEFS, WIDTHS
+from scoring.programs.c.lowering.bindings import FLOATS, POINTERS, Unsupported
 from scoring.programs.c.syntax import Function, Unit
 
 
@@ -31,23 +33,30 @@ _NAMES = {
     Role.OUTPUT: r"f?printf|f?puts|putchar|f?putc|fflush|perror|srand|srandom|vtraces?\d*",
 }
 
-_SUFFIXES = {
-    "bool": "_Bool",
-    "longlong": "long long",
-    "ulonglong": "unsigned long long",
-    "unsigned": "unsigned int",
-    "size_t": "unsigned long",
-    **{name: name for name in ("char", "short", "long")},
-    **{f"u{name}": f"unsigned {name}" for name in ("char", "short", "int", "long")},
+_SIGNED = {**{name: name for name in WIDTHS.values()}, "longlong": "long long", "long_long": "long long"}
+# SV-COMP's, and their usual variants.
+_SUFFIXES: dict[str, IntegerType | Unsupported] = {
+    **{f"{sign}{word}": TYPES[name] for word, name in _SIGNED.items() for sign in ("", "s", "signed_")},
+    **{f"{sign}{word}": TYPES[f"unsigned {name}"] for word, name in _SIGNED.items() for sign in ("u", "unsigned_")},
+    **{f"{sign}{bits}": TYPES[name] for bits, name in WIDTHS.items() for sign in ("s", "i", "int")},
+    **{f"{sign}{bits}": TYPES[f"unsigned {name}"] for bits, name in WIDTHS.items() for sign in ("u", "uint")},
+    **{word: TYPES[name] for word, (name, _) in TYPEDEFS.items() if name in TYPES},
+    **{"_Bool": TYPES["_Bool"], "unsigned": TYPES["unsigned int"], "loff_t": TYPES["long long"]},
+    **dict.fromkeys(("sector_t", "pthread_t"), TYPES["unsigned long"]),
+    **dict.fromkeys(("int128", "uint128"), Unsupported.construct("128-bit integers")),
 }
 
 
-def undeclared_input_type(name: str) -> IntegerType | None:
-    """The type that an input function's name gives it. None where that is no integer."""
-    if name.endswith(("float", "double", "pointer", "pchar")):
-        return None
-    suffix = "size_t" if name.endswith("size_t") else name.rpartition("_")[2]
-    return TYPES[_SUFFIXES.get(suffix, "long" if name == "random" else "int")]
+def undeclared_input_type(name: str) -> IntegerType | Unsupported:
+    """The type that an input function's name gives it."""
+    if name.endswith(("float", "double")):
+        return FLOATS
+    if name.endswith(("pointer", "pchar", "charp")):
+        return POINTERS
+    if suffix := name.partition("VERIFIER_nondet_")[2]:
+        return _SUFFIXES.get(suffix, Unsupported(f"the name {name} does not say what type it returns. Declare it"))
+    suffix = max((each for each in _SUFFIXES if name.endswith(f"_{each}")), key=len, default="int")
+    return TYPES["long"] if name == "random" else _SUFFIXES[suffix]
 
 
 def role_of(name: str, unit: Unit) -> Role | None:

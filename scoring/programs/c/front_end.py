@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -12,13 +12,19 @@ from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
 from scoring.integers import IntegerType, Semantics
 from scoring.programs.c.conventions import Role, role_of
+from scoring.programs.c.lowering.bindings import Binding
 from scoring.programs.c.lowering.columns import file_constants, scopes_of
 from scoring.programs.c.lowering.draft import ArraySite, LoopSite
+from scoring.programs.c.lowering.invariants import own_invariants
 from scoring.programs.c.lowering.linking import link
 from scoring.programs.c.lowering.statements import Statements, runs_once
 from scoring.programs.c.syntax import Function, Unit, descendants
 from scoring.programs.form import Head, Program, expressions_of
 
+UNWRAPPED = (
+    "An implicit conversion from long to int is assumed to keep its value, where compiled C would wrap it. "
+    "--integers wrap or checked does not assume that."
+)
 # Enough for the deepest nesting that the limits allow. Python's own calls take no C stack.
 _RECURSION_LIMIT = 12_000
 # The limit is the whole process's, so one thread must not put it back while another reads.
@@ -40,6 +46,8 @@ class Reading:
     types: dict[str, IntegerType]
     # The calls of scanf that may fail.
     tested_scans: set[c_ast.FuncCall]
+    # The names in scope at each clause, by its line and text.
+    clauses: dict[tuple[int, str], Mapping[str, Binding]]
 
 
 def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -94,14 +102,18 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
             raise Refusal(cause, line=copy.line)
         code[position] = replace(head, loop=numbers[starts[position]])
 
-    if any(each.is_for_loop and each.clauses for each in unit.annotations):
-        draft.notice("The file's own loop annotations are ignored.")
+    if lowering.arithmetic.has_unwrapped:
+        draft.notice(UNWRAPPED)
     used = {getattr(each, "target", "") for each in code}
     used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
     variables = {name: each for name, each in draft.variables.items() if name in used}
-    program = Program(file, source, entry.name, integers, tuple(code), variables, {}, tuple(draft.notices))
-    program = replace(program, scopes=scopes_of(program, sites, constants))
-    return Reading(program, unit, sites, draft.arrays, lowering.called, lowering.types, lowering.tested_scans)
+    program = Program(file, source, entry.name, integers, tuple(code), variables, {})
+    scopes = scopes_of(program, sites, constants)
+    own = own_invariants(unit, draft, sites, scopes)
+    program = replace(program, scopes=scopes, notices=tuple(draft.notices), own_invariants=own)
+    return Reading(
+        program, unit, sites, draft.arrays, lowering.called, lowering.types, lowering.tested_scans, draft.clauses
+    )
 
 
 def _entry(unit: Unit, name: str | None) -> Function:

@@ -2,7 +2,7 @@
 
 from scoring.integers import TYPES
 
-_WIDTHS = {8: "char", 16: "short", 32: "int", 64: "long"}
+WIDTHS = {8: "char", 16: "short", 32: "int", 64: "long"}
 
 # A type's name, what it stands for, and its header.
 TYPEDEFS = {
@@ -15,8 +15,8 @@ TYPEDEFS = {
     "intptr_t": ("long", "stdint.h"),
     "uintptr_t": ("unsigned long", "stdint.h"),
     "FILE": ("struct _IO_FILE", "stdio.h"),
-    **{f"int{bits}_t": (name, "stdint.h") for bits, name in _WIDTHS.items()},
-    **{f"uint{bits}_t": (f"unsigned {name}", "stdint.h") for bits, name in _WIDTHS.items()},
+    **{f"int{bits}_t": (name, "stdint.h") for bits, name in WIDTHS.items()},
+    **{f"uint{bits}_t": (f"unsigned {name}", "stdint.h") for bits, name in WIDTHS.items()},
 }
 
 
@@ -50,5 +50,5 @@ CONSTANTS = {
         ("LONG", "ULONG", "long"),
         ("LLONG", "ULLONG", "long long"),
     ),
-    **_limits("stdint.h", *((f"INT{bits}", f"UINT{bits}", name) for bits, name in _WIDTHS.items())),
+    **_limits("stdint.h", *((f"INT{bits}", f"UINT{bits}", name) for bits, name in WIDTHS.items())),
 }

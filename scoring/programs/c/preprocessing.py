@@ -34,7 +34,7 @@ _C = re.compile(
       |\.?\d(?:[eEpP][-+]|[\w.])*|[\w$]+|{_OPERATORS}|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_ACSL = re.compile(rf"//[^\r\n]*|<==>|==>|\.\.|\*\*|\\?\w+|{_OPERATORS}|[^\s@]")
+_ACSL = re.compile(rf"//[^\r\n]*|'(?:\\\w+|\\?.)'|<==>|==>|\.\.|\*\*|\\?\w+|{_OPERATORS}|[^\s@]")
 # `/*@{` and `/*@}` are Doxygen's.
 _ANNOTATION = re.compile(r"/[*/]@(?![{}])")
 _KINDS = (("CPP_INTEGER", r"\d"), ("CPP_STRING", r'L?".'), ("CPP_CHAR", r"L?'."), ("CPP_ID", r"[A-Za-z_]"))

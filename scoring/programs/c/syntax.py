@@ -7,6 +7,7 @@ pycparser is given one token a line, so that a node's "line" is the number of it
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pycparser import c_ast, c_parser
 
@@ -104,6 +105,19 @@ class Unit:
 
     def mentions(self, node: c_ast.Node, name: str) -> bool:
         return any(isinstance(each, c_ast.ID) and each.name == name for each in descendants(node))
+
+    def is_within(self, function: str, offset: int) -> bool:
+        """Whether this offset of the source is in the function's body."""
+        definition = self.functions[function].definition
+        assert definition is not None
+        opening = self.place(definition.body)
+        return self.tokens[opening].offset <= offset <= self.tokens[self.partners[opening]].offset
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The names that stand alone before an `=` anywhere, other than in their declarations."""
+        targets = (each.lvalue for each in descendants(self.tree) if isinstance(each, c_ast.Assignment))
+        return {each.name for each in targets if isinstance(each, c_ast.ID)}
 
     def annotation(self, node: c_ast.Node) -> Annotation | None:
         if isinstance(node, c_ast.Pragma) and isinstance(node.string, str):

@@ -1,14 +1,16 @@
 """The file's own annotations, restated where Frama-C would reject them or read them otherwise."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby, pairwise
 
 from pycparser import c_ast
 
-from scoring.assertions.notation.parsing import parse
-from scoring.programs.c.annotations import Annotation, Clause, Words, cells_in, conjuncts
+from scoring.assertions.scope import at
+from scoring.assertions.tree import Node, fold, make, substitute, var, with_args
+from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.front_end import Reading
-from scoring.programs.c.lowering.contracts import RESULT, SEPARATED, UNCHECKED, VALID, in_our_notation
+from scoring.programs.c.lowering.acsl import RESULT, written
+from scoring.programs.c.lowering.contracts import SEPARATED, VALID
 from scoring.programs.c.syntax import Function, descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.logic import NAMES, PREFIX, START, printed
@@ -23,11 +25,16 @@ def comment(clauses: Iterable[str]) -> str:
     return text and f"/*@ {text} */"
 
 
+def _statements(clauses: Iterable[str]) -> str:
+    """Within a body, Frama-C takes one clause to an annotation."""
+    return " ".join(comment([each]) for each in clauses)
+
+
 def restate_entry(reading: Reading, edits: Edits, function: Function, facts: list[str]) -> None:
     """Frama-C would try to prove main's precondition, so there it is assumed as the body begins."""
     moved = ("requires",) if function.name == "main" else ()
-    restate_contract(edits, function, without=(*UNCHECKED, *moved))
-    assumed = [_text(each) for each in function.clauses if each.keyword in moved]
+    restate_contract(reading, edits, function, without=(*UNCHECKED, *moved))
+    assumed = [_text(reading, each) for each in function.clauses if each.keyword in moved]
     for each in (*assumed, *facts):
         edits.insert(_body_start(edits, function), f"\n  {comment([f'admit {each}'])}")
     _restate_body(reading, edits, function, inlined=False)
@@ -39,28 +46,28 @@ def restate_inlined(reading: Reading, edits: Edits, function: Function, needs_st
         edits.silence(annotation)
     has_annotations = _restate_body(reading, edits, function, inlined=True)
     if needs_start or has_annotations or function.contracts:
-        required = [f"assert {_text(each, inlined=True)}" for each in function.clauses if each.keyword == "requires"]
-        edits.insert(_body_start(edits, function), f" {START}: ; {comment(required)}".rstrip())
+        required = [
+            f"assert {_text(reading, each, inlined=True)}" for each in function.clauses if each.keyword == "requires"
+        ]
+        edits.insert(_body_start(edits, function), f" {START}: ; {_statements(required)}".rstrip())
     numbers = {each.name for each in function.parameters if isinstance(getattr(each, "type", None), c_ast.TypeDecl)}
-    promised = []
-    for each in function.clauses:
-        if each.keyword == "ensures":
-            words = [
-                part for word in each.words for part in (("\\old", "(", word, ")") if word in numbers else (word,))
-            ]
-            promised.append("assert " + _reprinted(words, inlined=True).replace("\\result", f"{PREFIX}result"))
+    promised = [
+        "assert " + _reprinted(reading, each, True, numbers).replace("\\result", f"{PREFIX}result")
+        for each in function.clauses
+        if each.keyword == "ensures"
+    ]
     if promised:
-        _before_returns(reading, edits, function, comment(promised))
+        _before_returns(reading, edits, function, _statements(promised))
 
 
-def restate_contract(edits: Edits, function: Function, without: tuple[str, ...] = ()) -> None:
+def restate_contract(reading: Reading, edits: Edits, function: Function, without: tuple[str, ...] = ()) -> None:
     """Frama-C takes one annotation for each declaration, with the preconditions first."""
     for _, group in groupby(function.contracts, key=lambda contract: id(contract[1])):
         annotations = [annotation for annotation, _ in group]
-        written = [each for annotation in annotations for each in annotation.clauses]
-        kept = sorted((each for each in written if each.keyword not in without), key=lambda c: c.keyword != "requires")
-        if len(annotations) > 1 or kept != written or not _stands(annotations[0], inlined=False):
-            restated = comment(f"{each.keyword} {_text(each)}" for each in kept)
+        given = [each for annotation in annotations for each in annotation.clauses]
+        kept = sorted((each for each in given if each.keyword not in without), key=lambda c: c.keyword != "requires")
+        if len(annotations) > 1 or kept != given or not _stands(annotations[0], inlined=False):
+            restated = comment(f"{each.keyword} {_text(reading, each)}" for each in kept)
             for annotation in annotations:
                 edits.silence(annotation, f"{restated}\n" if restated and annotation is annotations[0] else "")
 
@@ -88,36 +95,50 @@ def _body_start(edits: Edits, function: Function) -> int:
 def _restate_body(reading: Reading, edits: Edits, function: Function, inlined: bool) -> bool:
     annotations = [found for node in descendants(function.definition) if (found := reading.unit.annotation(node))]
     for annotation in annotations:
-        # Within a body, Frama-C takes one clause to an annotation.
         if len(annotation.clauses) > 1 or not _stands(annotation, inlined):
             clauses = [
-                f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(each, inlined)}" for each in annotation.clauses
+                f"{_KEYWORDS.get(each.keyword, each.keyword)} {_text(reading, each, inlined)}"
+                for each in annotation.clauses
             ]
-            edits.silence(annotation, "".join(f"{comment([each])} " for each in clauses))
+            edits.silence(annotation, f"{_statements(clauses)} ")
     return bool(annotations)
 
 
 def _stands(annotation: Annotation, inlined: bool) -> bool:
     """Whether Frama-C reads it as we do."""
-    plain = all(each.keyword not in _KEYWORDS and _is_plain(each.words, inlined) for each in annotation.clauses)
+    plain = all(each.keyword not in _KEYWORDS and _is_plain(each, inlined) for each in annotation.clauses)
     return plain and annotation.closed
 
 
-def _is_plain(words: Words, inlined: bool) -> bool:
-    calls = any(word in _OUR_FUNCTIONS and after == "(" for word, after in pairwise(words))
-    earlier = inlined and {"Pre", "\\old"} & set(words)
-    return not (calls or earlier or _OUR_WORDS & set(words)) and all(word.isascii() for word in words)
+def _is_plain(clause: Clause, inlined: bool) -> bool:
+    words = set(clause.words)
+    calls = any(word in _OUR_FUNCTIONS and after == "(" for word, after in pairwise(clause.words))
+    earlier = (inlined and "Pre" in words) or ((inlined or clause.keyword != "ensures") and {"Old", "\\old"} & words)
+    return not (calls or earlier or _OUR_WORDS & words) and all(word.isascii() for word in words)
 
 
-def _text(clause: Clause, inlined: bool = False) -> str:
-    if not _is_plain(clause.words, inlined):
-        return _reprinted(clause.words, inlined)
+def _text(reading: Reading, clause: Clause, inlined: bool = False) -> str:
+    if not _is_plain(clause, inlined):
+        return _reprinted(reading, clause, inlined)
     return clause.text if clause.text.replace(" ", "") == "".join(clause.words) else " ".join(clause.words)
 
 
-def _reprinted(words: Words, inlined: bool) -> str:
-    parts = [
-        " ".join(part) if cells_in(part, SEPARATED, *VALID) else printed(parse(in_our_notation(part)), inlined=inlined)
-        for part in conjuncts(words)
-    ]
-    return " && ".join(f"({part})" if len(parts) > 1 else part for part in parts).replace(RESULT, "\\result")
+def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collection[str] = ()) -> str:
+    """`passed` names the parameters that mean the value with which the function was called."""
+
+    def part(words: Words) -> str:
+        if cells_in(words, SEPARATED, *VALID) and not passed:
+            return " ".join(words)
+        tree = written(words, reading.clauses.get((clause.line, clause.text), {}))
+        tree = substitute(tree, {name: make("at", var(name), value="Pre") for name in passed})
+        return printed(fold(tree, _with_earlier_sums), inlined=inlined)
+
+    parts = [part(each) for each in conjuncts(clause.words)]
+    return " && ".join(f"({each})" if len(parts) > 1 else each for each in parts).replace(RESULT, "\\result")
+
+
+def _with_earlier_sums(node: Node, args: Sequence[Node]) -> Node:
+    """`sum(\\old(a), i, j)` adds the earlier elements. The printer says so where the array is an earlier column."""
+    if node.op == "sum" and args[0].op == "at" and args[0].args[0].op == "var":
+        args = [var(at(args[0].args[0].name, args[0].name)), *args[1:]]
+    return with_args(node, args)

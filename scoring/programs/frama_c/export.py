@@ -10,7 +10,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import Node, walk
 from scoring.errors import Refusal
-from scoring.programs.c.front_end import Reading, read_with_source
+from scoring.programs.c.front_end import UNWRAPPED, Reading, read_with_source
 from scoring.programs.c.syntax import descendants
 from scoring.programs.form import Program
 from scoring.programs.frama_c import clauses, logic, stand_ins
@@ -60,7 +60,7 @@ def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits:
             has_loops = any(site.function == function.name for site in reading.sites.values())
             clauses.restate_inlined(reading, edits, function, needs_start=has_loops)
         else:
-            clauses.restate_contract(edits, function)
+            clauses.restate_contract(reading, edits, function)
     for function in (entry, *inlined):
         _give_returns_a_value(reading, edits, standing, function.name)
     for annotation in unit.annotations:
@@ -102,6 +102,8 @@ def _header(reading: Reading, name: str, inlined: list[str], unproved: list[str]
     command += [*_FLAGS[program.integers], "-wp", "-wp-prover", _PROVERS, "-wp-fct", program.function]
     command.append(re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))
     assumptions = [_INTEGERS[program.integers], "An uninitialised variable holds any value of its type."]
+    if UNWRAPPED in program.notices:
+        assumptions.append(f"{UNWRAPPED} Frama-C wraps it, and may need a bound that Loopwright did not.")
     if reading.arrays:
         assumptions.append("Arrays do not overlap: each is an object of its own. Allocation succeeds.")
     assumptions.append(f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given.")

@@ -130,7 +130,7 @@ class Execution(ABC):
 
     def any_value(self, name: str, *, is_input: bool, length: Term | None = None) -> Term | Array:
         variable, label = self.program.variables[name], f"v{next(self._names)}"
-        kept_in_range = not variable.type.signed or self.program.integers != "math"
+        kept_in_range = variable.type.is_bounded(self.program.integers)
         limits = (variable.type.low, variable.type.high)
         if variable.is_array:
             # Leaving signed elements unbounded under `math` only makes proofs more general, and much quicker.

@@ -12,9 +12,19 @@ from typing import Literal
 
 from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.scope import Column, Scope, State
-from scoring.assertions.tree import COMPARISONS, CONNECTIVES, FALSE, Node, free_names, make, split, substitute, var
+from scoring.assertions.tree import (
+    COMPARISONS,
+    CONNECTIVES,
+    FALSE,
+    Node,
+    free_names,
+    make,
+    opposite,
+    split,
+    substitute,
+    var,
+)
 from scoring.integers import IntegerType
-from scoring.programs.c.arithmetic import negation
 from scoring.programs.form import (
     TEMPORARY,
     Allocate,
@@ -114,7 +124,7 @@ def _conditions(code: Sequence[Instruction], heads: list[tuple[int, Head]]) -> I
             good = to_any if around is None else onward[around]
             taken, not_taken = position + 1 in good, each.otherwise in good
             kind: Kind = "free" if taken == not_taken else "leads" if around is None else "stays"
-            yield position, kind, each.condition if taken else negation(each.condition)
+            yield position, kind, each.condition if taken else opposite(each.condition)
 
 
 def _arriving(code: Sequence[Instruction], start: int, end: int) -> set[int]:

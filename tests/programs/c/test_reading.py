@@ -1,5 +1,8 @@
 import pytest
 
+from scoring.errors import Refusal
+from scoring.integers import SEMANTICS
+from scoring.programs.c.front_end import UNWRAPPED
 from scoring.programs.form import Assert, Assign, Head
 from scoring.programs.proofs.prover import Prover
 from tests.support.running import after, program_of, run, states
@@ -10,7 +13,8 @@ from tests.support.running import after, program_of, run, states
     [
         ("int x = 2147483647; x++;", 2**31, -(2**31)),
         ("unsigned x = 0; x--;", 2**32 - 1, 2**32 - 1),
-        ("int y = 300; char x = y;", 300, 44),
+        ("int y = 300; char x = y;", 44, 44),
+        ("long y = 1L << 32; int x = y;", 2**32, 0),
         ("int y = 300; int x = (char) y;", 44, 44),
         ("unsigned y = 4294967295u; int x = y;", -1, -1),
         ("int x = -1 < 1u;", 0, 0),
@@ -251,10 +255,85 @@ def test_macros_apply_within_annotations():
     assert (repr(goal.condition), goal.text) == ("(== i 3)", "i == N")
 
 
-def test_the_files_loop_annotations_are_ignored_with_a_notice():
-    program = program_of("void f(int n) { /*@ loop invariant \\false; loop variant n; */ while (n) n--; }")
-    assert program.notices == ("The file's own loop annotations are ignored.",)
+def test_the_files_loop_invariants_are_kept_apart_from_the_code():
+    source = """void unreached(int m) { /*@ loop invariant m > 0; */ while (m) m--; }
+    void f(int n) {
+        /*@ loop invariant small: n < 9; loop variant n; */ //@ check loop invariant \\at(n, LoopCurrent) >= 0;
+        while (n) { /*@ loop invariant \\let m = n; sorted(m); loop invariant i <= n; */ for (int i = 0; i < n; i++); }
+    }"""
+    program = program_of(source, function="f")
+    found = [(each.loop, repr(each.formula)) for each in program.own_invariants]
+    assert found == [(1, "(< n 9)"), (1, "(>= n 0)"), (2, "None"), (2, "(<= i n)")]
+    assert [each.partition(",")[0] for each in program.notices] == [
+        'The "loop variant" clause on line 3 is not checked.',
+        "The loop invariant on line 4 cannot be read",
+    ]
     assert not any(isinstance(each, Assert) for each in program.code)
+
+
+@pytest.mark.parametrize("integers", SEMANTICS)
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "char c = n; int x = c;",
+        "char c; c = n; int x = c;",
+        "char c = 127; c++; int x = c + 72;",
+        "short s = 32767; s += n; int x = s + 32513;",
+        "int x = same(n);",
+        "int x = narrow(n);",
+        "char a[1] = {n}; int x = a[0];",
+        "char a[1] = {100}; int x = a[0] *= 2;",
+        "int x = G;",
+    ],
+)
+def test_a_conversion_to_a_type_narrower_than_int_wraps(statements, integers):
+    before = "const char G = 200; int same(char c) { return c; } char narrow(int n) { return n; }"
+    assert after(f"int n = 200; {statements}", before, integers=integers)["x"] == -56
+
+
+def test_a_char_is_known_to_stay_in_its_range():
+    program = program_of("int main() { char c = 0; while (unknown()) c++; int x = c; assert(x < 128); }")
+    assert (Prover(program).prove({}).goal, program.scopes[1].column("c").high) == ("holds", 127)
+
+
+@pytest.mark.parametrize(
+    ("statement", "integers", "noticed"),
+    [
+        ("n = wide;", "math", True),
+        ("n += wide;", "math", True),
+        ("n = wide;", "wrap", False),
+        ("n = (int) wide + 1; wide = n; n = 5L; n = sizeof(n = wide);", "math", False),
+    ],
+)
+def test_a_conversion_that_is_left_unbounded_has_a_notice(statement, integers, noticed):
+    program = program_of(f"void f(int n, long wide) {{ while (n) {{ {statement} }} }}", integers=integers)
+    assert (UNWRAPPED in program.notices) == noticed
+
+
+@pytest.mark.parametrize(
+    ("name", "returned"),
+    [
+        ("__VERIFIER_nondet_u32", "unsigned int"),
+        ("__VERIFIER_nondet_s8", "char"),
+        ("__VERIFIER_nondet_loff_t", "long long"),
+        ("__VERIFIER_nondet_sector_t", "unsigned long"),
+        ("__VERIFIER_nondet__Bool", "_Bool"),
+        ("nondet_unsigned_char", "unsigned char"),
+        ("unknown_uint16_t", "unsigned short"),
+        ("unknown_choice", "int"),
+    ],
+)
+def test_an_undeclared_input_has_the_type_that_its_name_says(name, returned):
+    program = program_of(f"int main() {{ while ({name}()); }}")
+    assert [each.type.name for each in program.variables.values()] == [returned]
+
+
+@pytest.mark.parametrize(("suffix", "cause"), [("word", "Declare it"), ("uint128", "128-bit"), ("charp", "pointers")])
+def test_an_input_whose_name_gives_no_integer_type_is_refused_unless_declared(suffix, cause):
+    source = f"int main() {{ while (__VERIFIER_nondet_{suffix}()); }}"
+    with pytest.raises(Refusal, match=cause):
+        program_of(source)
+    assert program_of(f"short __VERIFIER_nondet_{suffix}(void); {source}").scopes
 
 
 def test_arrays_come_from_declarations_and_from_malloc():

@@ -82,6 +82,20 @@ int main() {
   assert((got == 2 || y == 0) && (got != EOF || x == 0) && "only what was read is written");
 }
 """
+# The helper's clauses are restated, since it is inlined.
+RESTATED = """typedef unsigned char byte;
+/*@ requires a[0] == 1 && \\valid(a);
+    ensures \\old(a)[0] == 2 && \\old(a[0]) == 1 && (n > 0) == a[0];
+    ensures \\forall byte n, int k; n < 256 && k <= 2147483647; */
+void set(int *a, int n) { a[0] = 2; n = 0; }
+int main() {
+  int a[1] = {1};
+  char c = 127;
+  while (unknown()) if (c == 127) c++;
+  set(a, 1);
+  assert(c == 127 || c == -128);
+}
+"""
 BEST = ["\\forall integer k; 0 <= k < i ==> a[k] <= best", "\\exists integer k; 0 <= k < i && a[k] == best"]
 COPIED = ["0 <= i <= n", "\\forall integer k; 0 <= k < i ==> to[k] == \\at(from[k], Pre)"]
 PROOFS = {
@@ -100,6 +114,7 @@ PROOFS = {
     "scanf that may fail": (READING, {1: ["-1 <= got <= 2", "got < 2 ==> y == 0", "got < 1 ==> x == 0"]}, "math"),
     "inlined helper": (HELPER, {1: ["n >= 0", "t + 2*n == 2*\\at(n, Pre)"]}, "math"),
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
+    "restated clauses": (RESTATED, {1: ["c == 127 || c == -128"]}, "math"),
     "gcd and pow2": (EUCLID, {1: ["a > 0 && b > 0", "gcd(a, b) == \\at(gcd(a, b), Pre)", "pow2(p)"]}, "math"),
 }
 
@@ -140,6 +155,17 @@ def test_the_users_source_is_kept_with_annotations_before_the_loop():
     text = export("void f(int n) {\n  int i = 0; // mine\n  while (i < n) i++;\n}\n", {1: ["i >= 0"]})
     annotated = "  /*@ loop invariant i >= 0;\n      loop assigns i; */\n  while"
     assert text.endswith(f"void f(int n) {{\n  int i = 0; // mine\n{annotated} (i < n) i++;\n}}\n")
+
+
+def test_a_players_typed_quantifier_is_exported_as_it_was_proved():
+    text = export("void f(int n) { while (n) n--; }", {1: ["\\exists int k; k > n", "\\exists unsigned k; k > n"]})
+    assert "\\exists integer k; k > n;" in text
+    assert "\\exists integer k; 0 <= k && k > n;" in text
+
+
+def test_the_header_says_where_a_conversion_is_left_unbounded():
+    source = "void f(int n, long wide) { while (n) n = wide; }"
+    assert ["from long to int" in export(source, {}, integers) for integers in ("math", "wrap")] == [True, False]
 
 
 def test_each_admitted_step_holds_of_all_integers():

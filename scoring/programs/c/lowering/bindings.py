@@ -1,5 +1,6 @@
 """What a name in a C program can stand for, while it is being lowered."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -65,3 +66,7 @@ class Cell:
 
 # A term is an enumerator or a constant.
 Binding = Cell | Typed | Typedef | Unsupported
+
+
+def constants_in(names: Mapping[str, Binding]) -> dict[str, int]:
+    return {name: each.node.number for name, each in names.items() if isinstance(each, Typed)}

@@ -97,8 +97,7 @@ class Calls(Declarations):
         elif role == Role.INPUT and wanted:
             given = self.global_type(function.declaration.type.type) if function else undeclared_input_type(name)
             if not isinstance(given, IntegerType):
-                cause = bindings.POINTERS if isinstance(given, ArrayType) else given or bindings.FLOATS
-                raise self.refusal(cause, node)
+                raise self.refusal(bindings.POINTERS if isinstance(given, ArrayType) else given, node)
             self.types[name] = given
             term = self._input(given, f"{name}() on line {line}", line)
             if name in ("rand", "random"):

@@ -1,6 +1,6 @@
 """What assertions at each loop may speak of: its columns, and the file's constants."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 
 from pycparser import c_parser
@@ -8,6 +8,7 @@ from pycparser import c_parser
 from scoring.assertions.scope import Column, Scope
 from scoring.errors import Refusal
 from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
+from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import LoopSite
 from scoring.programs.c.lowering.expressions import has_effects
 from scoring.programs.c.lowering.statements import Statements
@@ -55,22 +56,22 @@ def scopes_of(program: Program, sites: Mapping[int, LoopSite], constants: Mappin
                     earlier=name in site.earlier,
                 )
             )
-        known = {name: value for name, value in {**constants, **site.constants}.items() if name not in site.cells}
+        known = {
+            name: value for name, value in {**constants, **constants_in(site.names)}.items() if name not in site.cells
+        }
         scopes[number] = Scope(tuple(columns), known, f"loop {number}")
     return scopes
 
 
 def _may_leave_their_type(program: Program) -> set[str]:
-    """Under `math`, the signed variables that can hold more than inputs, constants of their type and copies of such."""
-    if program.integers != "math":
-        return set()
-    writes: Sequence[Assign | Store] = [
-        each for each in program.code if isinstance(each, Assign | Store) and program.variables[each.target].type.signed
-    ]
+    """Under `math`, the unbounded variables that can hold more than inputs, constants that fit and copies of such."""
+    writes = [each for each in program.code if isinstance(each, Assign | Store)]
     unbounded: set[str] = set()
     copies: dict[str, list[str]] = {}
     for each in writes:
         kept = program.variables[each.target].type
+        if kept.is_bounded(program.integers):
+            continue
         source = program.variables[each.value.name].type if each.value.op == "var" else None
         if source and kept.low <= source.low and source.high <= kept.high:
             copies.setdefault(each.value.name, []).append(each.target)

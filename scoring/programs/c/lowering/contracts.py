@@ -1,38 +1,20 @@
 """ACSL's assertions and function contracts, as assumptions and goals."""
 
-from collections.abc import Sequence
 from functools import reduce
 
-from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope, at
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, free_names, make, num, substitute, var, with_args
+from scoring.assertions.tree import Node, free_names, make, num, substitute, var
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, ArrayRange, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.arithmetic import may_lack_value, truth
 from scoring.programs.c.headers import CONSTANTS
-from scoring.programs.c.literals import integer_literal
-from scoring.programs.c.lowering.bindings import Unsupported
+from scoring.programs.c.lowering.acsl import RESULT, meaning
+from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.syntax import Function
 from scoring.programs.form import Assert, Assume
 
 VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
-RESULT = "__result"
-
-
-def in_our_notation(words: Words) -> str:
-    written, open_olds = [], list[bool]()
-    for place, word in enumerate(words):
-        if word == "(":
-            open_olds.append(place > 0 and words[place - 1] == "\\old")
-        elif word == ")" and open_olds and open_olds.pop():
-            word = ", Pre)"
-        elif word[0].isdigit() and word.rstrip("uUlL") != word and word.rstrip("uUlL").isdigit():
-            word = str(literal.constant) if (literal := integer_literal(word)) else word
-        elif word == "Old" and words[place - 1] == ",":
-            word = "Pre"
-        written.append({"\\old": "\\at", "\\result": RESULT, "\\valid_read": "\\valid"}.get(word, word))
-    return " ".join(written)
 
 
 def with_a_value(holds: Node) -> Node:
@@ -109,35 +91,23 @@ class Contracts(Expressions):
     def _formula(self, words: Words, clause: Clause) -> Node:
         cells, frame = self.cells(), self.frame
         self.work += len(words) + len(cells)
-        for word in words:
-            if isinstance(unusable := frame.names.get(word), Unsupported):
-                raise Refusal(unusable.cause, line=clause.line)
+        self.draft.clauses[clause.line, clause.text] = names = dict(frame.names)
         firsts = {at(name, "Pre"): name for name in self.inputs_among(cells)}
         known = {name: cell.variable for name, cell in cells.items()}
         if frame.loops:
-            known |= {column: copy for column, (copy, _) in frame.loops[-1].earlier.items()}
+            loop = frame.loops[-1]
+            known |= {column: copy for column, (copy, of) in loop.earlier.items() if loop.cells[of] == cells.get(of)}
         if clause.keyword == "ensures":
             # In a postcondition, a parameter means the value that was passed.
             firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
             known |= {RESULT: frame.result} if frame.result else {}
         known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
         columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
-        constants = {name: entry[0] for name, entry in CONSTANTS.items()} | self.constants()
+        constants = {name: entry[0] for name, entry in CONSTANTS.items()} | constants_in(names)
         scope = Scope(tuple(columns), {name: constants[name] for name in constants.keys() - known}, "this place")
         try:
-            formula = self._with_own_bound_names(read(in_our_notation(words), scope))
+            formula = meaning(words, names, scope, self.draft.label, moved=self.draft.moved)
         except InvalidAssertion as error:
             raise Refusal(f"cannot read this annotation: {error}", line=clause.line) from error
         used = sorted(free_names(formula))
         return substitute(formula, {n: var(self.first_value(firsts[n]) if n in firsts else known[n]) for n in used})
-
-    def _with_own_bound_names(self, formula: Node) -> Node:
-        """A quantifier's variable may share its name with a program variable that is out of scope here."""
-
-        def rename(node: Node, args: Sequence[Node]) -> Node:
-            if node.op not in QUANTIFIERS:
-                return with_args(node, args)
-            fresh = f"{node.name}'{self.draft.label()}"
-            return Node(node.op, (substitute(args[0], {node.name: var(fresh)}),), fresh)
-
-        return fold(formula, rename)

@@ -153,6 +153,8 @@ class Declarations(Contracts):
             if not initialised or (lasting and node.init and not self._is_null(node.init)):
                 raise self.refusal(bindings.POINTERS, node)
             cell = self._bind(node, Cell("", declared.element, "pointer", lasting))
+            if node.name in self.unit.assigned or node.init is None or self._is_null(node.init):
+                self.draft.moved.add(cell.variable)
             if node.init is None or self._is_null(node.init):
                 self.draft.emit(Allocate(line, cell.variable, num(0), True, node.name))
             else:

@@ -10,7 +10,7 @@ from scoring.assertions.scope import at
 from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
-from scoring.programs.c.lowering.bindings import Cell
+from scoring.programs.c.lowering.bindings import Binding, Cell
 from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, Variable
 
 MAX_HEADS = 200
@@ -52,7 +52,8 @@ class LoopSite:
     cells: Mapping[str, Cell]
     # For each `\at` column, its variable and the name that it is an earlier value of.
     earlier: Mapping[str, tuple[str, str]]
-    constants: Mapping[str, int]
+    # Everything in scope there.
+    names: Mapping[str, Binding]
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,10 @@ class Draft:
     sites: list[LoopSite] = field(default_factory=list)
     arrays: list[ArraySite] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    # The arrays whose address may change, or be null.
+    moved: set[str] = field(default_factory=set)
+    # The names in scope at each clause that was read, by its line and text.
+    clauses: dict[tuple[int, str], Mapping[str, Binding]] = field(default_factory=dict)
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
 
     def emit(self, *items: Item) -> None:
@@ -116,7 +121,7 @@ class Draft:
         } | dict(site.earlier)
         variables = (*(cell.variable for cell in site.cells.values()), *(copy for copy, _ in earlier.values()))
         gap += [Mark(start), Head(site.line, len(self.sites), variables, end)]
-        self.sites.append(LoopSite(site.node, site.line, site.function, site.cells, earlier, site.constants))
+        self.sites.append(LoopSite(site.node, site.line, site.function, site.cells, earlier, site.names))
         return self.sites[-1]
 
     def notice(self, text: str) -> None:

@@ -8,7 +8,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import FALSE, num
 from scoring.errors import Refusal
-from scoring.programs.c.lowering.bindings import Cell
+from scoring.programs.c.lowering.bindings import Binding, Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, Mark, flattened
 from scoring.programs.form import Allocate, Assert, Choose, Jump
 
@@ -25,7 +25,7 @@ class Spot:
     # The variables in scope, and those too that are hidden by an inner one of the same name.
     cells: dict[str, Cell]
     declared: dict[Cell, str]
-    constants: dict[str, int]
+    names: dict[str, Binding]
     loops: frozenset[int]
 
 

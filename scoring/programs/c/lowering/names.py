@@ -78,11 +78,12 @@ class Names(ABC):
 
     @contextmanager
     def unevaluated(self) -> Iterator[None]:
-        start = len(self.draft.items)
+        start, unwrapped = len(self.draft.items), self.arithmetic.has_unwrapped
         try:
             yield
         finally:
             del self.draft.items[start:]
+            self.arithmetic.has_unwrapped = unwrapped
 
     def look_up(self, node: c_ast.ID) -> Cell | Typed:
         found = self.frame.names.get(node.name)
@@ -99,9 +100,6 @@ class Names(ABC):
     def cells(self) -> dict[str, Cell]:
         """The variables in scope, in the order of their declarations."""
         return {name: each for name, each in self.frame.names.items() if isinstance(each, Cell)}
-
-    def constants(self) -> dict[str, int]:
-        return {name: each.node.number for name, each in self.frame.names.items() if isinstance(each, Typed)}
 
     def inputs_among(self, cells: dict[str, Cell]) -> list[str]:
         return [name for name, cell in self.frame.inputs.items() if cells.get(name) == cell]

@@ -4,7 +4,7 @@ from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.programs.c.arithmetic import negation, promoted, truth
-from scoring.programs.c.lowering.bindings import FLOATS, Cell
+from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell
 from scoring.programs.c.lowering.calls import Calls
 from scoring.programs.c.lowering.draft import Item, LoopSite, Mark, jump_unless
 from scoring.programs.c.lowering.expressions import Lvalue
@@ -71,7 +71,7 @@ class Statements(Calls):
 
     def settle_gotos(self) -> None:
         self.frame.jumps.settle(
-            self.draft, lambda at, start, end: self._head(at.node, at.cells, at.constants, at.gap, start, end)
+            self.draft, lambda at, start, end: self._head(at.node, at.cells, at.names, at.gap, start, end)
         )
 
     def _spot(self, node: c_ast.Node) -> Spot:
@@ -79,15 +79,15 @@ class Statements(Calls):
         named = [(name, cell) for block in blocks for name, cell in block.items() if isinstance(cell, Cell)]
         self.spend(node, len(named) // 4)
         declared = {cell: name for name, cell in named if not cell.lasting}
-        constants = self.constants() if isinstance(node, c_ast.Label) else {}
+        names = dict(self.frame.names) if isinstance(node, c_ast.Label) else {}
         loops, index = frozenset(map(id, self.frame.loops)), len(self.draft.items)
-        return Spot(node, self.unit.line(node), self.draft.gap(), index, self.cells(), declared, constants, loops)
+        return Spot(node, self.unit.line(node), self.draft.gap(), index, self.cells(), declared, names, loops)
 
     def _head(
-        self, node: c_ast.Node, cells: dict[str, Cell], constants: dict[str, int], gap: list[Item], start: int, end: int
+        self, node: c_ast.Node, cells: dict[str, Cell], names: dict[str, Binding], gap: list[Item], start: int, end: int
     ) -> LoopSite:
         firsts = {at(name, "Pre"): (self.first_value(name), name) for name in self.inputs_among(cells)}
-        site = LoopSite(node, self.unit.line(node), self.frame.function, cells, firsts, constants)
+        site = LoopSite(node, self.unit.line(node), self.frame.function, cells, firsts, names)
         return self.draft.head(gap, site, start, end)
 
     def _if(self, node: c_ast.If) -> None:
@@ -106,7 +106,7 @@ class Statements(Calls):
         start, onward, end = self.draft.label(), self.draft.label(), self.draft.label()
         self.statement(getattr(node, "init", None))
         if not runs_once(node):
-            frame.loops.append(self._head(node, self.cells(), self.constants(), self.draft.gap(), start, end))
+            frame.loops.append(self._head(node, self.cells(), dict(frame.names), self.draft.gap(), start, end))
         if tests_first and node.cond:
             self.jump_on(node.cond, False, end)
         frame.jumps.breaks.append(end)

@@ -1,0 +1,109 @@
+"""The file's annotations mean what ACSL says, also where a player's assertion would mean something else."""
+
+import pytest
+
+from scoring.errors import Refusal
+from scoring.programs.proofs.prover import Prover
+from tests.support.running import program_of, run
+
+BEFORE = "typedef unsigned char byte; enum side { LEFT, RIGHT }; enum { true = 7 }; int g[2];"
+
+
+def goal(source):
+    return Prover(program_of(source)).prove({}).goal
+
+
+def asserting(clause):
+    body = "int *own = calloc(1, sizeof(int)), *late = 0, *never = 0; late = malloc(4); while (unknown()) {"
+    return f"{BEFORE} void f(int n, int *a, int *b) {{ {body}\n//@ assert {clause};\n}} }}"
+
+
+@pytest.mark.parametrize(
+    ("declared", "term", "value"),
+    [
+        ("void f(int *a)", "\\old(a)[0]", 2),
+        ("void f(int a[1])", "\\at(a, Pre)[0]", 2),
+        ("void f(int *a)", "*\\old(a)", 2),
+        ("void f(int *a)", "*(\\old(a) + 0)", 2),
+        ("void f(int *a)", "\\old(\\old(a)[0])", 1),
+        ("void f(int *a)", "\\old(a[0])", 1),
+        ("void f(int *a)", "sum(\\old(a), 0, 1)", 1),
+        ("int a[1]; void f(void)", "\\old(a)[0]", 1),
+    ],
+)
+def test_an_old_pointer_reads_todays_memory_and_an_old_array_keeps_its_elements(declared, term, value):
+    before, _, function = declared.rpartition(";")
+    source = f"{before};\n//@ requires a[0] == 1; ensures {term} == %d;\n{function} {{ while (0); a[0] = 2; }}"
+    assert (goal(source % value), goal(source % (3 - value))) == ("holds", "fails")
+
+
+@pytest.mark.parametrize(
+    ("binder", "low", "high"),
+    [
+        ("int k", -(2**31), 2**31 - 1),
+        ("unsigned k", 0, 2**32 - 1),
+        ("const signed char j, k", -128, 127),
+        ("integer j, short int k", -(2**15), 2**15 - 1),
+        ("long long k, integer j", -(2**63), 2**63 - 1),
+        ("byte k", 0, 255),
+        ("size_t k", 0, 2**64 - 1),
+        ("enum side k", 0, 2**32 - 1),
+        ("_Bool k", 0, 1),
+    ],
+)
+def test_a_typed_quantifier_ranges_over_its_type(binder, low, high):
+    ends = f"(\\exists {binder}; k == {low}) && (\\exists {binder}; k == {high})"
+    assert goal(asserting(f"{ends} && \\forall {binder}; {low} <= k <= {high}")) == "holds"
+    assert goal(asserting(f"\\exists {binder}; k < {low} || k > {high}")) == "fails"
+
+
+def test_no_int_is_larger_than_the_largest():
+    source = asserting("\\exists int k; k > n")
+    assert goal(source) == "fails"
+    endings = [run(source, {"n": n, "unknown() on line 1": [1, 0]})[1].ending for n in (2**31 - 1, 5)]
+    assert endings == ["goal", "finished"]
+    assert goal(asserting("\\exists int j, integer k; k > n")) == "holds"
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "a != b && a == \\at(a, Pre) && a != g && own != a",
+        "\\at(own, LoopEntry)[0] == 0",
+        "(1 < 2) == 2 && !0 == 5",
+        "(byte) 257 == 1 && (uint16_t) -1 == 65535 && (integer) n == n",
+        "sizeof(byte) + sizeof(unsigned long) == 9",
+        "010 == 8 && '@' == 64 && ';' == 59",
+        "true == 7",
+        "\\at(n + 1, Here) ≡ n + 1",
+        "∀ ℤ k; k < k + 1",
+    ],
+)
+def test_a_clause_has_the_value_that_acsl_gives_it(clause):
+    assert (goal(asserting(clause)), goal(asserting(f"!({clause})"))) == ("holds", "fails")
+
+
+def test_pointers_that_differ_may_hold_the_same_elements():
+    source = "//@ requires \\valid(a) && \\valid(b) && a != b;\nvoid f(int *a, int *b) { while (0); assert(*a != *b); }"
+    assert goal(source) == "fails"
+
+
+@pytest.mark.parametrize(
+    ("clause", "cause"),
+    [
+        ("\\at(n, LoopCurrent) == n", "label"),
+        ("\\at(\\at(n, Here), Pre) == n", "label"),
+        ("\\at(n, pre) == n", "label"),
+        ("\\at(late, LoopEntry)[0] == 0", "other memory"),
+        ("late == never", "null"),
+        ("\\forall real x; x == x", "ranges over integers"),
+    ],
+)
+def test_a_clause_whose_meaning_is_not_modelled_is_refused(clause, cause):
+    with pytest.raises(Refusal, match=rf"loop\.c:2: .*{cause}"):
+        program_of(asserting(clause))
+
+
+def test_a_variable_declared_in_the_loop_has_no_value_at_its_entry():
+    with pytest.raises(Refusal, match="no value"):
+        program_of("void f(int n) { while (unknown()) { int n = 0;\n//@ assert \\at(n, LoopEntry) == 0;\n} }")
