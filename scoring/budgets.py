@@ -127,6 +127,7 @@ ANOTHER_ROUND = _of_a_detector(1)  # after this, the detectors do not see the le
 PROVING_FACTS = _of_a_detector(0.6)  # Houdini on the linear findings, and then on all
 BREAKING_FACTS = _of_a_detector(0.1)  # runs that break the unproved facts
 GOAL_BY_MACHINES = _of_a_detector(0.2)  # whether some detectors' facts give the goal
+STRENGTHENING = _of_a_detector(0.3)  # from the guesses of `recipes` or `splits` to a proof of the goal
 HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
 HORN_NEEDED = _of_a_detector(0.1)  # whether the others' facts leave it anything to do
 HORN_CONFIRMED = _of_a_detector(0.3)  # our own proof of its answer

@@ -15,24 +15,47 @@ from scoring.assertions.tree import (
     make,
     opposite,
     substitute,
+    var,
+    walk,
     with_args,
 )
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Instruction, Jump, Store
+from scoring.programs.form import (
+    Allocate,
+    Assign,
+    Assume,
+    Branch,
+    Choose,
+    Head,
+    Instruction,
+    Jump,
+    Store,
+    expressions_of,
+)
 
 LARGEST = 150
 
 
 def needed_at_head(code: Sequence[Instruction], head: int, goal: int) -> Node:
     """What must hold at a head for a part of the goal to hold, on the paths to it that meet no other head."""
-    needed: dict[int, Node] = {}
-    chosen = {each.target for each in code[head:goal] if isinstance(each, Choose)}
-    for position in range(goal, head, -1):
+    [condition] = expressions_of(code[goal])
+    return carried(code, head, goal, FALSE if condition.op == "int" and not condition.number else condition)
+
+
+def carried(code: Sequence[Instruction], head: int, place: int, wanted: Node, *, past_stores: bool = False) -> Node:
+    """What must hold at a head for `wanted` to hold on arriving at `place`, on the paths that meet no other head.
+
+    The place may be the head of this loop, or of one around it. A path that loses track of `wanted` asks for nothing.
+    """
+    needed = {place: wanted}
+    last = place if place > head else len(code)
+    chosen = {each.target for each in code[head:last] if isinstance(each, Choose)}
+    for position in range(last - 1, head, -1):
         after = needed.get(position + 1, TRUE)
         match code[position]:
-            case Assert(_, condition, _) if position == goal:
-                after = FALSE if condition.op == "int" and not condition.number else condition
             case Assign(_, target, value):
                 after = substitute(after, {target: value})
+            case Store() as store if past_stores:
+                after = _before_store(after, store)
             case Store(_, target) | Choose(_, target) | Allocate(_, target) if target in free_names(after):
                 after = TRUE
             case Assume(_, condition):
@@ -42,11 +65,27 @@ def needed_at_head(code: Sequence[Instruction], head: int, goal: int) -> Node:
                     condition, after, needed.get(otherwise, TRUE), not chosen.isdisjoint(free_names(condition))
                 )
             case Jump(_, to):
-                after = needed.get(to, TRUE) if to > position else TRUE
+                after = needed.get(to, TRUE) if to > position or to == place else TRUE
             case Head():
                 after = TRUE
         needed[position] = after if after.size <= LARGEST else TRUE
-    return needed[head + 1]
+    return needed.get(head + 1, TRUE)
+
+
+def _before_store(after: Node, store: Store) -> Node:
+    array = var(store.target)
+    if any(array in node.args for node in walk(after) if node.op not in ("index", "len")):
+        return TRUE
+
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        node = with_args(node, args)
+        if node.op != "index" or args[0] != array:
+            return node
+        return (
+            store.value if args[1] == store.index else make("?:", make("==", args[1], store.index), store.value, node)
+        )
+
+    return fold(after, rebuild)
 
 
 def _if(condition: Node, consequence: Node) -> Node:

@@ -8,8 +8,8 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.assertions.tree import Node, free_names, split, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
+from scoring.forgery import fits
 from scoring.judging.implication import always_has_value, follows
-from scoring.judging.points.impostors import fits
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Entailment, Status, hardness
 

@@ -1,0 +1,176 @@
+"""What the code says of one loop, in the names of its columns: its guard, its tests and its steps."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from scoring.assertions.tree import (
+    COMPARISONS,
+    FALSE,
+    QUANTIFIERS,
+    TRUE,
+    Node,
+    all_of,
+    fold,
+    free_names,
+    make,
+    opposite,
+    split,
+    substitute,
+    var,
+    walk,
+    with_args,
+)
+from scoring.detectors.carrying import LARGEST, carried, plain
+from scoring.detectors.relations.expansion import TooManyTerms, expand
+from scoring.level import Loop, SampledLevel
+from scoring.programs.form import Assert, Assign, Assume, Branch, Head, Program, expressions_of
+
+_MOST_TESTS, _LARGEST_TEST = 16, 25
+_POLYNOMIAL = frozenset({"+", "-", "*", "neg", "var", "int"})
+
+
+class Landmarks:
+    def __init__(self, program: Program, position: int, loop: Loop) -> None:
+        head = program.code[position]
+        assert isinstance(head, Head)
+        self.program, self.position, self.head, self.loop, self.scope = program, position, head, loop, loop.scope
+        self.variables = {column.name: name for column, name in zip(self.scope.columns, head.variables, strict=True)}
+        self.changing = frozenset(column.name for column in self.scope.columns if column.changes)
+        self.counters = [var(each.name) for each in self.scope.columns if each.changes and each.kind == "integer"]
+
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        """The `\\at` columns that equal a shown column which the loop leaves alone, each with that column."""
+        values = list(zip(*(row.state for row in self.loop.rows), strict=True))
+        fixed = [(at, each) for at, each in enumerate(self.scope.columns) if not each.changes]
+        return {
+            one.name: other.name
+            for at, one in fixed
+            for place, other in fixed
+            if one.earlier and one.name.startswith(f"\\at({other.name},") and values[at] == values[place]
+        }
+
+    def in_columns(self, formula: Node) -> Node | None:
+        """An expression of the program as an assertion here would say it, if the columns can."""
+        names = {name: var(self.originals.get(column, column)) for column, name in self.variables.items()}
+        if formula.size > LARGEST or not free_names(formula) <= names.keys():
+            return None
+        return plain(substitute(formula, names), self.scope)
+
+    def in_variables(self, formula: Node) -> Node:
+        """The reverse. Quantifiers' variables are marked, since another loop may have a column of the same name."""
+        names = {node.name: var(f"{node.name}'") for node in walk(formula) if node.op in QUANTIFIERS}
+        renamed = substitute(formula, {**{column: var(name) for column, name in self.variables.items()}, **names})
+        return fold(
+            renamed,
+            lambda node, args: (
+                make(node.op, *args, value=names[node.name].name) if node.op in QUANTIFIERS else with_args(node, args)
+            ),
+        )
+
+    def needed_for(self, place: int, wanted: Node) -> Node:
+        return carried(self.program.code, self.position, place, wanted, past_stores=True)
+
+    @cached_property
+    def guards(self) -> list[Node]:
+        """The comparisons that must hold for the loop to go on."""
+        body = self.program.code[self.position : self.head.end]
+        leaving = [each for each in body if isinstance(each, Branch) and each.otherwise >= self.head.end]
+        parts = (self.in_columns(part) for each in leaving for part in split(each.condition))
+        return [part for part in parts if part and part.op in COMPARISONS]
+
+    @cached_property
+    def tests(self) -> list[Node]:
+        """The comparisons that the program makes, the loop's own first, each in one sense only."""
+        code, inside = self.program.code, range(self.position + 1, self.head.end)
+        found: dict[Node, None] = {}
+        for place in (*inside, *range(self.head.end, len(code)), *range(self.position)):
+            for test in _tests_of(code[place]) if len(found) < _MOST_TESTS else ():
+                # What a test sees may have been computed since the head.
+                earlier = consequences(self.needed_for(place, test))[:2] if place in inside else []
+                for each in map(self.in_columns, (test, *earlier)):
+                    is_test = each and each.op in COMPARISONS and each.size <= _LARGEST_TEST and free_names(each)
+                    if each and is_test and opposite(each) not in found:
+                        found[each] = None
+        return list(found)[:_MOST_TESTS]
+
+    @cached_property
+    def steps(self) -> dict[str, Node]:
+        """What is added to each column that the body sets in one place, and only by adding."""
+        writes = [each for each in self.program.code[self.position : self.head.end] if isinstance(each, Assign)]
+        counts = Counter(each.target for each in writes)
+        found = {}
+        for each in writes:
+            target, value = self.in_columns(var(each.target)), self.in_columns(each.value)
+            value = value.args[0] if value and value.op == "cast" else value
+            if target and value and counts[each.target] == 1 and target in self.counters:
+                step = tidied(make("-", value, target))
+                if target.name not in free_names(step):
+                    found[target.name] = step
+        return found
+
+
+def landmarks_of(level: SampledLevel) -> list[Landmarks]:
+    """For each loop that has rows, later and outer loops first. A loop that is inlined twice is read once."""
+    if level.program is None:
+        return []
+    heads = {each.loop: (at, each) for at, each in enumerate(level.program.code) if isinstance(each, Head)}
+    ordered = sorted(heads.values(), key=lambda pair: -pair[1].end)
+    return [Landmarks(level.program, at, loop) for at, head in ordered if (loop := level.loop(head.loop)).rows]
+
+
+def _tests_of(instruction: object) -> Iterator[Node]:
+    if isinstance(instruction, Branch | Assume | Assert):
+        conditions = [instruction.condition]
+    elif isinstance(instruction, Assign):
+        conditions = [node.args[0] for root in expressions_of(instruction) for node in walk(root) if node.op == "?:"]
+    else:
+        return
+    while conditions:
+        condition = conditions.pop()
+        if condition.op in ("&&", "||", "!", "==>", "<==>"):
+            conditions += reversed(condition.args)
+        elif condition.op not in {*QUANTIFIERS, "defined"}:
+            yield condition if condition.op in COMPARISONS else make("!=", condition, 0)
+
+
+def clauses(formula: Node) -> Iterator[tuple[tuple[Node, ...], Node]]:
+    """A formula's parts, each with the conditions under which it is claimed, outermost first."""
+    stack: list[tuple[tuple[Node, ...], Node]] = [((), formula)]
+    while stack:
+        conditions, part = stack.pop()
+        if part.op == "&&":
+            stack += [(conditions, each) for each in reversed(part.args)]
+        elif part.op == "==>":
+            stack.append(((*conditions, part.args[0]), part.args[1]))
+        elif part.op == "!" and part.args[0].op == "||":
+            stack += [(conditions, opposite(each)) for each in part.args[0].args]
+        elif part.op == "!" and part.args[0].op in {*COMPARISONS, "!"}:
+            stack.append((conditions, opposite(part.args[0])))
+        elif part not in (TRUE, FALSE) and part.op != "defined":
+            yield conditions, part
+
+
+def consequences(formula: Node) -> list[Node]:
+    return list(dict.fromkeys(part for _, part in clauses(formula)))
+
+
+def under(conditions: Sequence[Node], fact: Node) -> Node:
+    return make("==>", all_of(conditions), fact) if conditions else fact
+
+
+def tidied(formula: Node) -> Node:
+    """With like terms collected wherever that is shorter, so that `n - (n - i)` is `i`."""
+
+    def rebuild(node: Node, args: Sequence[tuple[Node, bool]]) -> tuple[Node, bool]:
+        node = with_args(node, [arg for arg, _ in args])
+        is_polynomial = node.op in _POLYNOMIAL and all(flag for _, flag in args)
+        if is_polynomial and node.size > 2:
+            try:
+                return min(node, expand(node).node, key=lambda each: each.size), True
+            except TooManyTerms:
+                return node, False
+        return node, is_polynomial
+
+    return fold(formula, rebuild)[0]

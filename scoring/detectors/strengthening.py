@@ -1,0 +1,91 @@
+"""Works from guesses towards a proof of the goal, adding whatever excludes the counterexamples to induction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from scoring.assertions.scope import State
+from scoring.budgets import LIGHT, STRENGTHENING
+from scoring.detectors.landmarks import Landmarks
+from scoring.detectors.protocol import Finding, Scene
+from scoring.detectors.separators import Separators
+from scoring.detectors.sieve import Sieve
+from scoring.programs.form import Program
+from scoring.programs.proofs.claims import Claim, holds_on
+from scoring.programs.proofs.failures import Failure
+from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.proofs.prover import Prover
+
+_ROUNDS, _FAILURES_A_ROUND, _GUESSES_A_STATE = 6, 4, 4
+_MOST_STALLS = 2
+# A proof that rests on more of the other machines' facts than this is left to all of them pooled.
+_MOST_BORROWED = 8
+
+
+class Strengthening:
+    def __init__(self, scene: Scene, program: Program) -> None:
+        self._scene, self._scopes, self._houdini = scene, program.scopes, Houdini(Prover(program))
+        self._borrowed = list(dict.fromkeys(Claim(each.loop, each.formula) for each in scene.proved))
+        self._loops: dict[int, tuple[Landmarks, Sieve]] = {}
+        self._separators: dict[int, Separators] = {}
+        self._reserve: Sequence[Claim] = ()
+
+    def is_needed(self) -> bool:
+        """Whether the goal is still open after the earlier machines."""
+        if self._scene.level.refutation:
+            return False
+        return self._houdini.prover.gives_goal(self._borrowed, LIGHT, self._scene.deadline).status != "holds"
+
+    def proof(
+        self, loops: Iterable[tuple[Landmarks, Sieve]], guesses: Iterable[Finding], reserve: Iterable[Finding] = ()
+    ) -> list[Finding]:
+        """What a proof of the goal takes, or nothing. The `reserve` is drawn on as counterexamples call for it."""
+        self._loops = {marks.loop.number: (marks, sieve) for marks, sieve in loops}
+        self._reserve = [Claim(each.loop, each.formula) for each in reserve]
+        deadline, houdini = self._scene.deadline.within(STRENGTHENING), self._houdini
+        hopeful = [Claim(each.loop, each.formula) for each in guesses]
+        proved, tried, stalls = list(self._borrowed), {*hopeful, *self._borrowed}, 0
+        for _ in range(_ROUNDS):
+            survivors = houdini.largest(hopeful, proved, lambda _: LIGHT, deadline)
+            proved += survivors.proved
+            goal = houdini.prover.gives_goal(proved, LIGHT, deadline)
+            if goal.status == "holds":
+                return self._findings(houdini.support(proved, LIGHT, deadline) or set(proved), proved)
+            stalls += list(survivors.dropped.values()).count(None)
+            # A claim that fails before any head is passed is false, whatever is added.
+            failed = {claim: failure for claim, failure in survivors.dropped.items() if failure and failure.states}
+            if goal.model is None or stalls > _MOST_STALLS or not deadline.left:
+                break
+            new = list(self._against(goal.model, failed, tried))
+            if not new:
+                break
+            hopeful = [*failed, *new]
+        return []
+
+    def _findings(self, needed: set[Claim], order: Sequence[Claim]) -> list[Finding]:
+        if len(needed.intersection(self._borrowed)) > _MOST_BORROWED:
+            needed = needed.difference(self._borrowed)
+        return [Finding(each.loop, each.formula, needs_proof=True) for each in dict.fromkeys(order) if each in needed]
+
+    def _against(self, goal: Failure, failed: dict[Claim, Failure], tried: set[Claim]) -> Iterator[Claim]:
+        """New guesses that exclude the goal's counterexample, those of the guesses that exclude it, and so on."""
+        failures = [goal]
+        for failure in islice(failures, _FAILURES_A_ROUND):
+            for claim, its_failure in failed.items():
+                if its_failure not in failures and holds_on(failure.states, claim, self._scopes) is False:
+                    failures.append(its_failure)
+            for loop, state in failure.states[-2:]:
+                for claim in self._excluding(loop, state, tried) if loop in self._loops else ():
+                    tried.add(claim)
+                    yield claim
+
+    def _excluding(self, loop: int, state: State, tried: set[Claim]) -> Iterator[Claim]:
+        marks, sieve = self._loops[loop]
+        if loop not in self._separators:
+            self._separators[loop] = Separators(marks, sieve)
+
+        def first(claims: Iterable[Claim], count: int) -> Iterator[Claim]:
+            return islice((each for each in claims if each not in tried and sieve.holds(each.formula)), count)
+
+        reserved = (each for each in self._reserve if holds_on(((loop, state),), each, self._scopes) is False)
+        made = (Claim(loop, each) for each in self._separators[loop].excluding(state))
+        return chain(first(reserved, _GUESSES_A_STATE // 2), first(made, _GUESSES_A_STATE))
