@@ -5,8 +5,8 @@ import os
 import signal
 
 import pytest
-
 from tests.production.stored_data import restore
+
 from tests.support.launcher import Service, running, wait_until
 from tests.support.servers import TlsRedis
 

@@ -26,6 +26,8 @@ class Clause:
     # As written.
     text: str
     line: int
+    # Where its keyword is in the source.
+    offset: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def _clause(tokens: Sequence[SourceToken], source: str, end: int) -> Clause:
     words = [each.text for each in rest]
     if text.startswith("(") and text.endswith(")") and len(unwrapped(words)) < len(words):
         text = text[1:-1].strip()
-    return Clause(keyword.text, tuple(words), text, keyword.line)
+    return Clause(keyword.text, tuple(words), text, keyword.line, keyword.offset)
 
 
 def without_names(words: Words) -> Words:

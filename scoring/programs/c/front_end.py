@@ -46,8 +46,8 @@ class Reading:
     types: dict[str, IntegerType]
     # The calls of scanf that may fail.
     tested_scans: set[c_ast.FuncCall]
-    # The names in scope at each clause, by its line and text.
-    clauses: dict[tuple[int, str], Mapping[str, Binding]]
+    # The names in scope at each clause, by its offset.
+    clauses: dict[int, Mapping[str, Binding]]
 
 
 def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:

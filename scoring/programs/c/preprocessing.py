@@ -84,6 +84,16 @@ def preprocess(source: str) -> Preprocessed:
         raise Refusal("macros are nested too deeply", line=expander.line) from error
 
 
+def written_words(source: str) -> Iterator[tuple[str, int, bool]]:
+    """Each token before macros are expanded, with its offset and whether it is in an annotation."""
+    for match in _C.finditer(source):
+        if match.lastgroup == "word":
+            yield match.group(), match.start(), False
+        elif match.lastgroup == "comment" and _ANNOTATION.match(match.group()):
+            inside = _ACSL.finditer(source, match.start() + 3, match.end())
+            yield from ((each.group(), each.start(), True) for each in inside)
+
+
 def _too_large(line: int) -> Refusal:
     return Refusal(f"macro expansion passes the limit of {LIMITS.source_bytes:,} bytes", line=line)
 

@@ -6,7 +6,7 @@ pycparser is given one token a line, so that a node's "line" is the number of it
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pycparser import c_ast, c_parser
@@ -57,7 +57,7 @@ class Function:
                     cause = f'"{min(taken)}" means one thing here, and a parameter where {self.name}() is defined'
                     raise Refusal(f"{cause}. Rename one of them", line=each.line)
                 words = tuple(names.get(word, word) for word in each.words)
-                found.append(Clause(each.keyword, words, each.text, each.line))
+                found.append(replace(each, words=words))
         return found
 
 

@@ -129,7 +129,7 @@ def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collecti
     def part(words: Words) -> str:
         if cells_in(words, SEPARATED, *VALID) and not passed:
             return " ".join(words)
-        tree = written(words, reading.clauses.get((clause.line, clause.text), {}))
+        tree = written(words, reading.clauses.get(clause.offset, {}))
         tree = substitute(tree, {name: make("at", var(name), value="Pre") for name in passed})
         return printed(fold(tree, _with_earlier_sums), inlined=inlined)
 

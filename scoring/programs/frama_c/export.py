@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import Node, walk
+from scoring.assertions.tree import Node, substitute, var, walk
 from scoring.errors import Refusal
 from scoring.programs.c.front_end import UNWRAPPED, Reading, read_with_source
 from scoring.programs.c.syntax import descendants
@@ -17,6 +17,7 @@ from scoring.programs.frama_c import clauses, logic, stand_ins
 from scoring.programs.frama_c.arrays import describe_arrays
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.loops import EVERY_INDEX, EVERY_INDEX_MACRO, annotate_loop
+from scoring.programs.frama_c.reserved import without_reserved_words
 
 # One Z3, driven in two ways. Why3's usual way has Z3 expand pointer arithmetic early, and it then misses easy goals
 # about arrays that the other way proves at once.
@@ -33,14 +34,26 @@ def export_acsl(
     program: Program, invariants: Mapping[int, Sequence[Node]], credits: Sequence[str] = (), *, name: str = ""
 ) -> str:
     """`name` is what the export will be saved as, for the command in its first comment. Raises `Refusal`."""
-    reading = read_with_source(program.source, program.file, program.integers, program.function)
+    given = read_with_source(program.source, program.file, program.integers, program.function)
     try:
-        return _export(reading, invariants, credits, name or f"{PurePath(program.file).stem}-proof.c")
+        reading, renamed = without_reserved_words(given)
+        stated = {}
+        for number, scope in reading.program.scopes.items():
+            columns = zip(given.program.scopes[number].columns, scope.columns, strict=True)
+            names = {old.name: var(new.name) for old, new in columns}
+            stated[number] = [substitute(each, names) for each in invariants.get(number, ())]
+        return _export(reading, stated, credits, name or f"{PurePath(program.file).stem}-proof.c", renamed)
     except Refusal as refusal:
         raise Refusal(refusal.cause, program.file, refusal.line) from refusal
 
 
-def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits: Sequence[str], name: str) -> str:
+def _export(
+    reading: Reading,
+    invariants: Mapping[int, Sequence[Node]],
+    credits: Sequence[str],
+    name: str,
+    renamed: Mapping[str, str],
+) -> str:
     program, unit, edits = reading.program, reading.unit, Edits(reading.unit)
     includes = stand_ins.includes(reading, edits)
     standing = stand_ins.StandIns(reading, edits)
@@ -67,12 +80,12 @@ def _export(reading: Reading, invariants: Mapping[int, Sequence[Node]], credits:
         if annotation.is_for_loop:
             edits.silence(annotation)
     for number in reading.sites:
-        annotate_loop(reading, edits, number, invariants.get(number, ()))
+        annotate_loop(reading, edits, number, invariants[number])
 
     body, prototypes = edits.text(), standing.lines()
     definitions = logic.definitions(body + "".join(prototypes), {site.cell.type.name for site in reading.arrays})
     prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
-    header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits)
+    header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits, renamed)
     return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))
 
 
@@ -96,7 +109,14 @@ def _unproved(definitions: list[str], body: str) -> list[str]:
     return found
 
 
-def _header(reading: Reading, name: str, inlined: list[str], unproved: list[str], credits: Sequence[str]) -> str:
+def _header(
+    reading: Reading,
+    name: str,
+    inlined: list[str],
+    unproved: list[str],
+    credits: Sequence[str],
+    renamed: Mapping[str, str],
+) -> str:
     program = reading.program
     command = ["frama-c", "-machdep", "gcc_x86_64", *(["-inline-calls", ",".join(inlined)] if inlined else [])]
     command += [*_FLAGS[program.integers], "-wp", "-wp-prover", _PROVERS, "-wp-fct", program.function]
@@ -117,6 +137,12 @@ def _header(reading: Reading, name: str, inlined: list[str], unproved: list[str]
         "   It assumes:",
         *(textwrap.fill(each, 110, initial_indent="   - ", subsequent_indent="     ") for each in assumptions),
     ]
+    if renamed:
+        lines += [
+            "",
+            "   ACSL reserves some of the file's names:",
+            *(f"   - {a} is {b} here." for a, b in renamed.items()),
+        ]
     if credits:
         lines += ["", "   The invariants were found by:", *(f"   - {_inert(each)}" for each in credits)]
     return "\n".join([*lines, "*/"])

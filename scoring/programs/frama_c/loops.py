@@ -12,6 +12,7 @@ from scoring.programs.c.syntax import descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.logic import PREFIX, printed
 from scoring.programs.frama_c.partiality import spelled_out
+from scoring.programs.frama_c.reserved import with_unreserved_variables
 from scoring.programs.frama_c.unfoldings import unfoldings
 
 EVERY_INDEX = f"{PREFIX}every_index"
@@ -31,7 +32,8 @@ def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Seque
     arrays = [column.name for column in reading.program.scopes[number].columns if column.kind == "array"]
     inlined = site.function != reading.program.function
     endless, stated = _endless_arrays(reading, site), list[Node]()
-    for formula in invariants:
+    others = site.names.keys() - site.cells.keys()
+    for formula in (with_unreserved_variables(each, unit, others) for each in invariants):
         if endless.isdisjoint(free_names(formula)):
             stated += spelled_out(formula)
         elif formula.op not in COMPARISONS or all(node.op != "len" for node in walk(formula)):

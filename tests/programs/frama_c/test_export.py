@@ -96,6 +96,27 @@ int main() {
   assert(c == 127 || c == -128);
 }
 """
+RESERVED = """#define BOTH (real + integer)
+#define assigns 2
+typedef int reads, k;
+int loop[1], real_;
+/*@ requires requires >= 0; ensures \\result == requires; */
+reads boolean(reads requires) { return requires; }
+/*@ requires 0 <= integer < 100 && loop[0] == 0;
+    ensures \\forall integer j; j == integer ==> \\result == j; */
+int lemma(int integer) {
+  int real = 0, invariant = 0, returns = 0, assert = 0;
+  //@ loop invariant real >= 0;
+  while (integer > 0) { integer--; real++; invariant = returns = assigns; loop[0]++; }
+  //@ assert BOTH == loop[0] + assert;
+  return boolean(real);
+}
+"""
+KEPT = [
+    "real + integer == \\at(integer, Pre)",
+    "integer >= 0 && real >= 0",
+    "\\forall k, exits; k == loop[0] ==> k == real",
+]
 BEST = ["\\forall integer k; 0 <= k < i ==> a[k] <= best", "\\exists integer k; 0 <= k < i && a[k] == best"]
 COPIED = ["0 <= i <= n", "\\forall integer k; 0 <= k < i ==> to[k] == \\at(from[k], Pre)"]
 PROOFS = {
@@ -115,6 +136,7 @@ PROOFS = {
     "inlined helper": (HELPER, {1: ["n >= 0", "t + 2*n == 2*\\at(n, Pre)"]}, "math"),
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
     "restated clauses": (RESTATED, {1: ["c == 127 || c == -128"]}, "math"),
+    "words that ACSL reserves": (RESERVED, {1: KEPT}, "math"),
     "gcd and pow2": (EUCLID, {1: ["a > 0 && b > 0", "gcd(a, b) == \\at(gcd(a, b), Pre)", "pow2(p)"]}, "math"),
 }
 

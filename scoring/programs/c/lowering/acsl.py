@@ -129,7 +129,7 @@ def _binders(words: Words, names: Visible) -> list[tuple[str, IntegerType | None
     for binder in split_at(words, ","):
         if kind := list(binder[:-1]):
             of = None if kind in _INTEGER else TYPES["_Bool"] if kind in (["boolean"], ["𝔹"]) else _type(kind, names)
-            if of is None and kind not in _INTEGER:
+            if (of is None and kind not in _INTEGER) or kind == ["real"]:
                 raise InvalidAssertion(f'a quantifier ranges over integers, not "{" ".join(kind)[:40]}".')
         found.append(("".join(binder[-1:]), of))
     return found

@@ -91,7 +91,7 @@ class Contracts(Expressions):
     def _formula(self, words: Words, clause: Clause) -> Node:
         cells, frame = self.cells(), self.frame
         self.work += len(words) + len(cells)
-        self.draft.clauses[clause.line, clause.text] = names = dict(frame.names)
+        self.draft.clauses[clause.offset] = names = dict(frame.names)
         firsts = {at(name, "Pre"): name for name in self.inputs_among(cells)}
         known = {name: cell.variable for name, cell in cells.items()}
         if frame.loops:

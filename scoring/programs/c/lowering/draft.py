@@ -77,8 +77,8 @@ class Draft:
     notices: list[str] = field(default_factory=list)
     # The arrays whose address may change, or be null.
     moved: set[str] = field(default_factory=set)
-    # The names in scope at each clause that was read, by its line and text.
-    clauses: dict[tuple[int, str], Mapping[str, Binding]] = field(default_factory=dict)
+    # The names in scope at each clause that was read, by its offset.
+    clauses: dict[int, Mapping[str, Binding]] = field(default_factory=dict)
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
 
     def emit(self, *items: Item) -> None:
