@@ -1,5 +1,6 @@
 # Build from the repository's root: docker build -f docker/Dockerfile .
-FROM python:3.11-slim-bookworm AS build
+# Z3's wheel for arm64 needs glibc 2.38, which Debian has from trixie on.
+FROM python:3.11-slim-trixie AS build
 RUN python -m venv /opt/loopwright
 COPY requirements.txt /source/
 RUN /opt/loopwright/bin/pip install --no-cache-dir -r /source/requirements.txt
@@ -9,7 +10,7 @@ COPY games /source/games
 COPY scoring /source/scoring
 RUN /opt/loopwright/bin/pip install --no-cache-dir --no-deps /source
 
-FROM python:3.11-slim-bookworm
+FROM python:3.11-slim-trixie
 COPY --from=build /opt/loopwright /opt/loopwright
 RUN useradd --uid 10001 --create-home loopwright && install -d -o loopwright -m 700 /data
 ENV PATH=/opt/loopwright/bin:$PATH LOOPWRIGHT_DATA=/data PYTHONUNBUFFERED=1

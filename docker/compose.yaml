@@ -2,7 +2,7 @@
 # docs/production.md has the rest.
 
 x-loopwright: &loopwright
-  image: loopwright
+  # With no `image`, each service gets a tag of its own. Builds that share one collide.
   build:
     context: ..
     dockerfile: docker/Dockerfile

@@ -69,6 +69,11 @@ def test_every_lasting_service_has_a_health_check_and_both_stores_a_volume():
     assert re.findall(r"^USER (.*)", COMPOSE.with_name("Dockerfile").read_text(), re.MULTILINE) == ["10001"]
 
 
+def test_no_two_services_build_the_same_tag():
+    tags = [each.get("image", name) for name, each in compose_services({}).items() if "build" in each]
+    assert len(set(tags)) == len(tags) > 0
+
+
 def test_compose_does_not_start_without_its_secrets():
     done = compose_config({})
     assert (done.returncode, "in .env" in done.stderr) == (1, True)
