@@ -17,6 +17,7 @@ install: .venv/installed
 lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy manage.py config games scoring
 
 $(BIN)/python:
