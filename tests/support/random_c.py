@@ -7,12 +7,20 @@ from scoring.integers import TYPES
 NUMBERS = ("a", "b", "c", "d", "g")
 LITERALS = ("0", "1", "2", "3", "7", "100", "255", "'x'", "017", "5u", "9L", "3ULL", "0x7fffffff", "0x80000000")
 LARGE = ("65535", "2147483647", "4294967295", "4294967295u", "0xffffffffffffffff", "9223372036854775807", "(-128)")
+DIVISORS = ("3", "(-7)", "10u", "4L")
+LONG = ("9L", "4L", "4294967295", "9223372036854775807")
 
 
 class RandomProgram:
-    def __init__(self, seed):
+    """`without` names signed types to leave out: "int", or "long" with its literals."""
+
+    def __init__(self, seed, without=None):
+        self.kinds = [name for name in TYPES if name.partition(" ")[0] != without]
+        self.literals, self.large, self.divisors = (
+            [each for each in texts if without != "long" or each not in LONG] for texts in (LITERALS, LARGE, DIVISORS)
+        )
         self.random, self.name, self.loops, self.labels = Random(seed), f"f{seed}", 0, 0
-        self.types = {name: self.random.choice(list(TYPES)) for name in (*NUMBERS, "v")}
+        self.types = {name: self.random.choice(self.kinds) for name in (*NUMBERS, "v")}
         self.inputs = [self.input(name) for name in "abc"]
         self.source = self.write()
 
@@ -21,14 +29,14 @@ class RandomProgram:
         return of.wrap(self.random.choice((of.low, of.high, self.random.randint(-9, 9), self.random.getrandbits(64))))
 
     def write(self):
-        types, kind = self.types, self.random.choice(list(TYPES))
+        types, kind = self.types, self.random.choice(self.kinds)
         body = "\n".join([self.statement(1, False), self.loop(2), self.statement(2, False), self.loop(0)])
         return f"""
-{types["g"]} g = {self.random.choice(LITERALS)};
+{types["g"]} g = {self.random.choice(self.literals)};
 static {kind} pick({types["b"]} a, {types["c"]} b) {{ if (a > b) return a - b; a ^= 5; return a + b; }}
-static void put({types["v"]} *to, int at, long x) {{ to[at & 3] = x; g++; }}
+static void put({types["v"]} *to, unsigned at, {kind} x) {{ to[at & 3] = x; g++; }}
 void {self.name}({types["a"]} a, {types["b"]} b, {types["c"]} c) {{
-  {types["d"]} d = {self.random.choice(LITERALS)};
+  {types["d"]} d = {self.random.choice(self.literals)};
   {types["v"]} v[4] = {{1, a, [3] = b}};
   int fuel = 0;
   {body}
@@ -38,7 +46,8 @@ void {self.name}({types["a"]} a, {types["b"]} b, {types["c"]} c) {{
     def expression(self, depth, names=NUMBERS):
         random = self.random
         if not depth or random.random() < 0.15:
-            return random.choice((*names, *names, *names, random.choice(LITERALS), random.choice(LARGE), *LITERALS[:4]))
+            literals = (random.choice(self.literals), random.choice(self.large), *self.literals[:4])
+            return random.choice((*names, *names, *names, *literals))
         x, y, z = (self.expression(depth - 1, names) for _ in range(3))
         return random.choice(
             (
@@ -48,10 +57,10 @@ void {self.name}({types["a"]} a, {types["b"]} b, {types["c"]} c) {{
                 f"({x} {random.choice(('<', '<=', '>', '>=', '==', '!='))} {y})",
                 f"({x} {random.choice(('&&', '||'))} {y})",
                 f"({y} == 0 || {y} == -1 ? {z} : {x} {random.choice('/%')} {y})",
-                f"({x} {random.choice('/%')} {random.choice(('3', '(-7)', '10u', '4L'))})",
+                f"({x} {random.choice('/%')} {random.choice(self.divisors)})",
                 f"({x} {random.choice(('<<', '>>'))} {random.choice((f'({y} & 31)', '1', '31'))})",
                 f"({random.choice('-~!+')} {x})",
-                f"(({random.choice(list(TYPES))}) {x})",
+                f"(({random.choice(self.kinds)}) {x})",
                 f"({x} ? {y} : {z})",
                 f"v[{x} & 3]",
                 f"pick({x}, {y})",

@@ -1,12 +1,12 @@
 """gcc, the interpreter and the symbolic step find the same loop-head states in random programs."""
 
 import subprocess
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import pytest
 
 from scoring.assertions.tree import all_of, any_of, make, var
-from scoring.programs.c.front_end import read_program
+from scoring.programs.c.front_end import UNWRAPPED, read_program
 from scoring.programs.form import Choose
 from scoring.programs.proofs.unrolling import inputs_breaking
 from scoring.programs.runs.interpreter import Interpreter
@@ -17,13 +17,23 @@ SEEDS = range(70)
 COLUMNS = [*map(var, "gabcd"), *(make("index", var("v"), at) for at in range(4)), var("fuel")]
 
 
-@pytest.fixture(scope="module")
-def compiled(tmp_path_factory):
-    """For each seed, its program and the states that gcc's build of it goes through."""
-    programs, folder = [RandomProgram(seed) for seed in SEEDS], tmp_path_factory.mktemp("gcc")
-    main = "int main(void) { " + " ".join(f"run_{each.name}();" for each in programs) + " }"
-    (folder / "all.c").write_text("\n".join(["#include <stdio.h>", *(each.for_gcc for each in programs), main]))
-    subprocess.run([need("gcc"), "-w", "-fwrapv", "-fsigned-char", "all.c", "-o", "all"], cwd=folder, check=True)
+# A trap ends one program's run, and the next one starts.
+HARNESS = """#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+static sigjmp_buf next;
+static void trapped(int number) { siglongjmp(next, 1); }
+#define RUN(name) signal(SIGILL, trapped); signal(SIGTRAP, trapped); \\
+    if (sigsetjmp(next, 1)) printf(#name " 0\\n"); else run_##name();
+"""
+OVERFLOW = (0, ())
+
+
+def states_by_gcc(programs, folder, *flags):
+    """Each program, and the states that gcc's build of it goes through. A trap is a last state, `OVERFLOW`."""
+    main = "int main(void) { " + " ".join(f"RUN({each.name})" for each in programs) + " }"
+    (folder / "all.c").write_text("\n".join([HARNESS, *(each.for_gcc for each in programs), main]))
+    subprocess.run([need("gcc"), "-w", *flags, "-fsigned-char", "all.c", "-o", "all"], cwd=folder, check=True)
     states = defaultdict(list)
     for line in subprocess.run([folder / "all"], capture_output=True, text=True, check=True).stdout.splitlines():
         name, loop, *values = line.split()
@@ -31,12 +41,17 @@ def compiled(tmp_path_factory):
     return [(each, states[each.name]) for each in programs]
 
 
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    return states_by_gcc([RandomProgram(seed) for seed in SEEDS], tmp_path_factory.mktemp("gcc"), "-fwrapv")
+
+
 def flat(state):
     g, a, b, c, d, v, fuel, *_earlier = state
     return (g, a, b, c, d, *v, fuel)
 
 
-def with_main(generated):
+def with_main(generated, integers="wrap"):
     """The entry is main, so that the global has its first value."""
     parameters = ", ".join(f"{generated.types[name]} {name}" for name in "abc")
     given = " && ".join(
@@ -44,18 +59,39 @@ def with_main(generated):
         for name, value in zip("abc", generated.inputs, strict=True)
     )
     source = f"{generated.for_us}\nvoid main({parameters}) {{ assume({given}); {generated.name}(a, b, c); }}"
-    return read_program(source, "random.c", integers="wrap")
+    return read_program(source, "random.c", integers=integers)
+
+
+def interpreted(generated, integers):
+    """The states of our run, and how it ends."""
+    program = with_main(generated, integers)
+    assert UNWRAPPED not in program.notices
+    inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
+    script = {position: [value] for position, value in zip(inputs, generated.inputs, strict=True)}
+    run = Interpreter(program).run(script, keep=10_000)
+    return [(loop, flat(row.state)) for loop, row in run.rows], run.ending
 
 
 def test_the_interpreter_finds_the_states_that_gcc_does(compiled):
     for generated, expected in compiled:
-        program = with_main(generated)
-        inputs = [position for position, each in enumerate(program.code) if isinstance(each, Choose)]
-        script = {position: [value] for position, value in zip(inputs, generated.inputs, strict=True)}
-        run = Interpreter(program).run(script, keep=10_000)
-        assert [(loop, flat(row.state)) for loop, row in run.rows] == expected, generated.source
-        assert run.ending == "finished"
+        assert interpreted(generated, "wrap") == (expected, "finished"), generated.source
     assert sum(len(expected) for _, expected in compiled) > 500
+
+
+def test_math_and_checked_find_the_states_that_gcc_does_until_an_overflow(tmp_path):
+    # With both types, there would be conversions that `math` leaves unbounded.
+    programs = [RandomProgram(seed, without=("int", "long")[seed % 2]) for seed in SEEDS]
+    flags = ("-fsanitize=signed-integer-overflow,shift", "-fsanitize-undefined-trap-on-error")
+    endings = Counter()
+    for generated, expected in states_by_gcc(programs, tmp_path, *flags):
+        checked, ending = interpreted(generated, "checked")
+        assert checked == (expected if ending == "finished" else expected[: len(checked)]), generated.source
+        unbounded, _ = interpreted(generated, "math")
+        assert checked == (unbounded if ending == "finished" else unbounded[: len(checked)]), generated.source
+        endings[ending, expected[len(checked) :] == [OVERFLOW]] += 1
+    assert min(endings["finished", False], endings["goal", True]) >= len(SEEDS) / 10
+    # gcc folds some overflows away before its sanitizer sees them, as in `(char) (x + y)`.
+    assert endings["goal", False] <= len(SEEDS) / 5
 
 
 def equal_to(state):
