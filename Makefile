@@ -4,13 +4,20 @@ PORT ?= 8000
 PYTEST_OPTIONS ?= --numprocesses 2 --dist loadfile
 BIN := .venv/bin
 
-.PHONY: run test install lint
+.PHONY: run test check quick install lint
 
 run: install
 	@exec $(BIN)/python manage.py serve --port $(PORT)
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest $(PYTEST_OPTIONS)
+
+# Lint and the quick tests, side by side.
+check: .venv/installed-dev
+	@$(MAKE) --no-print-directory --jobs 2 lint quick
+
+quick: .venv/installed-dev
+	QUICK_TESTS=1 $(BIN)/python -m pytest --quiet $(PYTEST_OPTIONS)
 
 install: .venv/installed
 

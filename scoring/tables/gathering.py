@@ -102,7 +102,7 @@ class PointRows:
         if not kinds:
             return "no values"
         if Text in kinds:
-            counts = Counter(type(row[position]) for row in self.rows)
+            counts: Counter[type] = Counter(type(row[position]) for row in self.rows)
             if counts[Text] < sum(counts[kind] for kind in (*_INTEGERS, tuple)):
                 raise self._stray(position, Text, "is not an integer. Correct it, or empty it if it is missing.")
             return "text"

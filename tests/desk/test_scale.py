@@ -4,6 +4,7 @@ from django.test.utils import CaptureQueriesContext
 from games.models import Player, Submission
 from tests.support.crowd import add_crowd
 from tests.support.staff import scored
+from tests.support.tools import slow
 
 PAGES = [
     "submission/", "submission/?verdict=detectable&detector=daikon&since=2020-01-01&search=k",
@@ -27,6 +28,7 @@ def queries(boss):
     return counts
 
 
+@slow
 def test_lists_run_as_many_queries_with_100_000_assertions_as_with_ten(cubes, squares, add_level, boss):
     add_crowd([cubes], boss.player, players=3, assertions=8)
     scored(squares, boss.player, "novel")

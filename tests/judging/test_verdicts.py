@@ -16,6 +16,7 @@ from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.runs.interpreter import Interpreter
 from scoring.solver.queries import Answer
 from tests.support.play import LAYER, STONES, play, puzzle
+from tests.support.tools import slow
 
 JUNK = [
     "x*x*x + q*q*q != r*r*r + y*y*y*y*y + 1000003*x*q*r + 33",
@@ -102,6 +103,7 @@ def test_verdicts_that_rest_on_a_fact_fall_with_it():
     assert "n != 54321" not in resting.match.game.view()["loops"][0]["facts"]
 
 
+@slow
 def test_hard_junk_does_not_stop_another_players_proof():
     junk = play("division", *JUNK, player=1)
     (real,) = play("division", "x == q*y + r", match=junk[0].match, player=2)
@@ -163,6 +165,7 @@ A, B = "a == i*i + 3*i", "b == i*i*i + i"
     ],
     ids=["hard for the solver", "slow on impostors"],
 )
+@slow
 def test_waiting_junk_does_not_stop_two_assertions_from_proving_each_other(junk):
     match = play("pair", *junk, player=1)[0].match
     played = play("pair", A, B, match=match, player=2)

@@ -126,7 +126,7 @@ def test_a_verdict_does_not_wait_for_the_background_worker_and_is_logged_with_it
         stack.manage(
             "shell",
             "--command",
-            "from games.services import rescoring_requests; rescoring_requests.request({}, dry_run=True)",
+            "from games.services.play.rescoring_requests import request; request({}, dry_run=True)",
         )
         played = stack.register("prompt").play("cubes", "k == k")
         assert metrics(stack)["background_depth"] == 1

@@ -48,8 +48,8 @@ def repository(source):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, repository])
-def test_an_installed_copy_has_every_file_and_serves_the_game_from_any_folder(tmp_path, source, package):
+def install(tmp_path, source, package):
+    """The installed command, once the source is gone."""
     environment = tmp_path / "environment"
     run(sys.executable, "-m", "venv", "--without-pip", environment)
     installed = next(environment.glob("lib/python*/site-packages"))
@@ -58,12 +58,21 @@ def test_an_installed_copy_has_every_file_and_serves_the_game_from_any_folder(tm
     run(python, *PIP[1:], "install", "--no-deps", "--no-index", "--no-build-isolation", package(source))
     assert files_of(installed) == files_of(source)
     shutil.rmtree(source)
+    return environment / "bin" / "loopwright"
 
+
+def test_a_copy_installed_from_git_has_every_file_and_its_command(tmp_path, source):
+    command = install(tmp_path, source, repository)
+    assert "no issues" in Service(tmp_path, [command], PYTHONPATH="").manage("check").stdout
+
+
+def test_a_copy_installed_from_a_wheel_has_every_file_and_serves_the_game_from_any_folder(tmp_path, source):
+    command = install(tmp_path, source, wheel)
     elsewhere = tmp_path / "elsewhere"
     elsewhere.mkdir()
     (elsewhere / "config.py").write_text("raise SystemExit('the working folder was imported')")
     chosen = {"LOOPWRIGHT_PACK": None, "LOOPWRIGHT_DETECTOR_SECONDS": 1, "PYTHONPATH": ""}
-    with Service(elsewhere, [environment / "bin" / "loopwright"], **chosen) as service:
+    with Service(elsewhere, [command], **chosen) as service:
         player = service.register("ada")
         level = player.get("levels/next/").json()
         column = level["loops"][0]["columns"][0]

@@ -1,7 +1,9 @@
 """Levels, and players with a client each. Nothing is judged until a test says so, since no worker runs."""
 
 import uuid
+from copy import copy
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from django.db import transaction
@@ -146,9 +148,23 @@ def bob(db):
 
 
 @pytest.fixture
-def proved_cubes(cubes, ada, bob):
-    """The cubes level after ada and bob have proved it between them."""
-    ada.play(cubes, CUBE)
-    bob.play(cubes, FIRST)
+def proved_cubes(cubes, ada, bob, _prepared_once):
+    """The cubes level after ada and bob have proved it between them.
+
+    Most of that is shrinking the goal's proof, which comes out the same each time, so it is done once a session.
+    """
+    from scoring.programs.proofs.houdini import Houdini
+
+    shrink = Houdini.shrink
+
+    def shrink_once(houdini, facts, assertions, deadline):
+        key = tuple(facts), tuple(assertions)
+        if key not in _prepared_once:
+            _prepared_once[key] = shrink(houdini, facts, assertions, deadline)
+        return copy(_prepared_once[key])
+
+    with patch.object(Houdini, "shrink", shrink_once):
+        ada.play(cubes, CUBE)
+        bob.play(cubes, FIRST)
     cubes.refresh_from_db()
     return cubes

@@ -1,4 +1,4 @@
-"""Programs that some tests need and a user's machine may lack."""
+"""What keeps a test from running: a program that the machine lacks, or a quick run."""
 
 import os
 import shutil
@@ -9,9 +9,16 @@ import pytest
 # Debian keeps PostgreSQL's server programs off the PATH.
 POSTGRES_FOLDERS = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
 
+# Set by `make check`. It leaves out whatever needs another program, is marked `slow`, or is in a slow folder.
+QUICK = bool(os.environ.get("QUICK_TESTS"))
+SLOW_FOLDERS = ["end_to_end", "pack", "production"]
+slow = pytest.mark.skipif(QUICK, reason="slow")
+
 
 def need(program):
     """The program's path. Without it the test is skipped, or in CI, failed."""
+    if QUICK:
+        pytest.skip("slow")
     found = shutil.which(program, path=os.pathsep.join([*map(str, POSTGRES_FOLDERS), os.environ["PATH"]]))
     if found is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip

@@ -13,6 +13,7 @@ from scoring.assertions.tree import COMPARISONS, make, num, var
 from scoring.judging.implication import follows, implied
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.queries import solve
+from tests.support.tools import slow
 
 SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))
 UNKNOWNS = {column.name: unknown_value(column.name, column) for column in SCOPE.columns}
@@ -80,6 +81,7 @@ def test_evaluation_and_the_solver_agree(formula, state):
 
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(quantifiers(), states)
+@slow
 def test_they_agree_on_quantifiers(formula, state):
     check_agreement(formula, state)
 
