@@ -1,7 +1,9 @@
+from celery.exceptions import SoftTimeLimitExceeded
 from django.apps import AppConfig
 from django.conf import settings
 from django.db.backends.signals import connection_created
 
+from scoring.errors import INTERRUPTIONS
 from scoring.limits import LIMITS
 
 
@@ -14,5 +16,6 @@ class GamesConfig(AppConfig):
         from games.services.work import locks
 
         connection_created.connect(locks.end_session_with_machine)
+        INTERRUPTIONS.add(SoftTimeLimitExceeded)
         for name, value in settings.ENGINE_LIMITS.items():
             setattr(LIMITS, name, value)

@@ -115,6 +115,7 @@ DROPPING_A_FACT = _of_a_move(0.3)
 
 # Outside a move.
 PROOF = _of_a_move(60)  # the `prove` command, and checking a pool's proofs again
+RECHECKING_A_CLAIM = _of_a_move(15)  # one of those
 IMPLICATION = _of_a_move(8)  # one implication, as the audit asks for
 PREVIEW = 0.5  # an assertion on the shown rows, in the web process
 EVALUATION = 0.5  # the quantifiers of one assertion on one row

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import scoring
 from scoring.assertions.fitting import read
-from scoring.errors import Refusal, reading
+from scoring.errors import Refusal, SolverUnavailable, reading
 from scoring.integers import Semantics
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
+from scoring.judging.reproving import Reproved, reprove_game, reprove_puzzle
 from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
 from scoring.level import SampledLevel
 from scoring.limits import LIMITS
@@ -20,15 +21,14 @@ from scoring.programs.form import Program
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.runs.sampling import sample_level
 from scoring.solver import process
-from scoring.solver.process import SolverUnavailable
 from scoring.tables.files import TABLE_SUFFIXES, files_read, read_tables
 
 __all__ = [
     "LEVEL_SUFFIXES",
-    "READ_DIFFERENTLY",
     "Game",
     "Previewer",
     "Puzzle",
+    "Reproved",
     "SampledLevel",
     "SolverUnavailable",
     "add_facts",
@@ -44,6 +44,8 @@ __all__ = [
     "load_program",
     "load_puzzle",
     "prepare",
+    "reprove_game",
+    "reprove_puzzle",
     "reweigh",
     "shown_facts",
     "shown_loops",
@@ -52,7 +54,6 @@ __all__ = [
 
 PROGRAM_SUFFIXES = (".c", ".i")
 LEVEL_SUFFIXES = (*PROGRAM_SUFFIXES, *TABLE_SUFFIXES)
-READ_DIFFERENTLY = "this version reads its C differently from the one that imported it. Import it as a new level."
 
 
 def load_program(path: Path, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -75,8 +76,8 @@ def load_levels(path: Path, *, integers: Semantics = "math", function: str | Non
 
 def export_proof(level: SampledLevel, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
     """The level's source with the invariants added as ACSL."""
-    if level.program is None:
-        raise Refusal(READ_DIFFERENTLY)
+    if level.unreadable or level.program is None:
+        raise Refusal(level.unreadable or "a table has no code to annotate", level.name)
     scopes = level.program.scopes
     formulas = {
         int(loop): [read(text, scopes[int(loop)], limited=False) for text in texts]

@@ -1,4 +1,4 @@
-"""The two ways in which the engine turns input away."""
+"""The ways in which the engine turns input away, or is kept from its work."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +28,14 @@ class InvalidAssertion(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause} {self.fix}".strip()
+
+
+class SolverUnavailable(Exception):
+    """Z3 could not be started, which says nothing about the question."""
+
+
+# These are no fault of the code that they interrupt, and are never taken for its failure. The service adds its own.
+INTERRUPTIONS: set[type[Exception]] = {SolverUnavailable}
 
 
 @contextmanager

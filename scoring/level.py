@@ -48,11 +48,13 @@ class Refutation:
 class SampledLevel:
     name: str
     loops: tuple[Loop, ...]
-    # None for a table level.
+    # None for a table level, and for one whose C is now refused.
     program: Program | None = None
     inputs: tuple[Inputs, ...] = ()
     refutation: Refutation | None = None
     notices: tuple[str, ...] = ()
+    # For a stored level whose program no longer gives its rows, why not. Nothing is judged on it.
+    unreadable: str = ""
 
     @cached_property
     def scopes(self) -> dict[int, Scope]:

@@ -14,6 +14,7 @@ from scoring.assertions.tree import (
     free_names,
     make,
     opposite,
+    split,
     substitute,
     var,
     walk,
@@ -21,6 +22,7 @@ from scoring.assertions.tree import (
 )
 from scoring.programs.form import (
     Allocate,
+    Assert,
     Assign,
     Assume,
     Branch,
@@ -28,6 +30,7 @@ from scoring.programs.form import (
     Head,
     Instruction,
     Jump,
+    Program,
     Store,
     expressions_of,
 )
@@ -112,3 +115,15 @@ def plain(formula: Node, scope: Scope) -> Node:
         return args[0] if node.op == "fit" else with_args(node, args)
 
     return fold(formula, rebuild)
+
+
+def goal_at_loop(program: Program, loop: int) -> list[Node]:
+    """What the parts of the goal that follow a loop's head need there, in terms of its columns."""
+    code, scope, found = program.code, program.scopes[loop], []
+    for position, head in enumerate(code):
+        if isinstance(head, Head) and head.loop == loop:
+            now = {name: var(column.name) for name, column in zip(head.variables, scope.columns, strict=True)}
+            goals = (at for at in range(position, len(code)) if isinstance(code[at], Assert))
+            parts = (part for goal in goals for part in split(needed_at_head(code, position, goal)) if part != TRUE)
+            found += [plain(substitute(part, now), scope) for part in parts if free_names(part) <= now.keys()]
+    return found

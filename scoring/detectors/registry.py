@@ -15,6 +15,8 @@ class Registration:
     weight: int
     # Runs last, and is told what the others proved.
     builds_on_proofs: bool = False
+    # Runs last, once. What it says is kept with the level, and it is never asked again.
+    outside: bool = False
 
 
 DETECTORS = {

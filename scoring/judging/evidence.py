@@ -11,6 +11,7 @@ from scoring.assertions.tree import Node
 from scoring.budgets import LIGHT, Deadline
 from scoring.judging.display import shown_inputs, shown_state
 from scoring.judging.moves import Json
+from scoring.judging.points.worth import Worth, prices
 from scoring.judging.puzzle.puzzle import POOLED, Fact, Puzzle
 from scoring.judging.theory import Theory, arbitrary_states
 from scoring.level import Inputs, Row
@@ -44,6 +45,7 @@ class _Shared:
         self.states = {loop.number: [row.state for row in loop.rows] for loop in puzzle.level.loops}
         # By the facts that have fallen. A game is loaded again whenever another worker has changed it.
         self.theories: Callable[[frozenset[Claim]], Theories] = lru_cache(maxsize=3)(lambda _: {})
+        self.prices: Callable[[frozenset[Claim]], dict[int, list[Worth]]] = lru_cache(maxsize=3)(lambda _: {})
         self.ruled_out: dict[Claim, array[int]] = {}
 
 
@@ -135,6 +137,13 @@ class Evidence:
 
     def facts(self, loop: int) -> list[Fact]:
         return [fact for fact in self._facts if fact.loop == loop and fact.claim not in self.broken_facts]
+
+    def prices(self, loop: int) -> list[Worth]:
+        """What each of the loop's impostors is worth."""
+        known = self._shared.prices(frozenset(self.broken_facts))
+        if loop not in known:
+            known[loop] = prices(self.puzzle, loop, self.facts(loop))
+        return known[loop]
 
     def baseline(self, loop: int) -> Theory:
         if ("baseline", loop) not in self._theories:

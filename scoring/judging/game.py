@@ -6,13 +6,13 @@ from dataclasses import replace
 from scoring.budgets import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
+from scoring.judging.entries import Entry, text
 from scoring.judging.moves import Goal, Json, Judgement, Move, Outcome, Payment, Verdict
-from scoring.judging.pool import text
 from scoring.judging.position import Position
 from scoring.judging.preview import read_at
 from scoring.judging.proving import Proving
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.screening import Entry, Screen
+from scoring.judging.screening import Screen
 from scoring.judging.turn import Recall, Turn
 from scoring.programs.proofs.claims import Claim
 
@@ -38,7 +38,7 @@ class Game:
         self.puzzle, self.level, self.practice, self._recall = puzzle, puzzle.level, practice, recall
         self._position = position = Position(puzzle, saved)
         self._past = Position(puzzle, replaying, only_discoveries=True) if replaying else None
-        self._screen = Screen(position.pool, position.earnings, position.entries)
+        self._screen = Screen(position.pool, position.earnings)
         houdini = position.pool.houdini
         self._proving = Proving(position, self._screen, houdini.prover, self._past) if houdini else None
         self._scopes = {loop.number: loop.scope for loop in self.level.loops if loop.rows}
@@ -54,7 +54,19 @@ class Game:
         return self._position.save()
 
     def view(self) -> Json:
-        return self._position.view()
+        points, beyond = self.left()
+        return {**self._position.view(), "points_left": points, "beyond_left": beyond}
+
+    def left(self) -> tuple[int, int]:
+        """The points that a player could still earn, and how many of those are beyond the machines."""
+        return (0, 0) if self.practice or self.level.unreadable else self._position.left()
+
+    def beyond(self) -> dict[tuple[int, str], int]:
+        """By move and kind, the part of each award that no machine could have earned."""
+        earnings = self._position.earnings
+        moves = {move for earned in earnings.earned.values() for move in earned.values()}
+        impostors = {(move, "impostors"): earnings.impostor_worth(move).beyond for move in moves}
+        return impostors | {(move, "bonus"): earnings.share_worth(move).beyond for move in earnings.shares}
 
     def proof(self) -> tuple[dict[int, list[str]], list[int]] | None:
         """The invariants that the goal's proof needs, by loop, and the players who found them."""
@@ -65,6 +77,8 @@ class Game:
         return invariants, list(dict.fromkeys(each.move.player for each in self._position.provers()))
 
     def play(self, move: Move) -> Outcome:
+        if self.level.unreadable:
+            return Outcome({move.id: Judgement(move.id, "undecided", reasons.unreadable(self.level.unreadable))})
         self._position.now = max(self._position.now, move.id)
         return self._step(move, self._judge)
 
@@ -100,7 +114,7 @@ class Game:
         return None
 
     def _judge(self, turn: Turn, move: Move) -> None:
-        if move.id in self._position.entries:
+        if move.id in self._position.pool.entries:
             turn.leave(move.id)
         if self._fallen != (fallen := len(self._position.evidence.broken_facts)) or len(self._settled) > _REMEMBERED:
             self._settled, self._fallen = {}, fallen
@@ -132,12 +146,12 @@ class Game:
     def _accept(self, turn: Turn, move: Move) -> None:
         self._position.earnings.rejected.discard(move.id)
         turn.outcome.changed = True
-        entry = self._position.entries.get(move.id)
+        entry = self._position.pool.entries.get(move.id)
         if entry is not None and entry.standing == "proved":
             if entry.judgement.verdict in ("novel", "undecided"):
                 turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=True)))
-            if share := self._position.earnings.shares.get(move.id):
-                turn.outcome.awards.append(Payment(move.id, "bonus", share))
+            if move.id in self._position.earnings.shares:
+                turn.outcome.awards.append(Payment(move.id, "bonus", *self._position.earnings.share_worth(move.id)))
             return
         try:
             examined = self._examine(turn, move)
@@ -146,7 +160,6 @@ class Game:
             return turn.tell(Judgement(move.id, "novel", reasons.novel(0, 0, accepted=True, practice=self.practice)))
         if examined and examined[1].verdict in ("novel", "undecided"):
             claim, judgement = examined[0], self._screen.with_detectors(examined[1], examined[0])
-            self._position.pool.waiting.pop(claim, None)
             turn.enter(Entry(move, claim, "accepted", turn.pay(judgement, claim, accepted=True)))
         elif examined:
             turn.tell(examined[1])
@@ -157,7 +170,7 @@ class Game:
         self._position.earnings.rejected.add(move.id)
         turn.outcome.changed = True
         turn.outcome.awards += [Payment(move.id, "impostors", 0), Payment(move.id, "bonus", 0)]
-        if entry := self._position.entries.get(move.id):
+        if entry := self._position.pool.entries.get(move.id):
             unaccepted: Verdict = "undecided" if self._proving else "unproved"
             verdict = unaccepted if entry.standing == "accepted" else entry.judgement.verdict
             judgement = replace(entry.judgement, verdict=verdict, reason=reasons.REJECTED, impostors=0)

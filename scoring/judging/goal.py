@@ -21,7 +21,7 @@ class GoalProgress:
         self.refutation: Json | None = shown_refutation(refutation, puzzle.level) if refutation else None
         # The claims that the goal's proof needs, and the id of the move whose arrival gave them.
         self.proof: list[Claim] | None = None
-        self.proved_at = 0
+        self.proved_at, self.stamp = 0, puzzle.stamp
         # A proof by listing cases is a proof, but leaves the bonus to whoever finds a better one.
         self.bonus_settled = puzzle.baseline_proves
         self._last_try: Status = "unknown"
@@ -38,13 +38,19 @@ class GoalProgress:
     def refute(self, refutation: Refutation) -> None:
         self.refutation = self.refutation or shown_refutation(refutation, self.puzzle.level)
 
+    def withdraw(self) -> None:
+        self.proof, self.proved_at, self.bonus_settled = None, 0, self.puzzle.baseline_proves
+
+    @property
+    def bonus_is_open(self) -> bool:
+        return self.pool.houdini is not None and not self.bonus_settled and self.goal in ("open", "proved")
+
     def status_with(self, claim: Claim) -> Status:
         """Whether the goal would follow if this claim were proved too."""
         if self.goal != "open" or self.pool.houdini is None:
             return self.status
-        return self.pool.houdini.prover.gives_goal(
-            [*self.pool.proved, claim], LIGHT, Deadline(budgets.GOAL_IF_PROVED)
-        ).status
+        deadline = Deadline(budgets.GOAL_IF_PROVED)
+        return self.pool.houdini.prover.gives_goal([*self.pool.proved, claim], LIGHT, deadline).status
 
     @property
     def status(self) -> Status:
@@ -57,15 +63,16 @@ class GoalProgress:
         A proof that a replayed game had found by now is taken as it is.
         """
         houdini = self.pool.houdini
-        if houdini is None or self.bonus_settled or self.goal not in ("open", "proved"):
+        if houdini is None or not self.bonus_is_open:
             return False
         if past and past.bonus_settled and past.proved_at == now and set(past.proof or ()) <= self.pool.proved.keys():
-            self.proof, self.proved_at, self.bonus_settled = past.proof, now, True
+            self.proof, self.proved_at, self.bonus_settled, self.stamp = past.proof, now, True, past.stamp
             return True
         if self.proof is None:
             self._last_try = houdini.prover.gives_goal(list(self.pool.proved), NORMAL, Deadline(budgets.GOAL)).status
             if self._last_try != "holds":
                 return False
+        self.stamp = self.puzzle.todays_stamp
         facts, shrinking = [claim for claim in self.pool.proved if claim not in assertions], Deadline(budgets.SHRINKING)
         proof = houdini.shrink(facts, assertions, shrinking)
         if self.proof is None:

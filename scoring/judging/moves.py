@@ -59,6 +59,8 @@ class Payment:
     move: int
     kind: Literal["impostors", "bonus"]
     points: int
+    # The part of them that no machine could have earned.
+    beyond: int = 0
 
 
 @dataclass

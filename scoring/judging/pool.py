@@ -1,28 +1,31 @@
-"""A level's pool: what is proved, and what waits for help."""
+"""A level's pool: the moves that have a place in it, what is proved, and what waits for help.
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+A claim waits for as long as it is an unbroken fact or some entry's, and is not proved. Its blocker is the last
+counterexample to its induction. It is tried again only when another claim excludes that counterexample.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import lru_cache
-from hashlib import blake2b
 
 from scoring import budgets
-from scoring.assertions.notation.printing import to_c
 from scoring.budgets import LIGHT, NORMAL, Deadline
+from scoring.judging.entries import Entry, key
 from scoring.judging.puzzle.puzzle import Puzzle
+from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Blocker, Claim, Exclusions
 from scoring.programs.proofs.failures import Failure
+from scoring.programs.proofs.stamps import Stamp
 from scoring.solver.entailment import Hardness, hardness
 
-
-@lru_cache(maxsize=8_192)
-def key(claim: Claim) -> str:
-    """A short name for a claim that is the same in every process and release."""
-    return blake2b(f"{claim.loop}:{claim.formula!r}".encode(), digest_size=8).hexdigest()
+# Helpers have their verdicts already, and every player can add some, so a loop keeps only the latest.
+_MOST_HELPERS = 30
 
 
-@lru_cache(maxsize=8_192)
-def text(claim: Claim) -> str:
-    return to_c(claim.formula)
+@dataclass(frozen=True)
+class Proved:
+    # The id of the move whose arrival proved it, or 0 for a fact.
+    at: int
+    stamp: Stamp
 
 
 @dataclass
@@ -37,26 +40,82 @@ class Waiting:
 
 
 class ClaimPool:
+    """The only writer of `entries`, `proved` and `waiting`."""
+
     def __init__(self, puzzle: Puzzle) -> None:
-        self.houdini, self._facts = puzzle.houdini, puzzle.unproved
-        # Each with the id of the move whose arrival proved it, or 0.
-        self.proved: dict[Claim, int] = dict.fromkeys(puzzle.proved, 0)
-        self.waiting = {claim: Waiting(blocker) for claim, blocker in puzzle.unproved.items() if blocker is not None}
+        self.houdini, self._facts, self._today = puzzle.houdini, set(puzzle.unproved), puzzle.todays_stamp
+        self._entries: dict[int, Entry] = {}
+        self._proved = dict.fromkeys(puzzle.proved, Proved(0, puzzle.stamp))
+        self._waiting = {claim: Waiting(blocker) for claim, blocker in puzzle.unproved.items() if blocker is not None}
+        self.entries: Mapping[int, Entry] = self._entries
+        self.proved: Mapping[Claim, Proved] = self._proved
+        self.waiting: Mapping[Claim, Waiting] = self._waiting
 
-    def mark_proved(self, claims: Iterable[Claim], now: int) -> None:
+    def restore(self, entries: Iterable[Entry], waiting: Mapping[Claim, Waiting]) -> None:
+        self._entries.update((entry.move.id, entry) for entry in entries)
+        self._waiting.clear()
+        self._waiting.update(waiting)
+
+    def in_order(self) -> list[Entry]:
+        return [entry for _, entry in sorted(self._entries.items())]
+
+    def enter(self, entry: Entry) -> None:
+        self._entries[entry.move.id] = entry
+        if entry.standing == "accepted":
+            self._waiting.pop(entry.claim, None)
+
+    def admit(self, entry: Entry, failure: Failure | None, *, stalled: bool) -> list[Entry]:
+        """Let an entry wait for its proof. Gives the older ones that must leave to make room for it."""
+        self.enter(entry)
+        if entry.claim in self._proved:
+            return []
+        if self.houdini:
+            self._waiting[entry.claim] = Waiting(failure.states if failure else None, stalled=stalled)
+        kind = (entry.standing, entry.claim.loop)
+        alike = [each for each in self.in_order() if (each.standing, each.claim.loop) == kind]
+        crowded = [each for each in alike if each.move.player == entry.move.player][: -LIMITS.waiting_per_player]
+        return crowded or (alike[:-_MOST_HELPERS] if entry.standing == "helper" else [])
+
+    def remove(self, move: int) -> Entry:
+        entry = self._entries.pop(move)
+        if entry.claim not in self._facts and all(each.claim != entry.claim for each in self._entries.values()):
+            self._waiting.pop(entry.claim, None)
+        return entry
+
+    def drop_facts(self, fallen: Iterable[Claim]) -> None:
+        for claim in fallen:
+            self._facts.discard(claim)
+            self._waiting.pop(claim, None)
+
+    def mark_proved(self, claims: Iterable[Claim], now: int, stamp: Stamp | None = None) -> None:
+        """`stamp` is that of an earlier prover, whose word is taken for it."""
         for claim in claims:
-            self.proved.setdefault(claim, now)
-            self.waiting.pop(claim, None)
+            self._proved.setdefault(claim, Proved(now, stamp or self._today))
+            self._waiting.pop(claim, None)
 
-    def retry(self, newcomer: Claim, prized: Set[Claim], now: int, deadline: Deadline) -> dict[Claim, Failure]:
+    def confirm(self, claims: Iterable[Claim]) -> None:
+        """Record that today's prover has repeated these proofs."""
+        for claim in filter(self._proved.__contains__, claims):
+            self._proved[claim] = Proved(self._proved[claim].at, self._today)
+
+    def withdraw(self, claims: Iterable[Claim]) -> None:
+        for claim in claims:
+            self._proved.pop(claim, None)
+
+    def prized(self) -> set[Claim]:
+        """The claims that may yet earn points."""
+        return {each.claim for each in self._entries.values() if each.may_earn}
+
+    def retry(self, newcomer: Claim, now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Try the waiting claims that have a chance. Gives the ones that failed, with the reason.
 
-        The most promising go first, in ever larger company, so that junk cannot use up their time. The `prized` ones
-        may yet earn points, and the others are facts and helpers.
+        The most promising go first, in ever larger company, so that junk cannot use up their time. Facts and helpers
+        get less of the solver than the claims that may yet earn points.
         """
+        prized = self.prized()
         stalling = {claim for claim, waiting in self.waiting.items() if waiting.stalled and claim != newcomer}
         waiting_now = set(self.waiting)
-        wanted = set(prized).union(*(self._helpers(claim, waiting_now) for claim in prized & waiting_now))
+        wanted = prized.union(*(self._helpers(claim, waiting_now) for claim in prized & waiting_now))
 
         def effort(claim: Claim) -> int:
             # Facts like `x % y == 0` prove at once or not at all.
@@ -77,7 +136,7 @@ class ClaimPool:
                 failed |= self._try(batch, effort, now, deadline)
                 tried = batch
         for claim in [each for each, waiting in self.waiting.items() if waiting.blocker is None]:
-            del self.waiting[claim]
+            del self._waiting[claim]
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
 
     def _try_newcomer(self, claim: Claim, effort: int, now: int, deadline: Deadline) -> dict[Claim, Failure]:
@@ -89,11 +148,11 @@ class ClaimPool:
         company = dict.fromkeys([*self.proved, *hopeful])
         result = self.houdini.check(claim, company, min(LIGHT, effort), deadline.within(budgets.NEWCOMER))
         if result.model is not None:
-            self.waiting[claim] = Waiting(result.model.states)
+            self._waiting[claim] = Waiting(result.model.states)
             return {claim: result.model}
         if result.status == "unknown" and waiting.blocker is None:
             # A helper that stalls in company stays only if it proves alone.
-            del self.waiting[claim]
+            del self._waiting[claim]
             if self.houdini.check(claim, dict.fromkeys([*self.proved, claim]), effort, deadline).status == "holds":
                 self.mark_proved([claim], now)
         return {}
@@ -108,7 +167,7 @@ class ClaimPool:
         self.mark_proved(survivors.proved, now)
         for claim, failure in survivors.dropped.items():
             if failure is not None:
-                self.waiting[claim] = Waiting(failure.states, stalled=self.waiting[claim].stalled)
+                self._waiting[claim] = Waiting(failure.states, stalled=self.waiting[claim].stalled)
             elif deadline.left:
                 # With no time left the solver was never asked, and the claim keeps its chance.
                 self.waiting[claim].stalled = True

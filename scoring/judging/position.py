@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Scope
+from scoring.judging.entries import Entry, text
 from scoring.judging.evidence import Evidence, Sighting
 from scoring.judging.goal import GoalProgress
 from scoring.judging.moves import Json, Judgement, Move, Verdict
 from scoring.judging.points.earnings import Earnings
-from scoring.judging.pool import ClaimPool, Waiting, text
+from scoring.judging.points.worth import Worth, bonus, total
+from scoring.judging.pool import ClaimPool, Waiting
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.screening import Entry
-from scoring.judging.storage import FORMAT, check_format, tuples
+from scoring.judging.storage import FORMAT, check_format, stored_stamp, tuples
 from scoring.level import Row
 from scoring.programs.proofs.claims import Claim
 
@@ -30,7 +31,6 @@ class Position:
         self.puzzle = puzzle
         self.pool, self.evidence = ClaimPool(puzzle), Evidence(puzzle)
         self.earnings, self.progress = Earnings(self.evidence), GoalProgress(puzzle, self.pool)
-        self.entries: dict[int, Entry] = {}
         # The id of the latest move.
         self.now = 0
         if saved:
@@ -41,11 +41,8 @@ class Position:
         # How many claims were proved when the goal was last tried.
         self.settled = len(self.pool.proved)
 
-    def in_order(self) -> list[Entry]:
-        return [entry for _, entry in sorted(self.entries.items())]
-
     def judged(self, verdict: Verdict) -> list[Entry]:
-        standing = (each for each in self.in_order() if each.move.id not in self.earnings.rejected)
+        standing = (each for each in self.pool.in_order() if each.move.id not in self.earnings.rejected)
         return [each for each in standing if each.judgement.verdict == verdict]
 
     def provers(self, verdict: Verdict = "novel") -> list[Entry]:
@@ -58,6 +55,10 @@ class Position:
         due = [each for each in self.evidence.found if each.found_at <= move]
         del self.evidence.found[: len(due)]
         return due
+
+    def left(self) -> Worth:
+        """What a player could still earn, the bonus included."""
+        return total([self.earnings.at_large(), *([bonus(self.puzzle)] if self.progress.bonus_is_open else [])])
 
     def view(self) -> Json:
         proved = self.judged("novel")
@@ -85,14 +86,14 @@ class Position:
         return {
             "format": FORMAT,
             "now": self.now,
-            "proved": [[claim(each), at] for each, at in self.pool.proved.items() if at],
+            "proved": [[claim(each), how.at, asdict(how.stamp)] for each, how in self.pool.proved.items() if how.at],
             "waiting": [
                 [claim(each), why.blocker, sorted(why.stalled_with), why.stalled]
                 for each, why in self.pool.waiting.items()
             ],
             "entries": [
                 [asdict(each.move), claim(each.claim), each.standing, asdict(each.judgement)]
-                for each in self.entries.values()
+                for each in self.pool.entries.values()
             ],
             "found": [
                 [each.loop, each.row.state, each.row.iteration, each.inputs, each.found_at]
@@ -104,6 +105,7 @@ class Position:
             "shares": list(self.earnings.shares.items()),
             "refutation": progress.refutation,
             "proof": None if progress.proof is None else [claim(each) for each in progress.proof],
+            "stamp": asdict(progress.stamp),
             "proved_at": progress.proved_at,
             "bonus_settled": progress.bonus_settled,
         }
@@ -113,24 +115,27 @@ class Position:
         return _read_claim(loop, formula, self.puzzle.level.loop(loop).scope)
 
     def _load_discoveries(self, saved: Json) -> None:
-        for stored, at in saved["proved"]:
-            self.pool.mark_proved([self._claim(stored)], at)
+        for stored, at, *stamp in saved["proved"]:
+            self.pool.mark_proved([self._claim(stored)], at, stored_stamp(*stamp))
         for loop, state, iteration, inputs, at in tuples(saved["found"]):
-            self.evidence.add(Sighting(loop, Row(state, 0, iteration), inputs, at))
+            self.pool.drop_facts(self.evidence.add(Sighting(loop, Row(state, 0, iteration), inputs, at)))
         progress = self.progress
         progress.proof = None if saved["proof"] is None else [self._claim(each) for each in saved["proof"]]
         progress.proved_at, progress.bonus_settled = saved["proved_at"], saved["bonus_settled"]
+        progress.stamp = stored_stamp(saved.get("stamp"))
         progress.refutation = saved["refutation"] or progress.refutation
 
     def _load_play(self, saved: Json) -> None:
         self.now = saved["now"]
-        self.pool.waiting = {
+        waiting = {
             self._claim(stored): Waiting(blocker, set(helpers), stalled)
             for stored, blocker, helpers, stalled in tuples(saved["waiting"])
         }
-        for move, stored, standing, fields in saved["entries"]:
-            judgement = Judgement(**{name: tuples(value) for name, value in fields.items()})
-            self.entries[move["id"]] = Entry(Move(**move), self._claim(stored), standing, judgement)
+        entries = (
+            Entry(Move(**move), self._claim(stored), standing, Judgement(**{k: tuples(v) for k, v in fields.items()}))
+            for move, stored, standing, fields in saved["entries"]
+        )
+        self.pool.restore(entries, waiting)
         self.evidence.revealed = list(tuples(saved["revealed"]))
         self.earnings.earned = {loop: dict(earned) for loop, earned in saved["earned"]}
         self.earnings.rejected = set(saved["rejected"])

@@ -10,13 +10,14 @@ from scoring.assertions.tree import split
 from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
 from scoring.judging import reasons
 from scoring.judging.display import MOST_INPUTS, shown_failure
+from scoring.judging.entries import Entry, key, waiting_key
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import follows
 from scoring.judging.moves import Judgement, Move, Payment
+from scoring.judging.points.planting import Planting
 from scoring.judging.points.worth import bonus
-from scoring.judging.pool import Waiting, key
 from scoring.judging.position import Position
-from scoring.judging.screening import Entry, Screen, waiting_key
+from scoring.judging.screening import Screen
 from scoring.judging.turn import Turn
 from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
@@ -39,15 +40,16 @@ class Proving:
 
     def add_helper(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
         """A `detectable` or `duplicate` assertion can be inductive where the facts that imply it are not."""
-        if self.pool.proved.get(claim) and claim not in self.position.puzzle.unproved:
+        if claim in self.pool.proved and self.pool.proved[claim].at and claim not in self.position.puzzle.unproved:
             # A helper that was proved and is now judged again. With no entry, its claim would pass for a fact.
-            if all(each.claim != claim for each in self.position.entries.values()):
+            if all(each.claim != claim for each in self.pool.entries.values()):
                 turn.enter(Entry(move, claim, "proved", judgement))
         elif not judgement.proved and claim not in self.pool.waiting and not self._restates_facts(claim, judgement):
-            self.pool.waiting[claim] = Waiting(None)
             turn.wait(Entry(move, claim, "helper", judgement))
             self._settle(
-                turn, claim, Deadline(budgets.RETRYING_FOR_HELPER if self._prized() else budgets.RETRYING_FOR_NOTHING)
+                turn,
+                claim,
+                Deadline(budgets.RETRYING_FOR_HELPER if self.pool.prized() else budgets.RETRYING_FOR_NOTHING),
             )
 
     def _restates_facts(self, claim: Claim, judgement: Judgement) -> bool:
@@ -67,7 +69,8 @@ class Proving:
     def add_new(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
         statuses: dict[str, Status] = {"entry": "holds", "preserved": "holds"}
         failures: list[Failure] = []
-        if claim not in self.pool.proved and not self._was_proved(claim):
+        self._inherit([claim])
+        if claim not in self.pool.proved:
             for obligation, seconds in (("entry", budgets.ENTRY), ("preserved", budgets.PRESERVED)):
                 result = self.prover.keeps(
                     claim, list(self.pool.proved), NORMAL, Deadline(seconds), [obligation], for_people=True
@@ -78,20 +81,20 @@ class Proving:
             self.pool.mark_proved([claim], self.position.now)
         elif self._found_false(turn, move, claim, failures):
             return
-        judgement = self.screen.with_detectors(judgement, claim)
+        judgement, failure = self.screen.with_detectors(judgement, claim), next(iter(failures), None)
         if claim not in self.pool.proved:
             judgement = replace(judgement, obligations={**statuses, "goal": self.position.progress.status_with(claim)})
             if judgement.verdict == "undecided":
                 return turn.tell(judgement)
-            self.pool.waiting[claim] = Waiting(
-                failures[0].states if failures else None, stalled="unknown" in statuses.values()
-            )
-            judgement = self._unproved(judgement, claim, failures[0] if failures else None)
-        turn.wait(Entry(move, claim, "waiting", judgement))
+            judgement = self._unproved(judgement, claim, failure)
+        turn.wait(Entry(move, claim, "waiting", judgement), failure, stalled="unknown" in statuses.values())
         self._settle(turn, claim, Deadline(budgets.RETRYING))
 
-    def _was_proved(self, claim: Claim) -> bool:
-        return self.past is not None and 0 < self.past.pool.proved.get(claim, 0) <= self.position.now
+    def _inherit(self, claims: Sequence[Claim]) -> None:
+        """Take the replayed game's word for those of the claims that it had proved by now."""
+        for claim in claims:
+            if self.past and (proved := self.past.pool.proved.get(claim)) and 0 < proved.at <= self.position.now:
+                self.pool.mark_proved([claim], self.position.now, proved.stamp)
 
     def _unproved(self, judgement: Judgement, claim: Claim, failure: Failure | None) -> Judgement:
         if failure is None:
@@ -114,24 +117,17 @@ class Proving:
         turn.witness(sighting)
         return True
 
-    def _prized(self) -> set[Claim]:
-        """The waiting claims that may yet earn points. A twin does if it proves where the original could not."""
-        return {
-            each.claim
-            for each in self.position.entries.values()
-            if each.standing == "waiting" or (each.standing, each.judgement.reason) == ("helper", reasons.WAITING_TWIN)
-        }
-
     def _settle(self, turn: Turn, newcomer: Claim, deadline: Deadline) -> None:
         """Retry what has a chance, then judge what is newly proved in the order in which it was accepted."""
         position, promoted = self.position, False
-        self.pool.mark_proved(list(filter(self._was_proved, self.pool.waiting)), position.now)
-        failed = self.pool.retry(newcomer, self._prized(), position.now, deadline)
-        for entry in position.in_order():
-            if entry.standing not in ("waiting", "helper"):
-                continue
+        self._inherit(list(self.pool.waiting))
+        failed = self.pool.retry(newcomer, position.now, deadline)
+        pending = [entry for entry in self.pool.in_order() if entry.standing in ("waiting", "helper")]
+        earning = self._without_planted(pending, newcomer)
+        for entry in pending:
             if entry.claim in self.pool.proved:
-                self._promote(turn, entry, judge_again=promoted or entry.judgement.verdict != "novel")
+                judge_again = promoted or entry.judgement.verdict != "novel"
+                self._promote(turn, entry, earning.get(entry.claim, entry.claim), judge_again=judge_again)
                 promoted = True
             elif entry.claim not in self.pool.waiting:
                 turn.leave(entry.move.id)
@@ -141,14 +137,26 @@ class Proving:
             position.settled = len(self.pool.proved)
             self._reach_for_goal(turn)
         for move, judgement in turn.outcome.judgements.items():
-            if judgement.proved and move in position.entries and judgement.obligations is None:
+            if judgement.proved and move in self.pool.entries and judgement.obligations is None:
                 obligations = {"entry": "holds", "preserved": "holds", "goal": position.progress.status}
-                turn.enter(replace(position.entries[move], judgement=replace(judgement, obligations=obligations)))
+                turn.enter(replace(self.pool.entries[move], judgement=replace(judgement, obligations=obligations)))
 
-    def _promote(self, turn: Turn, entry: Entry, *, judge_again: bool) -> None:
+    def _without_planted(self, pending: Sequence[Entry], newcomer: Claim) -> dict[Claim, Claim | None]:
+        """For each claim that waited and is now proved, the part of it that may earn."""
+        arrived = [entry for entry in pending if entry.claim in self.pool.proved]
+        waited = [entry.claim for entry in arrived if entry.may_earn and entry.claim != newcomer]
+        if not waited:
+            return {}
+        claims = [entry.claim for entry in arrived]
+        known = [claim for claim in self.pool.proved if claim not in claims]
+        planting = Planting(self.position.evidence, known, claims, Deadline(budgets.PLANTING))
+        return {claim: planting.own_part(claim) for claim in waited}
+
+    def _promote(self, turn: Turn, entry: Entry, earning: Claim | None, *, judge_again: bool) -> None:
         judgement = entry.judgement
-        # The twin of an assertion that still waits has proved what that one could not.
-        if judge_again and (entry.standing == "waiting" or judgement.reason == reasons.WAITING_TWIN):
+        if earning is None and entry.may_earn:
+            judgement = Judgement(entry.move.id, "duplicate", reasons.PLANTED, judgement.detected_by)
+        elif judge_again and entry.may_earn:
             judgement = replace(judgement, verdict="undecided")
             with suppress(OutOfTime):
                 result = self.screen.judge(entry.move, entry.claim)
@@ -158,22 +166,21 @@ class Proving:
         if judgement.verdict == "undecided":
             judgement = replace(judgement, reason=reasons.PROVED_BUT_UNDECIDED, counterexample=None)
         elif judgement.verdict == "novel":
-            judgement = turn.pay(judgement, entry.claim, accepted=False)
+            judgement = turn.pay(judgement, earning or entry.claim, accepted=False)
         turn.enter(replace(entry, standing="proved", judgement=replace(judgement, proved=True, obligations=None)))
         if entry.standing == "waiting" and judge_again:
             turn.reopen([waiting_key(entry.move.id)])
 
     def _reach_for_goal(self, turn: Turn) -> None:
         position, progress = self.position, self.position.progress
-        assertions = [each.claim for each in position.in_order() if each.standing == "proved"]
+        assertions = [each.claim for each in self.pool.in_order() if each.standing == "proved"]
         if not progress.advance(assertions, position.now, self.past.progress if self.past else None):
             return
         # A proved assertion that may or may not be new has its share kept until an admin accepts it.
         novel = position.provers()
         sharing = [*novel, *position.provers("undecided")]
         earliest = {each.move.player: each.move.id for each in reversed(sharing)}
-        if earliest and not turn.practice and (share := bonus(position.puzzle) // len(earliest)):
+        if earliest and not turn.practice and (share := bonus(position.puzzle).points // len(earliest)):
             position.earnings.shares = dict.fromkeys(earliest.values(), share)
-            turn.outcome.awards += [
-                Payment(each.move.id, "bonus", share) for each in novel if each.move.id in earliest.values()
-            ]
+            paid = [each.move.id for each in novel if each.move.id in position.earnings.shares]
+            turn.outcome.awards += [Payment(move, "bonus", *position.earnings.share_worth(move)) for move in paid]

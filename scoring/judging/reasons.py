@@ -10,6 +10,10 @@ from scoring.judging.moves import Json
 TRIVIAL = "This is true of every state, so it says nothing about the loop."
 WAITING_TWIN = "An assertion that says the same is already waiting for a proof."
 ON_A_TABLE = "This is new and holds on every row. A table has no code to prove it from, so it waits for an admin."
+PLANTED = (
+    "This is proved now, but added nothing to that proof: it is weaker than the assertion that got it proved, or only "
+    "says that the goal holds once the loop ends."
+)
 REJECTED = "An admin rejected this."
 UNDECIDED = "The solver could not settle this within its budget. An admin will look at it."
 PROVED_BUT_UNDECIDED = "This is proved, but the solver could not tell whether it is new. An admin will look at it."
@@ -22,6 +26,10 @@ def _cut(text: str) -> str:
 def _named_values(state: Json, formula: Node) -> str:
     named = free_names(formula)
     return _cut(in_words({name: value for name, value in state.items() if name in named}))
+
+
+def unreadable(cause: str) -> str:
+    return f"Nothing can be judged on this level until an admin mends it: {cause}"
 
 
 def invalid(error: InvalidAssertion) -> str:

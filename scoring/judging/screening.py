@@ -1,17 +1,17 @@
 """The verdicts that need no proof: trivial, detectable and duplicate."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
 from scoring import budgets
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging import reasons
+from scoring.judging.entries import key, text, waiting_key
 from scoring.judging.evidence import Sighting
 from scoring.judging.implication import fewest
 from scoring.judging.moves import Judgement, Move, Verdict
 from scoring.judging.points.earnings import Earnings
-from scoring.judging.pool import ClaimPool, key, text
+from scoring.judging.pool import ClaimPool
 from scoring.judging.theory import Theory
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.entailment import Hardness, hardness
@@ -19,27 +19,9 @@ from scoring.solver.entailment import Hardness, hardness
 _FIRST_ROWS, _FEW = 256, 3
 
 
-@dataclass(frozen=True)
-class Entry:
-    """A move that has a place in the pool.
-
-    A `helper` has its verdict already, and is there only because it may help a proof. An `accepted` one has an
-    admin's word for it, and never enters a proof.
-    """
-
-    move: Move
-    claim: Claim
-    standing: Literal["waiting", "helper", "proved", "accepted"]
-    judgement: Judgement
-
-
-def waiting_key(move: int) -> str:
-    return f"move-{move}"
-
-
 class Screen:
-    def __init__(self, pool: ClaimPool, earnings: Earnings, entries: Mapping[int, Entry]) -> None:
-        self.pool, self.earnings, self.entries, self.evidence = pool, earnings, entries, earnings.evidence
+    def __init__(self, pool: ClaimPool, earnings: Earnings) -> None:
+        self.pool, self.earnings, self.entries, self.evidence = pool, earnings, pool.entries, earnings.evidence
 
     def judge(self, move: Move, claim: Claim) -> Judgement | Sighting:
         """One of this module's verdicts, or a row that breaks the claim.

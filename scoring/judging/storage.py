@@ -6,8 +6,9 @@ does not depend on the engine's inner forms.
 
 import json
 import zlib
-from collections.abc import Sequence
-from dataclasses import asdict, astuple
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from itertools import starmap
 from typing import Any
 
 from scoring.assertions.fitting import read
@@ -20,15 +21,21 @@ from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
 from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
-from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.stamps import UNSTAMPED, Stamp
+from scoring.programs.runs.repeating import repeats
 
-FORMAT = 1
+# Format 2 adds the stamps of proofs, and marks imported facts.
+FORMAT = 2
 
 
 def check_format(stored: Json) -> None:
     if stored["format"] > FORMAT:
         raise Refusal(f"this was stored in format {stored['format']} by a later Loopwright; upgrade to read it")
+
+
+def stored_stamp(stored: Json | None = None) -> Stamp:
+    return Stamp(**stored) if stored else UNSTAMPED
 
 
 def tuples(value: Any) -> Any:
@@ -85,32 +92,51 @@ def _level_json(level: SampledLevel) -> Json:
             for each in level.loops
         ],
         "inputs": level.inputs,
-        "refutation": refutation and astuple(refutation),
+        "refutation": refutation
+        and [
+            refutation.inputs,
+            refutation.line,
+            refutation.text,
+            [(loop, _row_json(row)) for loop, row in refutation.rows],
+        ],
         "notices": level.notices,
     }
 
 
 def _level(stored: Json, states: _States) -> SampledLevel:
+    def row(state: list[Any], run: int, iteration: int) -> Row:
+        return Row(state=states(state), run=run, iteration=iteration)
+
     loops = tuple(
-        Loop(number, name, line, _scope(scope), tuple(Row(states(state), *rest) for state, *rest in rows), shown)
+        Loop(number=number, name=name, line=line, scope=_scope(scope), rows=tuple(starmap(row, rows)), shown=shown)
         for number, name, line, scope, rows, shown in stored["loops"]
     )
-    refutation = None
+    level = SampledLevel(stored["name"], loops, inputs=tuples(stored["inputs"]), notices=tuple(stored["notices"]))
     if stored["refutation"]:
-        inputs, line, text, rows = tuples(stored["refutation"])
-        refutation = Refutation(inputs, line, text, tuple((loop, Row(*row)) for loop, row in rows))
-    program = stored["program"] and _program(stored["program"], loops)
-    return SampledLevel(stored["name"], loops, program, tuples(stored["inputs"]), refutation, tuple(stored["notices"]))
+        inputs, line, text, rows = stored["refutation"]
+        last = tuple((loop, row(*each)) for loop, each in rows)
+        level = replace(level, refutation=Refutation(inputs=tuples(inputs), line=line, text=text, rows=last))
+    return _with_program(level, stored["program"]) if stored["program"] else level
 
 
-def _program(stored: Json, loops: Sequence[Loop]) -> Program | None:
-    """None if a correction to the reading of C has left the rows without their program. The level is then a table."""
+def _with_program(level: SampledLevel, stored: Json) -> SampledLevel:
+    """The level with its C read again. A correction to that reading can leave it `unreadable`."""
+
+    def names(scopes: Mapping[int, Scope]) -> dict[int, list[tuple[str, str]]]:
+        return {number: [(each.name, each.kind) for each in scope.columns] for number, scope in scopes.items()}
+
     try:
         program = read_program(**stored)
-    except Refusal:
-        return None
-    columns = {number: scope.columns for number, scope in program.scopes.items()}
-    return program if columns == {loop.number: loop.scope.columns for loop in loops} else None
+    except Refusal as refusal:
+        return replace(level, unreadable=f"its C is now refused ({refusal}). Correct the file and import it again.")
+    if names(program.scopes) != names(level.scopes):
+        return replace(level, unreadable="its C now has other loops or variables. Import it as a new level.")
+    if all(loop.scope.columns == program.scopes[loop.number].columns for loop in level.loops):
+        return replace(level, program=program)
+    loops = tuple(replace(loop, scope=program.scopes[loop.number]) for loop in level.loops)
+    level = replace(level, program=program, loops=loops)
+    cause = "its C no longer gives its rows. `rescore --reprove` makes them again."
+    return level if repeats(level) else replace(level, unreadable=cause)
 
 
 def dump_level(level: SampledLevel) -> bytes:
@@ -126,9 +152,13 @@ def dump_puzzle(puzzle: Puzzle) -> bytes:
         {
             "level": _level_json(puzzle.level),
             "weights": dict(puzzle.weights),
-            "facts": [[each.loop, each.detector, each.text, each.proved, each.needs_proof] for each in puzzle.facts],
+            "facts": [
+                [each.loop, each.detector, each.text, each.proved, each.needs_proof, each.imported]
+                for each in puzzle.facts
+            ],
             "reports": [asdict(each) for each in puzzle.reports],
             "has_goal": puzzle.has_goal,
+            "stamp": asdict(puzzle.stamp),
             "proved": [[each.loop, to_c(each.formula)] for each in puzzle.proved],
             "unproved": [[each.loop, to_c(each.formula), blocker] for each, blocker in puzzle.unproved.items()],
             "impostors": [
@@ -147,13 +177,26 @@ def load_puzzle(packed: bytes) -> Puzzle:
     return Puzzle(
         level=level,
         weights=stored["weights"],
-        facts=tuple(Fact(loop, name, claims[loop, text].formula, *rest) for loop, name, text, *rest in stored["facts"]),
+        facts=tuple(
+            # Format 1 did not tell what real Daikon printed from what `daikon` found.
+            Fact(
+                loop,
+                name,
+                claims[loop, text].formula,
+                proved=proved,
+                needs_proof=needs_proof,
+                imported=imported[0] if imported else name == "daikon",
+            )
+            for loop, name, text, proved, needs_proof, *imported in stored["facts"]
+        ),
+        stamp=stored_stamp(stored.get("stamp")),
         reports=tuple(DetectorReport(**each) for each in stored["reports"]),
         has_goal=stored["has_goal"],
         proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
         unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
         impostors={
-            loop: tuple(Impostor(states(state), at) for state, at in all_) for loop, all_ in stored["impostors"]
+            loop: tuple(Impostor(states(state), iteration=at) for state, at in all_)
+            for loop, all_ in stored["impostors"]
         },
     )
 

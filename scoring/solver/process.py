@@ -16,6 +16,7 @@ from importlib import metadata
 import psutil
 
 from scoring import budgets
+from scoring.errors import SolverUnavailable
 from scoring.limits import LIMITS
 
 _END = b"answered\n"
@@ -25,10 +26,6 @@ _TICK = 0.01
 
 class Stopped(Exception):
     """Z3 ran out of time or memory, or crashed."""
-
-
-class SolverUnavailable(Exception):
-    """Z3 could not be started, which says nothing about the question."""
 
 
 def version() -> str:

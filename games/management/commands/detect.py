@@ -37,7 +37,7 @@ class Command(LevelCommand):
             console.print(f"{fact['detector']:<10} {standing:<9}{fact['loop']}: {fact['text']}")
         for report in result["detectors"]:
             if not report["finished"]:
-                console.print(f"{report['detector']} ran out of time.", style="yellow")
+                console.print(f"{report['detector']}: {report['problem'] or 'It ran out of time.'}", style="yellow")
         show_goal(result, console)
         if provers := [report["detector"] for report in result["detectors"] if report["proves_goal"]]:
             console.print(f"  Proved by: {', '.join(provers)}")

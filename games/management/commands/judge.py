@@ -25,6 +25,7 @@ class Command(LevelCommand):
                 "text": move.text,
                 "loop": move.loop,
                 "points": match.points(move.id),
+                "beyond": match.beyond(move.id),
                 **{name: value for name, value in asdict(match.judgements[move.id]).items() if name not in _INTERNAL},
             }
             for move in moves
@@ -32,6 +33,7 @@ class Command(LevelCommand):
         return {
             "goal": match.game.goal,
             "points": sum(each["points"] for each in scored),
+            "beyond": sum(each["beyond"] for each in scored),
             "assertions": scored,
             "refutation": match.game.view()["refutation"],
             "notices": level.notices,
@@ -47,4 +49,4 @@ class Command(LevelCommand):
             if each["detected_by"]:
                 console.print(f"{'':11}Found by: {', '.join(each['detected_by'])}", style="dim")
         show_goal(result, console)
-        console.print(f"Points: {result['points']}", style="bold")
+        console.print(f"Points: {result['points']}, of which {result['beyond']} are beyond the machines", style="bold")

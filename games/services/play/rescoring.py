@@ -88,9 +88,9 @@ def rescore(
     with locks.hold(locks.RESCORING, level.pk, wait=True):
         level.refresh_from_db()
         stored = puzzle = pools.puzzle_of(level)
-        if level.kind == Level.Kind.PROGRAM and puzzle.level.program is None:
+        if puzzle.level.unreadable:
             # A replay could prove nothing, and would take away its points.
-            raise Refusal(engine.READ_DIFFERENTLY, level.slug)
+            raise Refusal(puzzle.level.unreadable, level.slug)
         chosen = chosen or weights.current()
         if dict(chosen) != dict(puzzle.weights):
             puzzle = engine.reweigh(puzzle, chosen)

@@ -3,9 +3,8 @@
 from collections.abc import Set
 
 from scoring.budgets import Deadline
-from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.evidence import Evidence
-from scoring.judging.points.worth import claimable, worth
+from scoring.judging.points.worth import Worth, bonus, claimable, iterations_needed, total
 from scoring.programs.proofs.claims import Claim
 
 
@@ -32,14 +31,33 @@ class Earnings:
         """Whether a claim would earn anything, given that it rules out `at_most` these impostors."""
         return not at_most <= self.earned[claim.loop].keys() and bool(self.claimable(claim, deadline))
 
-    def earn(self, move: int, claim: Claim) -> tuple[int, int]:
+    def earn(self, move: int, claim: Claim) -> tuple[int, Worth]:
         """Give a move the impostors that it rules out. Returns how many it has, and what they are worth."""
-        earned, puzzle = self.earned[claim.loop], self.puzzle
+        earned = self.earned[claim.loop]
         if move not in self.rejected:
             earned.update(dict.fromkeys(sorted(self.claimable(claim)), move))
-        caught = [puzzle.impostors[claim.loop][place] for place, owner in earned.items() if owner == move]
-        facts = [(puzzle.weight(fact.detector), fact.formula) for fact in self.evidence.facts(claim.loop)]
-        return len(caught), worth(caught, facts, puzzle.level.loop(claim.loop), puzzle.weights[NO_MACHINE])
+        return sum(owner == move for owner in earned.values()), self.impostor_worth(move)
+
+    def impostor_worth(self, move: int) -> Worth:
+        return total(
+            self.evidence.prices(loop)[place]
+            for loop, earned in self.earned.items()
+            for place, owner in earned.items()
+            if owner == move
+        )
+
+    def share_worth(self, move: int) -> Worth:
+        share = self.shares[move]
+        return Worth(share, share if bonus(self.puzzle).beyond else 0)
+
+    def at_large(self) -> Worth:
+        """What the unearned impostors are worth, at the loops where they are of enough passes to be earned."""
+        worths: list[Worth] = []
+        for loop, impostors in self.puzzle.impostors.items():
+            places = [place for place in range(len(impostors)) if place not in self.earned[loop]]
+            if len({impostors[place].iteration for place in places}) >= iterations_needed(impostors):
+                worths += map(self.evidence.prices(loop).__getitem__, places)
+        return total(worths)
 
     def release(self, move: int) -> None:
         for loop, earned in self.earned.items():

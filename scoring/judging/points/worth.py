@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence, Set
 from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Value
@@ -10,13 +12,23 @@ from scoring.assertions.tree import Node, free_names, split
 from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.points.impostors import Impostor
 from scoring.judging.points.listing import listings
-from scoring.judging.puzzle.puzzle import Puzzle
+from scoring.judging.puzzle.puzzle import Fact, Puzzle
 from scoring.level import Loop
 
 LARGEST_PART = 80
 ITERATIONS_NEEDED = 25
 BONUS_PER_WEIGHT = 500
-_MOST_PARTS = 64
+MOST_PARTS = 64
+
+
+class Worth(NamedTuple):
+    points: int
+    # The part of them that no machine could have earned.
+    beyond: int
+
+
+def total(worths: Iterable[Worth]) -> Worth:
+    return Worth(*map(sum, zip(Worth(0, 0), *worths, strict=True)))
 
 
 @lru_cache(maxsize=8)
@@ -42,29 +54,40 @@ def _pins_a_column(part: Node, loop: Loop, caught: Sequence[Impostor], needed: i
     return False
 
 
+def iterations_needed(impostors: Sequence[Impostor]) -> int:
+    return min(ITERATIONS_NEEDED, (len({impostor.iteration for impostor in impostors}) + 1) // 2)
+
+
 def claimable(
     formula: Node, loop: Loop, impostors: Sequence[Impostor], at_large: Callable[[Node], Set[int]]
 ) -> set[int]:
     """The places of the impostors that this assertion would earn, given the unearned ones that each part rules out."""
-    needed = min(ITERATIONS_NEEDED, (len({impostor.iteration for impostor in impostors}) + 1) // 2)
+    needed = iterations_needed(impostors)
     parts = [part for part in dict.fromkeys(split(formula)) if part.size <= LARGEST_PART]
     listed = listings(parts, loop)
     claimed: set[int] = set()
-    for part in [part for part in parts if part not in listed][:_MOST_PARTS]:
+    for part in [part for part in parts if part not in listed][:MOST_PARTS]:
         caught = [impostors[place] for place in at_large(part)]
         if len({each.iteration for each in caught}) >= needed and not _pins_a_column(part, loop, caught, needed):
             claimed |= at_large(part)
     return claimed
 
 
-def worth(impostors: Iterable[Impostor], facts: Iterable[tuple[int, Node]], loop: Loop, otherwise: int) -> int:
+def _lowest(puzzle: Puzzle, detectors: Iterable[str], times: int) -> Worth:
+    beyond = times * puzzle.weights[NO_MACHINE]
+    return min((Worth(times * puzzle.weight(name), 0) for name in detectors), default=Worth(beyond, beyond))
+
+
+def prices(puzzle: Puzzle, loop: int, facts: Iterable[Fact]) -> list[Worth]:
     """Each impostor is worth the lowest weight among the facts that rule it out too."""
-    checks = [(weight, checker(formula, loop.scope)) for weight, formula in sorted(facts, key=lambda fact: fact[0])]
-    return sum(
-        next((weight for weight, holds in checks if holds(each.state) is False), otherwise) for each in impostors
-    )
+    scope, hidden = puzzle.level.scopes[loop], [fact for fact in facts if puzzle.weight(fact.detector)]
+    hidden.sort(key=lambda fact: (puzzle.weight(fact.detector), fact.formula.size))
+    checks = [(fact.detector, checker(fact.formula, scope)) for fact in hidden]
+    return [
+        _lowest(puzzle, islice((name for name, holds in checks if holds(each.state) is False), 1), 1)
+        for each in puzzle.impostors[loop]
+    ]
 
 
-def bonus(puzzle: Puzzle) -> int:
-    weights = [puzzle.weight(report.detector) for report in puzzle.reports if report.proves_goal]
-    return BONUS_PER_WEIGHT * min(weights, default=puzzle.weights[NO_MACHINE])
+def bonus(puzzle: Puzzle) -> Worth:
+    return _lowest(puzzle, (report.detector for report in puzzle.reports if report.proves_goal), BONUS_PER_WEIGHT)

@@ -1,17 +1,19 @@
 """Turns a level into a puzzle: runs the detectors, tests and proves their findings, and makes the impostors."""
 
+import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
-from scoring import budgets
+from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
+from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
+from scoring.detectors.daikon.terms import PRINTED_BOUNDS
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.registry import DETECTORS, default_weights
-from scoring.errors import InvalidAssertion, Refusal
+from scoring.errors import INTERRUPTIONS, InvalidAssertion, Refusal
 from scoring.judging.display import goal_parts
 from scoring.judging.points.impostors import make_impostors
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
@@ -20,49 +22,76 @@ from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
+from scoring.programs.proofs.stamps import UNSTAMPED, Stamp, stamp_of
 from scoring.programs.runs.interpreter import Run
 from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.queries import start_afresh
 
+log = logging.getLogger(__name__)
+
 # How many times the detectors may see the level, each time with the runs that broke their last findings.
 _ROUNDS = 3
 
 
-def prepare(level: SampledLevel, weights: Mapping[str, int] | None = None, only: Collection[str] = ()) -> Puzzle:
-    """Run the detectors, or `only` some of them."""
+def prepare(
+    level: SampledLevel,
+    weights: Mapping[str, int] | None = None,
+    only: Collection[str] = (),
+    earlier: Puzzle | None = None,
+) -> Puzzle:
+    """Run the detectors, or `only` some of them. Of an `earlier` puzzle of the level, the imported facts are kept."""
+    file = level.program.file if level.program else level.name
+    if level.unreadable:
+        raise Refusal(level.unreadable, file)
     if not any(loop.rows for loop in level.loops):
-        file = level.program.file if level.program else level.name
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
     start_afresh()
     bench = _Bench(level)
-    bench.detect([name for name in DETECTORS if not only or name in only])
+    names = [name for name in DETECTORS if not only or name in only]
+    if earlier:
+        bench.inherit(earlier, names)
+    bench.detect(names)
     return bench.puzzle(weights or {})
 
 
 def reweigh(puzzle: Puzzle, weights: Mapping[str, int]) -> Puzzle:
-    weights = {**default_weights(), **weights}
-    if all(bool(weights[name]) == bool(puzzle.weights.get(name, 1)) for name in DETECTORS):
+    """A detector that has been removed keeps its facts, and the weight that it had."""
+    weights = {**default_weights(), **puzzle.weights, **weights}
+    if weights == puzzle.weights:
+        return puzzle
+    if all(bool(weights[name]) == bool(puzzle.weights[name]) for name in puzzle.detectors):
         return replace(puzzle, weights=weights)
-    return _Bench(puzzle.level, puzzle.facts, puzzle.reports).puzzle(weights)
+    return _Bench.of(puzzle).puzzle(weights, puzzle.stamp)
 
 
-def add_facts(puzzle: Puzzle, findings: Iterable[Finding]) -> Puzzle:
-    """Add what real Daikon printed to the `daikon` detector's facts. Findings that a row breaks are left out."""
-    bench = _Bench(puzzle.level, puzzle.facts, puzzle.reports)
+def add_facts(puzzle: Puzzle, findings: Iterable[Finding], detector: str = "daikon") -> Puzzle:
+    """Add what another tool found to a detector's facts. Findings that a row or a run breaks are left out."""
+    bench = _Bench.of(puzzle)
     known = {(fact.claim, fact.detector) for fact in puzzle.facts}
-    new = [fact for fact in bench.checked("daikon", findings) if (fact.claim, fact.detector) not in known]
+    new = [fact for fact in bench.imported(detector, findings) if (fact.claim, fact.detector) not in known]
     if not new:
         return puzzle
     bench.facts += new
+    bench.reports.setdefault(detector, DetectorReport(detector))
     bench.prove()
-    return bench.puzzle(puzzle.weights)
+    bench.break_facts()
+    return bench.puzzle(puzzle.weights, puzzle.stamp)
+
+
+def _is_a_guess(formula: Node) -> bool:
+    """Whether it rests on a number that the rows may only happen to stay within, or to avoid."""
+    tests = (node for node in walk(formula) if node.op in COMPARISONS and (node.op != "==" or node is not formula))
+    sides = (side for node in tests for side in node.args)
+    terms = (term for side in sides for term in (side.args if side.op in ("+", "-") else [side]))
+    return any(not free_names(term) and (term.op != "int" or term.number not in PRINTED_BOUNDS) for term in terms)
 
 
 class _Bench:
-    def __init__(self, level: SampledLevel, facts: Sequence[Fact] = (), reports: Sequence[DetectorReport] = ()) -> None:
-        self.level, self.facts = level, list(facts)
-        self.reports = {report.detector: report for report in reports if report.detector in DETECTORS}
+    def __init__(self, level: SampledLevel) -> None:
+        self.level = level
+        self.facts: list[Fact] = []
+        self.reports: dict[str, DetectorReport] = {}
         self.houdini = Houdini(Prover(level.program)) if level.program else None
         self.has_goal = bool(goal_parts(level) or (self.houdini and self.houdini.prover.obligations.hazards))
         self.search = Search(level.program) if level.program else None
@@ -70,50 +99,95 @@ class _Bench:
         self.stalling: set[Claim] = set()
         self.failures: dict[Claim, Failure] = {}
 
+    @classmethod
+    def of(cls, puzzle: Puzzle) -> "_Bench":
+        bench = cls(puzzle.level)
+        bench.facts = list(puzzle.facts)
+        bench.reports = {each.detector: each for each in puzzle.reports if each.detector in puzzle.detectors}
+        return bench
+
+    def inherit(self, earlier: Puzzle, names: Collection[str]) -> None:
+        """Take over the imported facts, unproved. An outside machine that has answered is not asked again."""
+        for report in (each for each in earlier.reports if each.detector in names):
+            facts = [fact for fact in earlier.facts if fact.imported and fact.detector == report.detector]
+            self.facts += self.imported(
+                report.detector, (Finding(each.loop, each.formula, each.needs_proof) for each in facts)
+            )
+            if DETECTORS[report.detector].outside and (report.finished or facts):
+                self.reports[report.detector] = report
+
     def detect(self, names: Sequence[str]) -> None:
         if self.search and self.has_goal and not self.level.refutation:
+            progress.report("looking for a run that breaks the goal")
             self.learn(self.search.breaking_goal(Deadline(budgets.REFUTING)))
+        last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
         overall = Deadline(budgets.ANOTHER_ROUND)
         for round_ in range(1, _ROUNDS + 1):
-            self.facts = [fact for name in names if not DETECTORS[name].builds_on_proofs for fact in self.run(name)]
+            found = [fact for name in names if name not in last for fact in self.run(name)]
+            self.facts = [*found, *(fact for fact in self.facts if fact.imported)]
             self.prove()
             if not self.break_facts() or round_ == _ROUNDS or not overall.left:
                 break
-        for name in names:
-            if DETECTORS[name].builds_on_proofs and (found := self.run(name)):
+        for name in last:
+            if name not in self.reports and (found := self.run(name)):
                 self.facts += found
                 self.prove()
+                self.break_facts([fact.claim for fact in found])
 
     def run(self, name: str) -> list[Fact]:
-        started, findings, finished = budgets.spent(), [], False
+        """One detector's facts. One that runs out of time or fails keeps what it had found."""
+        progress.report(f"running {name}")
+        started, registration, findings = budgets.spent(), DETECTORS[name], []
         proved = tuple(Finding(fact.loop, fact.formula) for fact in self.facts if fact.proved)
-        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved if DETECTORS[name].builds_on_proofs else ())
-        with suppress(OutOfTime):
-            for finding in DETECTORS[name].detect(scene):
-                findings.append(finding)
-            finished = True
+        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved if registration.builds_on_proofs else ())
+        report = DetectorReport(name, finished=False)
+        try:
+            for finding in registration.detect(scene):
+                findings.append(self.storable(finding))
+            report = DetectorReport(name)
+        except OutOfTime:
+            pass
+        except tuple(INTERRUPTIONS):
+            raise
+        except Refusal as refusal:
+            report = replace(report, problem=str(refusal))
+        except Exception as error:
+            log.exception("The detector %s failed on %s", name, self.level.name)
+            report = replace(report, problem=f"It failed with {error!r}.")
         for script in scene.suspects if self.search else ():
             self.learn(self.search.replay(script) if self.search else None)
-        earlier = self.reports.get(name, DetectorReport(name)).seconds
-        self.reports[name] = DetectorReport(name, round(earlier + budgets.spent() - started, 3), finished)
-        return self.checked(name, findings)
+        earlier = self.reports.get(name, report).seconds
+        self.reports[name] = replace(report, seconds=round(earlier + budgets.spent() - started, 3))
+        return (self.imported if registration.outside else self.checked)(name, filter(None, findings))
 
-    def checked(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
-        """The findings that can be stored as text and that no row breaks."""
+    def storable(self, finding: Finding) -> Finding | None:
+        """The finding as it reads back from its text, if it does."""
+        try:
+            return replace(finding, formula=read(to_c(finding.formula), self.level.scopes[finding.loop], limited=False))
+        except InvalidAssertion:
+            return None
+
+    def imported(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
+        """Facts from elsewhere. On a program a guess among them counts only if it is proved, as a detector's does."""
+        marked = (
+            replace(each, needs_proof=each.needs_proof or bool(self.level.program and _is_a_guess(each.formula)))
+            for each in filter(None, map(self.storable, findings))
+        )
+        return self.checked(detector, marked, imported=True)
+
+    def checked(self, detector: str, findings: Iterable[Finding], *, imported: bool = False) -> list[Fact]:
+        """The findings that no row breaks."""
         facts: dict[Claim, Fact] = {}
         for finding in findings:
             loop = self.level.loop(finding.loop)
             if finding.needs_proof and not self.level.program:
                 continue
-            try:
-                formula = read(to_c(finding.formula), loop.scope, limited=False)
-            except InvalidAssertion:
-                continue
-            holds = checker(formula, loop.scope)
-            # A table's detectors have seen all of its rows, and there may be a million.
-            rows = loop.rows if self.level.program else loop.rows[:: 1 + len(loop.rows) // 5_000]
+            holds = checker(finding.formula, loop.scope)
+            # A table's own detectors have seen all of its rows, and there may be a million.
+            rows = loop.rows if self.level.program or imported else loop.rows[:: 1 + len(loop.rows) // 5_000]
             if False not in (holds(row.state) for row in rows):
-                fact = Fact(loop.number, detector, formula, needs_proof=finding.needs_proof or not loop.rows)
+                needs_proof = finding.needs_proof or not loop.rows
+                fact = Fact(loop.number, detector, finding.formula, needs_proof=needs_proof, imported=imported)
                 if fact.claim not in facts or not fact.needs_proof:
                     facts[fact.claim] = fact
         return list(facts.values())
@@ -139,15 +213,18 @@ class _Bench:
 
     def prove(self) -> None:
         """Prove what can be proved with all the facts pooled, and drop the guesses that cannot."""
+        progress.report("proving what the machines found")
         known = [fact.claim for fact in self.facts if fact.proved]
         proved = set(self.largest([fact.claim for fact in self.facts], known))
         marked = (replace(fact, proved=fact.claim in proved) for fact in self.facts)
         self.facts = [fact for fact in marked if fact.proved or not fact.needs_proof]
 
-    def break_facts(self) -> bool:
-        """Search for runs that break the unproved facts. Says whether any fell."""
+    def break_facts(self, among: Collection[Claim] = ()) -> bool:
+        """Search for runs that break the unproved facts, or only some of them. Says whether any fell."""
         before, deadline = len(self.facts), Deadline(budgets.BREAKING_FACTS)
-        for claim in dict.fromkeys(fact.claim for fact in self.facts if not fact.proved):
+        for claim in dict.fromkeys(
+            fact.claim for fact in self.facts if not fact.proved and (not among or fact.claim in among)
+        ):
             if self.search and deadline.left and any(fact.claim == claim for fact in self.facts):
                 failure = self.failures.get(claim)
                 self.learn(self.search.breaking(claim, [failure.inputs] if failure else [], deadline, tries=0))
@@ -178,7 +255,9 @@ class _Bench:
         claims = [fact.claim for fact in self.facts if fact.proved and fact.detector in detectors]
         return self.houdini.support(claims, NORMAL, Deadline(budgets.GOAL_BY_MACHINES)) is not None
 
-    def puzzle(self, weights: Mapping[str, int]) -> Puzzle:
+    def puzzle(self, weights: Mapping[str, int], stamp: Stamp | None = None) -> Puzzle:
+        """`stamp` is that of the proofs that the facts came with."""
+        progress.report("trying the goal, and making the impostors")
         weights = {**default_weights(), **weights}
         names = [name for name in self.reports if not weights[name]]
         baseline = [fact for fact in self.facts if fact.detector in names]
@@ -201,4 +280,7 @@ class _Bench:
             if loop.rows
         }
         facts = tuple(self.facts)
-        return Puzzle(self.level, weights, facts, tuple(reports), self.has_goal, tuple(proved), unproved, impostors)
+        stamp = stamp or (stamp_of(self.level.program) if self.level.program else UNSTAMPED)
+        return Puzzle(
+            self.level, weights, facts, tuple(reports), self.has_goal, tuple(proved), unproved, impostors, stamp
+        )

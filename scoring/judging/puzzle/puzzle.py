@@ -6,12 +6,12 @@ from functools import cached_property
 
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
-from scoring.detectors.registry import NO_MACHINE
 from scoring.judging.points.impostors import Impostor
 from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Blocker, Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
+from scoring.programs.proofs.stamps import UNSTAMPED, Stamp, stamp_of
 
 BASELINE, POOLED = "baseline", "pooled"
 
@@ -24,6 +24,8 @@ class Fact:
     # Whether it is proved with all detectors pooled.
     proved: bool = False
     needs_proof: bool = False
+    # Whether it came from a file or an outside machine, so that running the detectors again would not find it.
+    imported: bool = False
 
     @cached_property
     def text(self) -> str:
@@ -40,9 +42,11 @@ class DetectorReport:
 
     detector: str
     seconds: float = 0
-    # False where it ran out of time.
+    # False where it ran out of time, or failed.
     finished: bool = True
     proves_goal: bool = False
+    # What went wrong with it, for an admin.
+    problem: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +60,17 @@ class Puzzle:
     proved: tuple[Claim, ...]
     unproved: Mapping[Claim, Blocker | None]
     impostors: Mapping[int, tuple[Impostor, ...]]
+    # That of the machines' proofs.
+    stamp: Stamp
+
+    @cached_property
+    def todays_stamp(self) -> Stamp:
+        return stamp_of(self.level.program) if self.level.program else UNSTAMPED
+
+    @property
+    def detectors(self) -> list[str]:
+        """Those that have seen the level. They need not be today's."""
+        return [each.detector for each in self.reports if each.detector not in (BASELINE, POOLED)]
 
     @cached_property
     def houdini(self) -> Houdini | None:
@@ -64,7 +79,7 @@ class Puzzle:
 
     def weight(self, detector: str) -> int:
         if detector == POOLED:
-            return max((weight for name, weight in self.weights.items() if name != NO_MACHINE), default=0)
+            return max((self.weights[name] for name in self.detectors), default=0)
         return 0 if detector == BASELINE else self.weights[detector]
 
     @property

@@ -109,7 +109,7 @@ class Prover:
         uses: dict[Claim, list[Claim]] = {claim: [] for claim in claims}
 
         def keeps(claim: Claim, obligation: str) -> Check:
-            result = _patiently(
+            result = patiently(
                 lambda effort: self.keeps(claim, claims, effort, deadline, [obligation], for_people=True)
             )
             uses[claim] += result.uses
@@ -119,7 +119,7 @@ class Prover:
             loop: LoopProof(
                 entry=every(keeps(claim, "entry") for claim in claims if claim.loop == loop),
                 preserved=every(keeps(claim, "preserved") for claim in claims if claim.loop == loop),
-                goal=_patiently(lambda effort, loop=loop: self.gives_goal(claims, effort, deadline, loop)),  # type: ignore[misc]
+                goal=patiently(lambda effort, loop=loop: self.gives_goal(claims, effort, deadline, loop)),  # type: ignore[misc]
             )
             for loop in self.program.scopes
         }
@@ -210,7 +210,7 @@ def _largest(failure: Failure) -> int:
     return max((abs(value) for state in states for value in state if isinstance(value, int)), default=0)
 
 
-def _patiently(check: Callable[[int], Check]) -> Check:
+def patiently(check: Callable[[int], Check]) -> Check:
     result = check(NORMAL)
     return check(HEAVY) if result.status == "unknown" else result
 

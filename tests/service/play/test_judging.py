@@ -16,7 +16,8 @@ from games.services.play import judging, pools, recording
 from games.services.work import attempts, waking
 from games.services.work.sweep import sweep
 from scoring.engine import Game
-from scoring.solver.process import SolverUnavailable, Z3Process
+from scoring.errors import SolverUnavailable
+from scoring.solver.process import Z3Process
 from tests.support.service import CUBE, FIRST, Killed, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]

@@ -1,0 +1,103 @@
+"""Checks a level's stored proofs afresh, and takes back those that fail."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from scoring.assertions.evaluation import checker
+from scoring.judging.entries import text
+from scoring.judging.moves import Json
+from scoring.judging.position import Position
+from scoring.judging.puzzle.preparation import prepare
+from scoring.judging.puzzle.puzzle import Puzzle
+from scoring.level import SampledLevel
+from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.rechecking import Recheck, recheck
+from scoring.programs.runs.interpreter import Interpreter
+from scoring.programs.runs.repeating import reaches, repeats
+from scoring.programs.runs.sampling import sample_level
+
+THE_GOAL = "the goal"
+
+
+@dataclass
+class Reproved:
+    """What checking again has shown. A proof is named as `2: x > 0`, or as `THE_GOAL`."""
+
+    withdrawn: list[str] = field(default_factory=list)
+    # Kept, though the solver cannot now repeat them.
+    unconfirmed: list[str] = field(default_factory=list)
+    # The moves whose own proofs those are.
+    unconfirmed_moves: set[int] = field(default_factory=set)
+
+    def note(self, result: Recheck, *, with_goal: bool) -> None:
+        for listed, claims, status in (
+            (self.withdrawn, result.withdrawn, "fails"),
+            (self.unconfirmed, result.unconfirmed, "unknown"),
+        ):
+            names = sorted(f"{each.loop}: {text(each)}" for each in claims)
+            names += [THE_GOAL] if with_goal and result.goal == status else []
+            listed += [name for name in names if name not in listed]
+
+
+def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
+    """Check the machines' proofs. If one fails, or the program no longer gives the rows, they see the level again."""
+    level, found = puzzle.level, Reproved()
+    if puzzle.houdini is None or level.program is None:
+        return puzzle, found
+    if level.unreadable or (puzzle.stamp.program != puzzle.todays_stamp.program and not repeats(level)):
+        level = sample_level(level.program, level.name)
+    pooled = [fact.claim for fact in puzzle.facts if fact.proved]
+    for claims, with_goal in ((pooled, puzzle.machines_prove), (puzzle.proved, puzzle.baseline_proves)):
+        found.note(recheck(puzzle.houdini.prover, claims, false=_broken(level, claims)), with_goal=with_goal)
+    if found.withdrawn or level is not puzzle.level:
+        return prepare(level, puzzle.weights, only=puzzle.detectors, earlier=puzzle), replace(found, unconfirmed=[])
+    return puzzle if found.unconfirmed else replace(puzzle, stamp=puzzle.todays_stamp), found
+
+
+def reprove_game(puzzle: Puzzle, saved: Json | None) -> tuple[Json | None, Reproved]:
+    """A saved game with only the proofs and runs that still stand, to be given to `Game` as `replaying`."""
+    found = Reproved()
+    if not saved or puzzle.houdini is None or puzzle.level.program is None:
+        return saved, found
+    position = Position(puzzle, saved)
+    pool, progress, evidence = position.pool, position.progress, position.evidence
+    if evidence.found:
+        interpreter = Interpreter(puzzle.level.program)
+        evidence.found = [
+            each for each in evidence.found if reaches(interpreter, each.inputs, [(each.loop, each.row.state)])
+        ]
+    # The baseline may have changed since, so the goal's proof can hold facts that the pool no longer has.
+    claims = [claim for claim in dict.fromkeys([*pool.proved, *(progress.proof or ())]) if claim not in puzzle.proved]
+    result = recheck(puzzle.houdini.prover, claims, puzzle.proved, _broken(puzzle.level, claims))
+    if puzzle.level.refutation:
+        result = replace(result, goal="fails")
+    found.note(result, with_goal=progress.proof is not None)
+    found.unconfirmed_moves = {move for move, entry in pool.entries.items() if entry.claim in result.unconfirmed}
+    pool.withdraw(result.withdrawn)
+    pool.confirm(claim for claim in claims if claim not in result.unconfirmed)
+    if progress.proof is not None:
+        _reprove_goal(position, progress.proof, result)
+    return position.save(), found
+
+
+def _reprove_goal(position: Position, proof: Sequence[Claim], result: Recheck) -> None:
+    """The pool may give the goal while the stored proof does not. A replay then finds a new one."""
+    puzzle, status = position.puzzle, result.goal
+    assert puzzle.houdini is not None
+    if status != "fails":
+        alone = recheck(puzzle.houdini.prover, proof, false=result.withdrawn)
+        status = "fails" if alone.withdrawn else alone.goal
+    if status == "fails":
+        position.progress.withdraw()
+    elif status == "holds":
+        position.progress.stamp = puzzle.todays_stamp
+
+
+def _broken(level: SampledLevel, claims: Collection[Claim]) -> set[Claim]:
+    """Those that a row breaks."""
+    return {
+        claim
+        for claim in claims
+        for holds in [checker(claim.formula, level.scopes[claim.loop])]
+        if any(holds(row.state) is False for row in level.loop(claim.loop).rows)
+    }
