@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import scoring
+from scoring import progress
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal, SolverUnavailable, reading
 from scoring.integers import Semantics
@@ -12,7 +13,7 @@ from scoring.judging.game import Game
 from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.reproving import Reproved, reprove_game, reprove_puzzle
+from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_puzzle
 from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
 from scoring.level import SampledLevel
 from scoring.limits import LIMITS
@@ -44,6 +45,7 @@ __all__ = [
     "load_program",
     "load_puzzle",
     "prepare",
+    "redetect",
     "reprove_game",
     "reprove_puzzle",
     "reweigh",
@@ -70,6 +72,7 @@ def load_program(path: Path, *, integers: Semantics = "math", function: str | No
 def load_levels(path: Path, *, integers: Semantics = "math", function: str | None = None) -> list[SampledLevel]:
     """The levels in a file, with their rows: one for a C file or a table, and one a function for a Daikon trace."""
     if path.suffix.lower() in PROGRAM_SUFFIXES:
+        progress.report("sampling its runs")
         return [sample_level(load_program(path, integers=integers, function=function), path.stem)]
     return read_tables(path)
 

@@ -98,11 +98,17 @@ class LevelAdmin(Record):
         form = LevelForm(request.POST if step == "save" else None, instance=Level.objects.get(pk=level.pk))
         if request.method != "POST":
             return self._show(request, level, form)
-        if step == "rescore":
+        if step in ("rescore", "reprove", "redetect"):
             require(request.user.has_perm("games.add_rescoring"))
-            return redirect(
-                address("rescoring_change", rescoring_requests.request({}, level=level, by=staff(request)).pk)
+            job = rescoring_requests.request(
+                {},
+                level=level,
+                reprove=step == "reprove",
+                redetect=step == "redetect",
+                dry_run=step != "rescore",
+                by=staff(request),
             )
+            return redirect(address("rescoring_change", job.pk))
         require(self.has_change_permission(request))
         if step in MOVES:
             self._move(request, [level], step)
@@ -129,7 +135,7 @@ class LevelAdmin(Record):
             pool=pool,
             refresh=level.state == Level.State.PREPARING,
             detectors=detectors,
-            late=[each["detector"] for each in detectors if not each["finished"]],
+            late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
             provers=level.provers.select_related("player").order_by("pk")[:SHOWN_PROVERS],
             source=showing.source_lines(data),
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],

@@ -1,4 +1,4 @@
-"""Changing weights: first a preview of what would change, then a rescoring in the background."""
+"""Rescoring, with new weights, proofs or machines: first a preview of what would change, then the work itself."""
 
 from collections import Counter
 from typing import Any
@@ -21,6 +21,13 @@ SHOWN_PLAYERS = 30
 
 
 class WeightsForm(forms.Form):
+    reprove = forms.BooleanField(
+        label="Check every proof afresh", required=False, help_text="One that fails is withdrawn, with its points."
+    )
+    redetect = forms.BooleanField(
+        label="Run today's machines", required=False, help_text="Impostors are made and priced again. This is slow."
+    )
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         for name, default in default_weights().items():
@@ -28,6 +35,7 @@ class WeightsForm(forms.Form):
             self.fields[name] = forms.IntegerField(
                 label=label, min_value=0, max_value=weights.LARGEST, help_text=f"By default {default}."
             )
+        self.order_fields(list(default_weights()))
 
 
 @admin.register(Weight)
@@ -40,13 +48,17 @@ class WeightAdmin(Page):
         form = WeightsForm(request.POST or None, initial=weights.current())
         if not form.is_valid():
             return self.render(request, "weights", "Weights", form=form)
-        preview = rescoring_requests.request(form.cleaned_data, dry_run=True, by=staff(request))
+        chosen = form.cleaned_data
+        reprove, redetect = chosen.pop("reprove"), chosen.pop("redetect")
+        preview = rescoring_requests.request(
+            chosen, reprove=reprove, redetect=redetect, dry_run=True, by=staff(request)
+        )
         return redirect(address("rescoring_change", preview.pk))
 
 
 @admin.register(Rescoring)
 class RescoringAdmin(Record):
-    list_display = ("name", "standing", "levels", "chosen_weights", "requested_by", "created_at")
+    list_display = ("name", "standing", "levels", "chosen_weights", "reprove", "redetect", "requested_by", "created_at")
     list_select_related = ("level", "requested_by")
     ordering = ("-pk",)
 
@@ -76,7 +88,10 @@ class RescoringAdmin(Record):
         if request.method == "POST":
             require(may_apply)
             changes = {name: weight for name, weight in job.weights.items() if now.get(name, weight) != weight}
-            return redirect(address("rescoring_change", rescoring_requests.request(changes, by=staff(request)).pk))
+            applied = rescoring_requests.request(
+                changes, level=job.level, reprove=job.reprove, redetect=job.redetect, by=staff(request)
+            )
+            return redirect(address("rescoring_change", applied.pk))
         levels = rescoring.rescorable().filter(pk=job.level_id) if job.level_id else rescoring.rescorable()
         return self.render(
             request,
@@ -100,6 +115,7 @@ def _summary(reports: list[Json]) -> Json:
     players = sorted((each for each in gains.items() if each[1]), key=lambda each: -abs(each[1]))
     return {
         "levels": [report | {"gain": sum(map(_gain, report["changes"]))} for report in reports],
+        "findings": [each for each in reports if any(map(each.get, ("withdrawn", "unconfirmed", "notes")))],
         "changes": sorted(changes, key=lambda change: -abs(_gain(change)))[:SHOWN_CHANGES],
         "change_count": len(changes),
         "players": players[:SHOWN_PLAYERS],

@@ -11,6 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 
+from games.management.waiting import working_on
 from scoring import engine
 from scoring.errors import Refusal, reading
 from scoring.integers import SEMANTICS
@@ -48,7 +49,8 @@ class LevelCommand(BaseCommand):
         try:
             path = options.get("file")
             more = _lines(path) if path else []
-            result = self.result(options | {"assertions": [*options.get("assertions", ()), *more]})
+            with working_on(options["level"].name):
+                result = self.result(options | {"assertions": [*options.get("assertions", ()), *more]})
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
         if path and not more:

@@ -38,6 +38,12 @@ class DatabaseCommand(BaseCommand):
         self.stdout.write(f"{report.level}: {len(report.changes)} of {report.assertions} assertions change")
         if report.goal[0] != report.goal[1]:
             self.stdout.write("  goal: {} -> {}".format(*report.goal))
+        for line in (
+            *(f"withdrawn: the proof of {name}" for name in report.withdrawn),
+            *(f"kept, though the solver cannot now confirm it: the proof of {name}" for name in report.unconfirmed),
+            *report.notes,
+        ):
+            self.stdout.write(f"  {line}")
         for change in report.changes[:SHOWN_CHANGES]:
             verdicts, points = "{} -> {}".format(*change["verdict"]), "{} -> {}".format(*change["points"])
             self.stdout.write(f"  {change['id']} by {change['player']}: {verdicts}, {points} points")

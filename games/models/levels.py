@@ -64,7 +64,7 @@ class Level(models.Model):
     stamp = models.UUIDField(default=uuid.uuid4, editable=False)
 
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
-    # [{detector, seconds, finished, proves_goal}], also for "baseline" and "pooled".
+    # [{detector, seconds, finished, proves_goal, problem}], also for "baseline" and "pooled".
     reports = models.JSONField(default=list, blank=True)
     baseline_proves = models.BooleanField(default=False)
     machines_prove = models.BooleanField(default=False)
@@ -142,6 +142,9 @@ class Rescoring(models.Model):
 
     level = models.ForeignKey(Level, models.CASCADE, null=True, blank=True, related_name="+")
     weights = models.JSONField()
+    # Whether to check the stored proofs afresh, and whether to run today's machines.
+    reprove = models.BooleanField(default=False)
+    redetect = models.BooleanField(default=False)
     dry_run = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
     # Levels are replayed in the order of their ids, one a task.

@@ -1,8 +1,9 @@
-"""Checks a level's stored proofs afresh, and takes back those that fail."""
+"""Looks at a stored level again: checks its proofs afresh, takes back those that fail, and runs today's machines."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from scoring import progress
 from scoring.assertions.evaluation import checker
 from scoring.judging.entries import text
 from scoring.judging.moves import Json
@@ -39,13 +40,25 @@ class Reproved:
             listed += [name for name in names if name not in listed]
 
 
+def _with_real_rows(puzzle: Puzzle) -> SampledLevel:
+    """The puzzle's level, sampled again if its C now means something else and no longer gives its rows."""
+    level = puzzle.level
+    if level.program is None or puzzle.stamp.program == puzzle.todays_stamp.program:
+        return level
+    return level if repeats(level) else sample_level(level.program, level.name)
+
+
+def redetect(puzzle: Puzzle) -> Puzzle:
+    """The level as today's machines see it, with new impostors."""
+    return prepare(_with_real_rows(puzzle), puzzle.weights, earlier=puzzle)
+
+
 def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
     """Check the machines' proofs. If one fails, or the program no longer gives the rows, they see the level again."""
-    level, found = puzzle.level, Reproved()
-    if puzzle.houdini is None or level.program is None:
+    level, found = _with_real_rows(puzzle), Reproved()
+    if puzzle.houdini is None:
         return puzzle, found
-    if level.unreadable or (puzzle.stamp.program != puzzle.todays_stamp.program and not repeats(level)):
-        level = sample_level(level.program, level.name)
+    progress.report("checking its proofs again")
     pooled = [fact.claim for fact in puzzle.facts if fact.proved]
     for claims, with_goal in ((pooled, puzzle.machines_prove), (puzzle.proved, puzzle.baseline_proves)):
         found.note(recheck(puzzle.houdini.prover, claims, false=_broken(level, claims)), with_goal=with_goal)
@@ -60,23 +73,23 @@ def reprove_game(puzzle: Puzzle, saved: Json | None) -> tuple[Json | None, Repro
     if not saved or puzzle.houdini is None or puzzle.level.program is None:
         return saved, found
     position = Position(puzzle, saved)
-    pool, progress, evidence = position.pool, position.progress, position.evidence
+    pool, proof, evidence = position.pool, position.progress.proof, position.evidence
     if evidence.found:
         interpreter = Interpreter(puzzle.level.program)
         evidence.found = [
             each for each in evidence.found if reaches(interpreter, each.inputs, [(each.loop, each.row.state)])
         ]
     # The baseline may have changed since, so the goal's proof can hold facts that the pool no longer has.
-    claims = [claim for claim in dict.fromkeys([*pool.proved, *(progress.proof or ())]) if claim not in puzzle.proved]
+    claims = [claim for claim in dict.fromkeys([*pool.proved, *(proof or ())]) if claim not in puzzle.proved]
     result = recheck(puzzle.houdini.prover, claims, puzzle.proved, _broken(puzzle.level, claims))
     if puzzle.level.refutation:
         result = replace(result, goal="fails")
-    found.note(result, with_goal=progress.proof is not None)
+    found.note(result, with_goal=proof is not None)
     found.unconfirmed_moves = {move for move, entry in pool.entries.items() if entry.claim in result.unconfirmed}
     pool.withdraw(result.withdrawn)
     pool.confirm(claim for claim in claims if claim not in result.unconfirmed)
-    if progress.proof is not None:
-        _reprove_goal(position, progress.proof, result)
+    if proof is not None:
+        _reprove_goal(position, proof, result)
     return position.save(), found
 
 

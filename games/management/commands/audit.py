@@ -4,15 +4,17 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, TextIO
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from rich import box
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
+from games.management.waiting import working_on
+from scoring import progress
 from scoring.corpus import summary
 from scoring.corpus.audit import audit
 from scoring.corpus.listing import Listing
@@ -61,14 +63,14 @@ class Command(BaseCommand):
             # Excel takes a CSV for UTF-8 only if it starts with a byte order mark.
             listing = Listing(stack.enter_context(_replacing(csv, "utf-8-sig")), rules) if csv else None
             page_file = stack.enter_context(_replacing(page, "utf-8")) if page else None
-            progress = stack.enter_context(_progress())
-            task = progress.add_task("")
+            stack.enter_context(working_on(path))
+            done = count(1)
 
             def record(result: Result) -> None:
                 if listing:
                     listing.add(result)
-                if not progress.disable:
-                    progress.advance(task)
+                if not (number := next(done)) % 500:
+                    progress.report(f"{number:,} assertions")
 
             tally = audit(path, rules, logic=logic, trees=listing is not None, each=record)
             if page_file:
@@ -103,12 +105,6 @@ class Command(BaseCommand):
 def _printable(text: str) -> str:
     """A file's name may hold a terminal's control codes."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    columns = (SpinnerColumn(), TextColumn("{task.completed:,.0f} assertions"), TimeElapsedColumn())
-    return Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
 
 
 @contextmanager

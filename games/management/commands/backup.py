@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from games.management.stored import DatabaseCommand
+from games.management.waiting import working_on
 from games.services.upkeep import copying
 
 
@@ -13,5 +14,6 @@ class Command(DatabaseCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        copying.back_up(file)
+        with working_on(file):
+            copying.back_up(file)
         self.stdout.write(f"Wrote {file}.")

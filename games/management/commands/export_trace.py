@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from games.management.stored import DatabaseCommand
+from games.management.waiting import working_on
 from games.services.levels import daikon
 
 
@@ -15,5 +16,7 @@ class Command(DatabaseCommand):
 
     def handle(self, *args: Any, level: str, output: Path, **options: Any) -> None:
         source = Path(level) if Path(level).is_file() else self.prepared_level(level)
-        for path in daikon.export_trace(source, output):
+        with working_on(level):
+            written = daikon.export_trace(source, output)
+        for path in written:
             self.stdout.write(str(path))

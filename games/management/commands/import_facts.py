@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandError
 
 from games.management.stored import DatabaseCommand
+from games.management.waiting import working_on
 from games.services.levels import daikon
 from scoring.errors import reading
 
@@ -19,7 +20,8 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, level: str, file: Path, **options: Any) -> None:
         with reading(file):
             printed = file.read_text(encoding="utf-8-sig")
-        count, left_out, report = daikon.import_facts(self.prepared_level(level), printed)
+        with working_on(level):
+            count, left_out, report = daikon.import_facts(self.prepared_level(level), printed)
         for line in left_out:
             self.stdout.write(f"left out: {line}")
         if report is None:

@@ -5,10 +5,9 @@ from typing import Any
 
 from django.core.management.base import CommandError
 from django.db import Error as DatabaseError
-from rich.console import Console
-from rich.progress import track
 
 from games.management.stored import DatabaseCommand
+from games.management.waiting import numbered, working_on
 from games.models import Level
 from games.services.levels import importing, preparing
 from scoring.integers import SEMANTICS
@@ -28,24 +27,18 @@ class Command(DatabaseCommand):
         if not files:
             raise CommandError(f"There is no C file or table in {', '.join(map(str, paths))}.")
         chosen = importing.Options(options["integers"], options["function"], options["practice"])
-        bar = Console(stderr=True)
-        results: dict[Path, list[tuple[str, str]]] = {}
-        for path in track(files, "Importing", console=bar, transient=True, disable=not bar.is_terminal):
-            results[path] = _import(path, chosen)
-            if not bar.is_terminal:
-                self._print(results[path])
-        if bar.is_terminal:
-            self._print([line for lines in results.values() for line in lines])
+        counts: Counter[str] = Counter()
+        for path, subject in numbered(files):
+            with working_on(subject):
+                lines = _import(path, chosen)
+            for change, text in lines:
+                counts[change] += 1
+                (self.stderr if change == "refused" else self.stdout).write(f"{change:10}{text}")
 
-        counts = Counter(change for lines in results.values() for change, _ in lines)
         summary = ", ".join(f"{count} {change}" for change, count in counts.items())
         if counts["refused"]:
             raise CommandError(f"{summary}.")
         self.stdout.write(f"{summary}.")
-
-    def _print(self, lines: list[tuple[str, str]]) -> None:
-        for change, text in lines:
-            (self.stderr if change == "refused" else self.stdout).write(f"{change:10}{text}")
 
 
 def _import(path: Path, options: importing.Options) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from games.management.stored import DatabaseCommand
+from games.management.waiting import working_on
 from games.services.upkeep import copying
 
 
@@ -13,4 +14,6 @@ class Command(DatabaseCommand):
         parser.add_argument("file", type=Path, help="loopwright.sqlite3 in the data folder, or a backup")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        self.stdout.write(f"Copied {copying.import_sqlite(file):,} records.")
+        with working_on(file):
+            count = copying.import_sqlite(file)
+        self.stdout.write(f"Copied {count:,} records.")

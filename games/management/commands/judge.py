@@ -4,7 +4,7 @@ from typing import Any
 from rich.console import Console
 
 from games.management.playing import LevelCommand, assertions_from, level_from, show_goal
-from scoring import engine
+from scoring import engine, progress
 from scoring.judging.match import Match
 from scoring.judging.moves import Json
 
@@ -19,7 +19,10 @@ class Command(LevelCommand):
         assertions = assertions_from(options)
         level = level_from(options)
         match = Match(engine.prepare(level))
-        moves = [match.play(text, loop) for loop, text in assertions]
+        moves = []
+        for number, (loop, text) in enumerate(assertions, 1):
+            progress.report(f"judging assertion {number} of {len(assertions)}")
+            moves.append(match.play(text, loop))
         scored = [
             {
                 "text": move.text,

@@ -1,8 +1,12 @@
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from django.core.management.base import CommandError
+
 from games.management.stored import DatabaseCommand
+from games.management.waiting import numbered, working_on
 from games.services.play import rescoring, weights
+from scoring.errors import Refusal
 
 
 def weight(text: str) -> tuple[str, int]:
@@ -19,14 +23,29 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("levels", nargs="*", metavar="LEVEL", help="slugs (default: all)")
         parser.add_argument("--weight", type=weight, action="append", default=[], metavar="DETECTOR=N")
+        parser.add_argument("--reprove", action="store_true", help="check every proof afresh; withdraw those that fail")
+        parser.add_argument("--redetect", action="store_true", help="run today's machines, and price impostors again")
         parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
 
-    def handle(self, *args: Any, levels: list[str], dry_run: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, levels: list[str], reprove: bool, redetect: bool, dry_run: bool, **options: Any
+    ) -> None:
         chosen = [self.prepared_level(slug) for slug in levels] or list(rescoring.rescorable())
         changes = dict(options["weight"])
         wanted = weights.with_changes(changes)
         if not dry_run:
             weights.save(changes)
-        for level in chosen:
-            self.print_report(rescoring.rescore(level, wanted, dry_run=dry_run))
-        self.stdout.write("This was a dry run: nothing has changed." if dry_run else f"Rescored {len(chosen)} levels.")
+        refused = 0
+        for level, subject in numbered(chosen):
+            try:
+                with working_on(subject):
+                    report = rescoring.rescore(level, wanted, reprove=reprove, redetect=redetect, dry_run=dry_run)
+            except Refusal as refusal:
+                refused += 1
+                self.stderr.write(str(refusal))
+            else:
+                self.print_report(report)
+        done = len(chosen) - refused
+        self.stdout.write("This was a dry run: nothing has changed." if dry_run else f"Rescored {done} levels.")
+        if refused:
+            raise CommandError(f"{refused} could not be rescored.")

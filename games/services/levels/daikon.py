@@ -1,5 +1,6 @@
 """The round trip through real Daikon: a level's rows out, and what Daikon printed back in."""
 
+from functools import partial
 from pathlib import Path
 
 from games.models import Level
@@ -19,4 +20,8 @@ def export_trace(source: Level | Path, folder: Path) -> list[Path]:
 def import_facts(level: Level, printed: str) -> tuple[int, list[str], rescoring.RescoringReport | None]:
     """How many facts were read, the lines that could not be, and what the rescoring changed, if there was one."""
     findings, left_out = read_daikon_output(printed, preparing.sampled_level(level.pk))
-    return len(findings), left_out, rescoring.rescore(level, findings=findings) if findings else None
+    return (
+        len(findings),
+        left_out,
+        rescoring.rescore(level, revise=partial(engine.add_facts, findings=findings)) if findings else None,
+    )

@@ -64,7 +64,7 @@ def _prepare(level: Level) -> None:
     state = Level.State.READY if level.publish else Level.State.DRAFT
     with transaction.atomic():
         unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
-        if unchanged.update(state=state, goal=snapshot.goal, error="", **summary):
+        if unchanged.update(state=state, goal=snapshot.goal, **summary):
             LevelData.objects.filter(level=level).update(**data)
             fields = vars(snapshot) | level.pool_rules | {"stamp": uuid.uuid4()}
             Pool.objects.update_or_create(level=level, player=None, defaults=fields)
@@ -74,6 +74,7 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
     """What `Level` and `LevelData` keep of a puzzle."""
     summary = {
         "stamp": uuid.uuid4(),
+        "error": "",
         "notices": list(puzzle.level.notices),
         "reports": [asdict(report) for report in puzzle.reports],
         "baseline_proves": puzzle.baseline_proves,

@@ -1,6 +1,7 @@
 """The games that a worker keeps in memory, a bounded number of them."""
 
 import json
+import logging
 from collections import OrderedDict
 from collections.abc import Collection
 from functools import lru_cache
@@ -14,9 +15,16 @@ from games.services.play.changes import Changes, reliance_key
 from scoring import engine
 from scoring.judging.moves import Move
 
+log = logging.getLogger(__name__)
+
 
 def puzzle_of(level: Level) -> engine.Puzzle:
-    return engine.load_puzzle(bytes(LevelData.objects.values_list("puzzle", flat=True).get(level=level)))
+    """If its C can no longer be read, that becomes the level's `error`, which the desk shows."""
+    puzzle = engine.load_puzzle(bytes(LevelData.objects.values_list("puzzle", flat=True).get(level=level)))
+    if cause := puzzle.level.unreadable:
+        log.error("level=%s cannot be judged: %s", level.slug, cause)
+        Level.objects.filter(pk=level.pk, stamp=level.stamp).update(error=f"Nothing can be judged here: {cause}")
+    return puzzle
 
 
 @lru_cache(maxsize=settings.CACHED_GAMES)

@@ -1,7 +1,8 @@
 """Replaying a level from its first submission, beside live play, and then swapping the result in."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from heapq import merge
@@ -16,10 +17,14 @@ from games.services.levels import preparing
 from games.services.play import pools, recording, weights
 from games.services.play.changes import Changes, Earned, Step
 from games.services.work import locks, waking
-from scoring import engine
-from scoring.detectors.protocol import Finding
+from scoring import engine, progress
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
+
+log = logging.getLogger(__name__)
+
+# Ids in one statement, since a database limits its parameters.
+_A_STATEMENT = 900
 
 
 @dataclass
@@ -31,32 +36,36 @@ class RescoringReport:
     assertions: int = 0
     # [{id, player, text, verdict: pair, points: pair}]
     changes: list[Json] = field(default_factory=list)
+    # The proofs that failed when they were checked again, and those that are kept though the solver cannot tell.
+    withdrawn: list[str] = field(default_factory=list)
+    unconfirmed: list[str] = field(default_factory=list)
+    # What is new about the machines, in sentences.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def changed(self) -> bool:
-        return bool(self.changes) or self.goal[0] != self.goal[1]
+        return any((self.changes, self.withdrawn, self.unconfirmed, self.notes)) or self.goal[0] != self.goal[1]
 
 
 class Replay:
     """One pool played again. It holds a saved game, not a live one, since a practice level has thousands."""
 
-    def __init__(self, pool: Pool) -> None:
-        self.pool = pool
+    def __init__(self, pool: Pool, *, reprove: bool) -> None:
+        self.pool, self._reprove = pool, reprove
         self.changes = Changes()
         self.snapshot: recording.Snapshot | None = None
+        self.reproved = engine.Reproved()
         self._last_submission = self._last_decision = 0
 
     def catch_up(self, puzzle: engine.Puzzle, pool: Pool) -> None:
         if self.snapshot and pool.stamp == self.pool.stamp:
             return
         self.pool = pool
-        game = engine.Game(
-            puzzle,
-            json.loads(self.snapshot.saved) if self.snapshot else None,
-            practice=not pool.pays,
-            recall=self.changes.recall,
-            replaying=json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk)),
-        )
+        past = json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk))
+        if self._reprove:
+            past, self.reproved = engine.reprove_game(puzzle, past)
+        saved = json.loads(self.snapshot.saved) if self.snapshot else None
+        game = engine.Game(puzzle, saved, practice=not pool.pays, recall=self.changes.recall, replaying=past)
         for step in self._steps():
             self.changes.play(game, step)
         self.snapshot = recording.Snapshot.of(game)
@@ -82,40 +91,65 @@ def rescorable() -> QuerySet[Level]:
 
 
 def rescore(
-    level: Level, chosen: Mapping[str, int] | None = None, *, findings: Sequence[Finding] = (), dry_run: bool = False
+    level: Level,
+    chosen: Mapping[str, int] | None = None,
+    *,
+    revise: Callable[[engine.Puzzle], engine.Puzzle] | None = None,
+    reprove: bool = False,
+    redetect: bool = False,
+    dry_run: bool = False,
 ) -> RescoringReport:
-    """Replay with these weights, or the current ones, and any new baseline facts. This runs the solver."""
+    """Replay with these weights, or the current ones. This runs the solver.
+
+    The stored proofs are trusted, unless `reprove` has them checked afresh. `revise` may change the puzzle first.
+    """
     with locks.hold(locks.RESCORING, level.pk, wait=True):
         level.refresh_from_db()
-        stored = puzzle = pools.puzzle_of(level)
+        stored = pools.puzzle_of(level)
+        puzzle, reproved = engine.reprove_puzzle(stored) if reprove else (stored, engine.Reproved())
+        puzzle = engine.redetect(puzzle) if redetect else puzzle
         if puzzle.level.unreadable:
             # A replay could prove nothing, and would take away its points.
             raise Refusal(puzzle.level.unreadable, level.slug)
-        chosen = chosen or weights.current()
-        if dict(chosen) != dict(puzzle.weights):
-            puzzle = engine.reweigh(puzzle, chosen)
-        if findings:
-            puzzle = engine.add_facts(puzzle, findings)
+        puzzle = engine.reweigh(puzzle, chosen or weights.current())
+        puzzle = revise(puzzle) if revise else puzzle
         new_fields = None if puzzle is stored or dry_run else preparing.puzzle_fields(puzzle)
+        if new_fields and puzzle.level is not stored.level:
+            new_fields[1]["sampled"] = engine.dump_level(puzzle.level)
 
         replays: dict[int, Replay] = {}
-        _catch_up(level, puzzle, replays)
+
+        def catch_up() -> None:
+            progress.report("playing its assertions again")
+            for pool in level.pools.defer("saved", "view", "proof"):
+                replays.setdefault(pool.pk, Replay(pool, reprove=reprove)).catch_up(puzzle, pool)
+
+        catch_up()
         shapes = {} if dry_run else _changed_shapes(level)
         # Live play has gone on meanwhile. Take most of that without the lock, and only the last of it with it.
-        _catch_up(level, puzzle, replays)
+        catch_up()
         with nullcontext() if dry_run else locks.hold(locks.LEVEL, level.pk, wait=True):
-            _catch_up(level, puzzle, replays)
-            swap = Swap(level, list(replays.values()))
+            catch_up()
+            swap = Swap(level, list(replays.values()), reproved if reprove else None)
             if not dry_run:
                 swap.store(new_fields, shapes)
+    swap.report.notes = _news_of_machines(stored, puzzle)
     if not dry_run:
         waking.judge(level.pk)
+        for proof in swap.report.withdrawn:
+            log.warning("level=%s withdrew the proof of %s", level.slug, proof)
     return swap.report
 
 
-def _catch_up(level: Level, puzzle: engine.Puzzle, replays: dict[int, Replay]) -> None:
-    for pool in level.pools.defer("saved", "view", "proof"):
-        replays.setdefault(pool.pk, Replay(pool)).catch_up(puzzle, pool)
+def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
+    notes = [f"{name} has now seen the level." for name in after.detectors if name not in before.detectors]
+    notes += [f"{name} is gone, with its facts." for name in before.detectors if name not in after.detectors]
+    notes += [
+        f"{each.detector}: {each.problem}" for each in after.reports if each.problem and each not in before.reports
+    ]
+    if before.machines_prove != after.machines_prove:
+        notes.append(f"Machines {'now' if after.machines_prove else 'no longer'} prove the goal.")
+    return notes
 
 
 def _changed_shapes(level: Level) -> dict[int, Json]:
@@ -128,9 +162,12 @@ def _changed_shapes(level: Level) -> dict[int, Json]:
 
 
 class Swap:
-    """The difference between what is stored and what the replays gave. Only that is written."""
+    """The difference between what is stored and what the replays gave. Only that is written.
 
-    def __init__(self, level: Level, replays: list[Replay]) -> None:
+    `reproved` is what checking the machines' proofs showed. With none, no proof was checked.
+    """
+
+    def __init__(self, level: Level, replays: list[Replay], reproved: engine.Reproved | None) -> None:
         self.level, self.replays = level, replays
         judgements = {move: each for replay in replays for move, each in replay.changes.judgements.items()}
         earned = dict(chain(*(replay.changes.awards.items() for replay in replays)))
@@ -140,14 +177,27 @@ class Swap:
 
         goal = next(each.snapshot.goal for each in replays if each.snapshot and each.pool.player_id is None)
         self.report = RescoringReport(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
+        checks = [reproved, *(each.reproved for each in replays)] if reproved else []
+        self.report.withdrawn = list(dict.fromkeys(name for each in checks for name in each.withdrawn))
+        self.report.unconfirmed = list(dict.fromkeys(name for each in checks for name in each.unconfirmed))
+        self._unconfirmed_moves = {move for each in checks for move in each.unconfirmed_moves}
         self.revised: dict[int, Json] = {}
+        # The verdicts that today's engine has checked, proof and all. The others keep their version stamps.
+        self.checked: list[int] = []
         for old in level.submissions.order_by("pk").values(
-            "pk", "text", "points", "player__username", *recording.JUDGED_FIELDS
+            "pk", "loop", "text", "points", "player__username", *recording.JUDGED_FIELDS
         ):
             if old["pk"] in judgements:
                 new = recording.judged_fields(judgements[old["pk"]])
                 points = sum(earned.get((old["pk"], kind), (0,))[0] for kind in Award.Kind.values)
                 self._compare(old, new, points)
+                trusted = old["proved"] and new["proved"] and new["verdict"] != Submission.Verdict.TRIVIAL
+                if not trusted or (reproved and self._is_confirmed(old["pk"], old["loop"], new["follows_from"])):
+                    self.checked.append(old["pk"])
+
+    def _is_confirmed(self, move: int, loop: int, follows_from: list[str]) -> bool:
+        doubted = self.report.unconfirmed
+        return move not in self._unconfirmed_moves and all(f"{loop}: {text}" not in doubted for text in follows_from)
 
     def _compare(self, old: Json, new: Json, points: int) -> None:
         self.report.assertions += 1
@@ -178,7 +228,9 @@ class Swap:
         for move, fields in shapes.items():
             Submission.objects.filter(pk=move).update(**fields)
         versions = recording.version_fields()
-        level.submissions.filter(status=Submission.Status.SCORED).exclude(**versions).update(**versions)
+        for start in range(0, len(self.checked), _A_STATEMENT):
+            some = self.checked[start : start + _A_STATEMENT]
+            Submission.objects.filter(pk__in=some).exclude(**versions).update(**versions)
         if puzzle_fields:
             summary, data = puzzle_fields
             Level.objects.filter(pk=level.pk).update(**summary)

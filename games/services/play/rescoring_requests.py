@@ -15,14 +15,22 @@ from games.services.work import attempts, locks, waking
 
 @transaction.atomic
 def request(
-    changes: Mapping[str, int], *, level: Level | None = None, dry_run: bool = False, by: Player | None = None
+    changes: Mapping[str, int],
+    *,
+    level: Level | None = None,
+    reprove: bool = False,
+    redetect: bool = False,
+    dry_run: bool = False,
+    by: Player | None = None,
 ) -> Rescoring:
     """Leave the work for the background worker. Unless it is a dry run, the changed weights are saved now."""
     chosen = weights.with_changes(changes)
     if not dry_run:
         weights.save(changes)
     waking.background()
-    return Rescoring.objects.create(level=level, weights=chosen, dry_run=dry_run, requested_by=by)
+    return Rescoring.objects.create(
+        level=level, weights=chosen, reprove=reprove, redetect=redetect, dry_run=dry_run, requested_by=by
+    )
 
 
 def continue_next() -> bool:
@@ -45,7 +53,7 @@ def continue_next() -> bool:
 def _continue(job: Rescoring, level: Level) -> None:
     try:
         with attempts.counted(job):
-            report = rescore(level, job.weights, dry_run=job.dry_run)
+            report = rescore(level, job.weights, reprove=job.reprove, redetect=job.redetect, dry_run=job.dry_run)
     except attempts.OUTAGES:
         raise
     except Exception as error:

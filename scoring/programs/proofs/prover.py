@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import SupportsFloat
 
-from scoring import budgets
+from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
 from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
@@ -109,6 +109,7 @@ class Prover:
         uses: dict[Claim, list[Claim]] = {claim: [] for claim in claims}
 
         def keeps(claim: Claim, obligation: str) -> Check:
+            progress.report(f"loop {claim.loop}, invariant {claims.index(claim) + 1} of {len(claims)}: {obligation}")
             result = patiently(
                 lambda effort: self.keeps(claim, claims, effort, deadline, [obligation], for_people=True)
             )
