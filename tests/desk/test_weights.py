@@ -4,13 +4,13 @@ from django.utils import timezone
 
 from games.models import Award, Rescoring, Season, Standing, Submission
 from games.services.play import weights
-from tests.support.service import AREA, CUBE, FIRST, Client, drain
+from tests.support.service import AREA, CUBE, FIRST, Client, drain, machines_at
 from tests.support.staff import work
 
 
 def test_a_preview_shows_what_applying_it_then_does(proved_cubes, boss, ada):
     before = ada.get("me/").json()["points"]
-    boss.send("weight/", **weights.current() | {"algebra": 2, "relations": 2, "horn": 2})
+    boss.send("weight/", **weights.current() | machines_at(2))
     page = f"rescoring/{Rescoring.objects.get().pk}/change/"
     assert "Replayed 0 of 1" in boss.read(page)
     assert boss.send(page).status_code == 403, "a preview must be finished before it is applied"

@@ -231,3 +231,12 @@ def test_a_twin_gets_a_larger_budget_than_a_variation_of_a_fact(monkeypatch):
     twin, scope = "6*stones - n*(n+1)*(2*n+1) == 0", levels[0].level.loop(1).scope
     assert (play(levels[0], STONES, twin)[1].verdict, play(levels[1], LAYER)[0].verdict) == ("duplicate", "detectable")
     assert efforts[read(twin, scope)] > efforts[read(LAYER, scope)]
+
+
+@pytest.mark.parametrize("guess", ["n < 1000000", "n < 1000 * 1000", "n != 1500000", "n - 1000000 < 0"])
+def test_an_imported_guess_makes_nothing_detectable_unless_it_is_proved(guess):
+    level = puzzle("pyramid")
+    findings = [Finding(1, read(text, level.level.scopes[1])) for text in (guess, STONES, "layer > -7")]
+    imported = engine.add_facts(level, findings)
+    for each in (imported, engine.redetect(imported)):
+        assert [played.verdict == "detectable" for played in play(each, guess, STONES)] == [False, True]

@@ -3,6 +3,7 @@
 import os
 import sys
 
+import psutil
 import pytest
 
 from tests.support.launcher import MANAGE, Service
@@ -92,13 +93,24 @@ def test_an_assertion_that_defeats_the_solver_is_undecided_and_its_level_goes_on
     assert [player.verdict(each)["verdict"] for each in (hard, easy)] == ["undecided", "detectable"]
 
 
-def test_an_assertion_that_twice_runs_past_the_time_limit_is_undecided_and_its_level_goes_on(tmp_path):
+def test_a_short_time_limit_shortens_the_budgets_so_that_a_slow_assertion_is_undecided(tmp_path):
     endless = r"\forall integer a; 0 <= a < 300 ==> \forall integer b; 0 <= b < 300 ==> (a + b + k)**40 >= 0"
-    with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=2) as service:
+    with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=10) as service:
         player = service.register("cy")
         assert player.verdict(player.submit("cubes", endless), 120)["verdict"] == "undecided"
         assert player.play("cubes", "k <= 5")["verdict"] == "false"
-    assert service.log().count("Soft time limit (3.0s) exceeded") == 2
+    assert "time limit" not in service.log()
+
+
+def test_the_clock_ends_a_move_that_hangs_and_its_level_goes_on(tmp_path):
+    with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=8, LOOPWRIGHT_JUDGE_WORKERS=1) as service:
+        player = service.register("cy")
+        assert player.play("cubes", "k + 1 > 0")["verdict"] == "detectable"
+        for child in psutil.Process(service.process.pid).children(recursive=True):
+            if child.name() == "z3":
+                child.suspend()
+        assert player.verdict(player.submit("cubes", "k + 2 > 0"), 120)["verdict"] == "detectable"
+    assert "Soft time limit (9.0s) exceeded" in service.log()
 
 
 FILES = {

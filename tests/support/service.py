@@ -168,3 +168,10 @@ def proved_cubes(cubes, ada, bob, _prepared_once):
         bob.play(cubes, FIRST)
     cubes.refresh_from_db()
     return cubes
+
+
+def machines_at(weight):
+    """This weight for every machine past the baseline."""
+    from scoring.detectors.registry import DETECTORS
+
+    return {name: weight for name, each in DETECTORS.items() if each.weight}

@@ -4,9 +4,9 @@ from django.core.management import call_command
 
 from games.models import Award, Credit, Standing, Submission
 from games.services.play import rescoring, rescoring_requests, weights
-from tests.support.service import AREA, CUBE, FIRST, drain_background
+from tests.support.service import AREA, CUBE, FIRST, drain_background, machines_at
 
-ONLY_WHAT_NO_MACHINE_FINDS = {"algebra": 0, "relations": 0, "horn": 0}
+ONLY_WHAT_NO_MACHINE_FINDS = machines_at(0)
 
 
 def stored():
@@ -40,15 +40,15 @@ def test_a_dry_run_says_what_the_real_one_then_does(proved_cubes, ada):
 
 def test_play_goes_on_during_a_replay_and_is_part_of_its_result(cubes, ada, bob, monkeypatch):
     ada.play(cubes, CUBE)
-    catch_up, live = rescoring._catch_up, []
+    catch_up, live = rescoring.Replay.catch_up, []
 
     def with_a_move_meanwhile(*arguments):
         catch_up(*arguments)
         if not live:
             live.append(bob.play(cubes, FIRST))
 
-    monkeypatch.setattr(rescoring, "_catch_up", with_a_move_meanwhile)
-    rescoring.rescore(cubes, weights.with_changes({"algebra": 2, "relations": 2, "horn": 2}))
+    monkeypatch.setattr(rescoring.Replay, "catch_up", with_a_move_meanwhile)
+    rescoring.rescore(cubes, weights.with_changes(machines_at(2)))
     assert bob.assertion(live[0]["id"])["points"] == 2 * live[0]["points"] > 0
 
 
