@@ -64,13 +64,13 @@ class ClaimPool:
         if entry.standing == "accepted":
             self._waiting.pop(entry.claim, None)
 
-    def admit(self, entry: Entry, failure: Failure | None, *, stalled: bool) -> list[Entry]:
+    def admit(self, entry: Entry, blocker: Blocker | None, *, stalled: bool) -> list[Entry]:
         """Let an entry wait for its proof. Gives the older ones that must leave to make room for it."""
         self.enter(entry)
         if entry.claim in self._proved:
             return []
         if self.houdini:
-            self._waiting[entry.claim] = Waiting(failure.states if failure else None, stalled=stalled)
+            self._waiting[entry.claim] = Waiting(blocker, stalled=stalled)
         kind = (entry.standing, entry.claim.loop)
         alike = [each for each in self.in_order() if (each.standing, each.claim.loop) == kind]
         crowded = [each for each in alike if each.move.player == entry.move.player][: -LIMITS.waiting_per_player]

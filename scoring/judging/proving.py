@@ -87,7 +87,9 @@ class Proving:
             if judgement.verdict == "undecided":
                 return turn.tell(judgement)
             judgement = self._unproved(judgement, claim, failure)
-        turn.wait(Entry(move, claim, "waiting", judgement), failure, stalled="unknown" in statuses.values())
+        # What the replayed game proved later must wait until then, even with no counterexample to wait on.
+        blocker = failure.states if failure else () if self.past and claim in self.past.pool.proved else None
+        turn.wait(Entry(move, claim, "waiting", judgement), blocker, stalled="unknown" in statuses.values())
         self._settle(turn, claim, Deadline(budgets.RETRYING))
 
     def _inherit(self, claims: Sequence[Claim]) -> None:

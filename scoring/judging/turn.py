@@ -8,8 +8,7 @@ from scoring.judging.entries import Entry, key, waiting_key
 from scoring.judging.evidence import Sighting
 from scoring.judging.moves import Judgement, Move, Outcome, Payment
 from scoring.judging.position import Position
-from scoring.programs.proofs.claims import Claim
-from scoring.programs.proofs.failures import Failure
+from scoring.programs.proofs.claims import Blocker, Claim
 
 Recall = Callable[[Collection[str]], Iterable[Move]]
 
@@ -36,9 +35,9 @@ class Turn:
         self._moves[entry.move.id], self.outcome.changed = entry.move, True
         self.tell(entry.judgement)
 
-    def wait(self, entry: Entry, failure: Failure | None = None, *, stalled: bool = False) -> None:
+    def wait(self, entry: Entry, blocker: Blocker | None = None, *, stalled: bool = False) -> None:
         self.enter(entry)
-        for crowded_out in self.position.pool.admit(entry, failure, stalled=stalled):
+        for crowded_out in self.position.pool.admit(entry, blocker, stalled=stalled):
             self.leave(crowded_out.move.id)
 
     def leave(self, move: int) -> None:

@@ -189,7 +189,7 @@ def test_an_unproved_fact_tacked_on_to_the_invariant_does_not_lock_its_points():
 def with_an_unprovable_fact():
     """The fact is `LAYER` and something that is true but not inductive."""
     level = puzzle("pyramid")
-    fact = read("(layer - (n+1)*(n+1))**2 + (stones == 54321) == 0", level.level.loop(1).scope)
+    fact = read("(layer - (n+1)*(n+1))**2 + (stones == 54321 * (n >= 0)) == 0", level.level.loop(1).scope)
     return engine.add_facts(level, [Finding(1, fact)])
 
 

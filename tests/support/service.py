@@ -143,6 +143,20 @@ def ada(db):
 
 
 @pytest.fixture
+def boss(db):
+    from tests.support.staff import Staff
+
+    return Staff("boss", is_superuser=True)
+
+
+@pytest.fixture
+def reviewer(db):
+    from tests.support.staff import Staff
+
+    return Staff("rita", group="Reviewers")
+
+
+@pytest.fixture
 def bob(db):
     return Client("bob")
 

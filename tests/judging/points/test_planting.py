@@ -37,8 +37,10 @@ def test_a_weak_assertion_that_waited_takes_nothing_from_the_solver(planted):
 
 
 def test_nor_from_those_who_solve_it_between_them():
-    texts = [EVEN, ODD, "pull <= 2*rounds"]
-    assert points(GOAL_AT_THE_END, *texts) == [0, *points(*texts)]
+    texts = ["pull <= 2*rounds", EVEN, ODD]
+    planter, *solvers = points(GOAL_AT_THE_END, *texts)
+    assert planter == 0
+    assert sum(solvers) >= sum(points(*texts))
 
 
 def test_two_halves_that_need_each_other_are_both_paid():

@@ -8,6 +8,7 @@ from django.core.management import call_command
 
 from games.models import Award, Level, Rescoring, Submission
 from games.services.levels import importing, preparing
+from scoring import VERSION
 from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
 from scoring.detectors.registry import DETECTORS, Registration
@@ -107,11 +108,13 @@ def test_a_proof_that_is_now_merely_unknown_is_kept_and_listed(proved_cubes, ada
         is_cube = claim.formula == read(CUBE, self.program.scopes[1])
         return Check("unknown") if is_cube else keeps(self, claim, *arguments, **options)
 
+    confirmed = ada.play(proved_cubes, "k >= 0")
     monkeypatch.setattr(Prover, "keeps", stalling)
     Submission.objects.update(engine_version="old")
     assert "cannot now confirm it: the proof of 1: cube == k" in rescore("--reprove")
     assert standing(ada, "cubes") == before
-    assert [each.text for each in Submission.objects.filter(engine_version="old")] == [CUBE]
+    stamps = dict(Submission.objects.values_list("text", "engine_version"))
+    assert (stamps[CUBE], stamps[confirmed["text"]]) == ("old", VERSION)
 
 
 def test_a_new_machine_reaches_an_old_level_and_a_removed_one_leaves_it(proved_cubes, ada, monkeypatch):
