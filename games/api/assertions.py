@@ -152,9 +152,7 @@ class AssertionsView(APIView):
         query = valid(AssertionsQuery, request.query_params)
         lookups = {"level": "level__slug", "status": "status", "verdict": "verdict", "changed_since": "changed_at__gt"}
         rows = own_assertions(signed_in(request)).filter(**{lookups[key]: query[key] for key in lookups.keys() & query})
-        return Response(
-            paging.page(request, query, rows, lambda found: [*map(show_assertion, found)], newest_first=True)
-        )
+        return Response(paging.page(request, rows, show_assertion, newest_first=True))
 
 
 class AssertionView(APIView):

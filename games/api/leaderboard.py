@@ -85,5 +85,4 @@ class LeaderboardView(APIView):
 class SeasonsView(APIView):
     @extend_schema(operation_id="seasons", parameters=[paging.PageQuery], responses=paging.page_of(SeasonSerializer))
     def get(self, request: Request) -> Response:
-        query, rows = valid(paging.PageQuery, request.query_params), Season.objects.all()
-        return Response(paging.page(request, query, rows, lambda found: SeasonSerializer(found, many=True).data))
+        return Response(paging.page(request, Season.objects.all(), SeasonSerializer().to_representation))

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.files import FileView
-from games.api.requests import signed_in, valid, viewer
+from games.api.requests import signed_in, viewer
 from games.models import Credit, Level, LevelData, Player, Pool
 from games.models.levels import Goal
 from games.models.players import visible
@@ -147,9 +147,8 @@ class LevelsView(APIView):
     )
     def get(self, request: Request) -> Response:
         """The levels that are ready, with the player's progress on each."""
-        query = valid(paging.PageQuery, request.query_params)
         rows = offering.with_progress(offering.playable(), viewer(request)).defer("reports", "notices", "hint")
-        return Response(paging.page(request, query, rows, lambda found: LevelSummarySerializer(found, many=True).data))
+        return Response(paging.page(request, rows, LevelSummarySerializer().to_representation))
 
 
 class LevelView(APIView):
@@ -183,8 +182,7 @@ class ProversView(APIView):
     @extend_schema(operation_id="provers", parameters=[paging.PageQuery], responses=paging.page_of(ProverSerializer))
     def get(self, request: Request, slug: str) -> Response:
         """The players in the level's first proof or, on a practice level, all who have proved it, earliest first."""
-        query, rows = valid(paging.PageQuery, request.query_params), provers_of(find_level(slug))
-        return Response(paging.page(request, query, rows, lambda found: ProverSerializer(found, many=True).data))
+        return Response(paging.page(request, provers_of(find_level(slug)), ProverSerializer().to_representation))
 
 
 class ProofView(FileView):

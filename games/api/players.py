@@ -184,12 +184,12 @@ class ProfileView(APIView):
     @extend_schema(operation_id="profile", parameters=[paging.PageQuery], responses=ProfileSerializer)
     def get(self, request: Request, name: str) -> Response:
         """A player's public profile."""
-        query, player = valid(paging.PageQuery, request.query_params), public_player(name)
+        player = public_player(name)
         published = {"level__state__in": Level.PUBLISHED}
         novel = player.submissions.filter(verdict=Submission.Verdict.NOVEL, pool__pays=True, **published)
         novel = novel.exclude(review=Submission.Review.REJECTED).select_related("level")
         proofs = player.proofs.filter(level__practice=False, **published).order_by("proved_at")
-        assertions = paging.page(request, query, novel, list, newest_first=True)
+        assertions = paging.page(request, novel, lambda each: each, newest_first=True)
         place = Ranking().place_of(player)
         profile = {
             "name": player.username,

@@ -101,7 +101,7 @@ def _show(submission: Any) -> Json:
 def _page(request: Request, rows: QuerySet[Submission], *, newest_first: bool) -> Response:
     query = valid(SelectionPageQuery, request.query_params)
     rows = _in_full(selecting.matching(rows, query))
-    return Response(paging.page(request, query, rows, lambda found: [*map(_show, found)], newest_first=newest_first))
+    return Response(paging.page(request, rows, _show, newest_first=newest_first))
 
 
 class StaffAssertionsView(StaffView):
@@ -144,11 +144,7 @@ class DecisionsView(StaffView):
         query, rows = valid(DecisionsQuery, request.query_params), Decision.objects.select_related("reviewer")
         if "assertion" in query:
             rows = rows.filter(submission=query["assertion"])
-        return Response(
-            paging.page(
-                request, query, rows, lambda found: DecisionSerializer(found, many=True).data, newest_first=True
-            )
-        )
+        return Response(paging.page(request, rows, DecisionSerializer().to_representation, newest_first=True))
 
     @extend_schema(operation_id="staff_decide", request=RulingSerializer, responses={202: DecidedSerializer})
     def post(self, request: Request) -> Response:
