@@ -1,55 +1,25 @@
-"""The queries that every submission makes. They are plain SQL, since building one costs more than running it."""
+"""The queries that every submission makes. They are plain SQL, since the ORM takes over twice as long on each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import DEFERRED, Model
+from django.db.models import Model
 
 from games.models import Level, Player, Pool, Submission
 
-M = TypeVar("M", bound=Model)
-
+_QUEUED = "FROM games_submission WHERE status = 'queued' AND level_id = %s"
 _WAITING_DECISIONS = (
     "FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
     ' WHERE d."after" IS NULL AND s.level_id = %s'
 )
 
 
-def _rows(sql: str, *values: Any) -> list[Any]:
+def _row(sql: str, *values: Any) -> Any:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
-        return cursor.fetchall()
-
-
-@cache
-def _reader(model: type[M], columns: str) -> Callable[[Any], M]:
-    """What makes an instance of a row that starts with these columns. As `raw` does, but worked out only once."""
-    database, names = connections[DEFAULT_DB_ALIAS], [name.strip('" ') for name in columns.split(",")]
-    fields: list[Any] = list(model._meta.concrete_fields)
-    wanted = [
-        (place, names.index(field.column), column, database.ops.get_db_converters(column))
-        for place, field in enumerate(fields)
-        if field.column in names and (column := field.cached_col)
-    ]
-
-    def read(row: Any) -> M:
-        values = [DEFERRED] * len(fields)
-        for place, source, column, converters in wanted:
-            values[place] = row[source]
-            for convert in converters:
-                values[place] = convert(values[place], column, database)
-        return model.from_db(DEFAULT_DB_ALIAS, names, values)
-
-    return read
-
-
-def _select(model: type[M], columns: str, condition: str, *values: Any) -> list[M]:
-    """Instances with only these columns loaded."""
-    rows = _rows(f"SELECT {columns} FROM {model._meta.db_table} WHERE {condition}", *values)
-    return list(map(_reader(model, columns), rows))
+        return cursor.fetchone()
 
 
 def _stored(model: type[Model], fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,38 +36,45 @@ def _for_update() -> str:
 
 def token_holder(digest: str) -> tuple[Player, int] | None:
     """With only what a request needs loaded, and the token's id."""
-    columns = "username, name_key, hidden, banned, is_active, is_staff"
-    found = _rows(
-        f"SELECT p.id, {columns}, t.id FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE digest = %s",
-        digest,
+    found = Player.objects.raw(
+        "SELECT p.id, username, name_key, hidden, banned, is_active, is_staff, t.id AS token"
+        " FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE digest = %s",
+        [digest],
     )
-    return (_reader(Player, f"id, {columns}")(found[0]), found[0][-1]) if found else None
+    return next(((player, player.token) for player in found), None)
 
 
 def playable_level(slug: str) -> Level | None:
     """With only what submitting needs loaded."""
-    return next(iter(_select(Level, "id, stamp, digest", "slug = %s AND state = 'ready'", slug)), None)
+    found = Level.objects.raw("SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready'", [slug])
+    return next(iter(found), None)
 
 
 def lock_player(player_id: int) -> None:
     """One request of a player at a time, until the transaction ends, so that limits and keys hold under races."""
-    _rows("SELECT id FROM games_player WHERE id = %s" + _for_update(), player_id)
+    _row("SELECT id FROM games_player WHERE id = %s" + _for_update(), player_id)
 
 
 def usage(player_id: int, since: datetime) -> tuple[int, int]:
     """How many submissions the player has made since then, and how many are queued."""
-    return _rows(
+    return _row(
         "SELECT (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND created_at > %s),"
         " (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND status = 'queued')",
         player_id,
         connection.ops.adapt_datetimefield_value(since),
         player_id,
-    )[0]
+    )
 
 
-def lock_level(level_id: int) -> None:
-    """Nothing joins the level's queue until the transaction ends."""
-    _rows("SELECT id FROM games_level WHERE id = %s" + _for_update(), level_id)
+def pool_to_play(level_id: int, player_id: int) -> tuple[int, bool]:
+    """The id of the player's own pool or else of the level's, and its `per_player`."""
+    return _row(
+        "SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id = %s UNION ALL"
+        " SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id IS NULL ORDER BY per_player",
+        level_id,
+        player_id,
+        level_id,
+    )
 
 
 def insert(submission: Submission, digest: str) -> bool:
@@ -108,7 +85,7 @@ def insert(submission: Submission, digest: str) -> bool:
     """
     names = (field.attname for field in Submission._meta.concrete_fields if not field.primary_key)
     stored = _stored(Submission, {name: getattr(submission, name) for name in names})
-    found = _rows(
+    found = _row(
         f"INSERT INTO games_submission ({', '.join(stored)}) SELECT {', '.join(['%s'] * len(stored))}"
         f" FROM (SELECT id FROM games_level WHERE id = %s AND state = 'ready' AND digest = %s{_for_update()}) locked"
         " RETURNING id",
@@ -117,55 +94,35 @@ def insert(submission: Submission, digest: str) -> bool:
         digest,
     )
     if found:
-        submission.pk, submission._state.adding = found[0][0], False
+        submission.pk, submission._state.adding = found[0], False
     return bool(found)
 
 
 def first_queued(level_id: int) -> int | None:
-    return _rows("SELECT MIN(id) FROM games_submission WHERE status = 'queued' AND level_id = %s", level_id)[0][0]
+    return _row(f"SELECT MIN(id) {_QUEUED}", level_id)[0]
 
 
 def has_work(level_id: int) -> bool:
-    return _rows(
-        "SELECT EXISTS (SELECT 1 FROM games_submission WHERE status = 'queued' AND level_id = %s)"
-        f" OR EXISTS (SELECT 1 {_WAITING_DECISIONS})",
-        level_id,
-        level_id,
-    )[0][0]
+    return _row(f"SELECT EXISTS (SELECT 1 {_QUEUED}) OR EXISTS (SELECT 1 {_WAITING_DECISIONS})", level_id, level_id)[0]
 
 
 def level_to_judge(level_id: int) -> tuple[Level, int | None] | None:
     """With the id of its first waiting decision."""
-    columns = "id, slug, stamp"
-    found = _rows(
-        f"SELECT {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS}) FROM games_level WHERE id = %s", level_id, level_id
+    found = Level.objects.raw(
+        f"SELECT id, slug, stamp, (SELECT MIN(d.id) {_WAITING_DECISIONS}) AS decision FROM games_level WHERE id = %s",
+        [level_id, level_id],
     )
-    return (_reader(Level, columns)(found[0]), found[0][-1]) if found else None
-
-
-def pool(pool_id: int) -> Pool:
-    columns = "id, player_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
-    return _select(Pool, columns, "id = %s", pool_id)[0]
-
-
-def pool_to_play(level_id: int, player_id: int) -> tuple[int, bool]:
-    """The id of the player's own pool or else of the level's, and its `per_player`."""
-    return _rows(
-        "SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id = %s UNION ALL"
-        " SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id IS NULL ORDER BY per_player",
-        level_id,
-        player_id,
-        level_id,
-    )[0]
-
-
-def saved_game(pool_id: int) -> str:
-    return _rows("SELECT saved FROM games_pool WHERE id = %s", pool_id)[0][0]
+    return next(((level, level.decision) for level in found), None)
 
 
 def queued(level_id: int, limit: int) -> list[Submission]:
     columns = 'id, player_id, pool_id, "loop", text, created_at, suspect, attempts, given_up'
-    return _select(Submission, columns, f"status = 'queued' AND level_id = %s ORDER BY id LIMIT {limit:d}", level_id)
+    return list(Submission.objects.raw(f"SELECT {columns} {_QUEUED} ORDER BY id LIMIT {limit:d}", [level_id]))
+
+
+def pool(pool_id: int) -> Pool:
+    columns = "id, player_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
+    return Pool.objects.raw(f"SELECT {columns} FROM games_pool WHERE id = %s", [pool_id])[0]
 
 
 def update(model: type[Model], pk: int, fields: Mapping[str, Any], **conditions: Any) -> int:

@@ -10,7 +10,6 @@ from uuid import UUID
 from django.conf import settings
 
 from games.models import Level, LevelData, Pool, Reliance
-from games.services.play import hot_queries
 from games.services.play.changes import Changes, reliance_key
 from scoring import engine
 from scoring.judging.moves import Move
@@ -39,7 +38,7 @@ class OpenPool:
     def __init__(self, level: Level, pool: Pool) -> None:
         self.pool_id = pool.pk
         self.changes = Changes()
-        saved = json.loads(hot_queries.saved_game(pool.pk))
+        saved = json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk))
         self.game = engine.Game(_kept_puzzle(level, level.stamp), saved, practice=not pool.pays, recall=self._recall)
 
     def _recall(self, keys: Collection[str]) -> list[Move]:

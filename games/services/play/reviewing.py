@@ -9,7 +9,6 @@ from django.db.models import Q, QuerySet
 
 from games.models import Decision, Level, Player, Submission
 from games.services.errors import Conflict
-from games.services.play import hot_queries
 from games.services.work import waking
 
 ACCEPTABLE = (Submission.Verdict.UNPROVED, Submission.Verdict.UNDECIDED)
@@ -58,7 +57,8 @@ def decide(submissions: Iterable[Submission], review: str, reviewer: Player, not
     if len(chosen) > MAX_AT_ONCE:
         raise Conflict(f"The limit is {MAX_AT_ONCE} assertions at once.")
     for level_id in sorted({each.level_id for each in chosen}):
-        hot_queries.lock_level(level_id)
+        # Nothing joins the level's queue until the transaction ends.
+        Level.objects.select_for_update(no_key=True).only("pk").get(pk=level_id)
         waking.judge(level_id)
     latest = latest_reviews(chosen)
     chosen = [each for each in chosen if latest.get(each.pk) != review]
