@@ -1,3 +1,4 @@
+import hashlib
 import io
 from contextlib import suppress
 from unittest.mock import Mock
@@ -123,3 +124,15 @@ def test_a_faulty_pack_is_refused_with_the_cause(tmp_path, text, cause):
     write(tmp_path / "pack.toml", text)
     with pytest.raises(Refusal, match=cause):
         pack.read_pack(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "hashed"),
+    [
+        ("a.c", {}, "('a.c', 'f0', 'math', None, False)"),
+        ("é's.c", {"integers": "wrap", "function": "f", "practice": True}, "(\"é's.c\", 'f0', 'wrap', 'f', True)"),
+        ("'\"\\\t\u200b.c", {}, r"""('\'"\\\t\u200b.c', 'f0', 'math', None, False)"""),
+    ],
+)
+def test_a_files_digest_is_the_one_that_earlier_releases_stored(name, options, hashed):
+    assert importing.digest_of(name, "f0", importing.Options(**options)) == hashlib.sha256(hashed.encode()).hexdigest()

@@ -58,9 +58,18 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 
 def digest_of(name: str, content_hash: str, options: Options) -> str:
-    return hashlib.sha256(
-        repr((name, content_hash, options.integers, options.function, options.practice)).encode()
-    ).hexdigest()
+    """Levels are stored under this, so the text that is hashed must never change."""
+    function = "None" if options.function is None else _quoted(options.function)
+    practice = "True" if options.practice else "False"
+    text = f"({_quoted(name)}, '{content_hash}', '{options.integers}', {function}, {practice})"
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _quoted(text: str) -> str:
+    escaped = "".join(
+        each if each.isprintable() and each != "\\" else each.encode("unicode_escape").decode() for each in text
+    )
+    return f'"{escaped}"' if "'" in text and '"' not in text else "'" + escaped.replace("'", "\\'") + "'"
 
 
 def import_file(path: Path, options: Options, origin: str = "", upload: Upload | None = None) -> list[Imported]:
