@@ -1,15 +1,23 @@
 """Old databases, backups and the move to PostgreSQL, by the commands in docs/production.md."""
 
+import gzip
+import json
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 
+import psycopg
 import pytest
+from psycopg.types.json import Jsonb
 
 from tests.support.launcher import Service
 from tests.support.records import rows
-from tests.support.service import CUBE, FIRST
-from tests.support.stored_data import AREA, GAMES, restore, sign_in
+from tests.support.service import AREA, CUBE, FIRST
+from tests.support.stored_data import GAMES, STORED, answers, restore, sign_in
 from tests.support.tools import need
+
+RELEASED = STORED / "0.1.1.sqlite3.gz"
 
 
 def seen_by_ada(service):
@@ -21,7 +29,7 @@ def assert_play_goes_on(service):
     ada, bob = sign_in(service, "ada"), sign_in(service, "bob")
     (waiting,) = ada.get("assertions/", level="cubes", verdict="unproved").json()["results"]
     assert waiting["text"] == CUBE
-    assert [each["name"] for each in ada.get("leaderboard/").json()["results"]] == ["bob"]
+    assert [each["name"] for each in ada.get("leaderboard/", level="cubes").json()["results"]] == ["bob"]
 
     assert bob.play("cubes", FIRST)["verdict"] == "novel"
     assert ada.verdict(waiting["id"])["points"] > 0
@@ -31,13 +39,74 @@ def assert_play_goes_on(service):
     assert service.register("newcomer").play("squares", AREA)["verdict"] == "duplicate"
 
 
+def within(new, old):
+    """What today's answer has in the places that the release's had."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {name: within(new[name], old[name]) for name in new if name in old}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return [within(*pair) for pair in zip(new, old, strict=True)]
+    return new
+
+
+def in_place(folder, request):
+    restore(folder, RELEASED)
+    return Service(folder)
+
+
+def by_import_sqlite(folder, request):
+    path = restore(folder / "old", RELEASED)
+    service = Service(folder, DATABASE_URL=request.getfixturevalue("postgres").new_database())
+    service.manage("migrate")
+    service.manage("import_sqlite", path)
+    assert path.read_bytes() == gzip.decompress(RELEASED.read_bytes())
+    return service
+
+
+def on_postgresql(folder, request):
+    """The release's tables on PostgreSQL, with the rows of its file."""
+    url = request.getfixturevalue("postgres").new_database()
+    service = Service(folder, DATABASE_URL=url)
+    service.manage("migrate", "games", "0001")
+    columns = "SELECT column_name, data_type FROM information_schema.columns WHERE table_name = %s"
+    readers = {"boolean": bool, "jsonb": lambda text: Jsonb(json.loads(text))}
+    with closing(sqlite3.connect(restore(folder / "old", RELEASED))) as old, psycopg.connect(url) as new:
+        new.execute("SET TIME ZONE UTC")
+        for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'games_*'"):
+            kinds = dict(new.execute(columns, [table]))
+            names = ", ".join(f'"{name}"' for name in kinds)
+            for row in old.execute(f"SELECT {names} FROM {table}"):
+                values = [
+                    readers[kind](value) if kind in readers and value is not None else value
+                    for kind, value in zip(kinds.values(), row, strict=True)
+                ]
+                new.execute(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(row))})", values)
+            if "id" in kinds:
+                new.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), MAX(id)) FROM {table}")
+    return service
+
+
+@pytest.mark.parametrize("upgraded", [in_place, by_import_sqlite, on_postgresql])
+def test_the_released_game_gives_the_same_answers_and_plays_on(tmp_path, request, upgraded):
+    released = json.loads(gzip.decompress((STORED / "0.1.1.answers.json.gz").read_bytes()))
+    with upgraded(tmp_path, request) as service:
+        assert within(answers(service), released) == released
+        assert_play_goes_on(service)
+        # The twin of the assertion that waited is judged again.
+        (twin,) = sign_in(service, "cyd").get("assertions/", level="cubes").json()["results"]
+        assert (twin["verdict"], twin["proved"]) == ("duplicate", True)
+        assert "Traceback" not in service.log()
+
+
 @pytest.mark.parametrize("stored", GAMES, ids=lambda path: path.name)
-def test_a_database_of_an_earlier_release_opens_plays_on_and_replays(tmp_path, stored):
+def test_a_replay_of_an_earlier_releases_game_changes_no_points(tmp_path, stored):
     restore(tmp_path, stored)
     with Service(tmp_path) as service:
         assert_play_goes_on(service)
         before = seen_by_ada(service)[2]
-        service.manage("rescore")
+        # Not `narrow`, whose proof is wrong.
+        service.manage(
+            "rescore", *(slug for (slug,) in rows(service, "SELECT slug FROM games_level") if slug != "narrow")
+        )
         assert seen_by_ada(service)[2] == before
 
 
