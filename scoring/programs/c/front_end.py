@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -10,15 +10,15 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
-from scoring.integers import IntegerType, Semantics
-from scoring.programs.c.conventions import Role, role_of
-from scoring.programs.c.lowering.bindings import Binding
+from scoring.integers import Semantics
+from scoring.programs.c.arithmetic import Arithmetic
+from scoring.programs.c.conventions import role_of
 from scoring.programs.c.lowering.columns import file_constants, scopes_of
-from scoring.programs.c.lowering.draft import ArraySite, LoopSite
+from scoring.programs.c.lowering.draft import Draft, LoopSite
 from scoring.programs.c.lowering.invariants import own_invariants
 from scoring.programs.c.lowering.linking import link
-from scoring.programs.c.lowering.statements import Statements, runs_once
-from scoring.programs.c.syntax import Function, Unit, descendants
+from scoring.programs.c.lowering.parts import lower
+from scoring.programs.c.syntax import Function, Unit, called_name, descendants, runs_once
 from scoring.programs.form import Head, Program, expressions_of
 
 UNWRAPPED = (
@@ -39,15 +39,7 @@ class Reading:
     unit: Unit
     # By loop number.
     sites: dict[int, LoopSite]
-    arrays: list[ArraySite]
-    # Each function that the entry calls, directly or not, with its role if it has one.
-    called: dict[str, Role | None]
-    # The integer type that each of those returns or, for an assumption or an assertion, converts its argument to.
-    types: dict[str, IntegerType]
-    # The calls of scanf that may fail.
-    tested_scans: set[c_ast.FuncCall]
-    # The names in scope at each clause, by its offset.
-    clauses: dict[int, Mapping[str, Binding]]
+    draft: Draft
 
 
 def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
@@ -78,9 +70,8 @@ def _room_to_recurse() -> Iterator[None]:
 def _read(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
     unit = Unit(source)
     entry = _entry(unit, function)
-    lowering = Statements(unit, integers)
-    lowering.enter(entry)
-    constants, draft = file_constants(lowering), lowering.draft
+    draft = Draft(unit, Arithmetic(integers))
+    constants = file_constants(lower(draft, entry))
     code = link(draft)
 
     heads = {position: each for position, each in enumerate(code) if isinstance(each, Head)}
@@ -102,18 +93,16 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
             raise Refusal(cause, line=copy.line)
         code[position] = replace(head, loop=numbers[starts[position]])
 
-    if lowering.arithmetic.has_unwrapped:
+    if draft.arithmetic.has_unwrapped:
         draft.notice(UNWRAPPED)
     used = {getattr(each, "target", "") for each in code}
     used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
     variables = {name: each for name, each in draft.variables.items() if name in used}
     program = Program(file, source, entry.name, integers, tuple(code), variables, {})
     scopes = scopes_of(program, sites, constants)
-    own = own_invariants(unit, draft, sites, scopes)
+    own = own_invariants(draft, sites, scopes)
     program = replace(program, scopes=scopes, notices=tuple(draft.notices), own_invariants=own)
-    return Reading(
-        program, unit, sites, draft.arrays, lowering.called, lowering.types, lowering.tested_scans, draft.clauses
-    )
+    return Reading(program, unit, sites, draft)
 
 
 def _entry(unit: Unit, name: str | None) -> Function:
@@ -127,7 +116,7 @@ def _entry(unit: Unit, name: str | None) -> Function:
     for usual in ("mainQ", "main"):
         if usual in defined:
             return defined[usual]
-    callees = {name: _callees(function) for name, function in defined.items()}
+    callees = {name: set(map(called_name, descendants(each.definition))) for name, each in defined.items()}
     looping = {name for name, function in defined.items() if _has_loop(function) and not role_of(name, unit)}
     while callers := {name for name in defined if callees[name] & looping} - looping:
         looping |= callers
@@ -138,11 +127,6 @@ def _entry(unit: Unit, name: str | None) -> Function:
     if len(choices) > 1:
         raise Refusal(f"the entry is not obvious. Choose it with --function, from: {', '.join(choices)}")
     return defined[choices[0]]
-
-
-def _callees(function: Function) -> set[str]:
-    calls = [each for each in descendants(function.definition) if isinstance(each, c_ast.FuncCall)]
-    return {each.name.name for each in calls if isinstance(each.name, c_ast.ID)}
 
 
 def _has_loop(function: Function) -> bool:

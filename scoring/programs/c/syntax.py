@@ -27,6 +27,7 @@ _GNU_SPELLINGS = {
 _ASSEMBLY = ("asm", "__asm", "__asm__")
 _ACTIVE_ATTRIBUTES = frozenset({"cleanup", "constructor", "destructor", "alias"})
 _CONTRACT = frozenset({"requires", "ensures", *UNCHECKED})
+_STEPS = ("++", "--", "p++", "p--")
 _PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -73,6 +74,38 @@ def descendants(root: c_ast.Node) -> Iterator[c_ast.Node]:
         node = stack.pop()
         yield node
         stack.extend(reversed(list(node)))
+
+
+def has_effects(root: c_ast.Node) -> bool:
+    return any(
+        isinstance(node, c_ast.Assignment | c_ast.FuncCall | c_ast.Compound) or getattr(node, "op", "") in _STEPS
+        for node in descendants(root)
+    )
+
+
+def called_name(node: c_ast.Node) -> str:
+    """Empty for anything but a call by name."""
+    return node.name.name if isinstance(node, c_ast.FuncCall) and isinstance(node.name, c_ast.ID) else ""
+
+
+def is_text(node: c_ast.Node) -> bool:
+    return isinstance(node, c_ast.Constant) and node.value.endswith('"')
+
+
+def without_casts(node: c_ast.Node) -> c_ast.Node:
+    while isinstance(node, c_ast.Cast):
+        node = node.expr
+    return node
+
+
+def is_null(node: c_ast.Node) -> bool:
+    node = without_casts(node)
+    return getattr(node, "value", None) == "0" or getattr(node, "name", None) == "NULL"
+
+
+def runs_once(node: c_ast.Node) -> bool:
+    """`do { ... } while (0)` is how macros make a block, and is no loop."""
+    return isinstance(node, c_ast.DoWhile) and getattr(node.cond, "value", None) == "0"
 
 
 class Unit:

@@ -24,7 +24,7 @@ def describe_arrays(reading: Reading, edits: Edits, stand_ins: StandIns, address
     WP keeps a fixed array apart from all others by itself, unless its address is taken, which `addressed` says.
     """
     facts, done = [], set()
-    for site in reading.arrays:
+    for site in reading.draft.arrays:
         if id(site.node) in done:
             continue
         done.add(id(site.node))

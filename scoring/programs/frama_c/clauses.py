@@ -73,7 +73,7 @@ def restate_contract(reading: Reading, edits: Edits, function: Function, without
 
 
 def _before_returns(reading: Reading, edits: Edits, function: Function, check: str) -> None:
-    unit, returned, result = reading.unit, reading.types.get(function.name), f"{PREFIX}result"
+    unit, returned, result = reading.unit, reading.draft.types.get(function.name), f"{PREFIX}result"
     assert function.definition is not None
     for node in descendants(function.definition.body):
         if isinstance(node, c_ast.Return):
@@ -129,7 +129,7 @@ def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collecti
     def part(words: Words) -> str:
         if cells_in(words, SEPARATED, *VALID) and not passed:
             return " ".join(words)
-        tree = written(words, reading.clauses.get(clause.offset, {}))
+        tree = written(words, reading.draft.clauses.get(clause.offset, {}))
         tree = substitute(tree, {name: make("at", var(name), value="Pre") for name in passed})
         return printed(fold(tree, _with_earlier_sums), inlined=inlined)
 

@@ -5,7 +5,7 @@ from pycparser import c_ast
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import Annotation
 from scoring.programs.c.preprocessing import SourceToken
-from scoring.programs.c.syntax import Unit, descendants
+from scoring.programs.c.syntax import Unit
 
 
 class Edits:
@@ -49,10 +49,6 @@ class Edits:
     def indent_at(self, offset: int) -> str:
         line = self.unit.source[self.unit.source.rfind("\n", 0, offset) + 1 : offset]
         return "".join(each if each == "\t" else " " for each in line[:80])
-
-    def calls_of(self, name: str, within: c_ast.Node) -> list[c_ast.FuncCall]:
-        calls = [each for each in descendants(within) if isinstance(each, c_ast.FuncCall)]
-        return [each for each in calls if getattr(each.name, "name", "") == name]
 
     def text(self) -> str:
         source, pieces, done = self.unit.source, [], 0

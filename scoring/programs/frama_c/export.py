@@ -57,7 +57,9 @@ def _export(
     program, unit, edits = reading.program, reading.unit, Edits(reading.unit)
     includes = stand_ins.includes(reading, edits)
     standing = stand_ins.StandIns(reading, edits)
-    own = [unit.functions[each] for each, role in reading.called.items() if role is None and each in unit.functions]
+    own = [
+        unit.functions[each] for each, role in reading.draft.called.items() if role is None and each in unit.functions
+    ]
     inlined = [each for each in own if each.definition]
 
     operators = {node.op for formulas in invariants.values() for formula in formulas for node in walk(formula)}
@@ -83,7 +85,7 @@ def _export(
         annotate_loop(reading, edits, number, invariants[number])
 
     body, prototypes = edits.text(), standing.lines()
-    definitions = logic.definitions(body + "".join(prototypes), {site.cell.type.name for site in reading.arrays})
+    definitions = logic.definitions(body + "".join(prototypes), {site.cell.type.name for site in reading.draft.arrays})
     prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
     header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits, renamed)
     return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))
@@ -91,7 +93,7 @@ def _export(
 
 def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.StandIns, name: str) -> None:
     """gcc lets a function that should return an integer say only `return;`. Frama-C does not."""
-    function, returned = reading.unit.functions[name], reading.types.get(name)
+    function, returned = reading.unit.functions[name], reading.draft.types.get(name)
     if returned and not (function.contracts and name != reading.program.function):
         for node in descendants(function.definition):
             if isinstance(node, c_ast.Return) and node.expr is None:
@@ -124,7 +126,7 @@ def _header(
     assumptions = [_INTEGERS[program.integers], "An uninitialised variable holds any value of its type."]
     if UNWRAPPED in program.notices:
         assumptions.append(f"{UNWRAPPED} Frama-C wraps it, and may need a bound that Loopwright did not.")
-    if reading.arrays:
+    if reading.draft.arrays:
         assumptions.append("Arrays do not overlap: each is an object of its own. Allocation succeeds.")
     assumptions.append(f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given.")
     assumptions += unproved

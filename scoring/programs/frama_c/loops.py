@@ -55,7 +55,7 @@ def _assigned(reading: Reading, number: int) -> list[str]:
             whole = "" if not cell.is_array else f"[{EVERY_INDEX}]" if cell.length is None else "[..]"
             places.append(column.name + whole)
     inside = {id(node) for node in descendants(site.node.stmt)}
-    moved = {each.cell.variable for each in reading.arrays if id(each.node) in inside}
+    moved = {each.cell.variable for each in reading.draft.arrays if id(each.node) in inside}
     return [*places, *(name for name, cell in site.cells.items() if cell.variable in moved)]
 
 
@@ -82,7 +82,7 @@ def _endless_arrays(reading: Reading, site: LoopSite) -> set[str]:
         return set()
     chosen = {
         each.cell.variable
-        for each in reading.arrays
+        for each in reading.draft.arrays
         if each.cell.kind == "parameter" and not free_names(each.length) <= {c.variable for c in each.cells.values()}
     }
     names = {name for name, cell in site.cells.items() if cell.variable in chosen}

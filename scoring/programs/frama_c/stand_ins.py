@@ -10,8 +10,8 @@ from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.conventions import Role
 from scoring.programs.c.front_end import Reading
 from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
-from scoring.programs.c.lowering.calls import ABSOLUTE, FROM_TEXT
-from scoring.programs.c.syntax import descendants
+from scoring.programs.c.lowering.library import ABSOLUTE, FROM_TEXT
+from scoring.programs.c.syntax import called_name, descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.logic import PREFIX
 
@@ -40,7 +40,7 @@ class StandIns:
         self.reading, self.edits = reading, edits
         self._prototypes: dict[str, str] = {}
         self._macros = ["#define volatile"] if "volatile" in reading.unit.words else []
-        for name, role in reading.called.items():
+        for name, role in reading.draft.called.items():
             function = reading.unit.functions.get(name)
             if role or not (function and (function.definition or function.contracts)):
                 self._stand_in_for(name, role)
@@ -67,7 +67,7 @@ class StandIns:
                 self.edits.replace(token.offset, token.end, f"({name})")
 
     def _meaning(self, name: str, role: Role | None) -> str:
-        of = self.reading.types.get(name)
+        of = self.reading.draft.types.get(name)
         if role in (Role.ASSUME, Role.ASSERT):
             needs = "requires holds != 0" if role == Role.ASSERT else ""
             function = self.declare(role.name.lower(), "void", "int holds", needs, "ensures holds != 0")
@@ -95,13 +95,13 @@ class StandIns:
     def _rewrite_scans(self) -> None:
         """`scanf("%d", &n)` becomes `(n = any(), 1)`, or if it may fail, `(any() ? (n = any(), 1) : -!any())`."""
         unit, edits = self.reading.unit, self.edits
-        for call in edits.calls_of("scanf", unit.tree):
+        for call in (each for each in descendants(unit.tree) if called_name(each) == "scanf"):
             opening, count, anything = (
                 unit.place(call) + 1,
                 len(call.args.exprs) - 1,
                 self.any_value(TYPES["long long"]),
             )
-            attempt = f"{anything} ? (" if call in self.reading.tested_scans else ""
+            attempt = f"{anything} ? (" if call in self.reading.draft.tested_scans else ""
             failures = [f") : {done or f'-!{anything}'}" for done in reversed(range(count)) if attempt]
             place, first = opening + 1, True
             while place < unit.partners[opening]:

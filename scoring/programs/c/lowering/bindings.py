@@ -68,5 +68,9 @@ class Cell:
 Binding = Cell | Typed | Typedef | Unsupported
 
 
+def cells_among(names: Mapping[str, Binding]) -> dict[str, Cell]:
+    return {name: each for name, each in names.items() if isinstance(each, Cell)}
+
+
 def constants_in(names: Mapping[str, Binding]) -> dict[str, int]:
     return {name: each.node.number for name, each in names.items() if isinstance(each, Typed)}

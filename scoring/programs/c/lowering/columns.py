@@ -10,8 +10,8 @@ from scoring.errors import Refusal
 from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
 from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import LoopSite
-from scoring.programs.c.lowering.expressions import has_effects
-from scoring.programs.c.lowering.statements import Statements
+from scoring.programs.c.lowering.expressions import Expressions
+from scoring.programs.c.syntax import has_effects
 from scoring.programs.form import Assign, Head, Program, Store
 
 _ALWAYS_KNOWN = ("INT_MAX", "INT_MIN", "UINT_MAX")
@@ -19,19 +19,19 @@ _ALWAYS_KNOWN = ("INT_MAX", "INT_MIN", "UINT_MAX")
 _MACRO_TOKENS = 200
 
 
-def file_constants(lowering: Statements) -> dict[str, int]:
-    unit = lowering.unit
+def file_constants(expressions: Expressions) -> dict[str, int]:
+    unit = expressions.draft.unit
     named = (unit.words | set(_ALWAYS_KNOWN)) - {"NULL", "true", "false"}
     found = {name: entry[0] for name, entry in CONSTANTS.items() if name in named}
     for name, words in unit.preprocessed.macros.items():
         found.pop(name, None)
         if 0 < len(words) <= _MACRO_TOKENS and not {";", "{"} & set(words):
             text = " ".join(TYPEDEFS[word][0] if word in TYPEDEFS else word for word in words)
-            with suppress(Refusal, c_parser.ParseError, ValueError), lowering.unevaluated():
+            with suppress(Refusal, c_parser.ParseError, ValueError), expressions.draft.unevaluated():
                 parsed = c_parser.CParser().parse(f"int constant = ({text});").ext[0].init
                 # Lowering a call would also leave its loops, arrays and notices behind.
                 if not has_effects(parsed):
-                    found[name] = lowering.fixed(parsed, name).node.number
+                    found[name] = expressions.fixed(parsed, name).node.number
     return found
 
 

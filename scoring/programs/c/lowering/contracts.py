@@ -1,5 +1,6 @@
 """ACSL's assertions and function contracts, as assumptions and goals."""
 
+from dataclasses import dataclass
 from functools import reduce
 
 from scoring.assertions.scope import Column, Scope, at
@@ -10,7 +11,8 @@ from scoring.programs.c.arithmetic import may_lack_value, truth
 from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.lowering.acsl import RESULT, meaning
 from scoring.programs.c.lowering.bindings import constants_in
-from scoring.programs.c.lowering.expressions import Expressions
+from scoring.programs.c.lowering.draft import Draft
+from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.syntax import Function
 from scoring.programs.form import Assert, Assume
 
@@ -22,7 +24,11 @@ def with_a_value(holds: Node) -> Node:
     return make("&&", make("defined", holds), holds) if may_lack_value(holds) else holds
 
 
-class Contracts(Expressions):
+@dataclass
+class Contracts:
+    draft: Draft
+    names: Names
+
     def annotation(self, annotation: Annotation) -> None:
         for clause in annotation.clauses:
             if clause.keyword in ("assert", "check"):
@@ -53,7 +59,7 @@ class Contracts(Expressions):
         """The entry assumes its preconditions. A call, on the given line, has to meet them."""
         for clause, words in self._requirements(function):
             if separated := cells_in(words, SEPARATED):
-                arrays = [self.cells().get(each.array) for each in separated]
+                arrays = [self.names.cells().get(each.array) for each in separated]
                 if len({cell.variable for cell in arrays if cell and cell.is_array}) < len(arrays):
                     raise Refusal("\\separated is supported only between different arrays", line=clause.line)
             elif call_line is not None:
@@ -74,7 +80,7 @@ class Contracts(Expressions):
         return [(clause, words) for clause in clauses for words in conjuncts(clause.words)]
 
     def _sizes_parameters(self, words: Words) -> bool:
-        arrays = [self.cells().get(each.array) for each in cells_in(words, *VALID) or ()]
+        arrays = [self.names.cells().get(each.array) for each in cells_in(words, *VALID) or ()]
         return bool(arrays) and all(cell and cell.kind == "parameter" for cell in arrays)
 
     def _length(self, cells: ArrayRange, clause: Clause) -> Node:
@@ -89,10 +95,10 @@ class Contracts(Expressions):
         return with_a_value(truth(self._formula(words, clause)))
 
     def _formula(self, words: Words, clause: Clause) -> Node:
-        cells, frame = self.cells(), self.frame
-        self.work += len(words) + len(cells)
+        cells, frame = self.names.cells(), self.names.frame
+        self.draft.work += len(words) + len(cells)
         self.draft.clauses[clause.offset] = names = dict(frame.names)
-        firsts = {at(name, "Pre"): name for name in self.inputs_among(cells)}
+        firsts = {at(name, "Pre"): name for name in self.names.inputs_among(cells)}
         known = {name: cell.variable for name, cell in cells.items()}
         if frame.loops:
             loop = frame.loops[-1]
@@ -100,7 +106,7 @@ class Contracts(Expressions):
         if clause.keyword == "ensures":
             # In a postcondition, a parameter means the value that was passed.
             firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
-            known |= {RESULT: frame.result} if frame.result else {}
+            known |= {RESULT: frame.result.variable} if frame.result else {}
         known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
         columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
         constants = {name: entry[0] for name, entry in CONSTANTS.items()} | constants_in(names)
@@ -109,5 +115,5 @@ class Contracts(Expressions):
             formula = meaning(words, names, scope, self.draft.label, moved=self.draft.moved)
         except InvalidAssertion as error:
             raise Refusal(f"cannot read this annotation: {error}", line=clause.line) from error
-        used = sorted(free_names(formula))
-        return substitute(formula, {n: var(self.first_value(firsts[n]) if n in firsts else known[n]) for n in used})
+        known |= {each: self.names.first_value(firsts[each]) for each in sorted(free_names(formula) & firsts.keys())}
+        return substitute(formula, {name: var(variable) for name, variable in known.items()})

@@ -1,7 +1,8 @@
 """A program while it is being lowered: instructions that jump to labels, with gaps that are filled in later."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from pycparser import c_ast
@@ -10,9 +11,13 @@ from scoring.assertions.scope import at
 from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
-from scoring.programs.c.lowering.bindings import Binding, Cell
+from scoring.programs.c.arithmetic import Arithmetic
+from scoring.programs.c.conventions import Role
+from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported
+from scoring.programs.c.syntax import Unit
 from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, Variable
 
+MAX_WORK = 100_000
 MAX_HEADS = 200
 MAX_COLUMNS = 200
 # The label of the program's end, for `exit` and `abort`.
@@ -70,7 +75,13 @@ class ArraySite:
 
 @dataclass
 class Draft:
+    """All that lowering writes: the code, and what the export needs in order to point back into the source."""
+
+    unit: Unit
+    arithmetic: Arithmetic
     items: list[Item] = field(default_factory=list)
+    # A gap that runs once, before the entry does.
+    before_entry: list[Item] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
     sites: list[LoopSite] = field(default_factory=list)
     arrays: list[ArraySite] = field(default_factory=list)
@@ -79,7 +90,34 @@ class Draft:
     moved: set[str] = field(default_factory=set)
     # The names in scope at each clause that was read, by its offset.
     clauses: dict[int, Mapping[str, Binding]] = field(default_factory=dict)
+    # Each function that the entry calls, directly or not, with its role if it has one.
+    called: dict[str, Role | None] = field(default_factory=dict)
+    # The integer type that each of those returns or, for an assumption or an assertion, converts its argument to.
+    types: dict[str, IntegerType] = field(default_factory=dict)
+    # The calls of scanf whose result is read, and which may therefore fail.
+    tested_scans: set[c_ast.FuncCall] = field(default_factory=set)
+    work: int = 0
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
+
+    def line(self, node: c_ast.Node) -> int:
+        return self.unit.line(node)
+
+    def refusal(self, cause: str | Unsupported, node: c_ast.Node) -> Refusal:
+        return Refusal(cause if isinstance(cause, str) else cause.cause, line=self.line(node))
+
+    def spend(self, node: c_ast.Node, amount: int = 1) -> None:
+        self.work += amount
+        if self.work > MAX_WORK:
+            raise self.refusal(f"with calls inlined, the program passes the limit of {MAX_WORK:,} operations", node)
+
+    @contextmanager
+    def unevaluated(self) -> Iterator[None]:
+        start, unwrapped = len(self.items), self.arithmetic.has_unwrapped
+        try:
+            yield
+        finally:
+            del self.items[start:]
+            self.arithmetic.has_unwrapped = unwrapped
 
     def emit(self, *items: Item) -> None:
         self.items.extend(items)
@@ -121,7 +159,7 @@ class Draft:
         } | dict(site.earlier)
         variables = (*(cell.variable for cell in site.cells.values()), *(copy for copy, _ in earlier.values()))
         gap += [Mark(start), Head(site.line, len(self.sites), variables, end)]
-        self.sites.append(LoopSite(site.node, site.line, site.function, site.cells, earlier, site.names))
+        self.sites.append(replace(site, earlier=earlier))
         return self.sites[-1]
 
     def notice(self, text: str) -> None:

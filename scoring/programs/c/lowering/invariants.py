@@ -8,15 +8,14 @@ from scoring.errors import InvalidAssertion
 from scoring.programs.c.annotations import without_names
 from scoring.programs.c.lowering.acsl import meaning
 from scoring.programs.c.lowering.draft import Draft, LoopSite
-from scoring.programs.c.syntax import Unit
 from scoring.programs.form import OwnInvariant
 
 
 def own_invariants(
-    unit: Unit, draft: Draft, sites: Mapping[int, LoopSite], scopes: Mapping[int, Scope]
+    draft: Draft, sites: Mapping[int, LoopSite], scopes: Mapping[int, Scope]
 ) -> tuple[OwnInvariant, ...]:
     """An annotation belongs to the next loop of its function or, where it follows them all, to the last."""
-    found = []
+    unit, found = draft.unit, []
     loops = sorted((unit.tokens[unit.place(site.node)].offset, number) for number, site in sites.items())
     for annotation in unit.annotations:
         if not annotation.is_for_loop:

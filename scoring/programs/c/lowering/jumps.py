@@ -22,9 +22,9 @@ class Spot:
     gap: list[Item]
     # The gap's index among the draft's items.
     index: int
-    # The variables in scope, and those too that are hidden by an inner one of the same name.
-    cells: dict[str, Cell]
+    # The variables in scope, even those that are hidden by an inner one of the same name.
     declared: dict[Cell, str]
+    # At a label, everything in scope.
     names: dict[str, Binding]
     loops: frozenset[int]
 

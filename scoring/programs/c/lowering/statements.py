@@ -1,114 +1,124 @@
 """C's statements, as jumps."""
 
+from dataclasses import dataclass
+
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.programs.c.arithmetic import negation, promoted, truth
-from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell
-from scoring.programs.c.lowering.calls import Calls
-from scoring.programs.c.lowering.draft import Item, LoopSite, Mark, jump_unless
-from scoring.programs.c.lowering.expressions import Lvalue
+from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell, cells_among
+from scoring.programs.c.lowering.contracts import Contracts
+from scoring.programs.c.lowering.declarations import Declarations
+from scoring.programs.c.lowering.declarators import Declarators
+from scoring.programs.c.lowering.draft import Draft, Item, LoopSite, Mark, jump_unless
+from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.jumps import Spot, skipped_declarations
+from scoring.programs.c.lowering.library import Library
+from scoring.programs.c.lowering.memory import Lvalue, Memory
+from scoring.programs.c.lowering.names import Names
+from scoring.programs.c.syntax import runs_once
 from scoring.programs.form import Choose, Jump
 
 
-def runs_once(node: c_ast.Node) -> bool:
-    """`do { ... } while (0)` is how macros make a block, and is no loop."""
-    return isinstance(node, c_ast.DoWhile) and getattr(node.cond, "value", None) == "0"
+@dataclass
+class Statements:
+    draft: Draft
+    names: Names
+    declarators: Declarators
+    memory: Memory
+    expressions: Expressions
+    contracts: Contracts
+    declarations: Declarations
+    library: Library
 
-
-class Statements(Calls):
     def statement(self, node: c_ast.Node | None) -> None:
         if node is None:
             return
-        self.spend(node)
-        jumps = self.frame.jumps
+        self.draft.spend(node)
+        jumps = self.names.frame.jumps
         match node:
             case c_ast.Compound():
-                with self.block():
+                with self.names.block():
                     for each in node.block_items or ():
                         self.statement(each)
             case c_ast.Decl() | c_ast.Typedef():
-                self.declare_local(node)
+                self.declarations.declare_local(node)
             case c_ast.DeclList():
                 for each in node.decls:
-                    self.declare_local(each)
+                    self.declarations.declare_local(each)
             case c_ast.If():
-                with self.block():
+                with self.names.block():
                     self._if(node)
             case c_ast.While() | c_ast.For() | c_ast.DoWhile():
-                with self.block():
+                with self.names.block():
                     self._loop(node)
             case c_ast.Switch():
                 self._switch(node)
             case c_ast.Case() | c_ast.Default():
                 if not jumps.switches:
-                    raise self.refusal("this case is not within a switch", node)
+                    raise self.draft.refusal("this case is not within a switch", node)
                 jumps.switches[-1].append(self._spot(node))
                 for each in node.stmts or ():
                     self.statement(each)
             case c_ast.Break() | c_ast.Continue():
                 targets = jumps.breaks if isinstance(node, c_ast.Break) else jumps.continues
                 if not targets:
-                    raise self.refusal(f"this {type(node).__name__.lower()} is not within a loop", node)
-                self.draft.emit(Jump(self.unit.line(node), targets[-1]))
+                    raise self.draft.refusal(f"this {type(node).__name__.lower()} is not within a loop", node)
+                self.draft.emit(Jump(self.draft.line(node), targets[-1]))
             case c_ast.Return():
                 self._return(node)
             case c_ast.Label():
                 if node.name in jumps.labels:
-                    raise self.refusal(f'there are two labels "{node.name}"', node)
+                    raise self.draft.refusal(f'there are two labels "{node.name}"', node)
                 jumps.labels[node.name] = self._spot(node)
                 self.statement(node.stmt)
             case c_ast.Goto():
                 jumps.gotos.append(self._spot(node))
             case c_ast.Pragma():
-                if annotation := self.unit.annotation(node):
-                    self.annotation(annotation)
+                if annotation := self.draft.unit.annotation(node):
+                    self.contracts.annotation(annotation)
             case c_ast.EmptyStatement() | c_ast.StaticAssert():
                 pass
             case _:
-                self.effect(node)
+                self.expressions.effect(node)
 
     def settle_gotos(self) -> None:
-        self.frame.jumps.settle(
-            self.draft, lambda at, start, end: self._head(at.node, at.cells, at.names, at.gap, start, end)
-        )
+        self.names.frame.jumps.settle(self.draft, lambda at, *ends: self._head(at.node, at.names, at.gap, *ends))
 
     def _spot(self, node: c_ast.Node) -> Spot:
-        blocks = reversed(self.frame.names.maps)
+        blocks = reversed(self.names.frame.names.maps)
         named = [(name, cell) for block in blocks for name, cell in block.items() if isinstance(cell, Cell)]
-        self.spend(node, len(named) // 4)
+        self.draft.spend(node, len(named) // 4)
         declared = {cell: name for name, cell in named if not cell.lasting}
-        names = dict(self.frame.names) if isinstance(node, c_ast.Label) else {}
-        loops, index = frozenset(map(id, self.frame.loops)), len(self.draft.items)
-        return Spot(node, self.unit.line(node), self.draft.gap(), index, self.cells(), declared, names, loops)
+        names = dict(self.names.frame.names) if isinstance(node, c_ast.Label) else {}
+        loops, index = frozenset(map(id, self.names.frame.loops)), len(self.draft.items)
+        return Spot(node, self.draft.line(node), self.draft.gap(), index, declared, names, loops)
 
-    def _head(
-        self, node: c_ast.Node, cells: dict[str, Cell], names: dict[str, Binding], gap: list[Item], start: int, end: int
-    ) -> LoopSite:
-        firsts = {at(name, "Pre"): (self.first_value(name), name) for name in self.inputs_among(cells)}
-        site = LoopSite(node, self.unit.line(node), self.frame.function, cells, firsts, names)
+    def _head(self, node: c_ast.Node, names: dict[str, Binding], gap: list[Item], start: int, end: int) -> LoopSite:
+        cells = cells_among(names)
+        firsts = {at(name, "Pre"): (self.names.first_value(name), name) for name in self.names.inputs_among(cells)}
+        site = LoopSite(node, self.draft.line(node), self.names.frame.function, cells, firsts, names)
         return self.draft.head(gap, site, start, end)
 
     def _if(self, node: c_ast.If) -> None:
         otherwise, past = self.draft.label(), self.draft.label()
         if node.iftrue is None or isinstance(node.iftrue, c_ast.EmptyStatement):
-            self.jump_on(node.cond, True, past)
+            self.expressions.jump_on(node.cond, True, past)
         else:
-            self.jump_on(node.cond, False, otherwise)
+            self.expressions.jump_on(node.cond, False, otherwise)
             self.statement(node.iftrue)
-            self.draft.emit(Jump(self.unit.line(node), past), Mark(otherwise))
+            self.draft.emit(Jump(self.draft.line(node), past), Mark(otherwise))
         self.statement(node.iffalse)
         self.draft.emit(Mark(past))
 
     def _loop(self, node: c_ast.While | c_ast.For | c_ast.DoWhile) -> None:
-        frame, tests_first = self.frame, not isinstance(node, c_ast.DoWhile)
+        frame, tests_first = self.names.frame, not isinstance(node, c_ast.DoWhile)
         start, onward, end = self.draft.label(), self.draft.label(), self.draft.label()
         self.statement(getattr(node, "init", None))
         if not runs_once(node):
-            frame.loops.append(self._head(node, self.cells(), dict(frame.names), self.draft.gap(), start, end))
+            frame.loops.append(self._head(node, dict(frame.names), self.draft.gap(), start, end))
         if tests_first and node.cond:
-            self.jump_on(node.cond, False, end)
+            self.expressions.jump_on(node.cond, False, end)
         frame.jumps.breaks.append(end)
         frame.jumps.continues.append(onward)
         self.statement(node.stmt)
@@ -118,15 +128,15 @@ class Statements(Calls):
         if not runs_once(node):
             self.statement(getattr(node, "next", None))
             if not tests_first:
-                self.jump_on(node.cond, False, end)
-            self.draft.emit(Jump(self.unit.line(node), start))
+                self.expressions.jump_on(node.cond, False, end)
+            self.draft.emit(Jump(self.draft.line(node), start))
             frame.loops.pop()
         self.draft.emit(Mark(end))
 
     def _switch(self, node: c_ast.Switch) -> None:
-        jumps, end = self.frame.jumps, self.draft.label()
-        tested = self.value(node.cond)
-        tested = tested if tested.node.op == "var" else self.pinned(tested, node)
+        jumps, end, arithmetic = self.names.frame.jumps, self.draft.label(), self.draft.arithmetic
+        tested = self.expressions.value(node.cond)
+        tested = tested if tested.node.op == "var" else self.memory.pinned(tested, node)
         dispatch = self._spot(node)
         jumps.switches.append([])
         jumps.breaks.append(end)
@@ -139,21 +149,21 @@ class Statements(Calls):
             if isinstance(case.node, c_ast.Default):
                 default = mark.label
                 continue
-            wanted = self.arithmetic.convert(self.fixed(case.node.expr, "a case"), promoted(tested.type))
-            matches = truth(self.arithmetic.binary("==", tested, wanted).node)
+            wanted = arithmetic.convert(self.expressions.fixed(case.node.expr, "a case"), promoted(tested.type))
+            matches = truth(arithmetic.binary("==", tested, wanted).node)
             dispatch.gap.extend(jump_unless(case.line, negation(matches), mark.label))
         dispatch.gap.append(Jump(dispatch.line, default))
         self.draft.emit(Mark(end))
 
     def _return(self, node: c_ast.Return) -> None:
-        frame, line = self.frame, self.unit.line(node)
-        returned = self.unit.functions[frame.function].declaration.type.type
-        if node.expr and frame.result is None and self.global_type(returned) == FLOATS:
-            self.discard([node.expr])
+        frame, line = self.names.frame, self.draft.line(node)
+        function = self.draft.unit.functions[frame.function]
+        if node.expr and frame.result is None and self.declarators.returned(function) == FLOATS:
+            self.library.discard([node.expr])
         elif frame.result is None:
             self.statement(node.expr)
         elif node.expr is None:
-            self.draft.emit(Choose(line, frame.result, f"the result of {frame.function}()"))
+            self.draft.emit(Choose(line, frame.result.variable, f"the result of {frame.function}()"))
         else:
-            self.write(Lvalue(Cell(frame.result, self.draft.variables[frame.result].type)), self.value(node.expr), node)
+            self.memory.write(Lvalue(frame.result), self.expressions.value(node.expr), node)
         self.draft.emit(Jump(line, frame.exit))

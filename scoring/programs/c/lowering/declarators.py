@@ -1,0 +1,99 @@
+"""The types that declarations give."""
+
+from collections import ChainMap
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pycparser import c_ast
+
+from scoring.integers import TYPES, IntegerType, type_named
+from scoring.programs.c.arithmetic import INT, Typed, constant
+from scoring.programs.c.lowering import bindings
+from scoring.programs.c.lowering.bindings import ArrayType, Type, Typedef, Unsupported
+from scoring.programs.c.lowering.draft import Draft
+from scoring.programs.c.lowering.names import Frame, Names
+from scoring.programs.c.syntax import Function, descendants
+
+
+@dataclass
+class Declarators:
+    draft: Draft
+    names: Names
+    # The value of a constant expression, such as an enumerator's.
+    fixed: Callable[[c_ast.Node, str], Typed]
+
+    def type_of(self, node: c_ast.Node) -> Type:
+        """The type that a declaration gives. Any enumerators in it come into scope."""
+        match node:
+            case c_ast.Decl() | c_ast.Typedef() if node.name in self.draft.unit.resized:
+                return Unsupported.construct("types resized by an attribute")
+            case c_ast.Decl() | c_ast.Typedef() | c_ast.Typename() | c_ast.TypeDecl():
+                return self.type_of(node.type)
+            case c_ast.ID():
+                # An old-style parameter with no declaration.
+                return INT
+            case c_ast.IdentifierType():
+                return self._named_type(node.names)
+            case c_ast.Enum():
+                return self._enum(node)
+            case c_ast.Struct() | c_ast.Union():
+                for each in descendants(node):
+                    if isinstance(each, c_ast.Enum) and each.values:
+                        self._enum(each)
+                return bindings.STRUCTS
+            case c_ast.ArrayDecl() | c_ast.PtrDecl():
+                element, is_pointer = self.type_of(node.type), isinstance(node, c_ast.PtrDecl)
+                if isinstance(element, IntegerType):
+                    return ArrayType(element, None if is_pointer else node.dim, is_pointer)
+                if isinstance(element, ArrayType):
+                    return bindings.POINTERS if is_pointer or element.is_pointer else bindings.MATRICES
+                return bindings.POINTERS if element == bindings.VOID else element
+            case c_ast.FuncDecl():
+                return Unsupported.construct("function pointers")
+        return Unsupported.construct(f"{type(node).__name__} types")
+
+    def global_type(self, node: c_ast.Node) -> Type:
+        with self.names.within(Frame("", ChainMap({}, self.names.globals))):
+            return self.type_of(node)
+
+    def returned(self, function: Function) -> Type:
+        return self.global_type(function.declaration.type.type)
+
+    def is_const(self, node: c_ast.Node) -> bool:
+        """Whether a declaration's integers, or its elements, are `const`, perhaps through a typedef."""
+        inner = node
+        while isinstance(inner, c_ast.Decl | c_ast.Typedef | c_ast.Typename | c_ast.ArrayDecl | c_ast.PtrDecl):
+            inner = inner.type
+        words = getattr(getattr(inner, "type", None), "names", None)
+        named = self.names.frame.names.get(words[0]) if words else None
+        # `const` before the name of a pointer type fixes the pointer, and not its elements.
+        if isinstance(named, Typedef) and (named.is_const or getattr(named.type, "is_pointer", False)):
+            return named.is_const
+        return "const" in getattr(node, "quals", ())
+
+    def _named_type(self, words: list[str]) -> Type:
+        named = self.names.frame.names.get(words[0])
+        if isinstance(named, Typedef):
+            return named.type
+        if {"float", "double", "_Complex"} & set(words):
+            return bindings.FLOATS
+        if words in (["void"], ["_Bool"]):
+            return TYPES.get(words[0], bindings.VOID)
+        return type_named(words) or Unsupported.construct(f"values of type {' '.join(words)}")
+
+    def _enum(self, node: c_ast.Enum) -> Type:
+        tag = f"enum {node.name}"
+        if node.values is None:
+            known = self.names.frame.names.get(tag)
+            return known.type if isinstance(known, Typedef) else Unsupported(f"{tag} is not declared")
+        value, signed = -1, False
+        for each in node.values.enumerators:
+            value = self.fixed(each.value, "an enumerator").node.number if each.value else value + 1
+            if not INT.low <= value <= INT.high:
+                raise self.draft.refusal(f"the enumerator {each.name} does not fit an int", each)
+            self.names.frame.names[each.name] = constant(value)
+            signed |= value < 0
+        # As gcc has it.
+        underlying = INT if signed else TYPES["unsigned int"]
+        self.names.frame.names[tag] = Typedef(underlying)
+        return underlying
