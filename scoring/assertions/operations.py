@@ -139,6 +139,9 @@ def quantify(
     unsure = lacking = False
     if low is None or high is None or high - low > WIDEST_RANGE:
         unsure = True
+        if low is not None and low < -WIDEST_RANGE and (high is None or high > -WIDEST_RANGE):
+            # Such as a type's least value, which is a poor place to look.
+            low, high = None, high if high is not None and high <= WIDEST_RANGE else None
         if low is None:
             low = -WINDOW // 2 if high is None else high - WINDOW
         high = low + WINDOW

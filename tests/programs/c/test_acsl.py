@@ -107,3 +107,8 @@ def test_a_clause_whose_meaning_is_not_modelled_is_refused(clause, cause):
 def test_a_variable_declared_in_the_loop_has_no_value_at_its_entry():
     with pytest.raises(Refusal, match="no value"):
         program_of("void f(int n) { while (unknown()) { int n = 0;\n//@ assert \\at(n, LoopEntry) == 0;\n} }")
+
+
+@pytest.mark.parametrize("clause", ["\\exists int k; n == 2 * k", "\\exists long k; k < 0 && k * k == n + 3"])
+def test_a_run_finds_a_small_witness_in_a_wide_type(clause):
+    assert run(f"//@ requires {clause};\nvoid f(int n) {{ while (0); }}", {"n": 6})[1].ending == "finished"
