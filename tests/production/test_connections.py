@@ -5,10 +5,10 @@ import os
 import signal
 
 import pytest
-from tests.production.stored_data import restore
 
 from tests.support.launcher import Service, running, wait_until
 from tests.support.servers import TlsRedis
+from tests.support.stored_data import restore
 
 KEEPALIVES = """
 import json
