@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
-from scoring.assertions.tree import Node, fold, make, substitute, var, with_args
+from scoring.assertions.tree import Node, fold, free_names, make, substitute, var, with_args
+from scoring.errors import Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.front_end import Reading
 from scoring.programs.c.lowering.acsl import RESULT, written
@@ -57,6 +58,7 @@ def restate_inlined(reading: Reading, edits: Edits, function: Function, needs_st
         if each.keyword == "ensures"
     ]
     if promised:
+        _refuse_hidden_names(reading, function)
         _before_returns(reading, edits, function, _statements(promised))
 
 
@@ -70,6 +72,19 @@ def restate_contract(reading: Reading, edits: Edits, function: Function, without
             restated = comment(f"{each.keyword} {_text(reading, each)}" for each in kept)
             for annotation in annotations:
                 edits.silence(annotation, f"{restated}\n" if restated and annotation is annotations[0] else "")
+
+
+def _refuse_hidden_names(reading: Reading, function: Function) -> None:
+    """A postcondition is asserted where the function returns, and there a local may hide what it speaks of."""
+    assert function.definition is not None
+    body = function.definition.body
+    returning = (each for each in descendants(body) if any(isinstance(at, c_ast.Return) for at in descendants(each)))
+    items = (item for block in (body, *returning) for each in block for item in getattr(each, "decls", [each]))
+    local = {each.name for each in items if isinstance(each, c_ast.Decl) and "extern" not in each.storage}
+    for clause in (each for each in function.clauses if each.keyword == "ensures"):
+        if hidden := local & free_names(written(clause.words, reading.draft.clauses.get(clause.offset, {}))):
+            cause = f'cannot export this clause, since a local of {function.name}() hides "{min(hidden)}". Rename it'
+            raise Refusal(cause, line=clause.line)
 
 
 def _before_returns(reading: Reading, edits: Edits, function: Function, check: str) -> None:

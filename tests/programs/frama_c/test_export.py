@@ -86,6 +86,7 @@ int main() {
 RESTATED = """typedef unsigned char byte;
 /*@ requires a[0] == 1 && \\valid(a);
     ensures \\old(a)[0] == 2 && \\old(a[0]) == 1 && (n > 0) == a[0];
+    ensures sum(\\old(a), 0, 1) == 1;
     ensures \\forall byte n, int k; n < 256 && k <= 2147483647; */
 void set(int *a, int n) { a[0] = 2; n = 0; }
 int main() {
@@ -188,6 +189,15 @@ def test_a_players_typed_quantifier_is_exported_as_it_was_proved():
 def test_the_header_says_where_a_conversion_is_left_unbounded():
     source = "void f(int n, long wide) { while (n) n = wide; }"
     assert ["from long to int" in export(source, {}, integers) for integers in ("math", "wrap")] == [True, False]
+
+
+def test_a_postcondition_whose_variable_is_hidden_at_a_return_is_refused():
+    source = (
+        "int g;\n//@ ensures g == 0;\nint f(void) { for (int g = 1; g < 2; g++) %s; return 0; } int main() { f(); }"
+    )
+    assert "assert g == 0" in export(source % "", {})
+    with pytest.raises(Refusal, match=r'loop\.c:2: .* hides "g"'):
+        export(source % "return g", {})
 
 
 def test_each_admitted_step_holds_of_all_integers():
