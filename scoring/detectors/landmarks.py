@@ -1,9 +1,10 @@
 """What the code says of one loop, in the names of its columns: its guard, its tests and its steps."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from scoring.assertions.scope import at
 from scoring.assertions.tree import (
     COMPARISONS,
     FALSE,
@@ -24,9 +25,10 @@ from scoring.assertions.tree import (
 from scoring.detectors.carrying import LARGEST, carried, plain
 from scoring.detectors.relations.expansion import TooManyTerms, expand
 from scoring.level import Loop, SampledLevel
-from scoring.programs.form import Assert, Assign, Assume, Branch, Head, Program, expressions_of
+from scoring.programs.form import Assert, Assign, Assume, Branch, Head, Instruction, Program, expressions_of
 
 _MOST_TESTS, _LARGEST_TEST = 16, 25
+ORDERS = frozenset({"<", "<=", ">", ">="})
 _POLYNOMIAL = frozenset({"+", "-", "*", "neg", "var", "int"})
 
 
@@ -43,12 +45,12 @@ class Landmarks:
     def originals(self) -> dict[str, str]:
         """The `\\at` columns that equal a shown column which the loop leaves alone, each with that column."""
         values = list(zip(*(row.state for row in self.loop.rows), strict=True))
-        fixed = [(at, each) for at, each in enumerate(self.scope.columns) if not each.changes]
+        fixed = [(place, each) for place, each in enumerate(self.scope.columns) if not each.changes]
         return {
             one.name: other.name
-            for at, one in fixed
-            for place, other in fixed
-            if one.earlier and one.name.startswith(f"\\at({other.name},") and values[at] == values[place]
+            for old, one in fixed
+            for now, other in fixed
+            if one.earlier and one.name.startswith(f"\\at({other.name},") and values[old] == values[now]
         }
 
     def in_columns(self, formula: Node) -> Node | None:
@@ -81,19 +83,47 @@ class Landmarks:
         return [part for part in parts if part and part.op in COMPARISONS]
 
     @cached_property
+    def branches(self) -> list[Node]:
+        """The comparisons that choose a path through the body, as they stand and as the head foresees them."""
+        code, found = self.program.code, list[Node]()
+        for place in range(self.position + 1, self.head.end):
+            for test in _tests_of(code[place]) if len(found) < 4 * _MOST_TESTS else ():
+                found += [test, *consequences(self.needed_for(place, test))[:2]]
+        return [each for each in self._different_tests(found) if each not in self.guards]
+
+    @cached_property
     def tests(self) -> list[Node]:
-        """The comparisons that the program makes, the loop's own first, each in one sense only."""
-        code, inside = self.program.code, range(self.position + 1, self.head.end)
+        """Those, the guards, and the comparisons that the rest of the program makes."""
+        others = (test for each in reversed(self.program.code) for test in _tests_of(each))
+        return list(dict.fromkeys([*self.branches, *self.guards, *self._different_tests(others)]))[:_MOST_TESTS]
+
+    def _different_tests(self, tests: Iterable[Node]) -> list[Node]:
+        """Those that the columns can say, each in one sense only."""
         found: dict[Node, None] = {}
-        for place in (*inside, *range(self.head.end, len(code)), *range(self.position)):
-            for test in _tests_of(code[place]) if len(found) < _MOST_TESTS else ():
-                # What a test sees may have been computed since the head.
-                earlier = consequences(self.needed_for(place, test))[:2] if place in inside else []
-                for each in map(self.in_columns, (test, *earlier)):
-                    is_test = each and each.op in COMPARISONS and each.size <= _LARGEST_TEST and free_names(each)
-                    if each and is_test and opposite(each) not in found:
-                        found[each] = None
+        for each in filter(None, map(self.in_columns, tests)):
+            if (
+                each.op in COMPARISONS
+                and each.size <= _LARGEST_TEST
+                and free_names(each)
+                and opposite(each) not in found
+            ):
+                found[each] = None
         return list(found)[:_MOST_TESTS]
+
+    def frame(self) -> Iterator[Node]:
+        """What most proofs lean on: the counters' ranges, and that the goal's inputs are unchanged."""
+        for guard in self.guards:
+            if guard.op in ORDERS:
+                low, high = guard.args if guard.op[0] == "<" else guard.args[::-1]
+                yield make("<=", low, high if len(guard.op) == 1 else tidied(make("+", high, 1)))
+                for side, op in ((low, ">="), (high, "<=")):
+                    if side in self.counters and at(side.name, "LoopEntry") in self.scope.positions:
+                        yield make(op, side, var(at(side.name, "LoopEntry")))
+        goal = (free_names(each.condition) for each in self.program.code if isinstance(each, Assert))
+        named = frozenset[str]().union(*goal)
+        yield from (
+            make("==", var(now), var(old)) for old, now in self.originals.items() if self.variables[old] in named
+        )
 
     @cached_property
     def steps(self) -> dict[str, Node]:
@@ -115,12 +145,12 @@ def landmarks_of(level: SampledLevel) -> list[Landmarks]:
     """For each loop that has rows, later and outer loops first. A loop that is inlined twice is read once."""
     if level.program is None:
         return []
-    heads = {each.loop: (at, each) for at, each in enumerate(level.program.code) if isinstance(each, Head)}
+    heads = {each.loop: (place, each) for place, each in enumerate(level.program.code) if isinstance(each, Head)}
     ordered = sorted(heads.values(), key=lambda pair: -pair[1].end)
-    return [Landmarks(level.program, at, loop) for at, head in ordered if (loop := level.loop(head.loop)).rows]
+    return [Landmarks(level.program, place, loop) for place, head in ordered if (loop := level.loop(head.loop)).rows]
 
 
-def _tests_of(instruction: object) -> Iterator[Node]:
+def _tests_of(instruction: Instruction) -> Iterator[Node]:
     if isinstance(instruction, Branch | Assume | Assert):
         conditions = [instruction.condition]
     elif isinstance(instruction, Assign):

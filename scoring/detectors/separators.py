@@ -10,7 +10,8 @@ from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.formulas import congruence, total
 from scoring.assertions.scope import State
 from scoring.assertions.tree import TRUE, Node, free_names, make, opposite, var, walk
-from scoring.detectors.columns import Vector
+from scoring.detectors.algebra.quadratic import Quadratics
+from scoring.detectors.columns import Vector, vector
 from scoring.detectors.landmarks import Landmarks, under
 from scoring.detectors.sieve import Sieve
 from scoring.programs.form import expressions_of
@@ -30,6 +31,7 @@ class Separators:
 
     def __init__(self, marks: Landmarks, sieve: Sieve) -> None:
         self._marks, self._scope = marks, marks.scope
+        self._deadline = sieve.deadline
         names = {column.name for column in self._scope.columns if column.kind == "integer"} - marks.originals.keys()
         columns = [each for each in self._scope.columns if each.name in names]
         values = {each: tuple(state[self._scope.positions[each.name]] for state in sieve.states) for each in columns}
@@ -76,6 +78,14 @@ class Separators:
             for each in (TRUE, *tests, *map(opposite, tests))
         }
 
+    @cached_property
+    def _quadratics(self) -> list[Node]:
+        """Bounds of one column by the product of two."""
+        shown = [each for each in self._scope.columns if var(each.name) in self._columns and not each.earlier]
+        columns = {each: vector([state[self._scope.positions[each.name]] for state in self._states]) for each in shown}
+        guesses = Quadratics(columns, (), self._deadline).guesses() if self._states else ()
+        return [each for each in guesses if sum(node.op == "*" for node in walk(each)) == 1]
+
     def excluding(self, state: State) -> list[Node]:
         """The likeliest first. They have met only a sample of the rows."""
         met = [each for each in self._conditions if checker(each, self._scope)(state)]
@@ -86,13 +96,14 @@ class Separators:
             is_apart = not (self._conditions[one] & self._conditions[other]).any()
             if is_apart and other in possible and (one not in possible or met.index(one) < met.index(other)):
                 found.append((3.5, make("==>", one, opposite(other))))
+        found += [(3.2, each) for each in self._quadratics if checker(each, self._scope)(state) is False][:2]
         if (values := self._values(state)) is not None:
             sums = np.array(values, dtype=np.int64) @ self._weights
             inside = np.ones(len(sums), dtype=bool)
             for condition in possible:
                 low, high, modulus = self._range(condition)
                 outside = (sums < low) | (sums > high) | ((sums - low) % np.maximum(modulus, 1) != 0)
-                for place in np.flatnonzero(outside & inside):
+                for place in np.flatnonzero(outside & inside).tolist():
                     found += self._stated(condition, place, int(sums[place]))
                 # What holds on all the rows is not worth stating under a condition.
                 inside = ~outside if condition == TRUE else inside

@@ -3,7 +3,7 @@
 Every fact costs a little in each later verdict, so a machine that guesses by the hundred keeps only a few.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from random import Random
@@ -13,7 +13,9 @@ from scoring.assertions.scope import State
 from scoring.assertions.tree import Node, all_of, is_costly
 from scoring.budgets import Deadline
 from scoring.detectors.columns import spread
-from scoring.detectors.protocol import Finding
+from scoring.detectors.landmarks import Landmarks, landmarks_of
+from scoring.detectors.leaping import far_rows
+from scoring.detectors.protocol import Finding, Scene
 from scoring.forgery import Forger
 from scoring.level import Loop, Row
 from scoring.programs.runs.showing import cells_of
@@ -23,7 +25,6 @@ _SAMPLE_ROWS, _COSTLY_ROWS = 600, 120
 _FORGERIES, _MOST_DECOYS = 600, 160
 # Rows with no more array elements than this are quick to test a quantifier on.
 _FEW_CELLS = 50
-_MOST_FACTS = 8
 
 
 @lru_cache(maxsize=2)
@@ -36,16 +37,31 @@ def _sample_and_forgeries(loop: Loop) -> tuple[list[Row], list[State]]:
     forger = Forger(replace(loop, rows=tuple(sorted(rows, key=lambda row: (row.run, row.iteration)))), random)
     forged = [forger.forge(random.randrange(len(rows))) for _ in range(_FORGERIES if forger.changeable else 0)]
     real = {row.state for row in rows}
-    random.shuffle(rows)
     return rows, [state for state in dict.fromkeys(forged) if state not in real]
 
 
+def sieves_of(scene: Scene, is_open: bool) -> list[tuple[Landmarks, "Sieve"]]:
+    """For each loop of a program. Only a goal that is still open is worth a look beyond the rows."""
+    return [
+        (marks, Sieve(marks.loop, scene.proved, scene.deadline, far_rows(marks) if is_open else ()))
+        for marks in landmarks_of(scene.level)
+    ]
+
+
 class Sieve:
-    def __init__(self, loop: Loop, known: Iterable[Finding], deadline: Deadline) -> None:
+    def __init__(self, loop: Loop, known: Iterable[Finding], deadline: Deadline, far: Sequence[Row] = ()) -> None:
+        """`far` has states beyond the end of the runs, which guesses must fit too."""
         self.loop, self.scope, self.deadline = loop, loop.scope, deadline
         self.known = list(dict.fromkeys(each.formula for each in known if each.loop == loop.number))
-        self.rows, self._forged = _sample_and_forgeries(loop)
+        sample, self._forged = _sample_and_forgeries(loop)
+        self.rows = [*sample, *far]
+        Random(0).shuffle(self.rows)
         self.states = list(dict.fromkeys(row.state for row in self.rows))
+
+    def learn(self, formulas: Iterable[Node]) -> None:
+        self.known += formulas
+        for stale in ("decoys", "at_large"):
+            vars(self).pop(stale, None)
 
     @cached_property
     def decoys(self) -> list[State]:
@@ -70,22 +86,25 @@ class Sieve:
     def meeting(self, condition: Node) -> list[State]:
         return list(filter(checker(condition, self.scope), self.states))
 
-    def telling(self, guesses: Sequence[Finding], stands_out: Callable[[Node], bool]) -> Iterator[Finding]:
-        """A few true guesses that rule out as many decoys as all do, with those that need no proof taken first.
+    def telling(self, tiers: Iterable[Iterable[Finding]], standing_out: Set[Finding], room: int) -> Iterator[Finding]:
+        """A few true guesses that rule out as many decoys as all do, taken from the earlier tiers first.
 
-        One that `stands_out` is worth stating even where another machine's non-linear fact does the same work.
+        One that stands out is worth stating even where another machine's non-linear fact does the same work.
         """
-        catches = {}
-        for guess in guesses if self.decoys else ():
-            self.deadline.check()
-            holds = checker(guess.formula, self.scope)
-            places = range(len(self.decoys)) if stands_out(guess.formula) else self.at_large
-            catches[guess] = {at for at in places if holds(self.decoys[at]) is False}
-        room = _MOST_FACTS
-        while room and (catches := {guess: caught for guess, caught in catches.items() if caught}):
-            best = max(catches, key=lambda guess: (not guess.needs_proof, len(catches[guess]), -guess.formula.size))
-            taken = catches.pop(best)
-            if self.holds(best.formula):
-                yield best
-                room -= 1
-                catches = {guess: caught - taken for guess, caught in catches.items()}
+        taken: set[int] = set()
+        for tier in tiers if self.decoys else ():
+            catches = {guess: self._caught(guess.formula, guess in standing_out) for guess in tier}
+            while room and (catches := {guess: left for guess, caught in catches.items() if (left := caught - taken)}):
+                best = max(catches, key=lambda guess: (len(catches[guess]), -guess.formula.size))
+                caught = catches.pop(best)
+                if self.holds(best.formula):
+                    yield best
+                    room, taken = room - 1, taken | caught
+
+    def _caught(self, formula: Node, stands_out: bool) -> set[int]:
+        self.deadline.check()
+        places = range(len(self.decoys)) if stands_out else self.at_large
+        if not places:
+            return set()
+        holds = checker(formula, self.scope)
+        return {at for at in places if holds(self.decoys[at]) is False}

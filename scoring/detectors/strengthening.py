@@ -1,10 +1,10 @@
 """Works from guesses towards a proof of the goal, adding whatever excludes the counterexamples to induction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain, islice
 
 from scoring.assertions.scope import State
-from scoring.budgets import LIGHT, STRENGTHENING
+from scoring.budgets import LIGHT, STRENGTHENING, Deadline
 from scoring.detectors.landmarks import Landmarks
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.separators import Separators
@@ -19,6 +19,15 @@ _ROUNDS, _FAILURES_A_ROUND, _GUESSES_A_STATE = 6, 4, 4
 _MOST_STALLS = 2
 # A proof that rests on more of the other machines' facts than this is left to all of them pooled.
 _MOST_BORROWED = 8
+
+
+def frame_of(loops: Iterable[tuple[Landmarks, Sieve]]) -> list[Finding]:
+    """The plain facts that let a machine's own findings prove the goal alone."""
+    return [
+        Finding(marks.loop.number, each, needs_proof=True)
+        for marks, sieve in loops
+        for each in filter(sieve.holds, marks.frame())
+    ]
 
 
 class Strengthening:
@@ -43,17 +52,22 @@ class Strengthening:
         self._reserve = [Claim(each.loop, each.formula) for each in reserve]
         deadline, houdini = self._scene.deadline.within(STRENGTHENING), self._houdini
         hopeful = [Claim(each.loop, each.formula) for each in guesses]
-        proved, tried, stalls = list(self._borrowed), {*hopeful, *self._borrowed}, 0
+        given = frozenset([*hopeful, *self._borrowed])
+        proved, tried, stalls = list(self._borrowed), set(given), 0
         for _ in range(_ROUNDS):
             survivors = houdini.largest(hopeful, proved, lambda _: LIGHT, deadline)
             proved += survivors.proved
             goal = houdini.prover.gives_goal(proved, LIGHT, deadline)
             if goal.status == "holds":
-                return self._findings(houdini.support(proved, LIGHT, deadline) or set(proved), proved)
-            stalls += list(survivors.dropped.values()).count(None)
+                return self._findings(list(dict.fromkeys(proved)), given, deadline)
+            stalled = [claim for claim, failure in survivors.dropped.items() if failure is None]
+            stalls += len(stalled)
             # A claim that fails before any head is passed is false, whatever is added.
             failed = {claim: failure for claim, failure in survivors.dropped.items() if failure and failure.states}
             if goal.model is None or stalls > _MOST_STALLS or not deadline.left:
+                break
+            # More guesses would only stall the solver again. Preparing the level tries harder on those that stalled it.
+            if any(holds_on(goal.model.states, claim, self._scopes) is False for claim in stalled):
                 break
             new = list(self._against(goal.model, failed, tried))
             if not new:
@@ -61,10 +75,16 @@ class Strengthening:
             hopeful = [*failed, *new]
         return []
 
-    def _findings(self, needed: set[Claim], order: Sequence[Claim]) -> list[Finding]:
+    def _findings(self, proved: Sequence[Claim], given: Set[Claim], deadline: Deadline) -> list[Finding]:
+        """The claims that the proof needs, once each that was added to the given ones has been tried without."""
+        needed = self._houdini.support(proved, LIGHT, deadline) or set(proved)
+        for claim in reversed(proved):
+            if claim in needed and claim not in given:
+                rest = [each for each in proved if each != claim and each in needed]
+                needed = self._houdini.support(rest, LIGHT, deadline) or needed
         if len(needed.intersection(self._borrowed)) > _MOST_BORROWED:
             needed = needed.difference(self._borrowed)
-        return [Finding(each.loop, each.formula, needs_proof=True) for each in dict.fromkeys(order) if each in needed]
+        return [Finding(each.loop, each.formula) for each in proved if each in needed]
 
     def _against(self, goal: Failure, failed: dict[Claim, Failure], tried: set[Claim]) -> Iterator[Claim]:
         """New guesses that exclude the goal's counterexample, those of the guesses that exclude it, and so on."""

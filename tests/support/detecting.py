@@ -55,3 +55,8 @@ def implies(detect, level, text, loop=1):
     scope = level.loops[loop - 1].scope
     facts = [each.formula for each in findings(detect, level) if each.loop == loop and not each.needs_proof]
     return implied(scope, facts, read(text, scope))
+
+
+def facts_of(puzzle, detector, *, proved=True):
+    assert not [report.problem for report in puzzle.reports if report.problem]
+    return [fact.text for fact in puzzle.facts if (fact.detector, fact.proved) == (detector, proved)]

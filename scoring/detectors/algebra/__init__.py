@@ -1,4 +1,4 @@
-"""What DIG finds: polynomial equalities, octagon bounds and congruences."""
+"""What DIG finds: polynomial equalities, octagon bounds, congruences and inequalities of degree 2."""
 
 from scoring.detectors.algebra.survey import detect
 

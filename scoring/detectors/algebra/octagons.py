@@ -15,6 +15,7 @@ from scoring.detectors.columns import Vector, combination, distinct, exact, has_
 
 _SMALL = 10
 _POINTS_ON_A_BOUND = 5
+_VISITS, _REGULAR_VISITS = 5, 3
 # With this many values, even a shared parity has less than one chance in a hundred.
 _VALUES_FOR_A_MODULUS = 8
 _MOST_BOUNDS = 150
@@ -64,7 +65,8 @@ class Octagons:
         for side in sides:
             self._deadline.check()
             sample = samples[side.first] + side.sign * samples[side.second or side.first]
-            may_be_bounded = self._runs is not None or min(-int(sample.min()), int(sample.max())) <= _SMALL
+            may_be_bounded = self._runs is not None or not side.second
+            may_be_bounded |= min(-int(sample.min()), int(sample.max())) <= _SMALL
             may_be_bounded &= len(self._stated) < _MOST_BOUNDS
             may_repeat = self._congruences < _MOST_CONGRUENCES and stride(sample) != 1
             if not may_be_bounded and not may_repeat:
@@ -81,8 +83,11 @@ class Octagons:
         return combination([1, side.sign], [first, self._columns[side.second]]) if side.second else first
 
     def _bounds(self, side: Side, values: Vector) -> Iterator[tuple[Node, bool]]:
+        is_range = self._runs is None and side.second is None and _keeps_returning(values)
         for direction, op, bound in ((-1, ">=", int(values.min())), (1, "<=", int(values.max()))):
-            if not self._follows(side, direction, bound) and self._is_supported(side, values == bound, bound):
+            if self._follows(side, direction, bound):
+                continue
+            if is_range or self._is_supported(side, values == bound, bound):
                 self._stated.add((side, direction))
                 yield side.bounded(op, bound), self._runs is not None
 
@@ -119,3 +124,14 @@ class Octagons:
             if is_sure or self._runs is not None:
                 self._congruences += 1
                 yield congruence(side.node, int(values[0]), modulus), not is_sure
+
+
+def _keeps_returning(values: Vector) -> bool:
+    """Whether the rows go from one end of a column's range to the other many times, or a few times like clockwork."""
+    at_ends = np.flatnonzero((values == values.min()) | (values == values.max()))
+    turns = at_ends[np.r_[True, values[at_ends[1:]] != values[at_ends[:-1]]]]
+    if len(turns) >= 2 * _VISITS:
+        return True
+    # The table may start in the middle of a visit.
+    periods = turns[3:] - turns[1:-2]
+    return len(turns) >= 2 * _REGULAR_VISITS and bool((periods == periods[0]).all())

@@ -1,6 +1,7 @@
 """Which columns the algebra is given, and in what order."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice, tee
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from scoring.assertions.tree import Node, free_names, make, var
 from scoring.budgets import Deadline
 from scoring.detectors.algebra.generators import Generators
 from scoring.detectors.algebra.octagons import Octagons
-from scoring.detectors.algebra.vanishing import Vanishing
+from scoring.detectors.algebra.quadratic import Quadratics
+from scoring.detectors.algebra.vanishing import HIGHEST_DEGREE, Vanishing
 from scoring.detectors.columns import Vector, View, magnitude, spread, stride, views
 from scoring.detectors.polynomials import Polynomial, defined_by, written
 from scoring.detectors.protocol import Finding, Scene
@@ -24,18 +26,20 @@ def detect(scene: Scene) -> Iterator[Finding]:
     deadline, later = scene.deadline, []
     for loop in scene.level.loops:
         for view in views(loop, deadline) if loop.rows else ():
-            columns, plain = _different_columns(view, deadline)
+            columns, plain = different_columns(view, deadline)
             shown = {column: values for column, values in columns.items() if not column.earlier}
             yield from _findings(loop, view, plain)
-            yield from _findings(loop, view, _equalities(shown, deadline))
-            later.append((loop, view, columns, shown))
-    for loop, view, columns, shown in later:
+            found, kept = tee(equalities(shown, deadline))
+            yield from _findings(loop, view, found)
+            later.append((loop, view, columns, shown, list(kept)))
+    for loop, view, columns, shown, equal in later:
         runs = np.array([row.run for row in loop.rows]) if scene.level.program and not view.partial else None
         for formula, needs_proof in Octagons(shown, runs, deadline).findings():
             yield from _findings(loop, view, [formula], needs_proof)
+        yield from _findings(loop, view, Quadratics(shown, equal, deadline).findings())
         # Earlier values come second, as they would lower the degree that the others can reach.
         if earlier := {column.name for column in columns if column.earlier}:
-            for formula in _equalities(columns, deadline):
+            for formula in equalities(columns, deadline):
                 if free_names(formula) & earlier:
                     yield from _findings(loop, view, [formula], needs_proof=formula.size > _LONGEST_TRUSTED)
 
@@ -46,7 +50,7 @@ def _findings(loop: Loop, view: View, formulas: Iterable[Node], needs_proof: boo
             yield Finding(loop.number, view.guard(formula), needs_proof)
 
 
-def _different_columns(view: View, deadline: Deadline) -> tuple[dict[Column, Vector], list[Node]]:
+def different_columns(view: View, deadline: Deadline) -> tuple[dict[Column, Vector], list[Node]]:
     """The integer columns that vary and copy no other, and the equalities that lead a player's names to them."""
     kept: dict[Column, Vector] = {}
     alike: dict[tuple[int, ...], list[Column]] = {}
@@ -68,7 +72,7 @@ def _different_columns(view: View, deadline: Deadline) -> tuple[dict[Column, Vec
     return kept, plain
 
 
-def _equalities(columns: Mapping[Column, Vector], deadline: Deadline) -> Iterator[Node]:
+def equalities(columns: Mapping[Column, Vector], deadline: Deadline, degree: int = HIGHEST_DEGREE) -> Iterator[Node]:
     if len(columns) < 2:
         return
 
@@ -81,7 +85,7 @@ def _equalities(columns: Mapping[Column, Vector], deadline: Deadline) -> Iterato
     places = [order.index(column) for column in columns]
     generators = Generators(len(order), deadline)
     vanishing = Vanishing([columns[column] for column in order], deadline)
-    for polynomials in vanishing.by_degree():
+    for polynomials in islice(vanishing.by_degree(), degree):
         for polynomial in generators.choose(polynomials, vanishing.points):
             subject = _subject(polynomial)
             in_place = {tuple(monomial[at] for at in places): weight for monomial, weight in polynomial.items()}

@@ -17,7 +17,7 @@ from scoring.detectors.polynomials import Monomial, Polynomial
 
 HIGHEST_DEGREE = 6
 MOST_MONOMIALS = 600
-_PRIME = 2_147_483_629
+PRIME = 2_147_483_629
 _POOL_ROWS = 4_000
 _SPARE_ROWS = 40
 # Longer than this, a dependency is a fit to too few rows, or too long to read.
@@ -82,12 +82,12 @@ class Vanishing:
         self, monomials: list[Monomial], points: list[tuple[int, ...]]
     ) -> tuple[set[int], list[dict[int, int]]]:
         self._deadline.check()
-        residues = (np.array(points, dtype=object) % _PRIME).astype(np.int64).T
+        residues = (np.array(points, dtype=object) % PRIME).astype(np.int64).T
         values = {monomials[0]: np.ones(len(points), dtype=np.int64)}
         for monomial in monomials[1:]:
             place = next(place for place, exponent in enumerate(monomial) if exponent)
-            values[monomial] = values[_stepped(monomial, place, -1)] * residues[place] % _PRIME
-        matrix = nmod_mat(fmpz_mat(np.array(list(values.values())).T.tolist()), _PRIME)
+            values[monomial] = values[_stepped(monomial, place, -1)] * residues[place] % PRIME
+        matrix = nmod_mat(fmpz_mat(np.array(list(values.values())).T.tolist()), PRIME)
         echelon, rank = matrix.rref()
         pivots: list[int] = []
         leading, dependencies = set(), []
@@ -96,7 +96,7 @@ class Vanishing:
                 pivots.append(place)
                 continue
             leading.add(place)
-            dependency = {place: _PRIME - 1}
+            dependency = {place: PRIME - 1}
             for row, pivot in enumerate(pivots):
                 if weight := int(echelon[row, place]):
                     dependency[pivot] = weight
@@ -147,10 +147,10 @@ def _shortened(dependencies: list[dict[int, int]], deadline: Deadline) -> list[d
                 shared = target.keys() & other.keys()
                 if other is target or 2 * len(shared) <= len(other):
                     continue
-                ratios = [target[key] * pow(other[key], -1, _PRIME) % _PRIME for key in sorted(shared)]
+                ratios = [target[key] * pow(other[key], -1, PRIME) % PRIME for key in sorted(shared)]
                 ratio = max(ratios, key=ratios.count)
                 if ratios.count(ratio) > len(other) - len(shared):
-                    mixed = {key: (target.get(key, 0) - ratio * other.get(key, 0)) % _PRIME for key in target | other}
+                    mixed = {key: (target.get(key, 0) - ratio * other.get(key, 0)) % PRIME for key in target | other}
                     target = dependencies[place] = {key: weight for key, weight in mixed.items() if weight}
                     improved = True
     return dependencies

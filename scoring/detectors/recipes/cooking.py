@@ -4,19 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from scoring.assertions.evaluation import evaluator
-from scoring.assertions.scope import at
-from scoring.assertions.tree import FALSE, QUANTIFIERS, Node, free_names, make, opposite, split, var
-from scoring.detectors.landmarks import Landmarks, clauses, landmarks_of, tidied, under
+from scoring.assertions.tree import FALSE, QUANTIFIERS, Node, free_names, make, opposite, split
+from scoring.detectors.landmarks import ORDERS, Landmarks, clauses, tidied, under
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.recipes.mutations import Mutations
-from scoring.detectors.sieve import Sieve
-from scoring.detectors.strengthening import Strengthening
+from scoring.detectors.sieve import Sieve, sieves_of
+from scoring.detectors.strengthening import Strengthening, frame_of
 from scoring.programs.form import Assert
 from scoring.solver.entailment import Hardness, hardness
 
 _MOST_AIMS, _MOST_GUESSES, _MOST_PASSED_ON = 12, 150, 3
+_MOST_FACTS = 8
 _ROWS_IN_A_CASE = 5
-_ORDERS = ("<", "<=", ">", ">=")
 
 # A position in the code, and what is wanted on arriving there.
 Wanted = tuple[int, Node]
@@ -35,7 +34,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
         for part in split(each.condition)
         if part.op != "defined"
     ]
-    loops = [(marks, Sieve(marks.loop, scene.proved, scene.deadline)) for marks in landmarks_of(scene.level)]
+    loops = sieves_of(scene, is_open)
     passed_on: list[Wanted] = []
     facts: list[Finding] = []
     reserve: list[Finding] = []
@@ -43,20 +42,19 @@ def detect(scene: Scene) -> Iterator[Finding]:
         if not is_open and not sieve.decoys:
             continue
         guesses = _guesses(marks, sieve, [*passed_on[::-1], *goal], trusts_goal=not scene.level.refutation)
+        guesses += _inherited(marks, [each for each, _ in loops], scene.proved)
         # A doubtful guess that is hard for the solver waits until a counterexample calls for it.
-        cheap = [each for each in guesses if not each.needs_proof or hardness(each.formula) == Hardness.LINEAR]
-        chosen = list(sieve.telling(cheap, _stands_out))
+        doubtful = [each for each in guesses if each.needs_proof and hardness(each.formula) == Hardness.LINEAR]
+        sure = [each for each in guesses if not each.needs_proof]
+        standing_out = {each for each in sure if _stands_out(each.formula)}
+        chosen = list(sieve.telling([sure, doubtful], standing_out, _MOST_FACTS))
         yield from chosen
         facts += chosen
         reserve += guesses
         strong = [each.formula for each in chosen if each.formula.op != "==>"][:_MOST_PASSED_ON]
         passed_on += [(marks.position, marks.in_variables(each)) for each in strong]
     if is_open or any(_stands_out(each.formula) for each in facts):
-        frame = [
-            Finding(marks.loop.number, each, needs_proof=True)
-            for marks, sieve in loops
-            for each in filter(sieve.holds, _frame(marks, goal))
-        ]
+        frame = frame_of(loops)
         yield from frame
         yield from strengthening.proof(loops, [*frame, *facts], reserve) if is_open else ()
 
@@ -78,6 +76,17 @@ def _guesses(marks: Landmarks, sieve: Sieve, wanted: Sequence[Wanted], *, trusts
         for each in sorted(found, key=lambda each: each.size)
         if free_names(each) & marks.changing
     ]
+
+
+def _inherited(marks: Landmarks, loops: Sequence[Landmarks], proved: Sequence[Finding]) -> list[Finding]:
+    """What other machines took pains to prove of another loop may hold at this one too."""
+    formulas = [
+        other.in_variables(each.formula)
+        for other in loops
+        for each in proved
+        if each.loop == other.loop.number != marks.loop.number and hardness(each.formula) == Hardness.EQUATION
+    ]
+    return [Finding(marks.loop.number, each) for each in _said(marks, formulas) if free_names(each) & marks.changing]
 
 
 def _said(marks: Landmarks, formulas: Iterable[Node]) -> list[Node]:
@@ -102,20 +111,7 @@ def _is_borne_out(formula: Node, sieve: Sieve) -> bool:
         states, formula = sieve.meeting(formula.args[0]), formula.args[1]
     if len(states) < _ROWS_IN_A_CASE:
         return False
-    if formula.op in _ORDERS:
+    if formula.op in ORDERS:
         gap = evaluator(make("-", *formula.args), sieve.scope)
         return any(each in (-1, 0, 1) for each in map(gap, states))
     return _stands_out(formula)
-
-
-def _frame(marks: Landmarks, goal: Sequence[Wanted]) -> Iterator[Node]:
-    """What a recipe's proof leans on: the counters' ranges, and that the goal's inputs are unchanged."""
-    for guard in marks.guards:
-        if guard.op in _ORDERS:
-            low, high = guard.args if guard.op[0] == "<" else guard.args[::-1]
-            yield make("<=", low, high if len(guard.op) == 1 else tidied(make("+", high, 1)))
-            for side, op in ((low, ">="), (high, "<=")):
-                if side in marks.counters and at(side.name, "LoopEntry") in marks.scope.positions:
-                    yield make(op, side, var(at(side.name, "LoopEntry")))
-    named = frozenset[str]().union(*(free_names(part) for _, part in goal))
-    yield from (make("==", var(now), var(old)) for old, now in marks.originals.items() if marks.variables[old] in named)

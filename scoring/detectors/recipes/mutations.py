@@ -59,7 +59,9 @@ class Mutations:
             holds = checker(formula, self._with_holes)
             for terms in product(*choices):
                 columns = zip(self._states, *map(self._values_of, terms), strict=True)
-                if all(None not in values and holds((*state, *values)) for state, *values in columns):
+                results = (None not in values and holds((*state, *values)) for state, *values in columns)
+                # A row on which the value is past a limit says nothing.
+                if next((each for each in results if each is not None), False) and False not in results:
                     yield substitute(formula, {hole.name: term for hole, term in zip(_HOLES, terms, strict=False)})
 
     def _values_of(self, term: Node) -> list[int | None]:

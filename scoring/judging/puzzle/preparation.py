@@ -132,6 +132,7 @@ class _Bench:
             if name not in self.reports and (found := self.run(name)):
                 self.facts += found
                 self.prove()
+                self.insist(found)
                 self.break_facts([fact.claim for fact in found])
 
     def run(self, name: str) -> list[Fact]:
@@ -218,6 +219,24 @@ class _Bench:
         proved = set(self.largest([fact.claim for fact in self.facts], known))
         marked = (replace(fact, proved=fact.claim in proved) for fact in self.facts)
         self.facts = [fact for fact in marked if fact.proved or not fact.needs_proof]
+
+    def insist(self, found: Sequence[Fact]) -> None:
+        """Where the goal hangs on facts that stalled the solver, give them the effort that a player's would get."""
+        # An earlier detector's linear fact may have lacked only what was found just now.
+        again = [fact for fact in self.facts if not fact.proved and hardness(fact.formula) == Hardness.LINEAR]
+        stalled = [fact.claim for fact in (*found, *again) if not fact.needs_proof and fact.claim in self.stalling]
+        if self.houdini is None or not stalled or self.level.refutation:
+            return
+        known, deadline = [fact.claim for fact in self.facts if fact.proved], Deadline(budgets.INSISTING)
+        before, after = (self.houdini.prover.gives_goal(each, LIGHT, deadline) for each in (known, known + stalled))
+        if before.status == "holds" or after.status == "fails":
+            return
+        # The other detectors' facts may be what it needs, or what stalled it.
+        for given in ([fact.claim for fact in found if fact.claim in known], known):
+            if proved := self.houdini.largest(stalled, given, lambda _: NORMAL, deadline).proved:
+                self.stalling.difference_update(proved)
+                self.facts = [replace(fact, proved=fact.proved or fact.claim in proved) for fact in self.facts]
+                return
 
     def break_facts(self, among: Collection[Claim] = ()) -> bool:
         """Search for runs that break the unproved facts, or only some of them. Says whether any fell."""

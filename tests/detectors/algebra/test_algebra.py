@@ -61,3 +61,33 @@ def test_on_a_program_every_bound_needs_proof():
 def test_an_overwritten_input_is_reached_through_its_earlier_value():
     level = program("int f(int x, int y) { int z = 0; while (y > 0) { z += x; y--; } return z; }")
     assert implies(detect, level, r"z + x*y == x * \at(y, Pre)")
+
+
+def bounds(level):
+    return [text for text in texts(detect, level) if "<" in text or ">" in text]
+
+
+def test_a_square_is_bounded_by_a_column():
+    level = program("int f(int n) { assume(n >= 0); int r = 0; while ((r + 1) * (r + 1) <= n) r++; return r; }")
+    assert bounds(level) == ["r * r <= n"]
+
+
+def test_a_product_is_bounded_on_a_table():
+    level = drawn("w h room", lambda pick: (w := pick(2, 40), h := pick(2, 40), w * h + 1 + pick(0, 9) ** 2))
+    assert "w * h < room" in bounds(level)
+
+
+@pytest.mark.parametrize("rows", [12, 100, 3_000])
+def test_no_product_is_bounded_by_chance_or_by_the_columns_ranges(rows):
+    level = drawn("a b c d", lambda pick: (pick(0, 3), pick(0, 3), pick(9, 20), pick(0, 500)), rows)
+    assert not [text for text in bounds(level) if "*" in text]
+
+
+@pytest.mark.parametrize("rows", [90, 1_000])
+def test_a_column_that_cycles_gets_both_ends_of_its_range(rows):
+    assert {"x >= 10", "x <= 37"} <= set(bounds(table("t x", [(t, 10 + (t + 5) % 28) for t in range(rows)])))
+
+
+def test_a_column_that_reaches_its_ends_once_gets_no_range():
+    assert bounds(table("x", [(min(max(t, 40), 170),) for t in range(200)])) == []
+    assert bounds(drawn("x", lambda pick: (pick(100, 900),))) == []

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from scoring import engine
 from scoring.assertions.evaluation import checker
+from scoring.detectors.registry import DETECTORS
 from scoring.judging.match import Match
 from scoring.judging.moves import Move
 from scoring.limits import LIMITS
@@ -113,7 +114,7 @@ def test_what_no_machine_finds_is_worth_five_times_as_much():
 
 
 def test_with_every_weight_zero_what_a_machine_finds_is_detectable():
-    strict = engine.reweigh(puzzle("division"), {"algebra": 0, "relations": 0, "horn": 0})
+    strict = engine.reweigh(puzzle("division"), dict.fromkeys(DETECTORS, 0))
     (played,) = play(strict, "x == q*y + r")
     assert (played.verdict, played.points) == ("detectable", 0)
 
