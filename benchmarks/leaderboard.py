@@ -34,7 +34,12 @@ def main() -> None:
             loaded = players
             print(f"{players:,} ranked players")
             chosen = random.Random(0).choices(range(1, players + 1), k=options.requests)
-            views = {"top page": [""] * options.requests, "around": [f"?around=p{each}" for each in chosen]}
+            views = {
+                "top page, beyond": ["?points=beyond"] * options.requests,
+                "around, beyond": [f"?points=beyond&around=p{each}" for each in chosen],
+                "top page": [""] * options.requests,
+                "around": [f"?around=p{each}" for each in chosen],
+            }
             for name, queries in views.items():
                 requests = [load.request(f"/api/v1/leaderboard/{query}") for query in queries]
                 load.send(stack.port, requests[-100:], connections=8)
@@ -64,8 +69,9 @@ def _add_players(first: int, last: int) -> None:
         cursor.execute("SELECT setseed(0)")
         # Multiples of 5 from 5 to 100,000, evenly on a log scale. One player in 14 has the lowest.
         cursor.execute(
-            "INSERT INTO games_standing (leaderboard_id, player_id, points, reached_at)"
-            f" SELECT '0:0', n, 5 * floor(20000 ^ random()), now() - random() * interval '90 days' {numbers}"
+            "INSERT INTO games_standing (leaderboard_id, player_id, points, reached_at, beyond, beyond_at)"
+            " SELECT '0:0', n, points, at, ceil(points * random()), at FROM (SELECT n,"
+            f" 5 * floor(20000 ^ random()) AS points, now() - random() * interval '90 days' AS at {numbers}) s"
         )
         standings.recount_bands()
         # As autovacuum would have by the time that there were so many players.

@@ -39,7 +39,7 @@ def _code(text: str) -> str:
 
 @admin.register(Submission)
 class AssertionAdmin(Record):
-    list_display = ("assertion", "standing", "points", "level_slug", "player_name", "detectors", "submitted")
+    list_display = ("assertion", "standing", "points", "beyond", "level_slug", "player_name", "detectors", "submitted")
     list_filter = (SelectionFilter,)
     ordering = ("-pk",)
     actions = ("accept", "reject")
@@ -188,7 +188,7 @@ class DecisionAdmin(Log):
 
 @admin.register(Award)
 class AwardAdmin(Log):
-    list_display = ("assertion", "points", "kind", "player", "level", "earned")
+    list_display = ("assertion", "points", "beyond", "kind", "player", "level", "earned")
     list_select_related = ("submission", "player", "level")
     list_filter = ("kind", "season")
     search_fields = ("player__username", "level__slug")

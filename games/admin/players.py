@@ -13,6 +13,7 @@ from django.utils.html import format_html
 
 from games.admin.pages import address, staff
 from games.models import Award, Player, Season
+from games.models.ranking import Measure
 from games.services.play import reviewing
 
 RIGHTS = ("is_staff", "is_superuser", "groups", "user_permissions")
@@ -28,7 +29,7 @@ class PlayerForm(UserChangeForm):
 @admin.register(Player)
 class PlayerAdmin(UserAdmin):
     form = PlayerForm
-    list_display = ("username", "points", "assertions", "standing", "date_joined")
+    list_display = ("username", "points", "beyond", "assertions", "standing", "date_joined")
     list_filter = ("hidden", "banned", "is_staff", "groups")
     list_per_page = 50
     search_fields = ("username",)
@@ -40,8 +41,9 @@ class PlayerAdmin(UserAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        earned = Award.objects.filter(player=OuterRef("pk")).values("player").annotate(n=Sum("points")).values("n")
-        return super().get_queryset(request).annotate(earned=Coalesce(Subquery(earned), 0))
+        own = Award.objects.filter(player=OuterRef("pk")).values("player")
+        totals = {each: Coalesce(Subquery(own.annotate(n=Sum(each)).values("n")), 0) for each in Measure.values}
+        return super().get_queryset(request).annotate(**totals)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         fixed = ["date_joined", "last_login"]
@@ -62,9 +64,13 @@ class PlayerAdmin(UserAdmin):
         # A player's assertions are part of other players' proofs.
         return False
 
-    @admin.display(ordering="earned")
+    @admin.display(ordering="points")
     def points(self, player: Any) -> int:
-        return player.earned
+        return player.points
+
+    @admin.display(ordering="beyond")
+    def beyond(self, player: Any) -> int:
+        return player.beyond
 
     def assertions(self, player: Player) -> str:
         return format_html('<a href="{}">list</a>', address("submission_changelist", player=player.username))

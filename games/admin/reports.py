@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from games.admin.pages import Page, address, require
 from games.admin.selecting import ScopeForm, SelectionForm
 from games.models import Dashboard, Export, Level, Season, Submission
+from games.models.ranking import Measure
 from games.services.reports import dashboard, exporting, selecting
 from scoring.judging.moves import Json
 
@@ -64,6 +65,7 @@ def _by_slug(rows: Any, every: str) -> forms.ModelChoiceField:
 class LeaderboardForm(forms.Form):
     level = _by_slug(Level.objects.filter(practice=False).only("slug"), "all")
     season = _by_slug(Season.objects.all(), "all time")
+    points = forms.ChoiceField(label="Ranked on", choices=Measure.choices, required=False)
 
 
 class PracticeForm(forms.Form):
@@ -93,5 +95,10 @@ class ExportAdmin(Page):
 def _records(form: forms.Form) -> exporting.Records:
     if isinstance(form, SelectionForm):
         return exporting.assertions(form.narrow(Submission.objects.all()))
+    measure = Measure(form.cleaned_data.pop("points", "") or Measure.POINTS)
     ids = {f"{name}_id": chosen.pk for name, chosen in form.cleaned_data.items() if chosen}
-    return exporting.leaderboard(**ids) if isinstance(form, LeaderboardForm) else exporting.practice(**ids)
+    return (
+        exporting.leaderboard(**ids, measure=measure)
+        if isinstance(form, LeaderboardForm)
+        else exporting.practice(**ids)
+    )

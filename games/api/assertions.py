@@ -60,6 +60,7 @@ class AssertionSerializer(serializers.Serializer):
     reason = serializers.CharField(allow_blank=True)
     detected_by = shapes.texts()
     points = serializers.IntegerField()
+    beyond = shapes.beyond()
     bonus = serializers.IntegerField(help_text="How many of the points are its share of the proof bonus.")
     impostors = serializers.IntegerField()
     proved = serializers.BooleanField()
@@ -101,7 +102,7 @@ def own_assertions(player: Player) -> QuerySet[Submission]:
 
 def show_assertion(submission: Any) -> Json:
     """One of `own_assertions`. Built directly, since clients poll for it and a serializer costs more than the query."""
-    plain = "id", "loop", "text", "status", "reason", "detected_by", "points", "bonus", "impostors", "proved"
+    plain = "id", "loop", "text", "status", "reason", "detected_by", "points", "beyond", "bonus", "impostors", "proved"
     nested = "counterexample", "follows_from", "obligations", "translations"
     record = "engine_version", "z3_version", "created_at", "changed_at"
     shape = {"detectable": submission.shape_detectable, "shape": submission.shape}

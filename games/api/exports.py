@@ -9,9 +9,11 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
 from games.api.files import FileView
+from games.api.leaderboard import BoardQuery
 from games.api.requests import id_by_slug, valid
 from games.api.staff import SelectionQuery, StaffView
 from games.models import Level, Season, Submission
+from games.models.ranking import Measure
 from games.services.reports import exporting, selecting
 
 ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
@@ -20,10 +22,6 @@ FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDI
 
 class PracticeQuery(serializers.Serializer):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
-
-
-class BoardQuery(PracticeQuery):
-    season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
 
 
 class ExportView(FileView, StaffView):
@@ -49,7 +47,9 @@ class LeaderboardExportView(ExportView):
         """A whole leaderboard."""
         query = valid(BoardQuery, request.query_params)
         records = exporting.leaderboard(
-            id_by_slug(query, "level", Level.objects.all()), id_by_slug(query, "season", Season.objects.all())
+            id_by_slug(query, "level", Level.objects.all()),
+            id_by_slug(query, "season", Season.objects.all()),
+            Measure(query["points"]),
         )
         return exporting.download(records, ending)
 

@@ -9,11 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import paging
+from games.api import paging, shapes
 from games.api.players import public_player
 from games.api.requests import id_by_slug, valid, viewer
 from games.models import Level, Season
 from games.models.players import name_key
+from games.models.ranking import Measure
 from games.services.ranking.leaderboards import Ranking, SortKey
 from scoring.judging.moves import Json
 
@@ -23,9 +24,13 @@ AROUND_LIMIT = 11
 PAGE_LIMIT = 50
 
 
-class LeaderboardQuery(serializers.Serializer):
+class BoardQuery(serializers.Serializer):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    points = serializers.ChoiceField(Measure.values, default=Measure.POINTS.value, help_text="What to rank on.")
+
+
+class LeaderboardQuery(BoardQuery):
     around = serializers.CharField(required=False, max_length=64, help_text="A player's name, to have in the middle.")
     limit = serializers.IntegerField(required=False, min_value=1, max_value=500, help_text="50, or 11 with `around`.")
     cursor = serializers.RegexField(r"^[0-9]{1,18}-[0-9]{1,17}-[0-9]{1,18}$", required=False, help_text="From `next`.")
@@ -35,6 +40,7 @@ class PlaceSerializer(serializers.Serializer):
     rank = serializers.IntegerField()
     name = serializers.CharField()
     points = serializers.IntegerField()
+    beyond = shapes.beyond()
 
 
 class SeasonSerializer(serializers.Serializer):
@@ -50,23 +56,24 @@ class SeasonSerializer(serializers.Serializer):
 
 
 def _cursor(position: SortKey) -> str:
-    return f"{position.points}-{(position.reached_at - EPOCH) // MICROSECOND}-{position.player}"
+    return f"{position.total}-{(position.reached_at - EPOCH) // MICROSECOND}-{position.player}"
 
 
 def _position(cursor: str) -> SortKey:
-    points, microseconds, player = map(int, cursor.split("-"))
-    return SortKey(points, EPOCH + microseconds * MICROSECOND, player)
+    total, microseconds, player = map(int, cursor.split("-"))
+    return SortKey(total, EPOCH + microseconds * MICROSECOND, player)
 
 
 def _ranking(query: Json) -> Ranking:
     levels = Level.objects.filter(state__in=Level.PUBLISHED)
-    return Ranking(id_by_slug(query, "level", levels), id_by_slug(query, "season", Season.objects.all()))
+    level, season = id_by_slug(query, "level", levels), id_by_slug(query, "season", Season.objects.all())
+    return Ranking(level, season, Measure(query["points"]))
 
 
 class LeaderboardView(APIView):
     @extend_schema(operation_id="leaderboard", parameters=[LeaderboardQuery], responses=paging.page_of(PlaceSerializer))
     def get(self, request: Request) -> Response:
-        """A slice of one order: points, then who got there first. Players with no points are not in it."""
+        """A slice of one order: points, or beyond points, then who got there first. Players with none are not in it."""
         query = valid(LeaderboardQuery, request.query_params)
         ranking = _ranking(query)
         if "around" in query:
@@ -77,7 +84,10 @@ class LeaderboardView(APIView):
         else:
             limit = query.get("limit", PAGE_LIMIT)
             places = ranking.page(limit + 1, _position(query["cursor"]) if "cursor" in query else None)
-        results = [{"rank": each.rank, "name": each.name, "points": each.points} for each in places[:limit]]
+        results = [
+            {"rank": each.rank, "name": each.name, "points": each.points, "beyond": each.beyond}
+            for each in places[:limit]
+        ]
         more = paging.link(request, _cursor(places[limit - 1].position)) if len(places) > limit else None
         return Response({"results": results, "next": more})
 

@@ -27,6 +27,7 @@ SHOWN_PROVERS = 20
 class ProgressSerializer(serializers.Serializer):
     assertions = serializers.IntegerField(source="own_assertions")
     points = serializers.IntegerField(source="own_points")
+    beyond = shapes.beyond(source="own_beyond")
     proved = serializers.BooleanField(source="own_proof", help_text="Whether the player is one of its provers.")
     skipped = serializers.BooleanField()
 
@@ -41,6 +42,8 @@ class LevelSummarySerializer(serializers.Serializer):
     goal = serializers.SerializerMethodField(help_text="On a practice level, the player's own.")
     baseline_proves = serializers.BooleanField()
     machines_prove = serializers.BooleanField()
+    points_left = serializers.IntegerField(help_text="What a player could still earn on it, the bonus included.")
+    beyond_left = serializers.IntegerField(help_text="How many of those no machine could earn.")
     progress = serializers.SerializerMethodField(help_text="Null without a token.")
 
     @extend_schema_field(serializers.ChoiceField(Goal.values))

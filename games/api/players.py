@@ -1,7 +1,6 @@
 """Registering, signing in, and what is known of a player."""
 
 from django.conf import settings
-from django.db.models import Sum
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticated
@@ -9,12 +8,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import paging
+from games.api import paging, shapes
 from games.api.requests import TextField, address, admitted, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
 from games.services.accounts import allowances, players
 from games.services.errors import Conflict
+from games.services.ranking import awards
 from games.services.ranking.leaderboards import Ranking
 
 
@@ -51,6 +51,7 @@ class MeSerializer(serializers.Serializer):
     staff = serializers.BooleanField()
     hidden = serializers.BooleanField()
     points = serializers.IntegerField()
+    beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True)
 
 
@@ -59,6 +60,7 @@ class NovelAssertionSerializer(serializers.Serializer):
     loop = serializers.IntegerField()
     text = serializers.CharField()
     points = serializers.IntegerField()
+    beyond = shapes.beyond()
     created_at = serializers.DateTimeField()
 
 
@@ -66,6 +68,7 @@ class ProfileSerializer(serializers.Serializer):
     name = serializers.CharField()
     joined_at = serializers.DateTimeField()
     points = serializers.IntegerField()
+    beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True)
     proved_levels = serializers.ListField(child=serializers.CharField())
     assertions = NovelAssertionSerializer(many=True, help_text="The novel ones, newest first.")
@@ -137,14 +140,13 @@ class MeView(APIView):
     def get(self, request: Request) -> Response:
         player = signed_in(request)
         place = Ranking().place_of(player)
-        points = player.awards.aggregate(total=Sum("points", default=0))["total"]
         return Response(
             {
                 "name": player.username,
                 "guest": player.guest,
                 "staff": player.is_staff,
                 "hidden": player.hidden,
-                "points": points,
+                **player.awards.aggregate(**awards.TOTALS),
                 "rank": place and place.rank,
             }
         )
@@ -195,6 +197,7 @@ class ProfileView(APIView):
             "name": player.username,
             "joined_at": player.date_joined,
             "points": place.points if place else 0,
+            "beyond": place.beyond if place else 0,
             "rank": place and place.rank,
             "proved_levels": proofs.values_list("level__slug", flat=True),
             "assertions": assertions["results"],

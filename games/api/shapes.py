@@ -1,5 +1,7 @@
 """The engine's JSON, described for the schema. The service passes these values on as they are."""
 
+from typing import Any
+
 from rest_framework import serializers
 
 STATUSES = ["holds", "fails", "unknown"]
@@ -13,6 +15,10 @@ class State(serializers.DictField):
 
 def texts() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField())
+
+
+def beyond(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(help_text="How many of the points no machine could have earned.", **options)
 
 
 class RowSerializer(serializers.Serializer):

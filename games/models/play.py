@@ -32,6 +32,9 @@ class Pool(models.Model):
     solver_seconds = models.FloatField(default=0)
     view = models.JSONField(default=dict)
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
+    # What its game has yet to pay, if the pool pays.
+    points_left = models.PositiveIntegerField(default=0)
+    beyond_left = models.PositiveIntegerField(default=0)
     # {"invariants": {loop: [text]}, "players": [id]}, once the goal is proved.
     proof = models.JSONField(null=True, blank=True)
     proved_at = models.DateTimeField(null=True, blank=True)
@@ -96,8 +99,9 @@ class Submission(models.Model):
     obligations = models.JSONField(null=True, blank=True)
     impostors = models.PositiveIntegerField(default=0)
 
-    # The sum of its awards.
+    # The sums of its awards.
     points = models.PositiveIntegerField(default=0)
+    beyond = models.PositiveIntegerField(default=0)
     # The latest decision that has been applied to it.
     review = models.CharField(max_length=10, choices=Review, blank=True)
     shape_detectable = models.BooleanField(null=True, blank=True)
@@ -170,6 +174,8 @@ class Award(models.Model):
     )
     kind = models.CharField(max_length=10, choices=Kind)
     points = models.PositiveIntegerField()
+    # How many of the points no machine could have earned.
+    beyond = models.PositiveIntegerField(default=0)
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
     level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")

@@ -41,17 +41,38 @@ class Leaderboard(models.Model):
         return f"{level_id or 0}:{season_id or 0}"
 
 
+class Measure(models.TextChoices):
+    """What a leaderboard can be ranked on. Each is a field of `Award` and of `Standing`."""
+
+    POINTS = "points"
+    BEYOND = "beyond"
+
+    @property
+    def reached_at(self) -> str:
+        """The field of `Standing` that breaks a tie. It is null for a player who is not ranked on this."""
+        return "reached_at" if self is Measure.POINTS else "beyond_at"
+
+
 class Standing(models.Model):
-    """A visible player's total on one leaderboard. Only `games.services.ranking.standings` writes these."""
+    """A visible player's totals on one leaderboard. Only `games.services.ranking.standings` writes these."""
 
     leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="standings", db_index=False)
     player = models.ForeignKey(Player, models.CASCADE, related_name="standings", db_index=False)
     points = models.BigIntegerField()
     # When the latest of the awards in this total was earned.
     reached_at = models.DateTimeField()
+    beyond = models.BigIntegerField(default=0)
+    beyond_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["leaderboard", "-points", "reached_at", "player"], name="ranking")]
+        indexes = [
+            models.Index(fields=["leaderboard", "-points", "reached_at", "player"], name="ranking"),
+            models.Index(
+                fields=["leaderboard", "-beyond", "beyond_at", "player"],
+                condition=models.Q(beyond_at__isnull=False),
+                name="ranking_beyond",
+            ),
+        ]
         constraints = [models.UniqueConstraint(fields=["player", "leaderboard"], name="one_standing")]
 
     def __str__(self) -> str:
@@ -62,11 +83,12 @@ class Band(models.Model):
     """How many players have totals in a narrow range. A rank is a sum of bands and a count within one."""
 
     leaderboard = models.ForeignKey(Leaderboard, models.CASCADE, related_name="bands", db_index=False)
+    measure = models.CharField(max_length=10, choices=Measure, default=Measure.POINTS)
     floor = models.BigIntegerField()
     players = models.IntegerField(default=0)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["leaderboard", "floor"], name="one_band")]
+        constraints = [models.UniqueConstraint(fields=["leaderboard", "measure", "floor"], name="one_band")]
 
     def __str__(self) -> str:
         return f"{self.players} from {self.floor}"

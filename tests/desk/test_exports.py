@@ -29,7 +29,7 @@ def test_an_export_takes_the_lists_filters(proved_cubes, boss):
 def test_an_exported_leaderboard_is_the_public_one(proved_cubes, boss):
     exported = json_rows(boss.get("staff/exports/leaderboard.jsonl", level="cubes"))
     public = boss.get("leaderboard/", level="cubes").json()["results"]
-    assert [{name: row[name] for name in ("rank", "name", "points")} for row in exported] == public != []
+    assert [{name: row[name] for name in ("rank", "name", "points", "beyond")} for row in exported] == public != []
 
 
 def test_the_practice_export_has_who_proved_each_level_even_if_hidden(add_level, proved_cubes, ada, bob, boss):

@@ -14,7 +14,7 @@ from psycopg.types.json import Jsonb
 from tests.support.launcher import Service
 from tests.support.records import rows
 from tests.support.service import AREA, CUBE, FIRST
-from tests.support.stored_data import GAMES, STORED, answers, restore, sign_in
+from tests.support.stored_data import GAMES, SLUGS, STORED, answers, restore, sign_in
 from tests.support.tools import need
 
 RELEASED = STORED / "0.1.1.sqlite3.gz"
@@ -46,6 +46,11 @@ def within(new, old):
     if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
         return [within(*pair) for pair in zip(new, old, strict=True)]
     return new
+
+
+def ranked(service, measure):
+    places = service.visitor().get("leaderboard/", points=measure).json()["results"]
+    return [(each["name"], each["points"], each["beyond"]) for each in places]
 
 
 def in_place(folder, request):
@@ -90,11 +95,44 @@ def test_the_released_game_gives_the_same_answers_and_plays_on(tmp_path, request
     released = json.loads(gzip.decompress((STORED / "0.1.1.answers.json.gz").read_bytes()))
     with upgraded(tmp_path, request) as service:
         assert within(answers(service), released) == released
+        # Half of the bonus of `fines` each, and 18 impostors that no machine rules out.
+        assert ranked(service, "beyond") == [("cyd", 2833, 1250 + 18 * 5), ("bob", 1468, 1250)]
         assert_play_goes_on(service)
         # The twin of the assertion that waited is judged again.
         (twin,) = sign_in(service, "cyd").get("assertions/", level="cubes").json()["results"]
         assert (twin["verdict"], twin["proved"]) == ("duplicate", True)
         assert "Traceback" not in service.log()
+
+
+def test_an_upgrade_stores_what_a_replay_would(tmp_path):
+    tables = [
+        "SELECT submission_id, kind, points, beyond FROM games_award",
+        "SELECT id, points, beyond FROM games_submission",
+        "SELECT id, points_left, beyond_left FROM games_pool WHERE pays",
+        "SELECT leaderboard_id, player_id, points, reached_at, beyond, beyond_at FROM games_standing",
+        "SELECT leaderboard_id, measure, floor, players FROM games_band WHERE players",
+        "SELECT submission_id, key FROM games_reliance",
+    ]
+    service = in_place(tmp_path, None)
+    service.manage("migrate")
+    upgraded = [set(rows(service, each)) for each in tables]
+    service.manage("rescore", *(slug for slug in SLUGS if slug != "narrow"))
+    afresh = (
+        "Standing.objects.all().delete(); s.recount_bands(); s.refresh(Player.objects.values_list('pk', flat=True))"
+    )
+    service.manage("shell", "--command", f"from games.services.ranking import standings as s; {afresh}")
+    assert all(upgraded) and [set(rows(service, each)) for each in tables] == upgraded
+
+
+def test_a_level_that_cannot_be_loaded_keeps_its_points_and_stops_no_upgrade(tmp_path):
+    with closing(sqlite3.connect(restore(tmp_path, RELEASED))) as old, old:
+        fines = "SELECT id FROM games_level WHERE slug = 'fines'"
+        old.execute(f"UPDATE games_leveldata SET puzzle = x'00' WHERE level_id = ({fines})")
+    service, awards = Service(tmp_path), "SELECT id, points FROM games_award ORDER BY id"
+    before = rows(service, awards)
+    assert "level=fines cannot be loaded" in service.manage("migrate").stderr
+    assert rows(service, awards) == before
+    assert rows(service, "SELECT MAX(points_left) FROM games_pool")[0][0] > 0
 
 
 @pytest.mark.parametrize("stored", GAMES, ids=lambda path: path.name)

@@ -1,6 +1,8 @@
 """Which levels a player sees, and which one comes next."""
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from typing import Any
+
+from django.db.models import Aggregate, Count, Exists, F, IntegerField, Manager, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Abs, Coalesce
 
 from games.models import Award, Credit, Level, Player, Pool, Skip, Submission, Upload
@@ -16,17 +18,28 @@ def playable() -> QuerySet[Level]:
 
 
 def with_progress(levels: QuerySet[Level], player: Player | None) -> QuerySet[Level]:
-    """Adds own_assertions, own_points, own_proof, own_goal and skipped, in the same query."""
+    """Adds what is left to earn and, for a player, how they stand. It is all one query."""
+    own = {"player": player, "level": OuterRef("pk")}
+    begun = Pool.objects.filter(**own, judged_up_to__gt=0)
+    pools = [*([begun] if player else []), Pool.objects.filter(player=None, level=OuterRef("pk"))]
+
+    def left(field: str) -> Coalesce:
+        return Coalesce(
+            *(Subquery(each.filter(pays=True).values(field)) for each in pools), 0, output_field=IntegerField()
+        )
+
+    def total(rows: Manager[Any], aggregate: Aggregate) -> Coalesce:
+        return Coalesce(Subquery(rows.filter(**own).values("level").annotate(total=aggregate).values("total")), 0)
+
+    levels = levels.annotate(points_left=left("points_left"), beyond_left=left("beyond_left"))
     if player is None:
         return levels
-    own = {"player": player, "level": OuterRef("pk")}
-    assertions = Submission.objects.filter(**own).values("level").annotate(total=Count("pk")).values("total")
-    points = Award.objects.filter(**own).values("level").annotate(total=Sum("points")).values("total")
     return levels.annotate(
-        own_assertions=Coalesce(Subquery(assertions), 0),
-        own_points=Coalesce(Subquery(points), 0),
+        own_assertions=total(Submission.objects, Count("pk")),
+        own_points=total(Award.objects, Sum("points")),
+        own_beyond=total(Award.objects, Sum("beyond")),
         own_proof=Exists(Credit.objects.filter(**own)),
-        own_goal=Coalesce(Subquery(Pool.objects.filter(**own, judged_up_to__gt=0).values("goal")), "goal"),
+        own_goal=Coalesce(Subquery(begun.values("goal")), "goal"),
         skipped=Exists(Skip.objects.filter(**own)),
     )
 

@@ -21,6 +21,7 @@ class Earned(NamedTuple):
     points: int
     # When the step that brought the points was accepted.
     at: datetime
+    beyond: int = 0
 
 
 def move_of(submission: Submission) -> Move:
@@ -58,8 +59,8 @@ class Changes:
             self.judgements[move] = judgement
         for award in outcome.awards:
             held = self.awards.get((award.move, award.kind))
-            if held is None or held.points != award.points:
-                self.awards[award.move, award.kind] = Earned(award.points, step.created_at)
+            if held is None or (held.points, held.beyond) != (award.points, award.beyond):
+                self.awards[award.move, award.kind] = Earned(award.points, step.created_at, award.beyond)
         self.changed |= outcome.changed
         if self.proved_at is None and game.goal == Goal.PROVED:
             self.proved_at = step.created_at

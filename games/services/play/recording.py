@@ -8,7 +8,6 @@ from datetime import datetime
 from functools import cache
 
 from django.conf import settings
-from django.db.models import Sum
 from django.utils import timezone
 
 from games.models import Award, Credit, Level, Pool, Reliance, Submission
@@ -40,12 +39,14 @@ class Snapshot:
     view: Json
     goal: str
     proof: Json | None
+    points_left: int
+    beyond_left: int
 
     @classmethod
     def of(cls, game: engine.Game) -> "Snapshot":
         found = game.proof()
         proof = found and {"invariants": found[0], "players": list(found[1])}
-        return cls(json.dumps(game.save()), game.view(), game.goal, proof or None)
+        return cls(json.dumps(game.save()), game.view(), game.goal, proof or None, *game.left())
 
 
 def judged_fields(judgement: Judgement) -> Json:
@@ -107,13 +108,13 @@ def store_awards(earned: Mapping[AwardKey, Earned]) -> None:
     changed: dict[AwardKey, Award] = {}
     for (move, kind), new in earned.items():
         award = held.get((move, kind)) or _unpaid(submissions[move], kind, new.at)
-        if award.points != new.points:
-            award.points = new.points
+        if (award.points, award.beyond) != (new.points, new.beyond):
+            award.points, award.beyond = new.points, new.beyond
             changed[move, kind] = award
     if changed:
         awards.settle(changed.values())
     for move in {move for move, _ in changed}:
-        totals = Award.objects.filter(submission=move).aggregate(points=Sum("points", default=0))
+        totals = Award.objects.filter(submission=move).aggregate(**awards.TOTALS)
         Submission.objects.filter(pk=move).update(**totals, changed_at=timezone.now())
 
 

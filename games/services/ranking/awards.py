@@ -2,8 +2,14 @@
 
 from collections.abc import Collection
 
+from django.db.models import Sum
+
 from games.models import Award
+from games.models.ranking import Measure
 from games.services.ranking import seasons, standings
+
+# For `aggregate` on awards or assertions.
+TOTALS = {measure: Sum(measure, default=0) for measure in Measure.values}
 
 
 def settle(awards: Collection[Award]) -> None:
@@ -13,7 +19,7 @@ def settle(awards: Collection[Award]) -> None:
         if not award.points:
             Award.objects.filter(pk=award.pk).delete()
         elif award.pk:
-            award.save(update_fields=["points"])
+            award.save(update_fields=["points", "beyond"])
         else:
             award.season = seasons.at(award.submitted_at)
             award.save()

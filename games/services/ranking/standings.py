@@ -1,17 +1,21 @@
 """Keeping every leaderboard's totals equal to the sums of its awards."""
 
 from collections import Counter
-from collections.abc import Collection
-from datetime import datetime
+from collections.abc import Collection, Iterable
+from itertools import product
+from operator import attrgetter
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F
 
 from games.models import Award, Band, Leaderboard, Standing
 from games.models.players import visible
+from games.models.ranking import Measure
 
 # Few enough for any database's limit on a query's parameters.
 PLAYERS_A_QUERY = 500
+_totals = attrgetter("points", "reached_at", "beyond", "beyond_at")
 
 
 def lock() -> None:
@@ -29,45 +33,61 @@ def refresh(player_ids: Collection[int]) -> None:
 
 
 def _refresh(player_ids: list[int]) -> None:
-    totals: dict[tuple[str, int], tuple[int, datetime]] = {}
+    new: dict[tuple[str, int], Standing] = {}
     boards: dict[str, Leaderboard] = {}
-    awards = Award.objects.filter(visible("player__"), player__in=player_ids).order_by("earned_at")
-    for player, level, season, points, when in awards.values_list("player", "level", "season", "points", "earned_at"):
-        for level_id, season_id in {(None, None), (level, None), (None, season), (level, season)}:
+    for award in Award.objects.filter(visible("player__"), player__in=player_ids).order_by("earned_at"):
+        for level_id, season_id in product({None, award.level_id}, {None, award.season_id}):
             key = Leaderboard.key_for(level_id, season_id)
             if key not in boards:
                 boards[key] = Leaderboard(key=key, level_id=level_id, season_id=season_id)
-            totals[key, player] = totals.get((key, player), (0,))[0] + points, when
+            if (key, award.player_id) not in new:
+                new[key, award.player_id] = Standing(leaderboard_id=key, player_id=award.player_id, points=0)
+            _add(new[key, award.player_id], award)
 
-    moves: Counter[tuple[str, int]] = Counter()
     stale = []
     for standing in Standing.objects.filter(player__in=player_ids):
         place = standing.leaderboard_id, standing.player_id
-        if totals.get(place) == (standing.points, standing.reached_at):
-            del totals[place]
+        if place in new and _totals(new[place]) == _totals(standing):
+            del new[place]
         else:
-            stale.append(standing.pk)
-            moves[standing.leaderboard_id, Band.around(standing.points).start] -= 1
-    moves.update((key, Band.around(points).start) for (key, _), (points, _) in totals.items())
+            stale.append(standing)
+    moves = _bands(new.values())
+    moves.subtract(_bands(stale))
 
-    Leaderboard.objects.bulk_create({boards[key] for key, _ in totals}, ignore_conflicts=True)
-    Standing.objects.filter(pk__in=stale).delete()
-    Standing.objects.bulk_create(
-        Standing(leaderboard_id=key, player_id=player, points=points, reached_at=when)
-        for (key, player), (points, when) in totals.items()
+    Leaderboard.objects.bulk_create({boards[key] for key, _ in new}, ignore_conflicts=True)
+    Standing.objects.filter(pk__in=[each.pk for each in stale]).delete()
+    Standing.objects.bulk_create(new.values())
+    for (key, measure, floor), change in moves.items():
+        band = {"leaderboard_id": key, "measure": measure, "floor": floor}
+        if change and not Band.objects.filter(**band).update(players=F("players") + change):
+            Band.objects.create(**band, players=change)
+
+
+def _add(standing: Standing, award: Award) -> None:
+    standing.points += award.points
+    standing.reached_at = award.earned_at
+    if award.beyond:
+        standing.beyond += award.beyond
+        standing.beyond_at = award.earned_at
+
+
+def _bands(standings: Iterable[Any]) -> Counter[tuple[str, str, int]]:
+    """How many of these are in each band, by leaderboard, measure and floor."""
+    return Counter(
+        (each.leaderboard_id, measure, Band.around(total).start)
+        for each in standings
+        for measure in Measure
+        if (total := getattr(each, measure))
     )
-    for (key, floor), change in moves.items():
-        if change and not Band.objects.filter(leaderboard=key, floor=floor).update(players=F("players") + change):
-            Band.objects.create(leaderboard_id=key, floor=floor, players=change)
 
 
 @transaction.atomic
 def recount_bands() -> None:
     """For standings that were loaded in bulk."""
     lock()
-    totals = Standing.objects.values_list("leaderboard", "points").iterator()
-    counts = Counter((key, Band.around(points).start) for key, points in totals)
+    counts = _bands(Standing.objects.values_list("leaderboard_id", *Measure.values, named=True).iterator())
     Band.objects.all().delete()
     Band.objects.bulk_create(
-        Band(leaderboard_id=key, floor=floor, players=players) for (key, floor), players in counts.items()
+        Band(leaderboard_id=key, measure=measure, floor=floor, players=players)
+        for (key, measure, floor), players in counts.items()
     )

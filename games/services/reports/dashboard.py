@@ -13,6 +13,7 @@ from django.utils import timezone
 from games.models import Level, Player, Submission
 from games.models.levels import Goal
 from games.services.play import reviewing
+from games.services.ranking import awards
 from games.services.reports import selecting
 
 # Counts of each verdict, under a label.
@@ -43,6 +44,8 @@ class Figures:
     underrated: int
     overrated: int
     beyond_machines: int
+    points: int
+    beyond: int
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ def figures(chosen: QuerySet[Submission]) -> Figures:
         underrated=Count("pk", filter=selecting.UNDERRATED),
         overrated=Count("pk", filter=selecting.OVERRATED),
         beyond_machines=Count("pk", filter=Q(verdict="novel", detected_by=[]) & ~Q(review="rejected")),
+        **awards.TOTALS,
     )
     shapes = _counted(scored, "shape_detectable")
     return Figures(

@@ -14,6 +14,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from games.models import Credit, Leaderboard, Standing, Submission
+from games.models.ranking import Measure
 from scoring.spreadsheet import safe_cell
 
 # An assertion can be 64 KiB in each of five notations.
@@ -35,20 +36,25 @@ class Records:
 
 def assertions(chosen: QuerySet[Submission]) -> Records:
     stored = chosen.order_by("pk").values_list(
-        "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS, "translations"
+        "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS, "translations", "beyond"
     )
-    rows = ((*row, *map(translations.get, NOTATIONS)) for *row, translations in stored.iterator(CHUNK))
-    return Records("assertions", ("id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS), rows)
+    rows = ((*row, *map(translations.get, NOTATIONS), beyond) for *row, translations, beyond in stored.iterator(CHUNK))
+    return Records(
+        "assertions", ("id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS, "beyond"), rows
+    )
 
 
-def leaderboard(level_id: int | None = None, season_id: int | None = None) -> Records:
+def leaderboard(
+    level_id: int | None = None, season_id: int | None = None, measure: Measure = Measure.POINTS
+) -> Records:
     """The public order, so hidden and banned players are not in it."""
-    standings = Standing.objects.filter(leaderboard=Leaderboard.key_for(level_id, season_id))
-    stored = standings.order_by("-points", "reached_at", "player_id").values_list(
-        "player__username", "points", "reached_at"
+    at = measure.reached_at
+    standings = Standing.objects.filter(
+        leaderboard=Leaderboard.key_for(level_id, season_id), **{f"{at}__isnull": False}
     )
+    stored = standings.order_by(f"-{measure}", at, "player_id").values_list("player__username", "points", at, "beyond")
     rows = ((rank, *row) for rank, row in enumerate(stored.iterator(CHUNK), 1))
-    return Records("leaderboard", ("rank", "name", "points", "reached_at"), rows)
+    return Records("leaderboard", ("rank", "name", "points", "reached_at", "beyond"), rows)
 
 
 def practice(level_id: int | None = None) -> Records:

@@ -14,7 +14,7 @@ import { leaderboardView } from "./views/leaderboard.js";
 import { levelsView } from "./views/levels.js";
 import { profileView } from "./views/profile.js";
 import { welcomeView } from "./views/welcome.js";
-import { count } from "./words.js";
+import { beyondNote, count } from "./words.js";
 
 const ROUTES = new Map([
   ["", { section: "play", view: (place) => (session.me ? levelView(place) : welcomeView(place)) }],
@@ -75,7 +75,7 @@ function showPlayer() {
   const { me } = session;
   const score = document.getElementById("score");
   score.hidden = !me;
-  if (me) fill(score, sign("★"), count(me.points, "point"), me.rank && h("span.rank", `#${me.rank}`));
+  if (me) fill(score, sign("★"), count(me.points, "point"), beyondNote(me.beyond), me.rank && h("span.rank", `#${me.rank}`));
   fill(accountButton, me ? h("bdi", me.name) : "Sign in");
   accountButton.ariaLabel = me && `Account: ${me.name}`;
 }

@@ -55,4 +55,11 @@ export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
 export const playerLink = (name) => h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
 
-export const gain = (points) => points > 0 && h("strong.gain", `+${number(points)}`);
+export const beyondNote = (beyond) => beyond > 0 && h("small.beyond", `${number(beyond)} beyond`);
+
+/** What an assertion, or a player's progress on a level, has earned. */
+export const gain = ({ points, beyond }) =>
+  points > 0 && h("span.earnings", h("strong.gain", `+${number(points)}`), " ", beyondNote(beyond));
+
+export const leftToEarn = ({ practice, points_left: points, beyond_left: beyond }) =>
+  !practice && h("span.left", points > 0 ? `${count(points, "point")} left` : "No points left", " ", beyondNote(beyond));

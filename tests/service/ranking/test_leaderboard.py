@@ -1,3 +1,4 @@
+from collections import Counter, defaultdict
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,24 +11,28 @@ from games.services.ranking import standings
 from games.services.ranking.awards import settle
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
-# A player, a level, a day and points. Few values, so that ties are common; some share a band and some do not.
-AWARDS = st.tuples(st.integers(0, 6), st.integers(0, 1), st.integers(0, 3), st.sampled_from([1, 2, 500, 501, 1001]))
+# A player, a level, a day, points and beyond points. Few values, so that ties are common; some share a band.
+AMOUNTS = st.sampled_from([(1, 0), (1, 1), (2, 1), (500, 0), (500, 500), (501, 500), (501, 501), (1001, 2)])
+AWARDS = st.tuples(st.integers(0, 6), st.integers(0, 1), st.integers(0, 3), AMOUNTS)
 
 
-def pay(player, level, day, points):
+def pay(player, level, day, amounts):
     when = START + timedelta(days=day)
-    award = Award(player=player, level=level, kind="bonus", points=points, submitted_at=when, earned_at=when)
+    award = Award(player=player, level=level, kind="bonus", submitted_at=when, earned_at=when)
+    award.points, award.beyond = amounts
     settle([award])
     return award
 
 
-def expected_ranking(awards, players):
-    totals = {}
-    for player, _, day, points in awards:
-        total, latest = totals.get(player, (0, 0))
-        totals[player] = total + points, max(latest, day)
-    order = sorted(totals, key=lambda player: (-totals[player][0], totals[player][1], player))
-    return [{"rank": n, "name": players[each].username, "points": totals[each][0]} for n, each in enumerate(order, 1)]
+def expected_ranking(awards, players, measure):
+    totals, reached = defaultdict(Counter), {}
+    for player, _, day, amounts in awards:
+        earned = dict(zip(("points", "beyond"), amounts, strict=True))
+        totals[player].update(earned)
+        if earned[measure]:
+            reached[player] = max(reached.get(player, 0), day)
+    order = sorted(reached, key=lambda player: (-totals[player][measure], reached[player], player))
+    return [{"rank": n, "name": players[each].username, **totals[each]} for n, each in enumerate(order, 1)]
 
 
 def walk(client, page):
@@ -38,9 +43,10 @@ def walk(client, page):
     return results
 
 
-@settings(derandomize=True, max_examples=12, deadline=None, suppress_health_check=list(HealthCheck))
+@pytest.mark.parametrize("measure", ["points", "beyond"])
+@settings(derandomize=True, max_examples=8, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(AWARDS, min_size=6, max_size=16), st.integers(0, 6), st.integers(1, 4), st.booleans())
-def test_every_view_is_a_slice_of_one_ranking(nobody, awards, hidden, limit, season_made_first):
+def test_every_view_is_a_slice_of_one_ranking(nobody, measure, awards, hidden, limit, season_made_first):
     with transaction.atomic():
         players = [Player.objects.create(username=f"p{n}") for n in range(7)]
         levels = [Level.objects.create(slug=f"l{n}", state="ready") for n in range(2)]
@@ -60,7 +66,8 @@ def test_every_view_is_a_slice_of_one_ranking(nobody, awards, hidden, limit, sea
                 for player, level, day, points in awards[1:]
                 if player != hidden and ("level" not in view or level == 0) and ("season" not in view or 1 <= day < 3)
             ]
-            whole = expected_ranking(counted, players)
+            whole = expected_ranking(counted, players, measure)
+            view["points"] = measure
             assert walk(nobody, nobody.get("leaderboard/", limit=limit, **view).json()) == whole
             for index, place in enumerate(whole):
                 around = nobody.get("leaderboard/", around=place["name"], limit=limit, **view).json()
@@ -68,9 +75,9 @@ def test_every_view_is_a_slice_of_one_ranking(nobody, awards, hidden, limit, sea
                 assert around["results"] == whole[start : start + limit]
                 assert walk(nobody, around) == whole[start:]
 
-        kept = set(Band.objects.exclude(players=0).values_list("leaderboard", "floor", "players"))
+        kept = set(Band.objects.exclude(players=0).values_list("leaderboard", "measure", "floor", "players"))
         standings.recount_bands()
-        assert set(Band.objects.values_list("leaderboard", "floor", "players")) == kept
+        assert set(Band.objects.values_list("leaderboard", "measure", "floor", "players")) == kept
         transaction.set_rollback(True)
 
 

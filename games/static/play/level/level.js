@@ -6,7 +6,7 @@ import { button, fill, h, redraw } from "../dom.js";
 import { news } from "../news.js";
 import { session } from "../session.js";
 import { levelsView } from "../views/levels.js";
-import { badge, clipped, count, difficulty, gain, levelLink, standing } from "../words.js";
+import { badge, beyondNote, clipped, count, difficulty, gain, leftToEarn, levelLink, standing } from "../words.js";
 import { Listing } from "./code.js";
 import { Composer } from "./composer.js";
 import { goalPanel } from "./goal.js";
@@ -41,7 +41,7 @@ class LevelPage {
   #rows;
   #panels = {
     skip: h("span"),
-    earned: h("span"),
+    earned: h("span.earned"),
     hint: h("aside.hint", { id: "hint", "aria-label": "Hint" }),
     onward: h("div.onward"),
     goal: h("section.card.goal"),
@@ -175,11 +175,11 @@ class LevelPage {
       this.#goalBranches = branches;
       this.#draw();
     };
-    redraw(
-      panels.earned,
-      level.progress?.points ?? 0,
-      () => level.progress?.points > 0 && `★ ${count(level.progress.points, "point")} here`,
-    );
+    const { points, beyond } = level.progress ?? {};
+    redraw(panels.earned, [points, beyond, level.points_left, level.beyond_left], () => [
+      points > 0 && h("span", `★ ${count(points, "point")} here `, beyondNote(beyond)),
+      leftToEarn(level),
+    ]);
     redraw(panels.skip, done, () => !done && skipButton(level));
     redraw(
       panels.onward,
@@ -221,7 +221,7 @@ class LevelPage {
           { "data-id": each.id },
           badge(standing(each)),
           h("code", clipped(each.text, 120)),
-          gain(each.points),
+          gain(each),
         ),
       );
     redraw(

@@ -4,13 +4,14 @@ import { h } from "../dom.js";
 import { badge, clipped, count, number, standing, VERDICTS } from "../words.js";
 import { failedStep, obligations, values } from "./step.js";
 
-function winnings({ impostors, points, bonus }) {
+function winnings({ impostors, points, beyond, bonus }) {
   const prize = (amount, words) => h("li", h("strong", amount), " ", words);
   return (
     (impostors > 0 || points > 0) &&
     h(
       "ul.winnings",
       points > 0 && prize(`+${number(points)}`, points === 1 ? "point" : "points"),
+      beyond > 0 && prize(number(beyond), "beyond machines"),
       impostors > 0 && prize(number(impostors), impostors === 1 ? "impostor caught" : "impostors caught"),
       bonus > 0 && prize(number(bonus), "bonus included"),
     )
@@ -78,6 +79,7 @@ export function verdictCard(assertion, level) {
 }
 
 export function verdictInWords(assertion) {
-  const points = assertion.points ? ` You earn ${count(assertion.points, "point")}.` : "";
+  const beyond = assertion.beyond ? `, ${number(assertion.beyond)} of them beyond machines` : "";
+  const points = assertion.points ? ` You earn ${count(assertion.points, "point")}${beyond}.` : "";
   return `${standing(assertion).name}. ${assertion.reason}${points}`;
 }

@@ -26,7 +26,7 @@ export async function historyView({ query }) {
           ` · ${date(each.created_at)}`,
         ),
       ),
-      gain(each.points),
+      gain(each),
     );
   const verdicts = Object.entries(VERDICTS)
     .filter(([key]) => key !== "invalid")

@@ -8,13 +8,14 @@ import { filter, levelTitles, paged, usedFilter } from "./lists.js";
 
 const LEADERS = 10;
 
-function entry({ rank, name, points }) {
+function entry({ rank, name, points, beyond }) {
   const own = name === session.me?.name;
   return h(
     own ? "tr.own" : "tr",
     h("td", h(rank <= 3 ? `span.place.place-${rank}` : "span.place", rank)),
     h("th", { scope: "row" }, playerLink(name), own && h("span.tag.loop-tag", "you")),
     h("td.points", number(points)),
+    h("td.beyond-points", number(beyond)),
   );
 }
 
@@ -28,16 +29,24 @@ const table = (caption, body) =>
         "thead",
         h(
           "tr",
-          ["Rank", "Player", "Points"].map((name) => h("th", { scope: "col" }, name)),
+          ["Rank", "Player", "Points", "Beyond"].map((name) => h("th", { scope: "col" }, name)),
         ),
       ),
       body,
     ),
   );
 
+function tab(words, measure, current, query) {
+  const chosen = new URLSearchParams(query);
+  chosen.set("points", measure);
+  chosen.set("by", "points");
+  return h("a.button", { href: `#/leaderboard?${chosen}`, "aria-current": current && "page" }, words);
+}
+
 export async function leaderboardView({ query }) {
   const { me } = session;
-  const scope = { season: query.get("season"), level: query.get("level") };
+  const beyond = query.get("points") === "beyond";
+  const scope = { season: query.get("season"), level: query.get("level"), points: beyond ? "beyond" : null };
   const [titles, seasons, leaders, around] = await Promise.all([
     levelTitles(),
     api.getAll("seasons/"),
@@ -49,8 +58,9 @@ export async function leaderboardView({ query }) {
   const own = around.results.find((each) => each.name === me.name);
   const body = h("tbody");
   const seasonChoices = seasons.map(({ slug, name, current }) => [slug, current ? `${name} (now)` : name]);
+  const tabs = [tab("All points", "points", !beyond, query), tab("Beyond machines", "beyond", beyond, query)];
   const content = h(
-    "div.page",
+    beyond ? "div.page.by-beyond" : "div.page.by-points",
     h(
       "header.page-head",
       h("h1", "Leaderboard"),
@@ -60,6 +70,8 @@ export async function leaderboardView({ query }) {
         filter("Level", "level", [["", "All levels"], ...titles], query),
       ),
     ),
+    h("nav.measures", { "aria-label": "Ranked on" }, tabs),
+    beyond && h("p.faint", "Only the points that no machine could have earned count here."),
     me &&
       !own &&
       leaders.results.length > 0 &&
@@ -67,12 +79,14 @@ export async function leaderboardView({ query }) {
         "p.faint",
         me.hidden
           ? "Your name is hidden from public lists."
-          : "You have no points here yet. One novel assertion puts you on the board.",
+          : beyond
+            ? "You have no beyond points here yet. Prove something that every machine missed."
+            : "You have no points here yet. One novel assertion puts you on the board.",
       ),
     own?.rank > LEADERS && table("Around you", h("tbody", around.results.map(entry))),
     leaders.results.length
       ? [table("The leaders", body), paged(body, leaders, entry)]
       : h("p.empty", "Nobody has scored here yet. ", h("a", { href: "#/" }, "Be the first.")),
   );
-  return { title: "Leaderboard", content, focus: usedFilter(content, query) };
+  return { title: "Leaderboard", content, focus: query.get("by") === "points" ? tabs[Number(beyond)] : usedFilter(content, query) };
 }

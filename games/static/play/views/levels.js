@@ -2,7 +2,7 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { badge, count, difficulty, gain, levelLink } from "../words.js";
+import { badge, count, difficulty, gain, leftToEarn, levelLink } from "../words.js";
 
 const GRADES = ["Gentle", "Steady", "Tricky", "Hard", "Fiendish"];
 
@@ -31,7 +31,7 @@ function tile(level, index) {
       ? "Table"
       : level.practice
         ? !level.tutorial && "Practice"
-        : level.goal === "open" && !level.machines_prove && "Beyond machines";
+        : level.goal === "open" && !level.machines_prove && "No machine proves";
   return h(
     "li",
     h(
@@ -39,10 +39,11 @@ function tile(level, index) {
       { href: levelLink(level.slug) },
       h("span.eyebrow", level.tutorial ? `Lesson ${index + 1}` : difficulty(level), note && h("span", note)),
       h("h3", level.title),
+      leftToEarn(level),
       h(
         "span.tile-foot",
         badge(status(level)),
-        gain(level.progress?.points),
+        level.progress && gain(level.progress),
       ),
     ),
   );

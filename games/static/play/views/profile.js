@@ -14,7 +14,7 @@ export async function profileView({ name }) {
       "li",
       badge(VERDICTS.novel),
       h("div", h("code", clipped(each.text, 400)), h("p.faint", level(each.level), ` · ${date(each.created_at)}`)),
-      gain(each.points),
+      gain(each),
     );
   const proved = profile.proved_levels;
   const list = h("ol.card.entries");
@@ -27,6 +27,7 @@ export async function profileView({ name }) {
     h(
       "ul.figures",
       figure(number(profile.points), "points"),
+      figure(number(profile.beyond), "beyond machines"),
       figure(profile.rank ? `#${profile.rank}` : "–", "rank"),
       figure(number(proved.length), proved.length === 1 ? "level proved" : "levels proved"),
     ),
