@@ -7,6 +7,8 @@ from scoring.errors import InvalidAssertion
 from scoring.limits import LIMITS
 
 SPLIT_IT = "Split it into smaller assertions."
+# Each level multiplies the work of evaluating and of translating.
+DEEPEST_SUMS = 4
 
 
 def check_text(text: str) -> None:

@@ -12,7 +12,18 @@ from typing import Any, NamedTuple
 from scoring.assertions import operations
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Scope, State, Value
-from scoring.assertions.tree import COMPARISONS, QUANTIFIERS, Node, bound_names, fold, free_names, split, walk
+from scoring.assertions.tree import (
+    BINDERS,
+    COMPARISONS,
+    QUANTIFIERS,
+    Node,
+    bound_names,
+    fold,
+    free_names,
+    is_quantified,
+    split,
+    walk,
+)
 from scoring.integers import TYPES
 
 # The globals that compiled code needs.
@@ -45,6 +56,7 @@ _FORMS = {
     "index": "element({}, {})",
     "len": "len({})",
     "sum": "total({}, {}, {})",
+    "count": "occurrences({}, {}, {}, {})",
     "!": "(not {})",
     "&&": "(True if {} and {} else False)",
     "||": "(True if {} or {} else False)",
@@ -74,7 +86,7 @@ def python_source(
     `TooLarge`, and gives a `bool` for a condition. Sums are not checked against the size limit, since one adds a bit
     at most: a caller that feeds results back in must check. `calls` has expressions to use for some of the quantifiers.
     """
-    quantified = {node.name: f"k{place}_" for place, node in enumerate(walk(root)) if node.op in QUANTIFIERS}
+    quantified = {node.name: f"k{place}_" for place, node in enumerate(walk(root)) if node.op in BINDERS}
 
     def combine(node: Node, args: Sequence[_Code]) -> _Code:
         uses = frozenset[str]().union(*(arg.uses for arg in args))
@@ -87,12 +99,15 @@ def python_source(
             text = f"present({text})" if node.name in may_be_missing else text
         elif node.op in ("cast", "fit"):
             text = _conversion(node, texts[0])
-        elif node.op in QUANTIFIERS:
-            lows, highs = (
-                "".join(f"attempt(lambda: {fold(each, combine).text}), " for each in side) for side in bounds(node)
-            )
-            body = f"lambda {quantified[node.name]}, fuel: {texts[0]}"
-            text = f"quantify({node.op == 'forall'}, {body}, ({lows}), ({highs}), {node.size}, fuel)"
+        elif node.op in BINDERS:
+            body = f"lambda {quantified[node.name]}, fuel: {texts[-1]}"
+            if node.op in QUANTIFIERS:
+                lows, highs = (
+                    "".join(f"attempt(lambda: {fold(each, combine).text}), " for each in side) for side in bounds(node)
+                )
+                text = f"quantify({node.op == 'forall'}, {body}, ({lows}), ({highs}), {node.size}, fuel)"
+            else:
+                text = f"add_up({body}, {texts[0]}, {texts[1]}, {node.size}, fuel)"
             text, uses = (calls or {}).get(node, text), uses - {quantified[node.name]} | {"fuel"}
         else:
             text = _FORMS[node.op].format(*texts)
@@ -120,11 +135,11 @@ def _must_hold_whole(part: Node) -> bool:
     """Whether its only quantifiers are outer `forall`s, any of which sinks the assertion unless it is true."""
     while part.op == "forall":
         part = part.args[0]
-    return not bound_names(part)
+    return not is_quantified(part)
 
 
 class _Nested:
-    """A quantifier with another inside, which takes a time that is at least quadratic.
+    """A quantifier or a sum with another inside, which takes a time that is at least quadratic.
 
     A crowd repeats the same few inside countless assertions, and all of those meet the same rows and impostors. So its
     values are remembered, each with the fuel that it took, so that no result depends on what came before.
@@ -158,9 +173,9 @@ def _outermost_nested(root: Node) -> Iterator[Node]:
     stack = [root]
     while stack:
         node = stack.pop()
-        if node.op not in QUANTIFIERS:
+        if node.op not in BINDERS:
             stack += node.args
-        elif bound_names(node.args[0]):
+        elif bound_names(node.args[-1]):
             yield node
 
 

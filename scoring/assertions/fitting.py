@@ -9,7 +9,7 @@ from scoring.assertions.notation.mistakes import complaint, quoted
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import Scope
-from scoring.assertions.tree import QUANTIFIERS, Node, make, num, var, with_args
+from scoring.assertions.tree import ON_ARRAYS, QUANTIFIERS, Node, free_names, make, num, var, with_args
 
 # A tree may be too deep to recurse on. So a step yields a child, with the label of the `\at` around it, and is
 # sent the fitted child.
@@ -55,6 +55,7 @@ class _Fitter:
         # The quantifiers' variables in force, from the name as written to the name as fitted.
         self.bound: dict[str, str] = {}
         self.bound_names: set[str] = set()
+        self.open_sums = 0
 
     def is_array(self, fitted: Node) -> bool:
         return fitted.op == "var" and fitted.value in self.arrays
@@ -92,7 +93,11 @@ class _Fitter:
         if op in ("field", "deref", "index"):
             return (yield from self.path(node, label))
         if op in QUANTIFIERS:
-            return (yield from self.quantified(node, label))
+            return (yield from self.binding(node, label))
+        if op == "total":
+            return (yield from self.total(node, label))
+        if op == "count" and node.args[0].op == "var":
+            self.check_counted(node.args[0].name, node.args[3], label)
         if op in ("==", "!="):
             return (yield from self.equality(node, label))
         if op == "valid":
@@ -101,7 +106,7 @@ class _Fitter:
             return make(op, (yield node.args[0], label))
         args: list[Node] = []
         for arg in node.args:
-            wanted = self.array if op in ("len", "sum") and not args else self.number
+            wanted = self.array if op in ON_ARRAYS and not args else self.number
             args.append((yield from wanted(arg, label)))
         return with_args(node, args)
 
@@ -150,7 +155,25 @@ class _Fitter:
             raise complaint(node, f"{self.names.scope.place} has no column for this place in memory.", fix)
         raise self.names.unknown(node, name, label)
 
-    def quantified(self, node: Node, label: str | None) -> Steps:
+    def check_counted(self, name: str, value: Node, label: str | None) -> None:
+        if self.lookup(name, label) is None and name in free_names(value):
+            fix = f"Compare it, as in count({name}, from, to, a[{name}] != 0)."
+            raise complaint(value, "what is counted must be a condition.", fix)
+
+    def total(self, node: Node, label: str | None) -> Steps:
+        if node.name in self.arrays and node.name not in self.bound:
+            fix = f"Write sum(k, from, to, 2*{node.name}[k]) or count(k, from, to, {node.name}[k] > 0)."
+            raise complaint(node, f"{quoted(node.name)} is an array, so it cannot run over the range.", fix)
+        if self.open_sums == bounds.DEEPEST_SUMS:
+            raise complaint(node, f"sums and counts are nested past the limit of {bounds.DEEPEST_SUMS} levels.")
+        self.open_sums += 1
+        start = yield from self.number(node.args[0], label)
+        stop = yield from self.number(node.args[1], label)
+        fitted = yield from self.binding(node, label, start, stop)
+        self.open_sums -= 1
+        return fitted
+
+    def binding(self, node: Node, label: str | None, *ends: Node) -> Steps:
         written = name = node.name
         suffixes = count(len(self.bound_names) + 1)
         while name in self.bound_names or self.names.is_taken(name):
@@ -158,13 +181,13 @@ class _Fitter:
         hidden = self.bound.get(written)
         self.bound[written] = name
         self.bound_names.add(name)
-        body = yield from self.number(node.args[0], label)
+        body = yield from self.number(node.args[-1], label)
         self.bound_names.remove(name)
         if hidden is None:
             del self.bound[written]
         else:
             self.bound[written] = hidden
-        return Node(node.op, (body,), name)
+        return Node(node.op, (*ends, body), name)
 
     def equality(self, node: Node, label: str | None) -> Steps:
         sides = [(yield node.args[0], label), (yield node.args[1], label)]

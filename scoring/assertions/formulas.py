@@ -14,6 +14,8 @@ Part = tuple[int, Node | None]
 def shifted(term: Node, by: int) -> Node:
     if term.op == "int":
         return num(term.number + by)
+    if by and term.op in ("+", "-") and term.args[1] == num(-by if term.op == "+" else by):
+        return term.args[0]
     return make("+" if by > 0 else "-", term, abs(by)) if by else term
 
 

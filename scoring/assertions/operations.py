@@ -84,11 +84,19 @@ def element(array: Sequence[int], index: int) -> int:
 
 
 def total(array: Sequence[int], start: int, stop: int) -> int:
+    return sum(_part(array, start, stop))
+
+
+def occurrences(array: Sequence[int], start: int, stop: int, value: int) -> int:
+    return _part(array, start, stop).count(value)
+
+
+def _part(array: Sequence[int], start: int, stop: int) -> Sequence[int]:
     if stop <= start:
-        return 0
+        return ()
     if start < 0 or stop > len(array):
         raise NoValue
-    return sum(array[start:stop])
+    return array[start:stop]
 
 
 def fit(value: int, low: int, high: int) -> int:
@@ -111,7 +119,7 @@ def attempt(compute: Callable[[], int]) -> int | None:
 
 
 class Fuel:
-    """Bounds the work of all the quantifiers in one evaluation."""
+    """Bounds the work of all the quantifiers and sums in one evaluation."""
 
     def __init__(self, nodes: int = 1_000_000, seconds: float = budgets.EVALUATION) -> None:
         self.nodes = nodes
@@ -122,6 +130,16 @@ class Fuel:
         self.nodes -= nodes
         if self.nodes < 0 or (self.nodes % 256 < nodes and time.thread_time() > self.end):
             raise TooLarge
+
+
+def add_up(term: Callable[[int, Fuel], int], start: int, stop: int, cost: int, fuel: Fuel | None) -> int:
+    fuel, result = fuel or Fuel(), 0
+    for first in range(start, stop, 32):
+        positions = range(first, min(first + 32, stop))
+        fuel.burn(cost * len(positions))
+        for k in positions:
+            result += term(k, fuel)
+    return result
 
 
 def quantify(

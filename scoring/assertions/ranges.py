@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from scoring.assertions.formulas import shifted
-from scoring.assertions.tree import Node, bound_names, free_names, make, split, var
+from scoring.assertions.tree import Node, free_names, is_quantified, make, split, var
 
 # `a op b` as `low + gap <= high`: whether the sides swap, and the gap.
 _ORDERS = {"<": [(False, 1)], "<=": [(False, 0)], ">": [(True, 1)], ">=": [(True, 0)], "==": [(False, 0), (True, 0)]}
@@ -63,7 +63,7 @@ def bounds(quantifier: Node) -> tuple[tuple[Node, ...], tuple[Node, ...]]:
 
     def plain(limit: Node) -> bool:
         # A quantifier inside a bound would be translated once for the bound and once for the guard, at every depth.
-        return not bound_names(limit)
+        return not is_quantified(limit)
 
     lows, highs = (tuple(filter(plain, limits(names[0], upper, set()))) for upper in (False, True))
     return lows, highs

@@ -6,7 +6,7 @@ A tree may be thousands of levels deep, so nothing here recurses. As in C, a num
 | op | args | value |
 |---|---|---|
 | `int` | | the number, which may be negative |
-| `var` | | a column's name, or a quantifier's variable |
+| `var` | | a column's name, or the variable of a quantifier or a `total` |
 | `true` `false` | | |
 | `neg` `~` `!` `abs` `pow2` `fact` | one | |
 | `+ - * / % ** << >> & \\| xor min max gcd` | two | |
@@ -14,6 +14,8 @@ A tree may be thousands of levels deep, so nothing here recurses. As in C, a num
 | `&& \\|\\| ==> <==>` | two | |
 | `?:` | condition, then, else | |
 | `index` `len` `sum` | an array's `var`, then its index, nothing, or from and to | |
+| `count` | an array's `var`, from, to, and the value to count | |
+| `total` | from, to, and the term to add up; one of conditions is a count | the variable's name |
 | `forall` `exists` | the body, range included | the variable's name |
 | `cast` | one; wraps it into the type | a key of `scoring.integers.TYPES` |
 | `fit` | one; has no value outside the type. Only lowered programs use it. | a key of `TYPES` |
@@ -41,8 +43,11 @@ T = TypeVar("T")
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
 CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
 QUANTIFIERS = frozenset({"forall", "exists"})
+# These bind a variable in their last operand.
+BINDERS = QUANTIFIERS | {"total"}
+ON_ARRAYS = frozenset({"index", "len", "sum", "count"})
 CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
-_COSTLY = QUANTIFIERS | {"**", "<<", "fact", "gcd"}
+_COSTLY = BINDERS | {"**", "<<", "fact", "gcd"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -177,14 +182,29 @@ def free_names(root: Node) -> frozenset[str]:
     def names(node: Node, args: Sequence[frozenset[str]]) -> frozenset[str]:
         if node.op == "var":
             return frozenset([node.name])
-        found = frozenset[str]().union(*args)
-        return found - {node.name} if node.op in QUANTIFIERS else found
+        if node.op in BINDERS:
+            return (args[-1] - {node.name}).union(*args[:-1])
+        return frozenset[str]().union(*args)
 
     return fold(root, names)
 
 
 def bound_names(root: Node) -> set[str]:
-    return {node.name for node in walk(root) if node.op in QUANTIFIERS}
+    return {node.name for node in walk(root) if node.op in BINDERS}
+
+
+def is_quantified(root: Node) -> bool:
+    return any(node.op in QUANTIFIERS for node in walk(root))
+
+
+def is_test(node: Node) -> bool:
+    """Whether it is a condition other than a bare `true` or `false`, which may as well be meant as a number."""
+    return node.op in CONDITIONS and bool(node.args)
+
+
+def rebound(binder: Node, args: Sequence[Node], name: str) -> Node:
+    """A quantifier or a `total` with these operands, and another name for its variable."""
+    return Node(binder.op, (*args[:-1], substitute(args[-1], {binder.name: var(name)})), name)
 
 
 def is_costly(root: Node) -> bool:

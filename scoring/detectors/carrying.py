@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import (
+    BINDERS,
     FALSE,
-    QUANTIFIERS,
     TRUE,
     Node,
     all_of,
@@ -14,6 +14,7 @@ from scoring.assertions.tree import (
     free_names,
     make,
     opposite,
+    rebound,
     split,
     substitute,
     var,
@@ -109,9 +110,8 @@ def plain(formula: Node, scope: Scope) -> Node:
     spare = spare_variables(scope)
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        if node.op in QUANTIFIERS:
-            own = next(spare)
-            return make(node.op, substitute(args[0], {node.name: own}), value=own.name)
+        if node.op in BINDERS:
+            return rebound(node, args, next(spare).name)
         return args[0] if node.op == "fit" else with_args(node, args)
 
     return fold(formula, rebuild)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from scoring.assertions.scope import at
 from scoring.assertions.tree import (
+    BINDERS,
     COMPARISONS,
     FALSE,
     QUANTIFIERS,
@@ -16,6 +17,7 @@ from scoring.assertions.tree import (
     free_names,
     make,
     opposite,
+    rebound,
     split,
     substitute,
     var,
@@ -62,14 +64,11 @@ class Landmarks:
 
     def in_variables(self, formula: Node) -> Node:
         """The reverse. Quantifiers' variables are marked, since another loop may have a column of the same name."""
-        names = {node.name: var(f"{node.name}'") for node in walk(formula) if node.op in QUANTIFIERS}
-        renamed = substitute(formula, {**{column: var(name) for column, name in self.variables.items()}, **names})
-        return fold(
-            renamed,
-            lambda node, args: (
-                make(node.op, *args, value=names[node.name].name) if node.op in QUANTIFIERS else with_args(node, args)
-            ),
+        marked = fold(
+            formula,
+            lambda node, args: rebound(node, args, f"{node.name}'") if node.op in BINDERS else with_args(node, args),
         )
+        return substitute(marked, {column: var(name) for column, name in self.variables.items()})
 
     def needed_for(self, place: int, wanted: Node) -> Node:
         return carried(self.program.code, self.position, place, wanted, past_stores=True)

@@ -181,9 +181,8 @@ class _Query:
         self.process, self.effort, self.optional = _process(), effort, optional
         self.known: dict[str, Symbol] = {}
         self.symbols = reach([*terms, *optional, *wanted], self.known)
-        applied = [(symbol.application, symbol) for symbol in self.symbols if symbol.application]
-        self.uses = [(application, use(symbol)) for application, symbol in applied if not symbol.parameters]
-        self.exact = len(self.uses) == len(applied)
+        self.uses = functions.ground_uses(self.symbols)
+        self.exact = all(map(functions.is_checked, self.symbols))
         self.terms = [*terms, *functions.lemmas(self.uses)]
         self.nonlinear = any(term.nonlinear for term in (*self.terms, *optional))
         self.switches = " ".join(f"o!{place}" for place in range(len(optional)))

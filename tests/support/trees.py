@@ -68,6 +68,8 @@ written_trees = st.recursive(
         applied(["deref", "sizeof", "valid", "len"], parts),
         applied(["index"], parts, parts),
         applied(["valid", "sum"], parts, parts, parts),
+        st.builds(make, st.just("total"), parts, parts, parts, value=st.sampled_from(["k", "integer"])),
+        applied(["count"], parts, parts, parts, integers),
         labelled("field", ["f", "or", "two words"], parts),
         labelled("at", ["Pre", "LoopEntry"], parts),
         labelled("forall", ["k", "integer"], parts),
@@ -77,7 +79,7 @@ written_trees = st.recursive(
 )
 
 
-def fitted_trees(numbers=NUMBERS, arrays=ARRAYS):
+def fitted_trees(numbers=NUMBERS, arrays=ARRAYS, *, sums=True):
     array = variables(arrays)
     unquantified = lambda leaves: st.recursive(  # noqa: E731
         leaves | integers | variables(numbers) | applied(["len"], array) | applied(["==", "!="], array, array),
@@ -88,6 +90,10 @@ def fitted_trees(numbers=NUMBERS, arrays=ARRAYS):
     )
     body = unquantified(variables(["k"]))
     quantified = labelled("forall", ["k"], body) | labelled("exists", ["k"], body)
+    if sums:
+        end = unquantified(integers)
+        quantified |= st.builds(make, st.just("total"), end, end, body, value=st.just("k"))
+        quantified |= applied(["count"], array, end, end, variables(numbers))
     return unquantified(quantified | st.sampled_from(["true", "false"]).map(Node))
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
+from scoring.assertions.formulas import shifted
 from scoring.assertions.notation.acsl_kinds import as_predicate
 from scoring.assertions.notation.c_printing import Binding, Piece, as_path, c_piece, call, infix
 from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.scope import earlier
-from scoring.assertions.tree import Node, bound_names, fold, make, var, walk, with_args
+from scoring.assertions.summands import as_total
+from scoring.assertions.tree import CONDITIONS, Node, bound_names, fold, make, rebound, var, walk, with_args
 from scoring.limits import LIMITS
 
 BUILT_IN = {"abs": "\\abs", "min": "\\min", "max": "\\max"}
@@ -35,7 +37,7 @@ class _Printer:
         self.allowance = LIMITS.assertion_bytes
 
     def text(self) -> str:
-        plain = fold(self.root, self.without_extensions)
+        plain = fold(fold(self.root, self.without_extensions), self.with_acsl_sums)
         return fold(as_predicate(plain, self.fresh), self.piece).text
 
     def without_extensions(self, node: Node, args: Sequence[Node]) -> Node:
@@ -50,6 +52,15 @@ class _Printer:
             equal = self.same_elements(*args)
             return equal if node.op == "==" else make("!", equal)
         return with_args(node, args)
+
+    def with_acsl_sums(self, node: Node, args: Sequence[Node]) -> Node:
+        """ACSL has no count of a value, and its sums include their upper end."""
+        node = with_args(node, args)
+        if node.op == "count":
+            counted = as_total(node)
+            node = rebound(counted, counted.args, next(self.fresh))
+            self.bound.add(node.name)
+        return with_args(node, [node.args[0], shifted(node.args[1], -1), node.args[2]]) if node.op == "total" else node
 
     def same_elements(self, left: Node, right: Node) -> Node:
         k = var(next(self.fresh))
@@ -67,6 +78,9 @@ class _Printer:
             return Piece(re.sub(r"^orig\((.*)\)$", r"\\at(\1, Pre)", name), c_piece(node, args).binding)
         if op == "xor":
             return infix("^", *args)
+        if op == "total":
+            term = Piece(f"\\lambda integer {node.name}; {args[2].text}")
+            return call("\\numof" if node.args[2].op in CONDITIONS else "\\sum", [*args[:2], term])
         if op == "fit":
             return args[0]
         if op in ("index", "sum") and node.args[0].op == "var" and (before := earlier(node.args[0].name)):

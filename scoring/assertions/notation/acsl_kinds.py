@@ -13,6 +13,7 @@ from scoring.assertions.tree import (
     fold,
     make,
     num,
+    substitute,
     var,
     with_args,
 )
@@ -50,6 +51,14 @@ def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinde
     if op == "at":
         flags = tuple((name, Node(op, (meaning,), node.value)) for name, meaning in args[0].flags)
         return args[0]._replace(node=Node(op, (args[0].node,), node.value), flags=flags)
+    if op == "total":
+        # A flag stands outside the comparison, where the variable of a sum has no meaning. So its term goes without.
+        ends, term = [_number(arg, fresh) for arg in args[:2]], args[2].node
+        for name, meaning in args[2].flags:
+            term = substitute(term, {name: make("?:", meaning, 1, 0)})
+        if args[2].is_condition and term.op not in CONDITIONS:
+            term = make("?:", term, 1, 0)
+        return _Kinded(with_args(node, [*(end.node for end in ends), term]), False, flags=ends[0].flags + ends[1].flags)
     parts = [_number(arg, fresh) for arg in values]
     if op == "?:":
         parts.insert(0, _test(_condition(args[0]), fresh))

@@ -35,8 +35,8 @@ def parse_c(text: str) -> Node:
         root: Node = _parser().parse(text)  # type: ignore[assignment]
     except UnexpectedInput as error:
         raise c_mistake(text, error) from None
-    if ".." in text or "&" in text:
-        _refuse_stray_pointers(root)
+    if ".." in text or "&" in text or "\\lambda" in text:
+        _refuse_strays(root)
     return root
 
 
@@ -45,8 +45,8 @@ def _parser() -> Lark:
     return Lark.open("c.lark", rel_to=__file__, parser="lalr", transformer=_Tree())
 
 
-def _refuse_stray_pointers(root: Node) -> None:
-    """Ranges and addresses that no `\\valid` or `sum` has used up."""
+def _refuse_strays(root: Node) -> None:
+    """Ranges, addresses and lambdas that no `\\valid`, `sum` or `count` has used up."""
     seen: set[int] = set()
     stack = [root]
     while stack:
@@ -54,6 +54,9 @@ def _refuse_stray_pointers(root: Node) -> None:
         if node.op == "offsets":
             fix = r"For each element, write \forall integer k; i <= k <= j ==> ..."
             raise complaint(node, r"a range can only stand in \valid(a + (i .. j)) or sum(a[i .. j]).", fix)
+        if node.op == "lambda":
+            fix = r"Write \sum(0, n - 1, \lambda integer k; a[k]), or sum(k, 0, n, a[k])."
+            raise complaint(node, r"a \lambda can only be the last of the three operands of \sum or \numof.", fix)
         if node.op == "address":
             raise complaint(node, r"an address can only stand in \valid(&a[i]).", 'For "and", write "&&".')
         # Chains share their middle terms, and the size of the tree has not been checked yet.
@@ -176,6 +179,13 @@ class _Tree(Transformer):
         for name_text, _ in reversed(names):
             body = Node(op, (body,), name_text, span)
         return body
+
+    def function(self, word: Token, binder: tuple[Token, ...], body: Node) -> Node:
+        *kind, name = binder
+        if " ".join(kind) not in SIGNED_BINDERS:
+            cause = f"a sum ranges over integers, not {quoted(' '.join(kind))}."
+            raise InvalidAssertion(cause, *_span(binder[0], name), r"Write \lambda integer k; ...")
+        return Node("lambda", (self.name(name), body), None, _span(word, body))
 
     def index(self, array: Node, position: Node, closing: Token) -> Node:
         return Node("index", (array, position), None, _span(array, closing))

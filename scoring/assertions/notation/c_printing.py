@@ -10,7 +10,7 @@ from scoring.assertions.notation.c_notation import WORDS
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import at
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, walk
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, is_test, walk
 from scoring.errors import InvalidAssertion
 
 
@@ -101,6 +101,11 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
             return Piece(f"{condition} ? {then} : {args[2].at_least(Binding.CHOICE)}", Binding.CHOICE)
         case "at":
             return Piece(at(args[0].text, node.name))
+        case "total":
+            return call("count" if is_test(node.args[2]) else "sum", [Piece(node.name), *args])
+        case "count" if is_test(node.args[3]):
+            # A bare condition would be read as the thing to count.
+            return call(op, [*args[:3], Piece(f"({args[3].text}) ? 1 : 0")])
         case "valid" if len(args) == 3:
             return Piece(f"\\valid({args[0].at_least(Binding.SUM)} + ({args[1].text} .. {args[2].text}))")
     return call({"**": "pow", "valid": "\\valid"}.get(op, op), args)

@@ -2,9 +2,10 @@
 
 from functools import reduce
 
+from scoring.assertions.formulas import shifted
 from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
 from scoring.assertions.paths import path_name
-from scoring.assertions.tree import Node, make, var
+from scoring.assertions.tree import CONDITIONS, Node, is_test, make, num, var
 from scoring.errors import InvalidAssertion
 
 # How each is written, and how many operands it may take.
@@ -18,7 +19,8 @@ FUNCTIONS = {
     "pow2": ("pow2(x)", (1,)),
     "fact": ("fact(n)", (1,)),
     "len": ("len(a)", (1,)),
-    "sum": ("sum(a, from, to)", (1, 3)),
+    "sum": ("sum(a, from, to) or sum(k, from, to, term)", (1, 3, 4)),
+    "count": ("count(a, from, to, value) or count(k, from, to, condition)", (2, 4)),
     "defined": ("defined(x)", (1,)),
     "sizeof": ("sizeof(x)", (1,)),
     "address": ("address(a)", (1,)),
@@ -27,6 +29,7 @@ FUNCTIONS = {
     "old": (r"\old(x)", (1,)),
 }
 SYNONYMS = {"size": "len", "length": "len", "factorial": "fact", "orig": "old", "valid_read": "valid"}
+SYNONYMS |= {"numof": "count"}
 LABELS = {"pre": "Pre", "old": "Pre", "loopentry": "LoopEntry"}
 
 
@@ -38,6 +41,10 @@ def called(written: str, args: tuple[Node, ...], span: tuple[int, int]) -> Node:
         fix = (len(name) > 2 and did_you_mean(name, FUNCTIONS)) or product
         raise InvalidAssertion(f"there is no function {quoted(written)}.", *span, fix)
     usage, counts = FUNCTIONS[name]
+    if name in ("sum", "count") and len(args) == 3 and args[2].op == "lambda":
+        position, term = args[2].args
+        counted = make("!=", term, 0) if name == "count" and term.op not in CONDITIONS else term
+        return _total(position, args[0], shifted(args[1], 1), counted)
     if len(args) not in counts:
         raise InvalidAssertion(f"{quoted(written)} has the wrong number of operands.", *span, f"Write {usage}.")
     match name:
@@ -51,8 +58,12 @@ def called(written: str, args: tuple[Node, ...], span: tuple[int, int]) -> Node:
             return _earlier(*args)
         case "valid":
             return _valid(args[0])
-        case "sum" if len(args) == 1:
-            return _whole_sum(args[0])
+        case "sum" | "count" if len(args) == 4 and (name == "sum" or is_test(args[3])):
+            return _total(*args)
+        case "count" if is_test(args[-1]):
+            raise complaint(args[-1], "a condition needs a position.", "Write count(k, from, to, a[k] > 0).")
+        case "sum" | "count" if len(args) < 3:
+            return make(name, *_with_range(args[0]), *args[1:])
         case "address":
             array = path_name(args[0])
             if array is None:
@@ -78,8 +89,15 @@ def _valid(place: Node) -> Node:
     return make("valid", place)
 
 
-def _whole_sum(array: Node) -> Node:
+def _with_range(array: Node) -> tuple[Node, Node, Node]:
     if array.op == "index" and array.args[1].op == "offsets":
         first, last = array.args[1].args
-        return make("sum", array.args[0], first, make("+", last, 1))
-    return make("sum", array, 0, make("len", array))
+        return array.args[0], first, make("+", last, 1)
+    return array, num(0), make("len", array)
+
+
+def _total(position: Node, start: Node, stop: Node, term: Node) -> Node:
+    if position.op != "var" or not position.name.isidentifier() or position.name in ("true", "false", "NULL"):
+        fix = "Write sum(k, from, to, a[k]*b[k]) or count(k, from, to, a[k] > 0)."
+        raise complaint(position, "a name is needed here, for the variable that runs over the range.", fix)
+    return Node("total", (start, stop, term), position.name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scoring.assertions.notation.c_printing import INFIX, Binding, Piece, to_c
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import earlier
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, is_test
 
 BETWEEN = {
     **{"+": "plus", "-": "minus", "*": "times", "/": "divided by", "%": "modulo"},
@@ -28,6 +28,8 @@ TERMS = {
     "**": "{0} to the power {1}",
     "len": "the length of {0}",
     "sum": "the sum of {0} from position {1} up to but not including {2}",
+    "count": "the number of times that {3} occurs in {0} from position {1} up to but not including {2}",
+    "total": "the sum, for each {value} from {0} up to but not including {1}, of {2}",
     "index": "the element of {0} at position {1}",
     "deref": "what {0} points to",
     "sizeof": "the size of {0}",
@@ -89,6 +91,10 @@ def _term(node: Node, args: Sequence[Piece]) -> Piece:
     if short_element or (node.op == "field" and path_name(node)):
         return Piece(to_c(node))
     operands = [arg.at_least(Binding.ATOM) for arg in args]
+    if node.op == "total" and is_test(node.args[2]):
+        start, stop, condition = operands
+        counted = f"integers {node.name} from {start} up to but not including {stop}"
+        return Piece(f"the number of {counted} for which {condition}", OPEN)
     if node.op == "**" and node.args[1].op == "int" and node.args[1].number in (2, 3):
         return Piece(f"{operands[0]} {'squared' if node.args[1].number == 2 else 'cubed'}", Binding.PREFIX)
     return Piece(TERMS[node.op].format(*operands, value=node.value), OPEN)

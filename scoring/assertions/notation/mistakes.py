@@ -49,6 +49,10 @@ def c_mistake(text: str, error: UnexpectedInput) -> InvalidAssertion:
     before = text[:start].rstrip()
     place = (start + 1, max(1, len(found)))
     expected = error.expected if isinstance(error, UnexpectedToken) else getattr(error, "allowed", ())
+    if re.search(r"\\lambda\b[\w\s]*$", before[-80:]):
+        return InvalidAssertion(
+            r"a \lambda names one variable, then a semicolon.", *place, r"Write \lambda integer k; ..."
+        )
     if "_SUCH_THAT" in expected or re.search(r"(forall|exists|[∀∃])$", before[-6:]):
         return InvalidAssertion(
             "a quantifier names its variables, then a semicolon.",

@@ -11,9 +11,9 @@ from itertools import permutations, product
 from typing import Any
 
 from scoring.assertions import operations
+from scoring.assertions.translation import sums
 from scoring.assertions.translation.terms import (
     Application,
-    Array,
     Symbol,
     Term,
     both,
@@ -24,6 +24,7 @@ from scoring.assertions.translation.terms import (
     integer,
     named,
     negation,
+    reach,
     use,
 )
 
@@ -105,11 +106,6 @@ def bitwise_and(a: Term, b: Term) -> Term:
     return call("+", 0, *kept) if kept else integer(0)
 
 
-def total(array: Array, start: Term, stop: Term) -> Term:
-    difference = call("-", use(array.prefix, stop), use(array.prefix, start))
-    return named(choice(call("<", start, stop), difference, integer(0)), Application("sum", (start, stop), array))
-
-
 def _is(a: Term, b: Term | int) -> Term:
     return call("=", a, b)
 
@@ -153,12 +149,6 @@ def _about_one(application: Application, r: Term) -> Iterator[Term]:
             half, quarter = call("div", a, 2), call("div", a, 4)
             yield implies(_even(a), _is(r, _raw("pow2", half)))
             yield implies(both(r, call(">", a, 2)), both(_is(call("mod", a, 4), 0), _raw("pow2", quarter)))
-        case "sum":
-            array = application.array
-            assert array is not None
-            for index in (a, call("-", a, 1), b, call("-", b, 1)):
-                step = call("+", use(array.prefix, index), use(array.element, index))
-                yield _is(use(array.prefix, call("+", index, 1)), step)
 
 
 def _about_two(first: Use, second: Use) -> Iterator[Term]:
@@ -195,18 +185,40 @@ def _about_two(first: Use, second: Use) -> Iterator[Term]:
 
 
 def lemmas(uses: Sequence[Use]) -> list[Term]:
-    single = [lemma for each in uses for lemma in _about_one(*each)]
-    paired = [each for each in uses if each[0].function != "sum"][:_MOST_PAIRED]
-    return single + [lemma for pair in permutations(paired, 2) for lemma in _about_two(*pair)]
+    found = list(sums.lemmas(_sums(uses)))
+    if any(application.summand and not application.summand.exact for application, _ in uses):
+        # Unfolding a sum brings out the functions in its term, which need lemmas of their own.
+        known = {term.text for _, term in uses}
+        inner = [each for each in ground_uses(reach(found, {})) if each[1].text not in known]
+        found += sums.lemmas(_sums(inner)[:_MOST_PAIRED])
+        uses = [*uses, *inner]
+    others = [each for each in uses if each[0].summand is None]
+    found += [lemma for each in others for lemma in _about_one(*each)]
+    return found + [lemma for pair in permutations(others[:_MOST_PAIRED], 2) for lemma in _about_two(*pair)]
+
+
+def ground_uses(symbols: Sequence[Symbol]) -> list[Use]:
+    """The uses of these functions that mention no quantifier's variable."""
+    return [(each.application, use(each)) for each in symbols if each.application and not each.parameters]
+
+
+def is_checked(symbol: Symbol) -> bool:
+    """Whether `corrections` would notice a wrong value of it."""
+    application = symbol.application
+    return application is None or (not symbol.parameters and (not application.summand or application.summand.exact))
+
+
+def _sums(uses: Sequence[Use]) -> list[sums.Sum]:
+    return [(each.summand, each.args[0], each.args[1]) for each, _ in uses if each.summand]
 
 
 def small_cases(uses: Sequence[Use]) -> Iterator[Term]:
     """That each use has small arguments and its true value. Correcting one model at a time may never get there."""
     for application, term in uses:
         start, stop = application.args[0], application.args[-1]
-        if application.array is not None:
-            elements = [(call("+", start, k), application.array.element) for k in range(_SMALL[-1])]
-            summed = (choice(call("<", at, stop), use(element, at), integer(0)) for at, element in elements)
+        if application.summand is not None:
+            indices = [call("+", start, k) for k in range(_SMALL[-1])]
+            summed = (choice(call("<", at, stop), application.summand.at(at), integer(0)) for at in indices)
             yield both(call("<=", call("-", stop, start), _SMALL[-1]), _is(term, call("+", *summed)))
             continue
         if application.function == "quotient":
@@ -224,12 +236,10 @@ def corrections(uses: Sequence[Use], values: Callable[[Sequence[Term]], list[Any
     expected = []
     for application, term in uses:
         args = values(application.args)
-        if application.array is not None:
+        if application.summand is not None:
             if args[1] - args[0] > _LONGEST_SUM:
                 return None
-            known: Term | None = call(
-                "+", 0, 0, *(use(application.array.element, integer(k)) for k in range(args[0], args[1]))
-            )
+            known: Term | None = call("+", 0, 0, *(application.summand.at(integer(k)) for k in range(*args)))
         elif application.function in ("pow", "fact") and args[-1] < 0:
             continue
         else:

@@ -1,12 +1,15 @@
 """What a tree means to the solver. It must agree with evaluation on every state."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from scoring.assertions.notation.definedness import ends_decide
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Column
-from scoring.assertions.translation import functions
+from scoring.assertions.summands import POSITION, as_total, hole, shape_of, stride
+from scoring.assertions.translation import functions, sums
 from scoring.assertions.translation.divisibility import always_divides
 from scoring.assertions.translation.sortedness import all_pairs
 from scoring.assertions.translation.terms import (
@@ -14,21 +17,37 @@ from scoring.assertions.translation.terms import (
     WINDOW,
     YES,
     Array,
+    Summand,
+    Symbol,
     Term,
     both,
     call,
     choice,
+    digest,
     either,
     implies,
     integer,
     negation,
     parameter,
     quantified,
+    reach,
     unknown,
     unknown_array,
     use,
 )
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, split, walk
+from scoring.assertions.tree import (
+    BINDERS,
+    CONDITIONS,
+    QUANTIFIERS,
+    Node,
+    bound_names,
+    fold,
+    free_names,
+    make,
+    split,
+    var,
+    walk,
+)
 from scoring.integers import TYPES
 
 
@@ -69,6 +88,10 @@ class Meaning(NamedTuple):
 
 Bindings = Mapping[str, Meaning]
 
+_COUNTED = shape_of(as_total(make("count", var("a"), 0, 0, var("value")))).term
+# A sum over an array with more writes than this is not traced back through them.
+_MOST_WRITES = 6
+
 
 def unknown_value(name: str, column: Column) -> Meaning:
     """Any value that the column could have."""
@@ -79,9 +102,7 @@ def unknown_value(name: str, column: Column) -> Meaning:
 
 
 def translate(root: Node, bindings: Bindings) -> Meaning:
-    inner = {
-        node.name: Meaning(parameter(f"k!{place}")) for place, node in enumerate(walk(root)) if node.op in QUANTIFIERS
-    }
+    inner = {node.name: Meaning(parameter(f"k!{place}")) for place, node in enumerate(walk(root)) if node.op in BINDERS}
 
     def combine(node: Node, args: Sequence[Meaning]) -> Meaning:
         if node.op == "var":
@@ -90,6 +111,10 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
             variable = inner[node.name].number
             lows, highs = ([fold(each, combine) for each in side] for side in bounds(node))
             return _quantifier(node.op, variable, lows, highs, args[0])
+        if node.op == "total":
+            operands = [fold(each, combine) for each in shape_of(node).operands]
+            complete = all(bindings[name].defined is YES for name in free_names(node) - inner.keys())
+            return _total(node, inner[node.name].number, operands, complete, *args)
         return _operator(node, args)
 
     return fold(root, combine)
@@ -141,6 +166,71 @@ def _quantifier(op: str, variable: Term, lows: Sequence[Meaning], highs: Sequenc
     once = quantified("exists", variable, both(in_range, deciding), in_window)
     holds, fails = (always, once) if op == "forall" else (once, always)
     return Meaning(holds) if body.defined is YES else _decided(holds, fails)
+
+
+def _total(node: Node, variable: Term, operands: Sequence[Meaning], complete: bool, *args: Meaning) -> Meaning:
+    """`complete` says that no variable of the sum can be missing from a row."""
+    (first, last, term), shape = args, shape_of(node).term
+    start, stop = first.number, last.number
+    if complete and ends_decide(node):
+        ends = (_at(shape, operands, end).defined for end in (start, call("-", stop, 1)))
+        everywhere = implies(call("<", start, stop), both(*ends))
+    else:
+        inside = both(call("<=", start, variable), call("<", variable, stop))
+        in_window = both(call(">=", start, WINDOW[0]), call("<=", stop, WINDOW[-1]))
+        everywhere = quantified("forall", variable, implies(inside, term.defined), in_window)
+    exact = not any(each.application or each.instances for each in reach([term.number], {}))
+    value = sums.total(replace(_summand(shape, operands), exact=exact), start, stop)
+    return Meaning(value, both(first.defined, last.defined, everywhere))
+
+
+def _at(shape: Node, operands: Sequence[Meaning], position: Term) -> Meaning:
+    holes = {hole(place).name: each for place, each in enumerate(operands)}
+    return translate(shape, {**holes, POSITION.name: Meaning(position)})
+
+
+def _summand(shape: Node, operands: Sequence[Meaning]) -> Summand:
+    """Its prefix sums are one unknown function for each shape and choice of arrays, which takes the other operands.
+
+    A term with no value counts as 0. A written array is traced back to the one that it was made from.
+    """
+
+    def at(position: Term) -> Term:
+        return _or_zero(_at(shape, operands, position))
+
+    origins, changed = _before_writes(shape, operands)
+    if changed:
+        before = _summand(shape, origins)
+        return replace(before, at=at, prefix=sums.corrected(before, at, changed))
+    arrays = [each.value for each in operands if isinstance(each.value, Array)]
+    numbers = [_or_zero(each) for each in operands if isinstance(each.value, Term)]
+    numbers += [Meaning(each.defined).number for each in operands]
+    kinds = [isinstance(each.value, Array) for each in operands]
+    name = digest(f"{shape!r}{kinds}{[(each.element.name, each.length.text) for each in arrays]}")
+    prefix = Symbol(f"sum.{name}", "Int", tuple(f"p{place}" for place in range(len(numbers) + 1)))
+    return Summand(
+        at, lambda index: use(prefix, index, *numbers), "conditions" if shape.op in CONDITIONS else "numbers"
+    )
+
+
+def _or_zero(meaning: Meaning) -> Term:
+    return choice(meaning.defined, meaning.number, integer(0))
+
+
+def _before_writes(shape: Node, operands: Sequence[Meaning]) -> tuple[list[Meaning], list[Term]]:
+    """The operands with writes undone, and the positions at which the term reads a cell that was written."""
+    origins, changed = list(operands), dict[str, Term]()
+    reads = {} if bound_names(shape) else {node.args[0]: node.args[1] for node in walk(shape) if node.op == "index"}
+    for place, each in enumerate(operands):
+        array, index = each.value, reads.get(hole(place))
+        if isinstance(array, Array) and array.origin and index and (step := stride(index, POSITION.name)):
+            origins[place] = each._replace(value=array.origin)
+            first = _at(index, operands, integer(0)).number
+            for written in array.writes:
+                gap = call("-", written, first) if step > 0 else call("-", first, written)
+                position = gap if abs(step) == 1 else call("div", gap, abs(step))
+                changed[position.text] = position
+    return origins, list(changed.values()) if len(changed) <= _MOST_WRITES else []
 
 
 def _connective(op: str, args: Sequence[Meaning]) -> Meaning:
@@ -207,10 +297,11 @@ def _on_array(op: str, array: Array, rest: Sequence[Meaning]) -> tuple[Term, Ter
         return array.length, YES
     if op == "index":
         return use(array.element, rest[0].number), _in_bounds(array, rest[0].number)
-    if op == "sum":
+    if op in ("sum", "count"):
         start, stop = rest[0].number, rest[1].number
+        summand = _summand(_COUNTED, [Meaning(array), Meaning(rest[2].number)]) if rest[2:] else sums.elements(array)
         inside = both(call("<=", 0, start), call("<=", stop, array.length))
-        return functions.total(array, start, stop), either(call("<=", stop, start), inside)
+        return sums.total(summand, start, stop), either(call("<=", stop, start), inside)
     same = _same_arrays(array, rest[0].array)
     return (same if op == "==" else negation(same)), YES
 

@@ -59,20 +59,34 @@ class Array:
     element: Symbol
     prefix: Symbol
     length: Term
+    # The array that this one was made from by writes, and the indices outside which the two are the same.
+    origin: "Array | None" = None
+    writes: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Summand:
+    """What a sum adds at each index. `prefix(j) - prefix(i)` is the sum from i up to j."""
+
+    at: Callable[[Term], Term]
+    prefix: Callable[[Term], Term]
+    kind: Literal["elements", "numbers", "conditions"]
+    # False where a term uses a function that the solver knows only through lemmas.
+    exact: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class Application:
     function: str
     args: tuple[Term, ...]
-    array: Array | None = None
+    summand: Summand | None = None
 
 
 YES, NO = Term("true", "Bool"), Term("false", "Bool")
 _CONDITIONS = frozenset({"=", "<", "<=", ">", ">=", "not", "and", "or", "=>", "distinct"})
 _ON_NUMBERS: dict[str, Callable[..., int | None]] = {
     "+": lambda *terms: sum(terms),
-    "-": lambda *terms: terms[0] - terms[1] if terms[1:] else -terms[0],
+    "-": lambda *terms: terms[0] - sum(terms[1:]) if terms[1:] else -terms[0],
     "*": lambda *terms: math.prod(terms) if sum(term.bit_length() for term in terms) < 4_096 else None,
     "div": lambda *terms: terms[0] // terms[1] if terms[1] > 0 else None,
     "mod": lambda *terms: terms[0] % terms[1] if terms[1] > 0 else None,
@@ -107,10 +121,13 @@ def parameter(name: str) -> Term:
     return Term(name, "Int", bound=frozenset([name]))
 
 
+def digest(text: str) -> str:
+    return blake2b(text.encode(), digest_size=10).hexdigest()
+
+
 def define(body: Term, parameters: tuple[str, ...], application: Application | None = None) -> Symbol:
     """Name a term by its content, so that equal terms from different translations share one name."""
-    digest = blake2b(f"{parameters}{body.text}".encode(), digest_size=10).hexdigest()
-    return Symbol(f"t{digest}", body.sort, parameters, body, application=application)
+    return Symbol(f"t{digest(f'{parameters}{body.text}')}", body.sort, parameters, body, application=application)
 
 
 def named(term: Term, application: Application | None = None) -> Term:
@@ -191,8 +208,9 @@ def unknown_array(name: str, length: Term, low: int | None = None, high: int | N
     return Array(element, Symbol(f"{name}.sum", "Int", ("i!",)), length)
 
 
-def _array(element: Term, prefix: Term, length: Term) -> Array:
-    return Array(define(element, ("i!",)), define(prefix, ("i!",)), length)
+def _array(element: Term, prefix: Term, length: Term, origin: Array | None = None, *writes: Term) -> Array:
+    distinct = tuple({each.text: each for each in writes}.values())
+    return Array(define(element, ("i!",)), define(prefix, ("i!",)), length, origin, distinct)
 
 
 def zeros(length: Term) -> Array:
@@ -202,7 +220,8 @@ def zeros(length: Term) -> Array:
 def stored(array: Array, index: Term, value: Term) -> Array:
     change = choice(call(">", _INDEX, index), call("-", value, use(array.element, index)), integer(0))
     element = choice(call("=", _INDEX, index), value, use(array.element, _INDEX))
-    return _array(element, call("+", use(array.prefix, _INDEX), change), array.length)
+    prefix = call("+", use(array.prefix, _INDEX), change)
+    return _array(element, prefix, array.length, array.origin or array, *array.writes, index)
 
 
 def array_choice(condition: Term, then: Array, otherwise: Array) -> Array:
@@ -210,6 +229,8 @@ def array_choice(condition: Term, then: Array, otherwise: Array) -> Array:
         return then
     element = choice(condition, use(then.element, _INDEX), use(otherwise.element, _INDEX))
     prefix = choice(condition, use(then.prefix, _INDEX), use(otherwise.prefix, _INDEX))
+    if (origin := then.origin or then) is (otherwise.origin or otherwise):
+        return _array(element, prefix, origin.length, origin, *then.writes, *otherwise.writes)
     return _array(element, prefix, choice(condition, then.length, otherwise.length))
 
 

@@ -31,7 +31,7 @@ from scoring.detectors.sieve import Sieve
 _HOLES = (var("hole'1"), var("hole'2"))
 _FIRST_ROWS = 40
 _MOST_COUNTERS, _MOST_TERMS, _MOST_OCCURRENCES, _MOST_PATTERNS = 8, 10, 4, 400
-_FUNCTIONS = frozenset({"**", "<<", "fact", "gcd", "sum"})
+_FUNCTIONS = frozenset({"**", "<<", "fact", "gcd", "sum", "count", "total"})
 _WEAKER = {"==": ("<=", ">="), "!=": ("<", ">"), "<": ("<=",), ">": (">=",)}
 
 # A formula, and for each of its holes the terms to try there.
@@ -80,7 +80,7 @@ class Mutations:
         for term in terms:
             for pattern in _with_hole(aim, term):
                 yield pattern, [[*self._near_counters, *self._rests(term), *self._fixed(term)]]
-        is_ranged = bool(bound_names(aim)) or any(node.op == "sum" for node in walk(aim))
+        is_ranged = bool(bound_names(aim)) or any(node.op in ("sum", "count") for node in walk(aim))
         leaves = [each for each in terms if is_ranged or each.op == "var"][:_MOST_OCCURRENCES]
         for one, other in combinations(leaves, 2):
             pattern = _replaced(aim, {one: _HOLES[0], other: _HOLES[1]})

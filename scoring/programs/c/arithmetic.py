@@ -15,7 +15,7 @@ INT, SIZE = TYPES["int"], TYPES["unsigned long"]
 
 Range = tuple[int, int] | None
 
-_PARTIAL = frozenset({"index", "sum", "fit", "fact", "**"})
+_PARTIAL = frozenset({"index", "sum", "count", "total", "fit", "fact", "**"})
 
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {

@@ -10,13 +10,14 @@ from scoring.assertions.tree import Node, fold, free_names, make, substitute, va
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.front_end import Reading
-from scoring.programs.c.lowering.acsl import RESULT, written
+from scoring.programs.c.lowering.acsl import RESULT, by_address, written
 from scoring.programs.c.lowering.contracts import SEPARATED, VALID
 from scoring.programs.c.syntax import Function, descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.logic import NAMES, PREFIX, START, printed
 
-_OUR_FUNCTIONS = {*NAMES, "abs", "min", "max"}
+SUMS = ("sum", "count", "\\sum", "\\numof")
+_OUR_FUNCTIONS = {*NAMES, *SUMS, "abs", "min", "max"}
 _OUR_WORDS = {"**", "=", "and", "or", "not", "true", "false"}
 _KEYWORDS = {"assume": "admit", "check": "assert"}
 
@@ -144,7 +145,10 @@ def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collecti
     def part(words: Words) -> str:
         if cells_in(words, SEPARATED, *VALID) and not passed:
             return " ".join(words)
-        tree = written(words, reading.draft.clauses.get(clause.offset, {}))
+        names = reading.draft.clauses.get(clause.offset, {})
+        tree = written(words, names)
+        # The arrays of a sum become operands, which no longer tell an earlier address from earlier elements.
+        tree = by_address(tree, names) if set(SUMS) & set(words) else tree
         tree = substitute(tree, {name: make("at", var(name), value="Pre") for name in passed})
         return printed(fold(tree, _with_earlier_sums), inlined=inlined)
 

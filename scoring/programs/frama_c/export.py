@@ -65,7 +65,7 @@ def _export(
     operators = {node.op for formulas in invariants.values() for formula in formulas for node in walk(formula)}
     words = {word for annotation in unit.annotations for clause in annotation.clauses for word in clause.words}
     passes_arrays = any(not isinstance(getattr(p, "type", None), c_ast.TypeDecl) for f in inlined for p in f.parameters)
-    addressed = passes_arrays or "sum" in operators or bool({"len", "sum"} & words)
+    addressed = passes_arrays or bool({"sum", "count", "total"} & operators or {"len", *clauses.SUMS} & words)
     facts = describe_arrays(reading, edits, standing, addressed)
 
     entry = unit.functions[program.function]
@@ -84,8 +84,8 @@ def _export(
     for number in reading.sites:
         annotate_loop(reading, edits, number, invariants[number])
 
-    body, prototypes = edits.text(), standing.lines()
-    definitions = logic.definitions(body + "".join(prototypes), {site.cell.type.name for site in reading.draft.arrays})
+    prototypes, types = standing.lines(), {site.cell.type.name for site in reading.draft.arrays}
+    body, definitions = logic.with_definitions(edits.text(), "".join(prototypes), types)
     prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
     header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits, renamed)
     return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))

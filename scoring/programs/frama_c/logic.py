@@ -1,11 +1,12 @@
 """Assertions as ACSL text, and definitions for the functions that ACSL lacks."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from scoring.assertions.notation.acsl import LOGIC_FUNCTIONS, to_acsl
 from scoring.assertions.tree import Node
 from scoring.integers import TYPES
+from scoring.programs.frama_c.sums import as_calls, named_sums
 
 PREFIX = "loopwright_"
 # An inlined function has no `Pre` of its own in Frama-C, so it is given this label.
@@ -51,17 +52,26 @@ lemma $total_frame_NAME{K, L}: \forall TYPE *a, integer from, to;
 
 
 def printed(node: Node, arrays: Collection[str] = (), *, inlined: bool = False) -> str:
-    text = to_acsl(node, NAMES, arrays=arrays)
-    return text.replace(", Pre)", f", {START})") if inlined else text
+    text = to_acsl(as_calls(node, arrays, PREFIX), NAMES, arrays=arrays)
+    return re.sub(r"(?<=[{ ])Pre(?=[,}])|(?<=, )Pre(?=\))", START, text) if inlined else text
 
 
 def uses(text: str, function: str) -> bool:
     return f"{PREFIX}{function}(" in text
 
 
-def definitions(text: str, element_types: Iterable[str]) -> list[str]:
-    """What the logic functions in this text need. ACSL does not turn an array into a pointer, so macros do."""
+def with_definitions(body: str, prototypes: str, element_types: Iterable[str]) -> tuple[str, list[str]]:
+    """The body with its sums named, and the definitions that it and the prototypes need."""
     types = sorted(element_types)
+    body, sums = named_sums(body, types, printed)
+    return body, [
+        *_definitions("".join([body, prototypes, *sums]), types),
+        *(each.replace("$", PREFIX) for each in sums),
+    ]
+
+
+def _definitions(text: str, types: Sequence[str]) -> list[str]:
+    """What the logic functions in this text need. ACSL does not turn an array into a pointer, so macros do."""
     blocks = [block for name, block in _NUMBER_FUNCTIONS.items() if uses(text, name)]
     macros = []
     if re.search(r"loop invariant [^\n]*<< *[^\d\s]", text):

@@ -11,8 +11,8 @@ from scoring.assertions.tree import (
     TRUE,
     Node,
     all_of,
-    bound_names,
     free_names,
+    is_quantified,
     make,
     split,
     substitute,
@@ -32,7 +32,7 @@ def spelled_out(formula: Node) -> list[Node]:
 
 
 def _is_plain(formula: Node) -> bool:
-    return not bound_names(formula)
+    return not is_quantified(formula)
 
 
 def _with_real_witnesses(formula: Node) -> Node:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from scoring.assertions.tree import QUANTIFIERS, Node, fold, substitute, var, walk, with_args
+from scoring.assertions.tree import BINDERS, Node, fold, rebound, walk, with_args
 from scoring.programs.c.front_end import Reading, read_with_source
 from scoring.programs.c.preprocessing import written_words
 from scoring.programs.c.syntax import Unit
@@ -36,10 +36,9 @@ def with_unreserved_variables(formula: Node, unit: Unit, names: Collection[str])
     used = {node.name for node in walk(formula) if node.op == "var"}
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        if node.op not in QUANTIFIERS or node.name not in taken:
+        if node.op not in BINDERS or node.name not in taken:
             return with_args(node, args)
-        name = _unused(node.name, taken | used)
-        return Node(node.op, (substitute(args[0], {node.name: var(name)}),), name)
+        return rebound(node, args, _unused(node.name, taken | used))
 
     return fold(formula, rebuild)
 

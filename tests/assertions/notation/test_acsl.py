@@ -26,6 +26,9 @@ from tests.support.trees import SCOPE, fitted_trees
         ("return == orig(n) + g", "\\result == \\at(n, Pre) + g"),
         ("defined(x / y) ==> x > 0", "y != 0 ==> x > 0"),
         ("\\forall k; \\at(b, LoopEntry)[k] > 0", "\\forall integer k; \\at(b[k], LoopEntry) > 0"),
+        ("x == sum(k, 0, n, k*a[k])", "x == \\sum(0, n - 1, \\lambda integer k; k * a[k])"),
+        ("x == count(a, 1, n + 1, y)", "x == \\numof(1, n, \\lambda integer k1; a[k1] == y)"),
+        ("sum(k, 0, 3, 2*pow2(k))", "\\sum(0, 2, \\lambda integer k; 2 * (pow2(k) ? 1 : 0)) != 0"),
         ("\\at(b, LoopEntry)[i] > 0", "(\\let k1 = i; \\at(b[k1], LoopEntry)) > 0"),
     ],
 )
@@ -44,7 +47,12 @@ def test_arrays_are_compared_by_their_elements():
     )
 
 
-@pytest.mark.parametrize("text", ["x / y", "y && a[x / y]", "x ? 1 << y : fact(y)", "x || sum(a, x, y)", "a[a[x]] % y"])
+SUMS = ["count(a, x, y, 1 / x)", "sum(k, x, y, a[1 - k])", "sum(k, x, y, 6 / k)", "count(k, x, y, k != 2 && a[k] > 1)"]
+
+
+@pytest.mark.parametrize(
+    "text", ["x / y", "y && a[x / y]", "x ? 1 << y : fact(y)", "x || sum(a, x, y)", "a[a[x]] % y", *SUMS]
+)
 def test_the_spelled_out_condition_for_having_a_value_agrees_with_evaluation(text):
     scope = Scope((Column("x"), Column("y"), Column("a", "array")))
     tree = read(text, scope)
@@ -63,7 +71,7 @@ def test_frama_c_reads_whatever_is_printed(tmp_path):
     arrays = ["a", at("a", "Pre")]
 
     @settings(derandomize=True, deadline=None, max_examples=200)
-    @given(fitted_trees(["x", "y", at("x", "Pre"), at("y", "LoopEntry")], arrays))
+    @given(fitted_trees(["x", "y", at("x", "Pre"), at("y", "LoopEntry")], arrays, sums=False))
     def collect(tree):
         printed.append(to_acsl(tree, {"pow": "power"}, arrays=arrays))
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from scoring.assertions.evaluation import checker
+from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope
-from scoring.assertions.translation.logic import assumed, broken, translate, unknown_value
-from scoring.assertions.translation.terms import call, integer, negation, use
+from scoring.assertions.translation.logic import Meaning, assumed, broken, translate, unknown_value
+from scoring.assertions.translation.terms import both, call, integer, negation, stored, use
 from scoring.assertions.tree import COMPARISONS, make, num, var
 from scoring.judging.implication import follows, implied
 from scoring.programs.proofs.claims import Claim
@@ -18,6 +18,8 @@ from tests.support.tools import slow
 SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))
 UNKNOWNS = {column.name: unknown_value(column.name, column) for column in SCOPE.columns}
 BINARY = [*"+-*/%&|", "**", "<<", ">>", "xor", "min", "max", "gcd", *sorted(COMPARISONS), "&&", "||", "==>", "<==>"]
+
+INDICES = [var("k"), make("-", var("k"), 1), make("-", 2, var("k")), make("*", 2, var("k")), num(0)]
 
 numbers = st.integers(-7, 7)
 arrays = st.lists(numbers, max_size=3).map(tuple)
@@ -34,6 +36,7 @@ def trees(names, leaves=7):
             st.builds(make, st.just("?:"), parts, parts, parts),
             st.builds(make, st.just("index"), array, parts),
             st.builds(make, st.just("sum"), array, parts, parts),
+            st.builds(make, st.just("count"), array, parts, parts, parts),
             st.builds(make, st.just("len"), array),
             st.builds(make, st.just("=="), array, array),
             st.builds(make, st.just("cast"), parts, value=st.sampled_from(["_Bool", "char", "unsigned int"])),
@@ -51,6 +54,14 @@ def quantifiers(draw):
     )
     formula = make(op, make("==>" if op == "forall" else "&&", in_range, body), value="k")
     return make("!", formula) if draw(st.booleans()) else formula
+
+
+@st.composite
+def totals(draw):
+    reads = st.builds(make, st.just("index"), st.sampled_from("ab").map(var), st.sampled_from(INDICES))
+    term = st.builds(make, st.sampled_from(BINARY), reads | trees("kx", 2), reads | trees("kkxm", 3))
+    ends = st.sampled_from([num(0), num(1), num(2), var("y"), make("len", var("a"))])
+    return make("total", draw(ends), draw(ends), draw(term), value="k")
 
 
 def pinned(state):
@@ -86,6 +97,24 @@ def test_they_agree_on_quantifiers(formula, state):
     check_agreement(formula, state)
 
 
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(totals(), totals(), states, st.lists(st.tuples(st.integers(0, 2), numbers), max_size=3))
+def test_the_solver_allows_sums_just_their_true_values_before_and_after_writes(one, other, state, writes):
+    array, cells = UNKNOWNS["a"].array, list(state[3])
+    for index, value in writes:
+        if index < len(cells):
+            array, cells[index] = stored(array, integer(index), integer(value)), value
+    written = {**UNKNOWNS, "a": Meaning(array)}, (*state[:3], tuple(cells), state[4])
+    right = []
+    for total, (bindings, values) in [(one, (UNKNOWNS, state)), (one, written), (other, written)]:
+        meaning, value = translate(total, bindings), evaluator(total, SCOPE)(values)
+        assume(checker(make("defined", total), SCOPE)(values) is not None)
+        right += [negation(meaning.defined)] if value is None else [meaning.defined, call("=", meaning.number, value)]
+    assert solve([*pinned(state), *right]).status != "unsat"
+    wrong = solve([*pinned(state), negation(both(*right))])
+    assert wrong.status != "sat" or not wrong.exact
+
+
 @pytest.mark.parametrize(
     "pair",
     [
@@ -117,6 +146,19 @@ def test_the_lemmas_allow_every_true_value(pair):
         (["\\forall integer k; 1 <= k <= y ==> a[k-1] > a[k]", "y >= 5"], "a[0] > a[y] && a[1] > a[5]", True),
         (["\\forall integer k; 1 <= k <= y ==> a[k-1] > a[k]", "y >= 2", "len(a) > y + 1"], "a[0] > a[y+1]", False),
         (["\\forall integer k; 2 <= k <= y ==> a[k] >= a[k-1]", "y >= 2"], "a[y] >= a[0]", False),
+        (["0 <= y <= len(a)"], "sum(k, 0, y, a[k]) == sum(a, 0, y)", True),
+        (["0 <= y <= len(a)"], "count(k, 0, y, x == a[k]) == count(a, 0, y, x)", True),
+        (["0 <= y <= len(a)"], "0 <= count(a, 0, y, x) <= y", True),
+        (["0 <= y <= len(a)"], "count(a, 0, y, x) < y", False),
+        (["0 <= y <= len(a)"], "count(a, 0, y, x) <= count(a, x)", True),
+        (["0 < y <= len(a)"], "sum(k, 0, y, 2*a[k]) == 2*a[0] + sum(k, 1, y, 2*a[k])", True),
+        (["0 < y <= len(a)"], "sum(k, 0, y - 1, a[k + 1]) == sum(a, 1, y)", True),
+        (["0 < y <= len(a)"], "sum(k, 0, y - 1, a[k + 1]) == sum(a, 0, y - 1)", False),
+        (["a == b"], "count(a, x) == count(b, x)", True),
+        (["\\forall integer k; 0 <= k < y ==> a[k] > 0"], "count(a, 0, y, 0) == 0", True),
+        (["\\forall integer v; count(a, v) == count(b, v)"], "count(a, 3) == count(b, 3)", True),
+        (["y >= 0", "x == sum(k, 0, y, 2**k)"], "x + 2**y == sum(k, 0, y + 1, 2**k)", True),
+        ([], "sum(k, 0, y, a[k]) == sum(k, 0, y, a[k])", False),
         (["a == b"], "sum(a, 0, len(a)) == sum(b, 0, len(b))", True),
         (
             ["\\forall integer k; 0 <= k < len(a) - 1 ==> a[k] <= a[k+1]"],

@@ -118,6 +118,36 @@ KEPT = [
     "integer >= 0 && real >= 0",
     "\\forall k, exits; k == loop[0] ==> k == real",
 ]
+DOT = """/*@ requires n >= 0 && \\valid(a + (0..n-1)) && \\valid(b + (0..n-1));
+    ensures \\result == \\sum(0, n - 1, \\lambda integer k; a[k] * b[n - 1 - k]); */
+int dot(int *a, char *b, int n) {
+  int sum = 0, squares = 0;
+  for (int i = 0; i < n; i++) { sum += a[i] * b[n - 1 - i]; squares += i * i; }
+  //@ assert squares == sum(j, 0, n, j * j);
+  return sum;
+}
+"""
+CLEARING = """/*@ requires n >= 0 && \\valid(a + (0..n-1));
+    ensures \\result == \\numof(0, n - 1, \\lambda integer k; \\old(a[k]) < 0 ==> \\old(a[k]) == x); */
+int clear(int *a, int n, int x) {
+  int count = 0;
+  for (int i = n; i > 0; i--) { if (a[i - 1] >= 0 || a[i - 1] == x) count++; a[i - 1] = 0; }
+  return count;
+}
+"""
+TALLY = """//@ requires n >= 0 && \\valid(a + (0..n-1));
+void tally(int *a, int n) {
+  int zeros = 0;
+  for (int i = 0; i < n; i++) if (a[i] == 0) zeros++;
+  //@ assert zeros == count(a, 0, n, 0) && zeros <= n;
+}
+"""
+CLEARED = [
+    "0 <= i <= n",
+    "\\forall integer k; 0 <= k < i ==> a[k] == \\at(a[k], Pre)",
+    "count == count(k, i, n, \\at(a[k], Pre) < 0 ==> \\at(a[k], Pre) == x)",
+]
+DOTTED = ["0 <= i <= n", "sum == sum(k, 0, i, a[k] * b[n - 1 - k])", "squares == sum(k, 0, i, k * k)"]
 BEST = ["\\forall integer k; 0 <= k < i ==> a[k] <= best", "\\exists integer k; 0 <= k < i && a[k] == best"]
 COPIED = ["0 <= i <= n", "\\forall integer k; 0 <= k < i ==> to[k] == \\at(from[k], Pre)"]
 PROOFS = {
@@ -138,6 +168,9 @@ PROOFS = {
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
     "restated clauses": (RESTATED, {1: ["c == 127 || c == -128"]}, "math"),
     "words that ACSL reserves": (RESERVED, {1: KEPT}, "math"),
+    "sums of terms": (DOT, {1: DOTTED}, "math"),
+    "a count of earlier values": (CLEARING, {1: CLEARED}, "math"),
+    "a count of a value": (TALLY, {1: ["0 <= i <= n", "zeros == count(k, 0, i, a[k] == 0)"]}, "math"),
     "gcd and pow2": (EUCLID, {1: ["a > 0 && b > 0", "gcd(a, b) == \\at(gcd(a, b), Pre)", "pow2(p)"]}, "math"),
 }
 
@@ -167,6 +200,7 @@ def test_frama_c_accepts_what_we_prove(case, tmp_path):
         ("array parameters", "to[i] = from[i]", "to[i] = 0"),
         ("scanf that may fail", "got == 2 || y == 0", "got == 2"),
         ("allocated arrays", "- 1] == 2", "- 1] == 3"),
+        ("a count of a value", "a[i] == 0) zeros", "a[i] == 1) zeros"),
         ("inlined helper", "loopwright_result == 2 *", "loopwright_result == 3 *"),
     ],
 )

@@ -10,6 +10,7 @@ from scoring.assertions.fitting import fit
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import (
+    BINDERS,
     CONDITIONS,
     FALSE,
     QUANTIFIERS,
@@ -18,7 +19,7 @@ from scoring.assertions.tree import (
     all_of,
     fold,
     make,
-    substitute,
+    rebound,
     var,
     with_args,
 )
@@ -56,13 +57,14 @@ def meaning(
     """
 
     def rename(node: Node, args: Sequence[Node]) -> Node:
-        if node.op not in QUANTIFIERS:
-            return with_args(node, args)
-        fresh = f"{node.name}'{number()}"
-        return Node(node.op, (substitute(args[0], {node.name: var(fresh)}),), fresh)
+        return rebound(node, args, f"{node.name}'{number()}") if node.op in BINDERS else with_args(node, args)
 
     renamed = fold(written(words, names, at_head=at_head), rename)
-    return fit(fold(renamed, lambda node, args: _by_address(with_args(node, args), names, moved)), scope)
+    return fit(by_address(renamed, names, moved), scope)
+
+
+def by_address(root: Node, names: Visible, moved: Collection[str] = ()) -> Node:
+    return fold(root, lambda node, args: _by_address(with_args(node, args), names, moved))
 
 
 def written(words: Words, names: Visible, *, at_head: bool = False) -> Node:
