@@ -24,6 +24,8 @@ class PageQuery(serializers.Serializer):
 class ById(CursorPagination):
     """Ids are unique, so a cursor is the plain id of the last row shown."""
 
+    request: Request
+
     def __init__(self, query: Json, newest_first: bool) -> None:
         self.query, self.page_size, self.ordering = query, query["limit"], "-pk" if newest_first else "pk"
 
@@ -31,7 +33,6 @@ class ById(CursorPagination):
         return Cursor(offset=0, reverse=False, position=self.query.get("cursor"))
 
     def encode_cursor(self, cursor: Cursor) -> str:
-        assert self.request is not None
         return link(self.request, cursor.position)
 
 

@@ -36,7 +36,7 @@ def _for_update() -> str:
 
 def token_holder(digest: str) -> tuple[Player, int] | None:
     """With only what a request needs loaded, and the token's id."""
-    found = Player.objects.raw(
+    found: Any = Player.objects.raw(
         "SELECT p.id, username, name_key, hidden, banned, is_active, is_staff, t.id AS token"
         " FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE digest = %s",
         [digest],
@@ -108,7 +108,7 @@ def has_work(level_id: int) -> bool:
 
 def level_to_judge(level_id: int) -> tuple[Level, int | None] | None:
     """With the id of its first waiting decision."""
-    found = Level.objects.raw(
+    found: Any = Level.objects.raw(
         f"SELECT id, slug, stamp, (SELECT MIN(d.id) {_WAITING_DECISIONS}) AS decision FROM games_level WHERE id = %s",
         [level_id, level_id],
     )
