@@ -74,10 +74,15 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             "standing",
             models.Index(
-                fields=["leaderboard", "-beyond", "beyond_at", "player"],
+                fields=["leaderboard", "-beyond", "beyond_at", "player", "points"],
                 condition=models.Q(beyond_at__isnull=False),
                 name="ranking_beyond",
             ),
+        ),
+        migrations.RemoveIndex("standing", "ranking"),
+        migrations.AddIndex(
+            "standing",
+            models.Index(fields=["leaderboard", "-points", "reached_at", "player", "beyond"], name="ranking"),
         ),
         migrations.RemoveConstraint("band", "one_band"),
         migrations.AddField("band", "measure", models.CharField(max_length=10, choices=MEASURES, default="points")),

@@ -65,10 +65,11 @@ class Standing(models.Model):
     beyond_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        # Each ends with the other total, so that a page is read from its index alone.
         indexes = [
-            models.Index(fields=["leaderboard", "-points", "reached_at", "player"], name="ranking"),
+            models.Index(fields=["leaderboard", "-points", "reached_at", "player", "beyond"], name="ranking"),
             models.Index(
-                fields=["leaderboard", "-beyond", "beyond_at", "player"],
+                fields=["leaderboard", "-beyond", "beyond_at", "player", "points"],
                 condition=models.Q(beyond_at__isnull=False),
                 name="ranking_beyond",
             ),
