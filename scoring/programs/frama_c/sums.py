@@ -124,22 +124,25 @@ def _definition(name: str, text: str, types: Sequence[str], printed: Callable[[N
     def value(start: str, stop: str, labels: Sequence[str] = old) -> str:
         return f"{name}{_labels(labels)}({', '.join([*arrays, *numbers, start, stop])})"
 
-    def equals(result: str, position: str, number: int = 1) -> str:
-        """As a statement, since not every condition can stand in a term."""
-        said = printed(make("==", var(result), substitute(term, {"k": var(position)})), arrays.values())
+    def equals(position: Node, number: int = 1) -> str:
+        """That `t` is the term at this position. It is a statement, since not every condition can stand in a term."""
+        said = printed(make("==", var("t"), substitute(term, {"k": position})), arrays.values())
         said = re.sub(rf"\b({'|'.join(_MOMENTS)})\b", rf"\g<1>{number}", said)
         return f"\\at({said}, {moments[0]}{number})" if moments else f"({said})"
 
-    def step(position: str, whole: str, rest: str) -> str:
-        return f"from < to ==> \\let t = {whole} - {rest}; {equals('t', position).replace('last', '(to - 1)')}"
+    def step(position: Node, whole: str, rest: str) -> str:
+        return f"from < to ==> \\let t = {whole} - {rest}; {equals(position)}"
 
     whole = value("from", "to")
-    axioms = {"none": f"to <= from ==> {whole} == 0", "last": step("last", whole, value("from", "to - 1"))}
-    lemmas = {"first": step("from", whole, value("from + 1", "to"))}
+    axioms = {
+        "none": f"to <= from ==> {whole} == 0",
+        "last": step(make("-", var("to"), 1), whole, value("from", "to - 1")),
+    }
+    lemmas = {"first": step(var("from"), whole, value("from + 1", "to"))}
     if term.op in CONDITIONS:
         lemmas["bounds"] = f"from <= to ==> 0 <= {whole} <= to - from"
     if moments:
-        same = f"\\forall integer k, t; from <= k < to && {equals('t', 'k')} ==> {equals('t', 'k', 2)}"
+        same = f"\\forall integer k, t; from <= k < to && {equals(var('k'))} ==> {equals(var('k'), 2)}"
         lemmas["frame"] = f"({same}) ==> {whole} == {value('from', 'to', new)}"
     blocks = []
     for number, chosen in enumerate(product(types, repeat=len(arrays))):

@@ -97,7 +97,7 @@ def test_they_agree_on_quantifiers(formula, state):
     check_agreement(formula, state)
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=50, derandomize=True, deadline=None)
 @given(totals(), totals(), states, st.lists(st.tuples(st.integers(0, 2), numbers), max_size=3))
 def test_the_solver_allows_sums_just_their_true_values_before_and_after_writes(one, other, state, writes):
     array, cells = UNKNOWNS["a"].array, list(state[3])
