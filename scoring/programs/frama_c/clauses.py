@@ -158,6 +158,6 @@ def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collecti
 
 def _with_earlier_sums(node: Node, args: Sequence[Node]) -> Node:
     """`sum(\\old(a), i, j)` adds the earlier elements. The printer says so where the array is an earlier column."""
-    if node.op == "sum" and args[0].op == "at" and args[0].args[0].op == "var":
+    if node.op in ("sum", "count") and args[0].op == "at" and args[0].args[0].op == "var":
         args = [var(at(args[0].args[0].name, args[0].name)), *args[1:]]
     return with_args(node, args)

@@ -86,7 +86,7 @@ int main() {
 RESTATED = """typedef unsigned char byte;
 /*@ requires a[0] == 1 && \\valid(a);
     ensures \\old(a)[0] == 2 && \\old(a[0]) == 1 && (n > 0) == a[0];
-    ensures sum(\\old(a), 0, 1) == 1;
+    ensures sum(\\old(a), 0, 1) == 1 && count(\\old(a), 0, 1, 1) == 1;
     ensures \\forall byte n, int k; n < 256 && k <= 2147483647; */
 void set(int *a, int n) { a[0] = 2; n = 0; }
 int main() {
