@@ -9,6 +9,7 @@ from config.celery import app
 from games.services.play import judging
 from games.services.work import background
 from games.services.work.sweep import sweep as wake_for_waiting_work
+from scoring import budgets
 
 # At its limit a task is interrupted, and can record why it failed. One that goes on is killed this much later.
 GRACE_SECONDS = 5
@@ -18,7 +19,7 @@ def _limited(seconds: float) -> Any:
     return app.task(soft_time_limit=seconds, time_limit=seconds + GRACE_SECONDS)
 
 
-@_limited(settings.JUDGE_SECONDS + judging.TURN_SECONDS * judging.MOST_STRETCH)
+@_limited(float(budgets.HANGING) + judging.TURN_SECONDS * judging.MOST_STRETCH)
 def judge_level(level_id: int) -> None:
     judging.judge_waiting(level_id)
 

@@ -100,6 +100,9 @@ STAGES = (
     PLANTING, GOAL, SHRINKING, VIEW,
 )  # fmt: skip
 
+# The last guard of a move, by the clock. It leaves room for every stage on a machine that is five times overloaded.
+HANGING = _of_a_move(240)
+
 # Steps within those stages.
 TRIVIAL = _of_a_move(1)
 DETECTABLE = _of_a_move(3.5)
@@ -114,8 +117,8 @@ DROPPING_FACTS = _of_a_move(1.5)  # tidying the proof of its idle facts
 DROPPING_A_FACT = _of_a_move(0.3)
 
 # Outside a move.
-PROOF = _of_a_move(60)  # the `prove` command, and checking a pool's proofs again
-RECHECKING_A_CLAIM = _of_a_move(15)  # one of those
+PROOF = _of_a_move(60)  # the `prove` command
+RECHECKING = _of_a_move(15)  # checking one stored proof afresh
 IMPLICATION = _of_a_move(8)  # one implication, as the audit asks for
 PREVIEW = 0.5  # an assertion on the shown rows, in the web process
 EVALUATION = 0.5  # the quantifiers of one assertion on one row

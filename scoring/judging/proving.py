@@ -109,7 +109,7 @@ class Proving:
         run = _search(self.prover.program).breaking(
             claim, [each.inputs for each in failures], Deadline(budgets.BREAKING_RUN)
         )
-        if run and run.refutation and self.position.progress.goal == "open":
+        if run and run.refutation and self.position.progress.goal != "refuted":
             self.position.progress.refute(run.refutation)
             turn.outcome.changed = True
         if run is None or run.caught is None:

@@ -1,6 +1,6 @@
 """Looks at a stored level again: checks its proofs afresh, takes back those that fail, and runs today's machines."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from scoring import progress
@@ -30,20 +30,20 @@ class Reproved:
     # The moves whose own proofs those are.
     unconfirmed_moves: set[int] = field(default_factory=set)
 
-    def note(self, result: Recheck, *, with_goal: bool) -> None:
+    def note(self, result: Recheck) -> None:
         for listed, claims, status in (
             (self.withdrawn, result.withdrawn, "fails"),
             (self.unconfirmed, result.unconfirmed, "unknown"),
         ):
             names = sorted(f"{each.loop}: {text(each)}" for each in claims)
-            names += [THE_GOAL] if with_goal and result.goal == status else []
+            names += [THE_GOAL] if result.goal == status else []
             listed += [name for name in names if name not in listed]
 
 
 def _with_real_rows(puzzle: Puzzle) -> SampledLevel:
-    """The puzzle's level, sampled again if its C now means something else and no longer gives its rows."""
+    """The puzzle's level, sampled again if its C no longer gives its rows."""
     level = puzzle.level
-    if level.program is None or puzzle.stamp.program == puzzle.todays_stamp.program:
+    if level.program is None or puzzle.stamp == puzzle.todays_stamp:
         return level
     return level if repeats(level) else sample_level(level.program, level.name)
 
@@ -61,7 +61,8 @@ def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
     progress.report("checking its proofs again")
     pooled = [fact.claim for fact in puzzle.facts if fact.proved]
     for claims, with_goal in ((pooled, puzzle.machines_prove), (puzzle.proved, puzzle.baseline_proves)):
-        found.note(recheck(puzzle.houdini.prover, claims, false=_broken(level, claims)), with_goal=with_goal)
+        proof = claims if with_goal else None
+        found.note(recheck(puzzle.houdini.prover, claims, proof=proof, false=_broken(level, claims)))
     if found.withdrawn or level is not puzzle.level:
         return prepare(level, puzzle.weights, only=puzzle.detectors, earlier=puzzle), replace(found, unconfirmed=[])
     return puzzle if found.unconfirmed else replace(puzzle, stamp=puzzle.todays_stamp), found
@@ -79,31 +80,24 @@ def reprove_game(puzzle: Puzzle, saved: Json | None) -> tuple[Json | None, Repro
         evidence.found = [
             each for each in evidence.found if reaches(interpreter, each.inputs, [(each.loop, each.row.state)])
         ]
-    # The baseline may have changed since, so the goal's proof can hold facts that the pool no longer has.
+    # The baseline may have been another when a proof was found, so any fact that `reprove_puzzle` kept may support it.
+    facts = [*puzzle.proved, *(fact.claim for fact in puzzle.facts if fact.proved)]
     claims = [claim for claim in dict.fromkeys([*pool.proved, *(proof or ())]) if claim not in puzzle.proved]
-    result = recheck(puzzle.houdini.prover, claims, puzzle.proved, _broken(puzzle.level, claims))
-    if puzzle.level.refutation:
+    false = _broken(puzzle.level, claims) | {
+        claim for claim in claims if any(evidence.breaks(each, claim) for each in evidence.found)
+    }
+    result = recheck(puzzle.houdini.prover, claims, proof=proof, false=false, trusted=facts)
+    if proof is not None and position.progress.refutation:
         result = replace(result, goal="fails")
-    found.note(result, with_goal=proof is not None)
+    found.note(result)
     found.unconfirmed_moves = {move for move, entry in pool.entries.items() if entry.claim in result.unconfirmed}
     pool.withdraw(result.withdrawn)
     pool.confirm(claim for claim in claims if claim not in result.unconfirmed)
-    if proof is not None:
-        _reprove_goal(position, proof, result)
-    return position.save(), found
-
-
-def _reprove_goal(position: Position, proof: Sequence[Claim], result: Recheck) -> None:
-    """The pool may give the goal while the stored proof does not. A replay then finds a new one."""
-    puzzle, status = position.puzzle, result.goal
-    assert puzzle.houdini is not None
-    if status != "fails":
-        alone = recheck(puzzle.houdini.prover, proof, false=result.withdrawn)
-        status = "fails" if alone.withdrawn else alone.goal
-    if status == "fails":
+    if result.goal == "fails":
         position.progress.withdraw()
-    elif status == "holds":
+    elif result.goal == "holds":
         position.progress.stamp = puzzle.todays_stamp
+    return position.save(), found
 
 
 def _broken(level: SampledLevel, claims: Collection[Claim]) -> set[Claim]:

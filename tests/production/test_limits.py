@@ -103,14 +103,14 @@ def test_a_short_time_limit_shortens_the_budgets_so_that_a_slow_assertion_is_und
 
 
 def test_the_clock_ends_a_move_that_hangs_and_its_level_goes_on(tmp_path):
-    with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=8, LOOPWRIGHT_JUDGE_WORKERS=1) as service:
+    with capped(tmp_path, LOOPWRIGHT_JUDGE_SECONDS=4, LOOPWRIGHT_JUDGE_WORKERS=1) as service:
         player = service.register("cy")
         assert player.play("cubes", "k + 1 > 0")["verdict"] == "detectable"
         for child in psutil.Process(service.process.pid).children(recursive=True):
             if child.name() == "z3":
                 child.suspend()
         assert player.verdict(player.submit("cubes", "k + 2 > 0"), 120)["verdict"] == "detectable"
-    assert "Soft time limit (9.0s) exceeded" in service.log()
+    assert "Soft time limit (17.0s) exceeded" in service.log()
 
 
 FILES = {

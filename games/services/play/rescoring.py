@@ -147,6 +147,8 @@ def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
     notes += [
         f"{each.detector}: {each.problem}" for each in after.reports if each.problem and each not in before.reports
     ]
+    if after.stamp != after.todays_stamp:
+        notes.append("Today's prover has not confirmed all of its proofs. Checking them afresh would try.")
     if before.machines_prove != after.machines_prove:
         notes.append(f"Machines {'now' if after.machines_prove else 'no longer'} prove the goal.")
     return notes

@@ -1,15 +1,15 @@
 """Tells a lemma that waited from a weak assertion that was left to take a share of someone else's proof."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from scoring.assertions.tree import Node, all_of, make, opposite, split, with_args
+from scoring.assertions.tree import CONDITIONS, Node, all_of, free_names, make, opposite, split, walk, with_args
 from scoring.budgets import LIGHT, Deadline
 from scoring.detectors.carrying import goal_at_loop
 from scoring.judging.evidence import Evidence
 from scoring.judging.points.worth import LARGEST_PART, MOST_PARTS
-from scoring.judging.theory import Theory
 from scoring.programs.proofs.claims import Claim
-from scoring.solver.entailment import Status
+
+_DEEPEST = 6
 
 
 class Planting:
@@ -21,59 +21,57 @@ class Planting:
         self.evidence, self.known, self.arrived, self.deadline = evidence, known, arrived, deadline
 
     def own_part(self, claim: Claim) -> Claim | None:
-        """The claim without its planted parts. None if it has some, and the rest was known already."""
+        """The claim without what is planted in it. None if something is, and the rest was known already."""
+        others = [each.formula for each in self.arrived if each.loop == claim.loop and each != claim]
+        theirs = [Claim(claim.loop, part) for other in others for part in split(other)][:MOST_PARTS]
         parts = [Claim(claim.loop, part) for part in dict.fromkeys(split(claim.formula))]
-        others = [each for each in self.arrived if each.loop == claim.loop and each != claim]
-        fresh = [part for part in parts if self._implies([], part) != "holds"]
-        own = [part for part in fresh if not self._is_weaker(part, others) and not self._only_says_goal(part)]
+        fresh = [part for part in parts if not self._follows([], part)]
+        own = [piece for part in fresh for piece in self._own_pieces(part, theirs)]
         if own == fresh:
             return claim
-        return Claim(claim.loop, all_of(part.formula for part in own)) if own else None
+        return Claim(claim.loop, all_of(piece.formula for piece in own)) if own else None
 
-    def _is_weaker(self, part: Claim, others: Sequence[Claim]) -> bool:
-        """Whether it is strictly weaker than one part of another claim, and is not merely a piece of that part."""
-        theirs = [Claim(part.loop, each) for other in others for each in split(other.formula)][:MOST_PARTS]
-        stronger = [each for each in theirs if self._covers(each, part)]
-        pieces = (Claim(part.loop, piece) for each in stronger for piece in (each.formula, *_pieces(each.formula)))
-        return bool(stronger) and not any(self._covers(part, piece) and self._covers(piece, part) for piece in pieces)
-
-    def _only_says_goal(self, part: Claim) -> bool:
+    def _own_pieces(self, part: Claim, theirs: Sequence[Claim]) -> list[Claim]:
+        """The part itself, unless it is planted. Then only the lemmas within it that the others repeat."""
         assert self.evidence.level.program is not None
-        goal = goal_at_loop(self.evidence.level.program, part.loop)
-        return bool(goal) and self._implies([Claim(part.loop, each) for each in goal], part) == "holds"
+        goal = [Claim(part.loop, each) for each in goal_at_loop(self.evidence.level.program, part.loop)]
+        if goal and self._follows(goal, part):
+            return []
+        if not self._follows(theirs, part):
+            return [part]
+        columns = self.evidence.level.scopes[part.loop].positions.keys()
+        inner = (node for each in theirs for node in (*_pieces(each.formula), *walk(each.formula)))
+        pieces = [
+            Claim(part.loop, node)
+            for node in dict.fromkeys(inner)
+            if node.op in CONDITIONS and free_names(node) <= columns
+        ]
+        repeated = [
+            each for each in pieces[: 2 * MOST_PARTS] if self._follows([part], each) and not self._follows([], each)
+        ]
+        if self._follows(repeated, part) or not any(self._follows([*repeated, each], part) for each in theirs):
+            return [part]
+        return repeated
 
-    def _covers(self, given: Claim, wanted: Claim) -> bool:
-        """Whether one implies the other. Where the solver cannot tell, the impostors that each rules out decide."""
-        status = self._implies([given], wanted)
-        if status != "unknown" or max(given.formula.size, wanted.formula.size) > LARGEST_PART:
+    def _follows(self, given: Sequence[Claim], wanted: Claim) -> bool:
+        """Whether it follows from these and what is known. Where the solver cannot tell, the impostors decide."""
+        claims = [*given, *(each for each in self.known if each.loop == wanted.loop)]
+        status = self.evidence.theory(wanted.loop, claims).implies(wanted.formula, self.deadline, LIGHT).status
+        if status != "unknown" or any(each.formula.size > LARGEST_PART for each in (wanted, *given)):
             return status == "holds"
         rules_out = self.evidence.rules_out
-        return bool(rules_out(wanted)) and rules_out(wanted) <= rules_out(given)
-
-    def _implies(self, given: Sequence[Claim], wanted: Claim) -> Status:
-        known = [each for each in self.known if each.loop == wanted.loop]
-        theory: Theory = self.evidence.theory(wanted.loop, [*given, *known])
-        return theory.implies(wanted.formula, self.deadline, LIGHT).status
+        return bool(rules_out(wanted)) and rules_out(wanted) <= frozenset[int]().union(*map(rules_out, given))
 
 
-def _pieces(formula: Node, depth: int = 0) -> Iterator[Node]:
-    """What the formula joins, however the `&&` is dressed up. Wrapping a lemma must not take its author's points."""
-    inner = formula.args[-1] if formula.args else formula
-    pieces: list[Node] = []
+def _pieces(formula: Node, depth: int = 0) -> list[Node]:
+    """What an `&&` under a condition or a quantifier joins, each under that same condition or quantifier."""
+    if depth > _DEEPEST:
+        return []
     if formula.op == "&&":
-        pieces = list(formula.args)
-    elif formula.op == "!" and inner.op == "||":
-        pieces = list(map(opposite, inner.args))
-    elif formula.op == "!" and inner.op == "!":
-        pieces = list(inner.args)
-    elif formula.op == "?:":
+        return [piece for arg in formula.args for piece in (arg, *_pieces(arg, depth + 1))]
+    if formula.op == "?:":
         test, then, otherwise = formula.args
-        pieces = [make("==>", test, then), make("==>", opposite(test), otherwise)]
-    elif formula.op == "||" and depth < 6:
-        left, right = formula.args
-        yield from (make("||", piece, right) for piece in _pieces(left, depth + 1))
-    for piece in pieces if depth < 6 else ():
-        yield piece
-        yield from _pieces(piece, depth + 1)
-    if formula.op in ("==>", "||", "forall") and depth < 6:
-        yield from (with_args(formula, [*formula.args[:-1], piece]) for piece in _pieces(inner, depth + 1))
+        return _pieces(make("&&", make("==>", test, then), make("==>", opposite(test), otherwise)), depth + 1)
+    if formula.op not in ("==>", "||", "forall"):
+        return []
+    return [with_args(formula, [*formula.args[:-1], piece]) for piece in _pieces(formula.args[-1], depth + 1)]

@@ -15,27 +15,34 @@ class Recheck:
     withdrawn: frozenset[Claim]
     # Those that the solver can now neither prove nor fault, and those that rest on them.
     unconfirmed: frozenset[Claim]
-    # Whether the others give the goal.
-    goal: Status
+    # Whether the goal's proof stands. None where there was none.
+    goal: Status | None
 
 
 def recheck(
-    prover: Prover, claims: Sequence[Claim], trusted: Sequence[Claim] = (), false: Collection[Claim] = ()
+    prover: Prover,
+    claims: Sequence[Claim],
+    *,
+    proof: Sequence[Claim] | None,
+    false: Collection[Claim],
+    trusted: Sequence[Claim] = (),
 ) -> Recheck:
-    """Withdraw each claim that is `false` or fails an obligation, and each whose proof then does not go through."""
-    given, deadline = dict.fromkeys([*trusted, *claims]), Deadline(budgets.PROOF)
-    checks: dict[Claim | None, Check] = {}
+    """Withdraw each claim that is `false` or fails an obligation, and each whose proof then does not go through.
 
-    def check(claim: Claim | None) -> Check:
-        """None stands for the goal."""
-        if claim in false:
-            return Check("fails")
-        if claim is None:
-            return patiently(lambda effort: prover.gives_goal(list(given), effort, deadline))
-        own = deadline.within(budgets.RECHECKING_A_CLAIM)
-        return patiently(lambda effort: prover.keeps(claim, list(given), effort, own))
+    `proof` is the claims that gave the goal, if any did.
+    """
+    given = dict.fromkeys([*trusted, *claims])
+    checks: dict[Claim, Check] = {}
 
-    due = [None, *(claim for claim in claims if claim not in trusted)]
+    def check(claim: Claim) -> Check:
+        deadline = Deadline(budgets.RECHECKING)
+        return (
+            Check("fails")
+            if claim in false
+            else patiently(lambda effort: prover.keeps(claim, list(given), effort, deadline))
+        )
+
+    due = list(claims)
     while due:
         for claim in due:
             result, earlier = check(claim), checks.get(claim)
@@ -51,5 +58,11 @@ def recheck(
     unsure = {claim for claim, result in checks.items() if result.status == "unknown"}
     while more := {claim for claim, result in checks.items() if unsure & set(result.uses)} - unsure:
         unsure |= more
-    goal: Status = "unknown" if None in unsure else checks[None].status
-    return Recheck(frozenset(claims).difference(given), frozenset(filter(None, unsure)), goal)
+    goal: Status | None = None
+    if proof is not None and all(claim in given for claim in proof):
+        deadline = Deadline(budgets.RECHECKING)
+        result = patiently(lambda effort: prover.gives_goal(proof, effort, deadline))
+        goal = "unknown" if result.status == "holds" and unsure & set(result.uses) else result.status
+    elif proof is not None:
+        goal = "fails"
+    return Recheck(frozenset(claims).difference(given), frozenset(unsure), goal)

@@ -36,6 +36,11 @@ def test_a_weak_assertion_that_waited_takes_nothing_from_the_solver(planted):
     assert solver.match.game.proof()[1] == [2]
 
 
+def test_a_planted_part_earns_nothing_however_it_is_joined_to_a_real_one():
+    bound, weak = "pull <= 2*rounds", "pull % 2 == 0 ==> 2*rope >= -pull*(pull + 1)"
+    assert points(f"!(!({weak}) || !({bound}))", SOLUTION) == points(f"({weak}) && {bound}", SOLUTION)
+
+
 def test_nor_from_those_who_solve_it_between_them():
     texts = ["pull <= 2*rounds", EVEN, ODD]
     planter, *solvers = points(GOAL_AT_THE_END, *texts)
@@ -49,7 +54,14 @@ def test_two_halves_that_need_each_other_are_both_paid():
 
 @pytest.mark.parametrize(
     "later",
-    [LAYER, f"{LAYER} && {STONES}", f"!(!({LAYER}) || !({STONES}))", f"n < 0 || {LAYER} && {STONES}"],
+    [
+        LAYER,
+        f"{LAYER} && {STONES}",
+        f"!(!({LAYER}) || !({STONES}))",
+        f"n < 0 || {LAYER} && {STONES}",
+        f"({LAYER}) ? ({STONES}) : n < 0",
+        f"({LAYER}) + ({STONES}) == 2",
+    ],
 )
 def test_a_real_lemma_that_waited_is_paid_even_if_the_newcomer_repeats_it(later):
     lemma, _ = play("pyramid", STONES, later)
