@@ -7,8 +7,9 @@ import { badge, count, difficulty, gain, leftToEarn, levelLink } from "../words.
 const GRADES = ["Gentle", "Steady", "Tricky", "Hard", "Fiendish"];
 
 /** A lesson that ends with its goal open is left by skipping it, so one that was tried and skipped is done. */
-function done({ progress, tutorial, goal }) {
+function done({ progress, tutorial, practice, goal }) {
   if (!progress) return false;
+  if (practice && goal === "proved" && progress.assertions > 0) return true;
   if (tutorial) return progress.proved || (progress.skipped && progress.assertions > 0);
   return progress.proved || (goal === "none" && progress.points > 0);
 }
@@ -16,7 +17,7 @@ function done({ progress, tutorial, goal }) {
 function status(level) {
   const { progress, goal } = level;
   if (done(level))
-    return { mark: "✓", tone: "good", name: level.tutorial || goal === "none" ? "Done" : "You proved it" };
+    return { mark: "✓", tone: "good", name: progress.proved && !level.tutorial ? "You proved it" : "Done" };
   if (goal === "refuted") return { mark: "✗", tone: "bad", name: "Refuted" };
   if (goal === "proved")
     return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };
