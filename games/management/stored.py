@@ -45,7 +45,7 @@ class DatabaseCommand(BaseCommand):
         ):
             self.stdout.write(f"  {line}")
         for change in report.changes[:SHOWN_CHANGES]:
-            verdicts, points = "{} -> {}".format(*change["verdict"]), "{} -> {}".format(*change["points"])
-            self.stdout.write(f"  {change['id']} by {change['player']}: {verdicts}, {points} points")
+            verdicts, points, beyond = ("{} -> {}".format(*change[name]) for name in ("verdict", "points", "beyond"))
+            self.stdout.write(f"  {change['id']} by {change['player']}: {verdicts}, {points} points, {beyond} beyond")
         if len(report.changes) > SHOWN_CHANGES:
             self.stdout.write(f"  and {len(report.changes) - SHOWN_CHANGES} more")

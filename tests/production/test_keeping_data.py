@@ -11,6 +11,7 @@ import psycopg
 import pytest
 from psycopg.types.json import Jsonb
 
+from scoring import VERSION
 from tests.support.launcher import Service
 from tests.support.records import rows
 from tests.support.service import AREA, CUBE, FIRST
@@ -122,6 +123,22 @@ def test_an_upgrade_stores_what_a_replay_would(tmp_path):
     )
     service.manage("shell", "--command", f"from games.services.ranking import standings as s; {afresh}")
     assert all(upgraded) and [set(rows(service, each)) for each in tables] == upgraded
+
+
+def test_reproving_withdraws_the_releases_wrong_proof_and_leaves_the_rest(tmp_path):
+    service = in_place(tmp_path, None)
+    service.manage("migrate")
+    verdicts = (
+        "SELECT slug, s.id, verdict, proved, points FROM games_submission s JOIN games_level l ON l.id = level_id"
+    )
+    goals = "SELECT slug, goal FROM games_level"
+    before = {*rows(service, verdicts), *rows(service, goals)}
+    assert "withdrawn: the proof of the goal" in service.manage("rescore", "--reprove").stdout
+    after = {*rows(service, verdicts), *rows(service, goals)}
+    assert {each[0] for each in before ^ after} == {"narrow"}
+    assert before - after == {("narrow", "proved"), ("narrow", 16, "novel", True, 987)}
+    assert after - before == {("narrow", "refuted"), ("narrow", 16, "false", False, 0)}
+    assert rows(service, "SELECT DISTINCT engine_version FROM games_submission") == [(VERSION,)]
 
 
 def test_a_level_that_cannot_be_loaded_keeps_its_points_and_stops_no_upgrade(tmp_path):

@@ -34,7 +34,7 @@ class RescoringReport:
     level: str
     goal: tuple[str, str]
     assertions: int = 0
-    # [{id, player, text, verdict: pair, points: pair}]
+    # [{id, player, text, verdict: pair, points: pair, beyond: pair}]
     changes: list[Json] = field(default_factory=list)
     # The proofs that failed when they were checked again, and those that are kept though the solver cannot tell.
     withdrawn: list[str] = field(default_factory=list)
@@ -187,12 +187,12 @@ class Swap:
         # The verdicts that today's engine has checked, proof and all. The others keep their version stamps.
         self.checked: list[int] = []
         for old in level.submissions.order_by("pk").values(
-            "pk", "loop", "text", "points", "player__username", *recording.JUDGED_FIELDS
+            "pk", "loop", "text", "points", "beyond", "player__username", *recording.JUDGED_FIELDS
         ):
             if old["pk"] in judgements:
                 new = recording.judged_fields(judgements[old["pk"]])
-                points = sum(earned.get((old["pk"], kind), (0,))[0] for kind in Award.Kind.values)
-                self._compare(old, new, points)
+                paid = [earned[old["pk"], kind] for kind in Award.Kind.values if (old["pk"], kind) in earned]
+                self._compare(old, new, sum(each.points for each in paid), sum(each.beyond for each in paid))
                 trusted = old["proved"] and new["proved"] and new["verdict"] != Submission.Verdict.TRIVIAL
                 if not trusted or (reproved and self._is_confirmed(old["pk"], old["loop"], new["follows_from"])):
                     self.checked.append(old["pk"])
@@ -201,13 +201,13 @@ class Swap:
         doubted = self.report.unconfirmed
         return move not in self._unconfirmed_moves and all(f"{loop}: {text}" not in doubted for text in follows_from)
 
-    def _compare(self, old: Json, new: Json, points: int) -> None:
+    def _compare(self, old: Json, new: Json, points: int, beyond: int) -> None:
         self.report.assertions += 1
         # The solver may pick another counterexample each time, and the one that the player has seen is as good.
         same_case = old["verdict"] == new["verdict"] and old["counterexample"] and new["counterexample"]
         if any(old[name] != new[name] for name in new.keys() - ({"counterexample", "reason"} if same_case else set())):
             self.revised[old["pk"]] = new
-        if (old["verdict"], old["points"]) != (new["verdict"], points):
+        if (old["verdict"], old["points"], old["beyond"]) != (new["verdict"], points, beyond):
             self.report.changes.append(
                 {
                     "id": old["pk"],
@@ -215,6 +215,7 @@ class Swap:
                     "text": old["text"],
                     "verdict": (old["verdict"], new["verdict"]),
                     "points": (old["points"], points),
+                    "beyond": (old["beyond"], beyond),
                 }
             )
 
