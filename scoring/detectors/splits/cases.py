@@ -26,6 +26,8 @@ from scoring.solver.entailment import Hardness, hardness
 
 _MOST_SPLITS, _MOST_SEARCHES, _MOST_BOUNDED = 150, 32, 12
 _MOST_COLUMNS, _MOST_FACTS = 24, 12
+# On a program, each non-linear fact may stall the prover, so few are taken from the splits that were only tried.
+_MOST_HARD_FACTS = 2
 _ROWS_IN_A_CASE, _PASSES_IN_A_CASE, _RUNS_IN_A_CASE = 5, 3, 3
 # The chance that a case's rows would all meet a fact, if they were like the other rows, below which it is believed.
 _ACCIDENT = 1e-6
@@ -98,7 +100,12 @@ class _Cases:
         equations = [each for each in sure if _is_equation(each.formula)]
         plain = [each for each in equations if not _is_circular(each.formula)]
         tiers = [lines, [each for each in named if each in equations], plain, equations, sure, doubtful]
-        return self._sieve.telling(tiers, set(lines), _MOST_FACTS)
+        room = _MOST_HARD_FACTS
+        for each in self._sieve.telling(tiers, set(lines), _MOST_FACTS):
+            is_hard = bool(self._marks) and not self.found[each] and hardness(each.formula) != Hardness.LINEAR
+            if not is_hard or (room and each in plain):
+                room -= is_hard
+                yield each
 
     def _search(self) -> None:
         seen = set()
