@@ -94,7 +94,10 @@ def _said(marks: Landmarks, formulas: Iterable[Node]) -> list[Node]:
 
 
 def _alternatives(part: Node) -> list[Node]:
-    """Each way for a disjunction to hold."""
+    """Each way for a disjunction to hold, and for every element of a range to differ from something."""
+    if part.op == "forall" and (body := part.args[0]).op == "==>" and body.args[1].op == "!=":
+        ordered = (make("==>", body.args[0], make(op, *body.args[1].args)) for op in "<>")
+        return [make("forall", each, value=part.name) for each in ordered]
     if part.op == "!" and part.args[0].op == "&&":
         return list(map(opposite, split(part.args[0])))
     return [conjunct for each in split(part, "||") for conjunct in split(each)]

@@ -129,6 +129,8 @@ class _Bench:
             if not self.break_facts() or round_ == _ROUNDS or not overall.left:
                 break
         for name in last:
+            # What used up the time for proofs would use it up again after each of these.
+            self.stalling |= {fact.claim for fact in self.facts if not fact.proved} - self.failures.keys()
             if name not in self.reports and (found := self.run(name)):
                 self.facts += found
                 self.prove()

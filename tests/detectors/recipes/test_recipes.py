@@ -1,6 +1,9 @@
 import pytest
 
+from scoring.budgets import LIGHT
 from scoring.detectors.recipes import detect
+from scoring.programs.proofs.prover import Prover
+from scoring.solver.entailment import Entailment, Hardness, hardness
 from tests.support.detecting import drawn, facts_of, findings, implies, prepared, program, texts
 
 ARRAY = r"/*@ requires n >= 1 && \valid(a + (0 .. n-1)); ensures %s; */"
@@ -96,3 +99,16 @@ def test_a_goal_that_fails_only_far_beyond_the_rows_is_not_proved():
 
 def test_a_table_has_no_goal_to_start_from():
     assert findings(detect, drawn("x y", lambda pick: (x := pick(0, 99), 2 * x))) == []
+
+
+def test_a_fact_that_stalls_a_light_proof_gets_more_effort_if_the_goal_hangs_on_it(monkeypatch):
+    source = counting(0, "s += 2*i + 1;", "s == n*n")
+    keeps = Prover.keeps
+
+    def stalling_when_light(self, claim, hypotheses, effort, *rest):
+        if effort <= LIGHT and hardness(claim.formula) == Hardness.EQUATION:
+            return Entailment("unknown")
+        return keeps(self, claim, hypotheses, effort, *rest)
+
+    monkeypatch.setattr(Prover, "keeps", stalling_when_light)
+    assert "s == i * i" in facts_of(prepared(source, "recipes"), "recipes")
