@@ -22,6 +22,7 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 _pack = env.str("LOOPWRIGHT_PACK", str(BASE_DIR / "games" / "pack"))
 PACK_DIR = None if _pack.lower() in ("", "none") else Path(_pack)
+MACHINES_FILE = env.str("LOOPWRIGHT_MACHINES", "")
 SHAPE_RULES = env.str("LOOPWRIGHT_SHAPE_RULES", "published")
 
 ENGINE_LIMITS = {name: env.int(f"LOOPWRIGHT_{name.upper()}", value) for name, value in asdict(Limits()).items()}

@@ -1,9 +1,13 @@
+from pathlib import Path
+
 from celery.exceptions import SoftTimeLimitExceeded
 from django.apps import AppConfig
 from django.conf import settings
 from django.db.backends.signals import connection_created
 
-from scoring.errors import INTERRUPTIONS
+from scoring.detectors.outside.machines import read_machines
+from scoring.detectors.registry import DETECTORS
+from scoring.errors import INTERRUPTIONS, Refusal
 from scoring.limits import LIMITS
 
 
@@ -12,6 +16,13 @@ class GamesConfig(AppConfig):
     verbose_name = "Loopwright"
 
     def ready(self) -> None:
+        # This comes first, since filters and the API's schema list the detectors as they are imported.
+        if settings.MACHINES_FILE:
+            try:
+                DETECTORS.update(read_machines(Path(settings.MACHINES_FILE).expanduser()))
+            except Refusal as refusal:
+                raise SystemExit(f"LOOPWRIGHT_MACHINES: {refusal}") from None
+
         from games import signals  # noqa: F401
         from games.services.work import locks
 

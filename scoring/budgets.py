@@ -137,6 +137,15 @@ HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
 HORN_NEEDED = _of_a_detector(0.1)  # whether the others' facts leave it anything to do
 HORN_CONFIRMED = _of_a_detector(0.3)  # our own proof of its answer
 
+# Outside machines.
+OUTSIDE_COMMAND = 30.0  # by the clock: a command whose table gives no `seconds`
+OUTSIDE_MODEL = 120.0  # by the clock: the same for all of a model's rounds
+OUTSIDE_GLANCE = 0.05  # by the clock: between looks at whether it has ended
+OUTSIDE_ANSWER = _of_a_detector(1)  # reading one answer, and trying it on the rows
+OUTSIDE_LINE = _of_a_detector(0.2)  # one line of it
+OUTSIDE_OBJECTIONS = _of_a_detector(0.3)  # the failures of induction that a model is shown after a round
+IMPORTED_LINE = _of_a_detector(3)  # one line of `import_facts` on the rows
+
 # Z3's process.
 Z3_START = 10.0
 Z3_READING = 2.0  # a model or a core

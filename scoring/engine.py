@@ -11,6 +11,7 @@ from scoring.integers import Semantics
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.preview import Previewer
+from scoring.judging.puzzle.dropped import why_dropped
 from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_puzzle
@@ -52,6 +53,7 @@ __all__ = [
     "shown_facts",
     "shown_loops",
     "versions",
+    "why_dropped",
 ]
 
 PROGRAM_SUFFIXES = (".c", ".i")

@@ -13,7 +13,7 @@ from games.admin.pages import Page, Record, address, badge, require, staff
 from games.models import Rescoring, Weight
 from games.models.levels import Progress
 from games.services.play import rescoring, rescoring_requests, weights
-from scoring.detectors.registry import NO_MACHINE, default_weights
+from scoring.detectors.registry import LARGEST_WEIGHT, NO_MACHINE, default_weights
 from scoring.judging.moves import Json
 
 SHOWN_CHANGES = 200
@@ -33,7 +33,7 @@ class WeightsForm(forms.Form):
         for name, default in default_weights().items():
             label = "no detector" if name == NO_MACHINE else name
             self.fields[name] = forms.IntegerField(
-                label=label, min_value=0, max_value=weights.LARGEST, help_text=f"By default {default}."
+                label=label, min_value=0, max_value=LARGEST_WEIGHT, help_text=f"By default {default}."
             )
         self.order_fields(list(default_weights()))
 

@@ -64,7 +64,7 @@ class Level(models.Model):
     stamp = models.UUIDField(default=uuid.uuid4, editable=False)
 
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
-    # [{detector, seconds, finished, proves_goal, problem}], also for "baseline" and "pooled".
+    # The fields of the engine's `DetectorReport`, for each detector and for "baseline" and "pooled". For staff only.
     reports = models.JSONField(default=list, blank=True)
     baseline_proves = models.BooleanField(default=False)
     machines_prove = models.BooleanField(default=False)

@@ -18,6 +18,28 @@ class Finding:
     formula: Node
     # True for a guess that counts only if it is proved. On a table level such a finding is dropped.
     needs_proof: bool = False
+    # The line of a file that it was read from.
+    line: str = field(default="", compare=False)
+
+
+MOST_SAID = 16_000
+
+
+def printable(text: str) -> str:
+    """Without what a terminal would obey, or a database refuse."""
+    return "".join(each if each.isprintable() or each in "\n\t" else "\ufffd" for each in text.replace("\r\n", "\n"))
+
+
+@dataclass
+class Transcript:
+    """What an outside machine said, and how its lines fared, for an admin."""
+
+    said: str = ""
+    summary: str = ""
+
+    def add(self, text: str) -> None:
+        said = self.said + printable(text)
+        self.said = said if len(said) <= MOST_SAID else f"{said[:MOST_SAID]}\n[The rest is not kept.]"
 
 
 @dataclass(frozen=True)
@@ -29,6 +51,9 @@ class Scene:
     proved: tuple[Finding, ...] = ()
     # Where to leave inputs that may break the goal. The interpreter replays them.
     suspects: list[Script] = field(default_factory=list)
+    # Whether the level's source is hidden from players.
+    hidden: bool = False
+    transcript: Transcript = field(default_factory=Transcript)
 
 
 class Detector(Protocol):

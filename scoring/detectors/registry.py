@@ -7,6 +7,8 @@ from scoring.detectors.protocol import Detector
 
 # The name under which the weights give the worth of what no detector finds.
 NO_MACHINE = "none"
+LARGEST_WEIGHT = 1_000
+LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """What goes into a game and what comes out of it. Every `Json` here is ready to store and to serve."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from scoring.assertions.notation.parsing import aimed as aimed
 
 Json = dict[str, Any]
 Verdict = Literal["invalid", "false", "trivial", "detectable", "duplicate", "novel", "unproved", "undecided"]
@@ -17,12 +18,6 @@ class Move:
     player: int
     loop: int
     text: str
-
-
-def aimed(line: str) -> tuple[int, str]:
-    """`2: b == a*y` as its loop and its text. The default is loop 1."""
-    aim = re.match(r"\s*(\d{1,6})\s*:(?!:)", line)
-    return (int(aim[1]), line[aim.end() :].strip()) if aim else (1, line.strip())
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,9 @@ def _with_real_rows(puzzle: Puzzle) -> SampledLevel:
     return level if repeats(level) else sample_level(level.program, level.name)
 
 
-def redetect(puzzle: Puzzle) -> Puzzle:
+def redetect(puzzle: Puzzle, *, hidden: bool = False, ask_outside: bool = True) -> Puzzle:
     """The level as today's machines see it, with new impostors."""
-    return prepare(_with_real_rows(puzzle), puzzle.weights, earlier=puzzle)
+    return prepare(_with_real_rows(puzzle), puzzle.weights, earlier=puzzle, hidden=hidden, ask_outside=ask_outside)
 
 
 def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
@@ -64,7 +64,8 @@ def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
         proof = claims if with_goal else None
         found.note(recheck(puzzle.houdini.prover, claims, proof=proof, false=_broken(level, claims)))
     if found.withdrawn or level is not puzzle.level:
-        return prepare(level, puzzle.weights, only=puzzle.detectors, earlier=puzzle), replace(found, unconfirmed=[])
+        again = prepare(level, puzzle.weights, only=puzzle.detectors, earlier=puzzle, ask_outside=False)
+        return again, replace(found, unconfirmed=[])
     return puzzle if found.unconfirmed else replace(puzzle, stamp=puzzle.todays_stamp), found
 
 

@@ -38,6 +38,8 @@ class Command(LevelCommand):
         for report in result["detectors"]:
             if not report["finished"]:
                 console.print(f"{report['detector']}: {report['problem'] or 'It ran out of time.'}", style="yellow")
+            if report["summary"]:
+                console.print(f"{report['detector']}: {report['summary']}", style="dim")
         show_goal(result, console)
         if provers := [report["detector"] for report in result["detectors"] if report["proves_goal"]]:
             console.print(f"  Proved by: {', '.join(provers)}")

@@ -4,7 +4,7 @@ from typing import Any
 
 from games.management.stored import DatabaseCommand
 from games.management.waiting import working_on
-from games.services.levels import daikon
+from games.services.levels import exchanging
 
 
 class Command(DatabaseCommand):
@@ -17,6 +17,6 @@ class Command(DatabaseCommand):
     def handle(self, *args: Any, level: str, output: Path, **options: Any) -> None:
         source = Path(level) if Path(level).is_file() else self.prepared_level(level)
         with working_on(level):
-            written = daikon.export_trace(source, output)
+            written = exchanging.export_trace(source, output)
         for path in written:
             self.stdout.write(str(path))

@@ -18,7 +18,8 @@ class Command(LevelCommand):
     def result(self, options: dict[str, Any]) -> Json:
         assertions = assertions_from(options)
         level = level_from(options)
-        match = Match(engine.prepare(level))
+        puzzle = engine.prepare(level)
+        match = Match(puzzle)
         moves = []
         for number, (loop, text) in enumerate(assertions, 1):
             progress.report(f"judging assertion {number} of {len(assertions)}")
@@ -33,13 +34,14 @@ class Command(LevelCommand):
             }
             for move in moves
         ]
+        problems = [f"{each.detector}: {each.problem}" for each in puzzle.reports if each.problem]
         return {
             "goal": match.game.goal,
             "points": sum(each["points"] for each in scored),
             "beyond": sum(each["beyond"] for each in scored),
             "assertions": scored,
             "refutation": match.game.view()["refutation"],
-            "notices": level.notices,
+            "notices": [*level.notices, *problems],
         }
 
     def show(self, result: Json, console: Console) -> None:

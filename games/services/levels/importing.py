@@ -137,6 +137,7 @@ def _place(level: Level, options: Options) -> Imported:
     if earlier and not earlier.submissions.exists():
         for name in ("kind", "integers", "practice", "digest", "upload"):
             setattr(earlier, name, getattr(level, name))
+        earlier.hide_source |= level.hide_source
         earlier.publish = earlier.publish and earlier.state != Level.State.RETIRED
         earlier.state, earlier.attempts, earlier.stamp = Level.State.PREPARING, 0, uuid.uuid4()
         earlier.save()

@@ -58,7 +58,7 @@ def sampled_level(level_id: int) -> engine.SampledLevel:
 
 
 def _prepare(level: Level) -> None:
-    puzzle = engine.prepare(sampled_level(level.pk), weights.current())
+    puzzle = engine.prepare(sampled_level(level.pk), weights.current(), hidden=level.hide_source)
     snapshot = Snapshot.of(engine.Game(puzzle))
     summary, data = puzzle_fields(puzzle)
     state = Level.State.READY if level.publish else Level.State.DRAFT

@@ -18,6 +18,7 @@ from games.services.play import pools, recording, weights
 from games.services.play.changes import Changes, Earned, Step
 from games.services.work import locks, waking
 from scoring import engine, progress
+from scoring.detectors.registry import DETECTORS
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
 
@@ -107,7 +108,7 @@ def rescore(
         level.refresh_from_db()
         stored = pools.puzzle_of(level)
         puzzle, reproved = engine.reprove_puzzle(stored) if reprove else (stored, engine.Reproved())
-        puzzle = engine.redetect(puzzle) if redetect else puzzle
+        puzzle = engine.redetect(puzzle, hidden=level.hide_source, ask_outside=not dry_run) if redetect else puzzle
         if puzzle.level.unreadable:
             # A replay could prove nothing, and would take away its points.
             raise Refusal(puzzle.level.unreadable, level.slug)
@@ -134,6 +135,12 @@ def rescore(
             if not dry_run:
                 swap.store(new_fields, shapes)
     swap.report.notes = _news_of_machines(stored, puzzle)
+    if redetect and dry_run:
+        swap.report.notes += [
+            f"{name} has not answered, and a dry run does not ask it. The real run may change more."
+            for name, each in DETECTORS.items()
+            if each.outside and not stored.has_answer_of(name)
+        ]
     if not dry_run:
         waking.judge(level.pk)
         for proof in swap.report.withdrawn:
@@ -142,7 +149,8 @@ def rescore(
 
 
 def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
-    notes = [f"{name} has now seen the level." for name in after.detectors if name not in before.detectors]
+    newcomers = [name for name in after.detectors if after.has_answer_of(name) and not before.has_answer_of(name)]
+    notes = [f"{name} has now seen the level." for name in newcomers]
     notes += [f"{name} is gone, with its facts." for name in before.detectors if name not in after.detectors]
     notes += [
         f"{each.detector}: {each.problem}" for each in after.reports if each.problem and each not in before.reports

@@ -6,9 +6,7 @@ from django.db import transaction
 
 from games.models import Weight
 from games.services.errors import Conflict
-from scoring.detectors.registry import default_weights
-
-LARGEST = 1_000
+from scoring.detectors.registry import LARGEST_WEIGHT, default_weights
 
 
 def current() -> dict[str, int]:
@@ -21,8 +19,8 @@ def with_changes(changes: Mapping[str, int]) -> dict[str, int]:
     for name, weight in changes.items():
         if name not in weights:
             raise Conflict(f'There is no detector "{name}". Weights are for: {", ".join(weights)}.')
-        if not 0 <= weight <= LARGEST:
-            raise Conflict(f"The weight of {name} is {weight}. It must be from 0 to {LARGEST}.")
+        if not 0 <= weight <= LARGEST_WEIGHT:
+            raise Conflict(f"The weight of {name} is {weight}. It must be from 0 to {LARGEST_WEIGHT}.")
     return weights | dict(changes)
 
 

@@ -31,6 +31,12 @@ def parse(text: str, *, limited: bool = True) -> Node:
     return node
 
 
+def aimed(line: str, default: int = 1) -> tuple[int, str]:
+    """`2: b == a*y` as its loop and its text."""
+    aim = re.match(r"\s*(\d{1,6})\s*:(?!:)", line)
+    return (int(aim[1]), line[aim.end() :].strip()) if aim else (default, line.strip())
+
+
 def _parse_either(text: str) -> Node:
     return stormbound_tree(text) if _STORMBOUND.match(text) else parse_c(text)
 

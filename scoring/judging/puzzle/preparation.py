@@ -1,6 +1,7 @@
 """Turns a level into a puzzle: runs the detectors, tests and proves their findings, and makes the impostors."""
 
 import logging
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
 from scoring.detectors.daikon.terms import PRINTED_BOUNDS
-from scoring.detectors.protocol import Finding, Scene
+from scoring.detectors.protocol import Finding, Scene, printable
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import INTERRUPTIONS, InvalidAssertion, Refusal
 from scoring.judging.display import goal_parts
@@ -39,19 +40,25 @@ def prepare(
     weights: Mapping[str, int] | None = None,
     only: Collection[str] = (),
     earlier: Puzzle | None = None,
+    *,
+    hidden: bool = False,
+    ask_outside: bool = True,
 ) -> Puzzle:
-    """Run the detectors, or `only` some of them. Of an `earlier` puzzle of the level, the imported facts are kept."""
+    """Run the detectors, or `only` some of them. Of an `earlier` puzzle of the level, the imported facts are kept.
+
+    `hidden` says that players do not get the level's source. Without `ask_outside`, nothing leaves this process.
+    """
     file = level.program.file if level.program else level.name
     if level.unreadable:
         raise Refusal(level.unreadable, file)
     if not any(loop.rows for loop in level.loops):
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
     start_afresh()
-    bench = _Bench(level)
+    bench = _Bench(level, hidden=hidden)
     names = [name for name in DETECTORS if not only or name in only]
     if earlier:
-        bench.inherit(earlier, names)
-    bench.detect(names)
+        bench.inherit(earlier, names, ask_outside=ask_outside)
+    bench.detect([name for name in names if ask_outside or not DETECTORS[name].outside])
     return bench.puzzle(weights or {})
 
 
@@ -88,8 +95,8 @@ def _is_a_guess(formula: Node) -> bool:
 
 
 class _Bench:
-    def __init__(self, level: SampledLevel) -> None:
-        self.level = level
+    def __init__(self, level: SampledLevel, *, hidden: bool = False) -> None:
+        self.level, self.hidden = level, hidden
         self.facts: list[Fact] = []
         self.reports: dict[str, DetectorReport] = {}
         self.houdini = Houdini(Prover(level.program)) if level.program else None
@@ -106,14 +113,14 @@ class _Bench:
         bench.reports = {each.detector: each for each in puzzle.reports if each.detector in puzzle.detectors}
         return bench
 
-    def inherit(self, earlier: Puzzle, names: Collection[str]) -> None:
+    def inherit(self, earlier: Puzzle, names: Collection[str], *, ask_outside: bool) -> None:
         """Take over the imported facts, unproved. An outside machine that has answered is not asked again."""
         for report in (each for each in earlier.reports if each.detector in names):
             facts = [fact for fact in earlier.facts if fact.imported and fact.detector == report.detector]
             self.facts += self.imported(
                 report.detector, (Finding(each.loop, each.formula, each.needs_proof) for each in facts)
             )
-            if DETECTORS[report.detector].outside and (report.finished or facts):
+            if DETECTORS[report.detector].outside and (earlier.has_answer_of(report.detector) or not ask_outside):
                 self.reports[report.detector] = report
 
     def detect(self, names: Sequence[str]) -> None:
@@ -140,9 +147,13 @@ class _Bench:
     def run(self, name: str) -> list[Fact]:
         """One detector's facts. One that runs out of time or fails keeps what it had found."""
         progress.report(f"running {name}")
-        started, registration, findings = budgets.spent(), DETECTORS[name], []
-        proved = tuple(Finding(fact.loop, fact.formula) for fact in self.facts if fact.proved)
-        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved if registration.builds_on_proofs else ())
+        registration, findings = DETECTORS[name], []
+        clock = time.monotonic if registration.outside else budgets.spent
+        started = clock()
+        # An outside machine's facts are there only when a level is seen again, and must not change what others find.
+        ours = [fact for fact in self.facts if registration.builds_on_proofs and not DETECTORS[fact.detector].outside]
+        proved = tuple(Finding(fact.loop, fact.formula) for fact in ours if fact.proved)
+        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved, hidden=self.hidden)
         report = DetectorReport(name, finished=False)
         try:
             for finding in registration.detect(scene):
@@ -153,14 +164,15 @@ class _Bench:
         except tuple(INTERRUPTIONS):
             raise
         except Refusal as refusal:
-            report = replace(report, problem=str(refusal))
+            report = replace(report, problem=printable(str(refusal)))
         except Exception as error:
             log.exception("The detector %s failed on %s", name, self.level.name)
             report = replace(report, problem=f"It failed with {error!r}.")
         for script in scene.suspects if self.search else ():
             self.learn(self.search.replay(script) if self.search else None)
         earlier = self.reports.get(name, report).seconds
-        self.reports[name] = replace(report, seconds=round(earlier + budgets.spent() - started, 3))
+        report = replace(report, outside=registration.outside, **vars(scene.transcript))
+        self.reports[name] = replace(report, seconds=round(earlier + clock() - started, 3))
         return (self.imported if registration.outside else self.checked)(name, filter(None, findings))
 
     def storable(self, finding: Finding) -> Finding | None:

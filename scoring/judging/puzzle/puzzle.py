@@ -47,6 +47,10 @@ class DetectorReport:
     proves_goal: bool = False
     # What went wrong with it, for an admin.
     problem: str = ""
+    # Whether it is an outside machine's. If so, what it said, and how many of its lines were false or unreadable.
+    outside: bool = False
+    said: str = ""
+    summary: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,14 +76,27 @@ class Puzzle:
         """Those that have seen the level. They need not be today's."""
         return [each.detector for each in self.reports if each.detector not in (BASELINE, POOLED)]
 
+    def has_answer_of(self, detector: str) -> bool:
+        """An outside machine that was not asked, or failed before it said anything, has given none."""
+        return any(fact.detector == detector for fact in self.facts) or any(
+            each.detector == detector and (each.finished or each.said.strip() or not each.outside)
+            for each in self.reports
+        )
+
     @cached_property
     def houdini(self) -> Houdini | None:
         """What it learns is true of the program, so every game of the puzzle shares it."""
         return Houdini(Prover(self.level.program)) if self.level.program else None
 
+    @cached_property
+    def _pooled(self) -> set[str]:
+        """An outside machine that found nothing does not raise the price of what the others find together."""
+        idle = {each.detector for each in self.reports if each.outside} - {fact.detector for fact in self.facts}
+        return set(self.detectors) - idle
+
     def weight(self, detector: str) -> int:
         if detector == POOLED:
-            return max((self.weights[name] for name in self.detectors), default=0)
+            return max((self.weights[name] for name in self._pooled), default=0)
         return 0 if detector == BASELINE else self.weights[detector]
 
     @property

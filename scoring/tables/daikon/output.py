@@ -1,70 +1,97 @@
-"""What real Daikon printed, as findings."""
+"""What real Daikon printed, as findings. Assertions as `judge --file` reads them may stand among it, or alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import islice
 
-from scoring.assertions.evaluation import checker
+from scoring import budgets
+from scoring.assertions.fitting import read
 from scoring.assertions.formulas import congruence, for_all, for_some, one_of, shifted, spare_variables
-from scoring.assertions.tree import Node, all_of, any_of, free_names, make, var
+from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.tree import COMPARISONS, Node, all_of, any_of, free_names, make, var, walk
+from scoring.budgets import Deadline
+from scoring.detectors.outside.hearing import try_on_rows
 from scoring.detectors.protocol import Finding
+from scoring.errors import InvalidAssertion
 from scoring.level import Loop, SampledLevel
 from scoring.tables.daikon.export import point_name
 from scoring.tables.daikon.terms import Expression, Inexpressible, Stretch, Vocabulary
 
 _CHATTER = ("Daikon version", "Reading declaration", "Processing trace", "Exiting Daikon", "(read ", "Warning:")
+_CHAINED = (COMPARISONS, {"==>"})
 _MOST_LISTED_ELEMENTS = 64
 _LONGEST_LINE = 10_000
+_LONGEST_SHOWN = 120
 
 
 def read_daikon_output(text: str, level: SampledLevel) -> tuple[list[Finding], list[str]]:
     """The findings for this level's points, and each line about them that is left out, with the reason."""
     findings, left_out = [], []
-    sections = list(sections_of(text, level))
-    if not sections:
+    for loop, heading, line in _lines_about(text, level):
+        if isinstance(loop, int):
+            left_out.append(f"{line[:_LONGEST_SHOWN]} (there is no loop {loop})")
+            continue
+        try:
+            finding = Finding(loop.number, _formula(line, heading, loop), line=line)
+        except (Inexpressible, InvalidAssertion) as reason:
+            left_out.append(left_out_line(loop, line, str(reason)))
+            continue
+        heard = try_on_rows(finding, level, Deadline(budgets.IMPORTED_LINE))
+        if heard.finding and not heard.reason:
+            findings.append(heard.finding)
+        else:
+            left_out.append(left_out_line(loop, line, heard.reason))
+    if not findings and not left_out and ":::" in text:
         points = ", ".join(point_name(level, loop) for loop in level.loops)
         return [], [f"The file has none of this level's points. An exported trace calls them {points}."]
-    for loop, heading, lines in sections:
-        translator = Translator(loop)
-        for line in lines:
-            try:
-                if re.search(r":::EXIT\d|;condition=", heading):
-                    raise Inexpressible("it speaks of only some of the point's rows")
-                findings.append(Finding(loop.number, translator.finding(line)))
-            except Inexpressible as reason:
-                left_out.append(f"{loop.name}: {line if len(line) <= 120 else f'{line[:120]}...'} ({reason})")
     return list(dict.fromkeys(findings)), left_out
 
 
-def sections_of(text: str, level: SampledLevel) -> Iterator[tuple[Loop, str, list[str]]]:
-    """The level's loops that the output speaks of, each with its heading and its lines."""
-    sections: dict[str, list[str]] = {}
-    heading = ""
+def left_out_line(loop: Loop, line: str, reason: str) -> str:
+    return f"{loop.name}: {line if len(line) <= _LONGEST_SHOWN else f'{line[:_LONGEST_SHOWN]}...'} ({reason})"
+
+
+def _lines_about(text: str, level: SampledLevel) -> Iterator[tuple[Loop | int, str, str]]:
+    """Each line that is meant for this level: its loop, or the number of one that it lacks, and Daikon's heading."""
+    lines, heading = [], ""
     for line in map(str.strip, text.splitlines()):
         if ":::" in line and '"' not in line.partition(":::")[0]:
             heading = line
         elif line.strip("=") and not line.startswith(_CHATTER) and not re.match(r"\[[\d:.T -]+(\s?[AP]M)?\]", line):
-            sections.setdefault(heading, []).append(line)
-    loops = {name: loop for loop in level.loops for name in (loop.name, point_name(level, loop))}
+            lines.append((heading, line))
+    points = {"": 1} | {name: loop.number for loop in level.loops for name in (loop.name, point_name(level, loop))}
     # Daikon's own converter for CSV files names their one point :::POINT.
-    if len(level.loops) == len(sections) == 1 and (not heading or heading.endswith(":::POINT")):
-        loops[heading] = level.loops[0]
-    for heading, lines in sections.items():
-        if loop := loops.get(re.sub(r"(?<=:::EXIT)\d+|;condition=.*", "", heading)):
-            yield loop, heading, lines
+    if len(level.loops) == len({each for each, _ in lines if each}) == 1 and heading.endswith(":::POINT"):
+        points[heading] = level.loops[0].number
+    for heading, line in lines:
+        if point := points.get(re.sub(r"(?<=:::EXIT)\d+|;condition=.*", "", heading)):
+            number = aimed(line, point)[0]
+            yield level.loop(number) if number in level.scopes else number, heading, line
+
+
+def _formula(line: str, heading: str, loop: Loop) -> Node:
+    """The line in a player's notation or in Daikon's. The likelier is tried first, and gives the reason."""
+    if re.search(r":::EXIT\d|;condition=", heading):
+        raise Inexpressible("it speaks of only some of the point's rows")
+    text = aimed(line)[1]
+    readers: list[Callable[[str], Node]] = [partial(read, scope=loop.scope), Translator(loop).formula]
+    # Only Daikon's reading skips missing values, and counts a negative index from the end.
+    if heading or re.search(r"\[-\d+\]", text) or any(each.may_be_missing for each in loop.scope.columns):
+        readers.reverse()
+    try:
+        return readers[0](text)
+    except (Inexpressible, InvalidAssertion):
+        with suppress(Inexpressible, InvalidAssertion):
+            return readers[1](text)
+        raise
 
 
 class Translator:
     def __init__(self, loop: Loop) -> None:
         self._loop, self._vocabulary = loop, Vocabulary(loop.scope)
         self._k, self._j = islice(spare_variables(loop.scope), 2)
-
-    def finding(self, line: str) -> Node:
-        formula = self.formula(line)
-        holds = checker(formula, self._loop.scope)
-        if any(holds(row.state) is False for row in self._loop.rows):
-            raise Inexpressible("one of the level's rows breaks it")
-        return formula
 
     def formula(self, line: str) -> Node:
         """Daikon skips the samples on which a variable is missing, so the formula does too."""
@@ -120,6 +147,9 @@ class Translator:
         else:
             subject = self._parse(line)
             claim = subject.node
+            # Daikon prints no chains, so `0 <= i <= n` is a player's, and means something else there.
+            if any({each.op, each.args[0].op} <= kind for each in walk(claim) if each.args for kind in _CHAINED):
+                raise Inexpressible("its form is not one that Daikon prints")
             if subject.stretches and claim.op in ("==>", "<==>", "&&", "||"):
                 raise Inexpressible("it puts a condition on whole arrays")
             wholes = tuple(stretch.at(self._k) for stretch in subject.stretches if stretch.is_whole)

@@ -60,7 +60,7 @@ def test_a_printed_form_keeps_its_meaning(line, meaning):
         ("a[] < b[] (lexically)", "assertions do not order arrays"),
         ("a[] is a subsequence of b[]", "its form is not one that assertions have"),
         ("x > y", "one of the level's rows breaks it"),
-        ("(" * 50 + "x" + ")" * 50, "it is nested too deeply"),
+        ("(" * 50 + "a[]" + ")" * 50, "it is nested too deeply"),
     ],
 )
 def test_a_line_that_cannot_be_a_fact_is_listed_with_the_reason(line, reason):
@@ -100,3 +100,20 @@ def test_output_for_an_exported_program_comes_back_under_the_level_s_names():
 def test_output_for_another_program_says_so():
     found, [message] = read_daikon_output("..g():::ENTER\nx >= 1\n", WIDE)
     assert (found, message.startswith("The file has none of this level's points")) == ([], True)
+
+
+@pytest.mark.parametrize("heading", ["", "level:::LOOP2\n"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "0 <= j <= i",
+        "j > i ==> j < 0 ==> i < 0",
+        r"loop invariant \forall integer k; 0 <= k < j ==> k < i;",
+        r"//@ loop invariant n == \at(n, Pre);",
+        'FNot (FGt (Var "j") (Var "i"))',
+    ],
+)
+def test_a_line_means_what_it_means_to_a_player(heading, line):
+    level = program("void f(int n) { for (int i = 0; i < n; i++) for (int j = 0; j < i; j++); }")
+    [found], left_out = read_daikon_output(f"{heading}2: {line}", level)
+    assert (found.loop, found.formula, left_out) == (2, read(line, level.scopes[2]), [])
