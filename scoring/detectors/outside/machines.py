@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from scoring.detectors.outside.model import Model
+from scoring.detectors.outside.model import LanguageModel
 from scoring.detectors.outside.tool import Tool
 from scoring.detectors.registry import DETECTORS, LARGEST_WEIGHT, LONGEST_NAME, NO_MACHINE, Registration
 from scoring.errors import Refusal, reading
@@ -82,7 +82,7 @@ def _machine(name: str, table: Any, folder: Path) -> Registration:
     if fault := _fault_of_name(name) or _fault_of_table(table):
         raise Refusal(f"[{name}] {fault}")
     weight = table.pop("weight", 1)
-    machine = Tool(folder=folder, **table) if "command" in table else Model(**table)
+    machine = Tool(folder=folder, **table) if "command" in table else LanguageModel(**table)
     return Registration(machine, weight, outside=True)
 
 
@@ -111,11 +111,11 @@ def _fault_of_table(table: dict[str, Any]) -> str:
         return f"has both {_setting('command', table['command'])} and {_setting('url', table['url'])}. Keep one."
     if "command" not in table and "url" not in table:
         return "has neither a command nor a url. Give it one."
-    kind, other = (Tool, "a url") if "command" in table else (Model, "a command")
+    kind, other = (Tool, "a url") if "command" in table else (LanguageModel, "a command")
     for key, value in table.items():
         if key not in ("weight", *(each.name for each in fields(kind))):
             return f"has {_setting(key, value)}, which is only for a machine with {other}."
-    if kind is Model and "model" not in table:
+    if kind is LanguageModel and "model" not in table:
         return 'has a url but no model. Name one, as in model = "qwen2.5-coder".'
     return ""
 

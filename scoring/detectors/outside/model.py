@@ -23,7 +23,7 @@ _LONGEST_FAULT = 400
 
 
 @dataclass(frozen=True)
-class Model:
+class LanguageModel:
     url: str
     model: str
     key_variable: str = ""

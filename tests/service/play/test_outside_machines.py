@@ -58,6 +58,7 @@ def test_a_machine_has_its_own_name_weight_and_hidden_answers(rows, add_tool, ad
     assert len(facts_of("mine")) == 1 and facts_of("mine")[0] not in ada.get("levels/rows/").text
     assert "mine" in ada.play(Level.objects.get(), SECRET)["detected_by"]
     assert pools.puzzle_of(Level.objects.get()).weight("mine") == 2
+    assert 'name="mine"' in boss.read("weight/")
     page = boss.read(f"level/{rows.pk}/change/")
     assert "&lt;b&gt;bold&lt;/b&gt;" in page and "mine: Its lines: 1 true on the rows, 0 false, 1 unreadable." in page
 
