@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
+from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from scoring.engine import Puzzle
-from scoring.judging.moves import aimed
 from scoring.level import Loop
 
 # A search breaks half of the wild guesses, and the facts imply some more. With the rest, 1% are judged new or too hard.

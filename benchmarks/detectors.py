@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks.sets import known_invariants
 from scoring.assertions.fitting import read
+from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
@@ -25,7 +26,6 @@ from scoring.engine import load_levels, prepare
 from scoring.errors import Refusal
 from scoring.judging.implication import implied
 from scoring.judging.match import Match
-from scoring.judging.moves import aimed
 from scoring.level import Loop, Row, SampledLevel
 from scoring.tables.daikon.declarations import declaration, header_of, records
 from scoring.tables.daikon.output import Translator, sections_of

@@ -25,10 +25,10 @@ from benchmarks import preparing, sets
 from benchmarks.real_c import check_export, confirms
 from scoring import budgets, engine
 from scoring.assertions.fitting import read
+from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
 from scoring.judging.match import Match
-from scoring.judging.moves import aimed
 from scoring.judging.puzzle.puzzle import POOLED
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.prover import Prover

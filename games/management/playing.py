@@ -13,10 +13,11 @@ from rich.console import Console
 
 from games.management.waiting import working_on
 from scoring import engine
+from scoring.assertions.notation.parsing import aimed
 from scoring.errors import Refusal, reading
 from scoring.integers import SEMANTICS
 from scoring.judging.display import in_words
-from scoring.judging.moves import Json, aimed
+from scoring.judging.moves import Json
 
 
 def _parse_with_assertions(parser: ArgumentParser, args: Sequence[str]) -> Namespace:

@@ -9,8 +9,8 @@ from unittest.mock import patch
 import games
 from scoring import engine
 from scoring.assertions.fitting import read
+from scoring.assertions.notation.parsing import aimed
 from scoring.judging.match import Match
-from scoring.judging.moves import aimed
 from scoring.limits import LIMITS
 from scoring.programs.runs.sampling import sample_level
 

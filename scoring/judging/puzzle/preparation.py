@@ -1,4 +1,4 @@
-"""Turns a level into a puzzle: runs the detectors, tests and proves their findings, and makes the impostors."""
+"""Turns a level into a puzzle: runs the detectors, and puts their findings on the bench."""
 
 import logging
 import time
@@ -6,27 +6,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from scoring import budgets, progress
-from scoring.assertions.evaluation import checker
-from scoring.assertions.fitting import read
-from scoring.assertions.notation.printing import to_c
-from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
-from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
-from scoring.detectors.daikon.terms import PRINTED_BOUNDS
+from scoring.budgets import Deadline, OutOfTime
 from scoring.detectors.protocol import Finding, Scene, printable
 from scoring.detectors.registry import DETECTORS, default_weights
-from scoring.errors import INTERRUPTIONS, InvalidAssertion, Refusal
-from scoring.judging.display import goal_parts
-from scoring.judging.points.impostors import make_impostors
-from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
+from scoring.errors import INTERRUPTIONS, Refusal
+from scoring.judging.puzzle.bench import Bench
+from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
 from scoring.level import SampledLevel
-from scoring.programs.proofs.claims import Claim
-from scoring.programs.proofs.failures import Failure
-from scoring.programs.proofs.houdini import Houdini
-from scoring.programs.proofs.prover import Prover
-from scoring.programs.proofs.stamps import UNSTAMPED, Stamp, stamp_of
-from scoring.programs.runs.interpreter import Run
-from scoring.programs.runs.search import Search
-from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.queries import start_afresh
 
 log = logging.getLogger(__name__)
@@ -54,11 +40,11 @@ def prepare(
     if not any(loop.rows for loop in level.loops):
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
     start_afresh()
-    bench = _Bench(level, hidden=hidden)
+    bench = Bench(level)
     names = [name for name in DETECTORS if not only or name in only]
     if earlier:
-        bench.inherit(earlier, names, ask_outside=ask_outside)
-    bench.detect([name for name in names if ask_outside or not DETECTORS[name].outside])
+        _inherit(bench, earlier, names, ask_outside=ask_outside)
+    _detect(bench, [name for name in names if ask_outside or not DETECTORS[name].outside], hidden=hidden)
     return bench.puzzle(weights or {})
 
 
@@ -69,12 +55,12 @@ def reweigh(puzzle: Puzzle, weights: Mapping[str, int]) -> Puzzle:
         return puzzle
     if all(bool(weights[name]) == bool(puzzle.weights[name]) for name in puzzle.detectors):
         return replace(puzzle, weights=weights)
-    return _Bench.of(puzzle).puzzle(weights, puzzle.stamp)
+    return Bench.of(puzzle).puzzle(weights, puzzle.stamp)
 
 
 def add_facts(puzzle: Puzzle, findings: Iterable[Finding], detector: str = "daikon") -> Puzzle:
     """Add what another tool found to a detector's facts. Findings that a row or a run breaks are left out."""
-    bench = _Bench.of(puzzle)
+    bench = Bench.of(puzzle)
     known = {(fact.claim, fact.detector) for fact in puzzle.facts}
     new = [fact for fact in bench.imported(detector, findings) if (fact.claim, fact.detector) not in known]
     if not new:
@@ -86,234 +72,66 @@ def add_facts(puzzle: Puzzle, findings: Iterable[Finding], detector: str = "daik
     return bench.puzzle(puzzle.weights, puzzle.stamp)
 
 
-def _is_a_guess(formula: Node) -> bool:
-    """Whether it rests on a number that the rows may only happen to stay within, or to avoid."""
-    tests = (node for node in walk(formula) if node.op in COMPARISONS and (node.op != "==" or node is not formula))
-    sides = (side for node in tests for side in node.args)
-    terms = (term for side in sides for term in (side.args if side.op in ("+", "-") else [side]))
-    return any(not free_names(term) and (term.op != "int" or term.number not in PRINTED_BOUNDS) for term in terms)
-
-
-class _Bench:
-    def __init__(self, level: SampledLevel, *, hidden: bool = False) -> None:
-        self.level, self.hidden = level, hidden
-        self.facts: list[Fact] = []
-        self.reports: dict[str, DetectorReport] = {}
-        self.houdini = Houdini(Prover(level.program)) if level.program else None
-        self.has_goal = bool(goal_parts(level) or (self.houdini and self.houdini.prover.obligations.hazards))
-        self.search = Search(level.program) if level.program else None
-        # Claims that stalled the solver once are not worth its time again.
-        self.stalling: set[Claim] = set()
-        self.failures: dict[Claim, Failure] = {}
-
-    @classmethod
-    def of(cls, puzzle: Puzzle) -> "_Bench":
-        bench = cls(puzzle.level)
-        bench.facts = list(puzzle.facts)
-        bench.reports = {each.detector: each for each in puzzle.reports if each.detector in puzzle.detectors}
-        return bench
-
-    def inherit(self, earlier: Puzzle, names: Collection[str], *, ask_outside: bool) -> None:
-        """Take over the imported facts, unproved. An outside machine that has answered is not asked again."""
-        for report in (each for each in earlier.reports if each.detector in names):
-            facts = [fact for fact in earlier.facts if fact.imported and fact.detector == report.detector]
-            self.facts += self.imported(
-                report.detector, (Finding(each.loop, each.formula, each.needs_proof) for each in facts)
-            )
-            if DETECTORS[report.detector].outside and (earlier.has_answer_of(report.detector) or not ask_outside):
-                self.reports[report.detector] = report
-
-    def detect(self, names: Sequence[str]) -> None:
-        if self.search and self.has_goal and not self.level.refutation:
-            progress.report("looking for a run that breaks the goal")
-            self.learn(self.search.breaking_goal(Deadline(budgets.REFUTING)))
-        last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
-        overall = Deadline(budgets.ANOTHER_ROUND)
-        for round_ in range(1, _ROUNDS + 1):
-            found = [fact for name in names if name not in last for fact in self.run(name)]
-            self.facts = [*found, *(fact for fact in self.facts if fact.imported)]
-            self.prove()
-            if not self.break_facts() or round_ == _ROUNDS or not overall.left:
-                break
-        for name in last:
-            # What used up the time for proofs would use it up again after each of these.
-            self.stalling |= {fact.claim for fact in self.facts if not fact.proved} - self.failures.keys()
-            if name not in self.reports and (found := self.run(name)):
-                self.facts += found
-                self.prove()
-                self.insist(found)
-                self.break_facts([fact.claim for fact in found])
-
-    def run(self, name: str) -> list[Fact]:
-        """One detector's facts. One that runs out of time or fails keeps what it had found."""
-        progress.report(f"running {name}")
-        registration, findings = DETECTORS[name], []
-        clock = time.monotonic if registration.outside else budgets.spent
-        started = clock()
-        # An outside machine's facts are there only when a level is seen again, and must not change what others find.
-        ours = [fact for fact in self.facts if registration.builds_on_proofs and not DETECTORS[fact.detector].outside]
-        proved = tuple(Finding(fact.loop, fact.formula) for fact in ours if fact.proved)
-        scene = Scene(self.level, Deadline(budgets.DETECTOR), proved, hidden=self.hidden)
-        report = DetectorReport(name, finished=False)
-        try:
-            for finding in registration.detect(scene):
-                findings.append(self.storable(finding))
-            report = DetectorReport(name)
-        except OutOfTime:
-            pass
-        except tuple(INTERRUPTIONS):
-            raise
-        except Refusal as refusal:
-            report = replace(report, problem=printable(str(refusal)))
-        except Exception as error:
-            log.exception("The detector %s failed on %s", name, self.level.name)
-            report = replace(report, problem=f"It failed with {error!r}.")
-        for script in scene.suspects if self.search else ():
-            self.learn(self.search.replay(script) if self.search else None)
-        earlier = self.reports.get(name, report).seconds
-        report = replace(report, outside=registration.outside, **vars(scene.transcript))
-        self.reports[name] = replace(report, seconds=round(earlier + clock() - started, 3))
-        return (self.imported if registration.outside else self.checked)(name, filter(None, findings))
-
-    def storable(self, finding: Finding) -> Finding | None:
-        """The finding as it reads back from its text, if it does."""
-        try:
-            return replace(finding, formula=read(to_c(finding.formula), self.level.scopes[finding.loop], limited=False))
-        except InvalidAssertion:
-            return None
-
-    def imported(self, detector: str, findings: Iterable[Finding]) -> list[Fact]:
-        """Facts from elsewhere. On a program a guess among them counts only if it is proved, as a detector's does."""
-        marked = (
-            replace(each, needs_proof=each.needs_proof or bool(self.level.program and _is_a_guess(each.formula)))
-            for each in filter(None, map(self.storable, findings))
+def _inherit(bench: Bench, earlier: Puzzle, names: Collection[str], *, ask_outside: bool) -> None:
+    """Take over the imported facts, unproved. An outside machine that has answered is not asked again."""
+    for report in (each for each in earlier.reports if each.detector in names):
+        facts = [fact for fact in earlier.facts if fact.imported and fact.detector == report.detector]
+        bench.facts += bench.imported(
+            report.detector, (Finding(each.loop, each.formula, each.needs_proof) for each in facts)
         )
-        return self.checked(detector, marked, imported=True)
+        if DETECTORS[report.detector].outside and (earlier.has_answer_of(report.detector) or not ask_outside):
+            bench.reports[report.detector] = report
 
-    def checked(self, detector: str, findings: Iterable[Finding], *, imported: bool = False) -> list[Fact]:
-        """The findings that no row breaks."""
-        facts: dict[Claim, Fact] = {}
-        for finding in findings:
-            loop = self.level.loop(finding.loop)
-            if finding.needs_proof and not self.level.program:
-                continue
-            holds = checker(finding.formula, loop.scope)
-            # A table's own detectors have seen all of its rows, and there may be a million.
-            rows = loop.rows if self.level.program or imported else loop.rows[:: 1 + len(loop.rows) // 5_000]
-            if False not in (holds(row.state) for row in rows):
-                needs_proof = finding.needs_proof or not loop.rows
-                fact = Fact(loop.number, detector, finding.formula, needs_proof=needs_proof, imported=imported)
-                if fact.claim not in facts or not fact.needs_proof:
-                    facts[fact.claim] = fact
-        return list(facts.values())
 
-    def largest(self, claims: Iterable[Claim], known: Sequence[Claim] = ()) -> list[Claim]:
-        """Those of the claims that are inductive together, with the known ones."""
-        if self.houdini is None:
-            return []
-        hopeful = sorted(
-            (each for each in claims if each not in self.stalling), key=lambda each: hardness(each.formula)
-        )
-        linear = [each for each in hopeful if hardness(each.formula) == Hardness.LINEAR]
-        proved = list(known)
-        # The linear ones go first and alone, so that they are safe if the others use up the time.
-        for batch in [linear, hopeful] if linear != hopeful else [linear]:
-            deadline = Deadline(budgets.PROVING_FACTS)
-            survivors = self.houdini.largest(batch, proved, lambda _: LIGHT, deadline)
-            proved += survivors.proved
-            self.failures.update({claim: failure for claim, failure in survivors.dropped.items() if failure})
-            if deadline.left:
-                self.stalling.update(claim for claim, failure in survivors.dropped.items() if failure is None)
-        return list(dict.fromkeys(proved))
+def _detect(bench: Bench, names: Sequence[str], *, hidden: bool) -> None:
+    if bench.search and bench.has_goal and not bench.level.refutation:
+        progress.report("looking for a run that breaks the goal")
+        bench.learn(bench.search.breaking_goal(Deadline(budgets.REFUTING)))
+    last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
+    overall = Deadline(budgets.ANOTHER_ROUND)
+    for round_ in range(1, _ROUNDS + 1):
+        found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)]
+        bench.facts = [*found, *(fact for fact in bench.facts if fact.imported)]
+        bench.prove()
+        if not bench.break_facts() or round_ == _ROUNDS or not overall.left:
+            break
+    for name in last:
+        # What used up the time for proofs would use it up again after each of these.
+        bench.stalling |= {fact.claim for fact in bench.facts if not fact.proved} - bench.failures.keys()
+        if name not in bench.reports and (found := _run(bench, name, hidden=hidden)):
+            bench.facts += found
+            bench.prove()
+            bench.insist(found)
+            bench.break_facts([fact.claim for fact in found])
 
-    def prove(self) -> None:
-        """Prove what can be proved with all the facts pooled, and drop the guesses that cannot."""
-        progress.report("proving what the machines found")
-        known = [fact.claim for fact in self.facts if fact.proved]
-        proved = set(self.largest([fact.claim for fact in self.facts], known))
-        marked = (replace(fact, proved=fact.claim in proved) for fact in self.facts)
-        self.facts = [fact for fact in marked if fact.proved or not fact.needs_proof]
 
-    def insist(self, found: Sequence[Fact]) -> None:
-        """Where the goal hangs on facts that stalled the solver, give them the effort that a player's would get."""
-        # An earlier detector's linear fact may have lacked only what was found just now.
-        again = [fact for fact in self.facts if not fact.proved and hardness(fact.formula) == Hardness.LINEAR]
-        stalled = [fact.claim for fact in (*found, *again) if not fact.needs_proof and fact.claim in self.stalling]
-        if self.houdini is None or not stalled or self.level.refutation:
-            return
-        known, deadline = [fact.claim for fact in self.facts if fact.proved], Deadline(budgets.INSISTING)
-        before, after = (self.houdini.prover.gives_goal(each, LIGHT, deadline) for each in (known, known + stalled))
-        if before.status == "holds" or after.status == "fails":
-            return
-        # The other detectors' facts may be what it needs, or what stalled it.
-        for given in ([fact.claim for fact in found if fact.claim in known], known):
-            if proved := self.houdini.largest(stalled, given, lambda _: NORMAL, deadline).proved:
-                self.stalling.difference_update(proved)
-                self.facts = [replace(fact, proved=fact.proved or fact.claim in proved) for fact in self.facts]
-                return
-
-    def break_facts(self, among: Collection[Claim] = ()) -> bool:
-        """Search for runs that break the unproved facts, or only some of them. Says whether any fell."""
-        before, deadline = len(self.facts), Deadline(budgets.BREAKING_FACTS)
-        for claim in dict.fromkeys(
-            fact.claim for fact in self.facts if not fact.proved and (not among or fact.claim in among)
-        ):
-            if self.search and deadline.left and any(fact.claim == claim for fact in self.facts):
-                failure = self.failures.get(claim)
-                self.learn(self.search.breaking(claim, [failure.inputs] if failure else [], deadline, tries=0))
-        return len(self.facts) < before
-
-    def learn(self, run: Run | None) -> None:
-        """Add a run's rows to the level, and drop the facts that they break."""
-        if run is None:
-            return
-        level, rows = self.level, [*run.rows, *([run.caught] if run.caught else [])]
-        numbered = [(loop, replace(row, run=len(level.inputs))) for loop, row in rows]
-        # A loop that only a search reaches has no rows to show, so it stays out of play.
-        loops = tuple(
-            replace(loop, rows=(*loop.rows, *(row for number, row in numbered if number == loop.number and loop.rows)))
-            for loop in level.loops
-        )
-        refutation = level.refutation or run.refutation
-        self.level = replace(level, loops=loops, inputs=(*level.inputs, run.inputs), refutation=refutation)
-        self.facts = [
-            fact
-            for fact in self.facts
-            if False not in (checker(fact.formula, level.loop(n).scope)(row.state) for n, row in rows if n == fact.loop)
-        ]
-
-    def proves_goal(self, detectors: Collection[str]) -> bool:
-        if self.houdini is None or not self.has_goal or self.level.refutation:
-            return False
-        claims = [fact.claim for fact in self.facts if fact.proved and fact.detector in detectors]
-        return self.houdini.support(claims, NORMAL, Deadline(budgets.GOAL_BY_MACHINES)) is not None
-
-    def puzzle(self, weights: Mapping[str, int], stamp: Stamp | None = None) -> Puzzle:
-        """`stamp` is that of the proofs that the facts came with."""
-        progress.report("trying the goal, and making the impostors")
-        weights = {**default_weights(), **weights}
-        names = [name for name in self.reports if not weights[name]]
-        baseline = [fact for fact in self.facts if fact.detector in names]
-        # What failed with all the facts pooled would fail in the same way with fewer.
-        proved = self.largest(fact.claim for fact in baseline if fact.proved or fact.claim not in self.failures)
-        rest = [fact.claim for fact in baseline if not fact.needs_proof and fact.claim not in proved]
-        unproved = {claim: self.failures[claim].states if claim in self.failures else None for claim in rest}
-        pooled = self.proves_goal(list(self.reports))
-        reports = [
-            replace(each, proves_goal=pooled and self.proves_goal([name])) for name, each in self.reports.items()
-        ]
-        reports += [
-            DetectorReport(BASELINE, proves_goal=pooled and self.proves_goal(names)),
-            DetectorReport(POOLED, proves_goal=pooled),
-        ]
-        claims = [*proved, *unproved]
-        impostors = {
-            loop.number: make_impostors(loop, [claim.formula for claim in claims if claim.loop == loop.number])
-            for loop in self.level.loops
-            if loop.rows
-        }
-        facts = tuple(self.facts)
-        stamp = stamp or (stamp_of(self.level.program) if self.level.program else UNSTAMPED)
-        return Puzzle(
-            self.level, weights, facts, tuple(reports), self.has_goal, tuple(proved), unproved, impostors, stamp
-        )
+def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
+    """One detector's facts. One that runs out of time or fails keeps what it had found."""
+    progress.report(f"running {name}")
+    registration, findings = DETECTORS[name], []
+    clock = time.monotonic if registration.outside else budgets.spent
+    started = clock()
+    # An outside machine's facts are there only when a level is seen again, and must not change what others find.
+    ours = [fact for fact in bench.facts if registration.builds_on_proofs and not DETECTORS[fact.detector].outside]
+    proved = tuple(Finding(fact.loop, fact.formula) for fact in ours if fact.proved)
+    scene = Scene(bench.level, Deadline(budgets.DETECTOR), proved, hidden=hidden)
+    report = DetectorReport(name, finished=False)
+    try:
+        for finding in registration.detect(scene):
+            findings.append(bench.storable(finding))
+        report = DetectorReport(name)
+    except OutOfTime:
+        pass
+    except tuple(INTERRUPTIONS):
+        raise
+    except Refusal as refusal:
+        report = replace(report, problem=printable(str(refusal)))
+    except Exception as error:
+        log.exception("The detector %s failed on %s", name, bench.level.name)
+        report = replace(report, problem=f"It failed with {error!r}.")
+    for script in scene.suspects if bench.search else ():
+        bench.learn(bench.search.replay(script) if bench.search else None)
+    earlier = bench.reports.get(name, report).seconds
+    report = replace(report, outside=registration.outside, **vars(scene.transcript))
+    bench.reports[name] = replace(report, seconds=round(earlier + clock() - started, 3))
+    return (bench.imported if registration.outside else bench.checked)(name, filter(None, findings))
