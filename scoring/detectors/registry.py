@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.detectors import algebra, daikon, horn, recipes, relations, source, splits
+from scoring.detectors import algebra, arrays, daikon, horn, recipes, relations, source, splits
 from scoring.detectors.protocol import Detector
 
 # The name under which the weights give the worth of what no detector finds.
@@ -26,6 +26,7 @@ DETECTORS = {
     "daikon": Registration(daikon.detect, weight=0),
     "algebra": Registration(algebra.detect, weight=1),
     "relations": Registration(relations.detect, weight=1),
+    "arrays": Registration(arrays.detect, weight=1),
     "recipes": Registration(recipes.detect, weight=1, builds_on_proofs=True),
     "splits": Registration(splits.detect, weight=1, builds_on_proofs=True),
     "horn": Registration(horn.detect, weight=1, builds_on_proofs=True),

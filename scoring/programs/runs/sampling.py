@@ -72,7 +72,8 @@ class _Sampler:
             return
         self.ask_solver()
         middling = (20, 40, 64, 64) if self.has_arrays else (20, 50, 130, 200)
-        self.batch(50, middling, steps=3_000, keep=45, budget=45_000)
+        # A quantifier costs as much on one row with long arrays as on ten with short ones, and learns no more.
+        self.batch(50, middling, steps=3_000, keep=12 if self.has_arrays else 45, budget=45_000)
         self.batch(30, (10, 100), steps=200, keep=12, budget=8_000, extremes=True)
         deep = (150, 300) if self.has_arrays else (1_000, 5_000)
         self.batch(8, deep, steps=6_000, keep=10 if self.has_arrays else 90, budget=25_000)
@@ -81,11 +82,12 @@ class _Sampler:
             self.batch(40, (10**4, 10**5, 10**7, 2**31), steps=400, keep=40, budget=12_000)
         self.go_on_with_longest()
         self.go_deeper()
+        wanted = WANTED_ROWS // 2 if self.has_arrays else WANTED_ROWS
         for _ in range(6):
             before = self.count()
-            if all(len(states) >= WANTED_ROWS or not states for states in self.states.values()):
+            if all(len(states) >= wanted or not states for states in self.states.values()):
                 break
-            sizes = (8, 30, *middling) if self.has_arrays else (8, 30, *middling, 1_000, 10**5)
+            sizes = (4, 6, 8, 10, 12) if self.has_arrays else (8, 30, *middling, 1_000, 10**5)
             self.batch(50, sizes, steps=2_000, keep=100, budget=14_000)
             if self.count() < before + 30:
                 break
