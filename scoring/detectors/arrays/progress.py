@@ -15,6 +15,7 @@ from scoring.detectors.landmarks import Landmarks, tidied
 from scoring.detectors.relations.expansion import Expansion, TooManyTerms, expand, product
 
 _MOST_COUNTERS, _MOST_SCALARS, _MOST_CELLS, _MOST_SUMS = 3, 10, 6, 10
+_ENTRY_ROWS = 200
 
 
 class Progress:
@@ -64,17 +65,22 @@ class Progress:
         return all(-1 <= state[place] <= max(len(x) for x in state if isinstance(x, tuple)) for state in states)  # type: ignore[operator]
 
     def at_entry(self, term: Node) -> Node:
-        """The term when the loop started: a number or a shown column if the rows allow, else with `\\at`."""
+        """The term when the loop started: in shown columns if the rows allow, else with `\\at`."""
         return substitute(term, self._entries)
 
     @cached_property
     def _entries(self) -> dict[str, Node]:
         scope, rows, found = self.marks.scope, self.marks.loop.rows, {}
+
+        def values(name: str) -> list[int]:
+            cells = (row.state[scope.positions[name]] for row in rows[:: 1 + len(rows) // _ENTRY_ROWS])
+            return [each for each in cells if isinstance(each, int)]
+
+        fixed = {each: values(each.name) for each in self.fixed}
         for name in sorted(self.marks.changing):
             if (earlier := at(name, "LoopEntry")) in scope.positions:
-                first = rows[0].state[place := scope.positions[earlier]]
-                same = isinstance(first, int) and all(row.state[place] == first for row in rows)
-                found[name] = num(first) if same and isinstance(first, int) else var(earlier)
+                plain = fitted(values(earlier), fixed, products=False) if name in self.moving else None
+                found[name] = plain.node if plain and plain.denominator == 1 else var(earlier)
         return found
 
     def unwritten(self, term: Node) -> list[Node]:
@@ -160,7 +166,7 @@ class Progress:
         except TooManyTerms:
             return
         step, first, k = self.steps[counter], self.at_entry(counter), self.inner
-        start, stop = (first, counter) if step > 0 else (shifted(counter, 1), shifted(first, 1))
+        start, stop = (first, counter) if step > 0 else (shifted(counter, 1), tidied(shifted(first, 1)))
         conditions = list(update.conditions)
         if abs(step) > 1:
             conditions.append(self.in_step(counter, counter))

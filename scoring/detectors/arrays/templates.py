@@ -206,7 +206,7 @@ class _Templates:
         return list(dict.fromkeys(make("!=", each.target, each.value) for each in setting))[:_MOST_FLAGS]
 
     def _asserted(self) -> Iterator[Node]:
-        """What the code asserts from here on of one element as true of a range, and of a running value as true so far."""
+        """What is asserted of one element, as true of a range, and of a running value, as true so far."""
         marks, progress = self.marks, self.progress
         goals = [each.condition for each in marks.program.code[marks.position :] if isinstance(each, Assert)]
         for part in [part for each in goals for part in split(each) if part.op != "defined"][:_MOST_GOALS]:
