@@ -13,6 +13,8 @@ from scoring.limits import LIMITS
 
 # The effort of one query, as Z3's `rlimit`. A million steps take about half a second.
 LIGHT, NORMAL, HEAVY = 100_000, 600_000, 3_000_000
+# A first try at a quantified claim, with its likely hypotheses all at once.
+GLANCE = 30_000
 
 
 def query_seconds(effort: int) -> float:

@@ -48,7 +48,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
     ]
     share = 0.2 if any(term.nonlinear for term in terms) else 1
     attempts: list[tuple[list[Claim], float]] = [([], float(budgets.HORN_UNAIDED) * share)]
-    if houdini.support(proved, LIGHT, scene.deadline.within(budgets.HORN_NEEDED)) is None:
+    if houdini.prover.gives_goal(proved, LIGHT, scene.deadline.within(budgets.HORN_NEEDED)).status != "holds":
         attempts.append((proved, scene.deadline.left * share))
     for aid, seconds in attempts:
         deadline = scene.deadline.within(seconds)

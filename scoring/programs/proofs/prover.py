@@ -10,14 +10,14 @@ from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
 from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
-from scoring.assertions.tree import Node, split
+from scoring.assertions.tree import Node, free_names, split
 from scoring.budgets import HEAVY, LIGHT, NORMAL, Deadline
 from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState
-from scoring.solver.entailment import Entailment, Status, by_parts, entail, every
+from scoring.solver.entailment import Entailment, Hardness, Status, by_parts, entail, every, hardness
 from scoring.solver.queries import Answer, solve
 
 # A counterexample with larger values than this is worth one more question.
@@ -72,6 +72,8 @@ class Prover:
 
         def check(arrival: Arrival) -> Check:
             def check_part(part: Node) -> Check:
+                if self._is_left_alone(part, arrival):
+                    return Check("holds")
                 if not for_people and (known := self._recall(arrival, part, given)):
                     return known
                 goal = broken(part, arrival.columns)
@@ -132,6 +134,12 @@ class Prover:
             needed = closure(goal.uses, uses)
         by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
         return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
+
+    def _is_left_alone(self, formula: Node, arrival: Arrival) -> bool:
+        """Whether a pass comes back with the very values that the formula held of."""
+        before = self.obligations.cuts[arrival.head].columns
+        same = (arrival.columns[name] is before[name] for name in free_names(formula))
+        return arrival.obligation == "preserved" and all(same)
 
     def _recall(self, place: Arrival | Hazard, formula: Node | None, hypotheses: Sequence[Claim]) -> Check | None:
         """An earlier failure at this place that meets the hypotheses, and breaks the formula or else the goal."""
@@ -200,10 +208,26 @@ class Prover:
 
         loops = {cut.loop for cut in cuts.values()}
         relevant = [claim for claim in hypotheses if claim.loop in loops]
+        is_quantified = formula is not None and hardness(formula) == Hardness.QUANTIFIED
+        if is_quantified and deadline.left and (quick := _glance([*point.path, goal], relevant, term)):
+            return quick
         result = entail(relevant, ask, self._meets, effort, deadline)
         if result.model is not None and result.model in exact:
             self._failures[place].appendleft((result.model, self.exclusions(result.model.states)))
         return result
+
+
+def _glance(terms: Sequence[Term], hypotheses: Sequence[Claim], term: Callable[[Claim], Term]) -> Check | None:
+    """A proof from all the linear hypotheses at once, quantified ones too, if it takes next to no effort.
+
+    Finding the same ones through counterexamples means reading arrays from a model for each.
+    """
+    if any(each.nonlinear for each in terms):
+        return None
+    easy = {each: term(each) for each in hypotheses if hardness(each.formula) <= Hardness.QUANTIFIED}
+    chosen = [each for each in easy if not easy[each].nonlinear]
+    answer = solve(terms, [easy[each] for each in chosen], effort=budgets.GLANCE)
+    return Check("holds", tuple(chosen[place] for place in answer.core)) if answer.status == "unsat" else None
 
 
 def _largest(failure: Failure) -> int:
