@@ -136,6 +136,7 @@ BREAKING_FACTS = _of_a_detector(0.1)  # runs that break the unproved facts
 GOAL_BY_MACHINES = _of_a_detector(0.2)  # whether some detectors' facts give the goal
 STRENGTHENING = _of_a_detector(0.2)  # from the guesses of `recipes` or `splits` to a proof of the goal
 HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
+HORN_ARRAYS = _of_a_detector(0.2)  # Spacer, on a program that reads arrays
 HORN_NEEDED = _of_a_detector(0.1)  # whether the others' facts leave it anything to do
 HORN_CONFIRMED = _of_a_detector(0.3)  # our own proof of its answer
 

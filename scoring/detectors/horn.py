@@ -1,19 +1,25 @@
-"""Z3's Spacer, asked for invariants that prove the goal. Its answers are only suggestions, and are checked."""
+"""Z3's Spacer, asked for invariants that prove the goal. Its answers are only suggestions, and are checked.
+
+Where the program reads arrays, an invariant also speaks of one position, which may be any, and of the elements there.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from scoring import budgets
-from scoring.assertions.translation.logic import Bindings, assumed
-from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, reach, use
-from scoring.assertions.tree import free_names, split, var
+from scoring.assertions.formulas import spare_variables
+from scoring.assertions.translation.logic import Bindings, Meaning, assumed, translate
+from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, reach, unknown, use
+from scoring.assertions.tree import Node, all_of, free_names, make, split, var, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.detectors.protocol import Finding, Scene
+from scoring.detectors.spacer_rules import HornRule
 from scoring.detectors.spacer_terms import Untranslatable, to_tree
-from scoring.programs.form import Assert, Head, Program
+from scoring.programs.form import Assert, Head, Program, Store
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.houdini import Houdini
+from scoring.programs.proofs.obligations import Arrival, Cut
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.symbolic import SymbolicState
 from scoring.programs.proofs.unrolling import inputs_breaking_goal
@@ -26,6 +32,8 @@ _OPTIONS = (
     "(set-option :fp.spacer.global true)(set-option :fp.xform.slice false)(set-option :fp.xform.inline_eager false)"
     "(set-option :fp.xform.inline_linear false)(set-option :fp.xform.subsumption_checker false)"
 )
+_POSITION = unknown("position!")
+_MOST_INSTANCES = 5
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
@@ -46,44 +54,58 @@ def detect(scene: Scene) -> Iterator[Finding]:
         *(term for point in points for term in point.path),
         *mentions([value for each in obligations.arrivals for value in each.columns.values()]),
     ]
+    numbers = (x.value for each in obligations.arrivals for x in each.columns.values() if isinstance(x.value, Term))
+    reads_arrays = _reads_arrays([*(term for point in points for term in point.path), *numbers])
     share = 0.2 if any(term.nonlinear for term in terms) else 1
-    attempts: list[tuple[list[Claim], float]] = [([], float(budgets.HORN_UNAIDED) * share)]
-    if houdini.prover.gives_goal(proved, LIGHT, scene.deadline.within(budgets.HORN_NEEDED)).status != "holds":
-        attempts.append((proved, scene.deadline.left * share))
+    attempts: list[tuple[list[Claim], float]] = [] if reads_arrays else [([], float(budgets.HORN_UNAIDED) * share)]
+    is_open = houdini.prover.gives_goal(proved, LIGHT, scene.deadline.within(budgets.HORN_NEEDED)).status != "holds"
+    if is_open:
+        attempts.append((proved, (float(budgets.HORN_ARRAYS) if reads_arrays else scene.deadline.left) * share))
     for aid, seconds in attempts:
         deadline = scene.deadline.within(seconds)
-        found = _Clauses(houdini.prover, aid).solve(scene, deadline)
+        found = _Clauses(houdini.prover, aid, reads_arrays).solve(scene, deadline)
         needed = houdini.support([*found, *aid], NORMAL, Deadline(budgets.HORN_CONFIRMED)) if found else None
         if needed is not None or scene.suspects:
             yield from (Finding(each.loop, each.formula, needs_proof=True) for each in found if each in (needed or ()))
             return
     # The brief try on a goal that is proved already is not the budget, so its end is not worth reporting.
-    if len(attempts) > 1:
+    if is_open:
         deadline.check()
 
 
-def _arguments(program: Program) -> dict[int, list[str]]:
-    """For each loop, the columns that its invariant may use: integers, and earlier values only if the goal has them."""
+def _reads_arrays(terms: Sequence[Term]) -> bool:
+    return any(symbol.parameters and not symbol.name.startswith("f.") for symbol in reach(terms, {}))
+
+
+def _arguments(program: Program, positions: Mapping[int, Node]) -> dict[int, list[Node]]:
+    """For each loop, what its invariant may use. Earlier values are there only if the goal has them."""
     in_goal = frozenset[str]().union(*(free_names(each.condition) for each in program.code if isinstance(each, Assert)))
-    return {
-        head.loop: [
-            column.name
-            for column, name in zip(program.scopes[head.loop].columns, head.variables, strict=True)
-            if column.kind == "integer" and (not column.earlier or name in in_goal)
-        ]
-        for head in program.code
-        if isinstance(head, Head)
-    }
+    # An element that the code writes by its number serves as a variable.
+    fixed = {each.target: each.index for each in program.code if isinstance(each, Store) and each.index.op == "int"}
+    found = {}
+    for head in (each for each in program.code if isinstance(each, Head)):
+        named = list(zip(program.scopes[head.loop].columns, head.variables, strict=True))
+        columns = [column for column, name in named if not column.earlier or name in in_goal]
+        terms = found[head.loop] = [var(each.name) for each in columns if each.kind == "integer"]
+        arrays = [var(each.name) for each in columns if each.kind == "array"]
+        if arrays and (position := positions.get(head.loop)):
+            terms += [position, *(make("len", each) for each in arrays)]
+            terms += [make("index", var(x.name), fixed[name]) for x, name in named if name in fixed]
+            terms += [make("index", each, position) for each in arrays]
+    return found
 
 
 class _Clauses:
     """The program's obligations as Horn clauses, each from the last head that its path passed."""
 
-    def __init__(self, prover: Prover, aid: Sequence[Claim]) -> None:
-        self.program, self.obligations = prover.program, prover.obligations
+    def __init__(self, prover: Prover, aid: Sequence[Claim], with_arrays: bool) -> None:
+        self.program, self.obligations, self.with_arrays = prover.program, prover.obligations, with_arrays
+        self.positions = {loop: next(spare_variables(scope)) for loop, scope in self.program.scopes.items()}
         self.aid = [claim for claim in aid if hardness(claim.formula) == Hardness.LINEAR]
-        self.arguments = _arguments(self.program)
-        self.invariants = {loop: Symbol(f"inv{loop}", "Bool", tuple(names)) for loop, names in self.arguments.items()}
+        self.arguments = _arguments(self.program, self.positions if with_arrays else {})
+        self.invariants = {
+            loop: Symbol(f"inv{loop}", "Bool", tuple(map(repr, terms))) for loop, terms in self.arguments.items()
+        }
 
     def solve(self, scene: Scene, deadline: Deadline) -> list[Claim]:
         try:
@@ -95,7 +117,8 @@ class _Clauses:
             status = process.ask(f"{_OPTIONS}{text}(check-sat)", deadline.left).strip()
             if status == "sat":
                 return list(self.claims(expressions(process.ask("(get-model)", budgets.Z3_READING))[0]))
-            if status == "unsat":
+            # One position at a time cannot say everything, so with arrays a refutation seldom stands for a run.
+            if status == "unsat" and not self.with_arrays:
                 self.suspect(scene, process, text, deadline)
         except (Stopped, Untranslatable):
             pass
@@ -114,39 +137,48 @@ class _Clauses:
     def claims(self, model: list[Any]) -> Iterator[Claim]:
         for _, name, parameters, _, body in model:
             if match := re.fullmatch(r"inv(\d+)", name):
-                columns = map(var, self.arguments[int(match[1])])
-                names = {parameter: column for (parameter, _), column in zip(parameters, columns, strict=True)}
-                yield from (Claim(int(match[1]), part) for part in split(to_tree(body, names)))
+                loop = int(match[1])
+                names = {parameter: term for (parameter, _), term in zip(parameters, self.arguments[loop], strict=True)}
+                yield from (Claim(loop, self.everywhere(loop, part)) for part in split(to_tree(body, names)))
+
+    def everywhere(self, loop: int, part: Node) -> Node:
+        """A lemma about the position, as a claim of all positions within the arrays that it reads."""
+        position = self.positions[loop]
+        if position.name not in free_names(part):
+            return part
+        read = [node for node in walk(part) if node.op == "index" and node.args[1] == position]
+        read = read or self.arguments[loop][-1:]
+        inside = [make("<=", 0, position), *dict.fromkeys(make("<", position, make("len", x.args[0])) for x in read)]
+        return make("forall", make("==>", all_of(inside), part), value=position.name)
 
     def text(self) -> str:
-        ends = [(each.point, self.invariant(each.loop, each.columns)) for each in self.obligations.arrivals]
-        ends += [(each.point.given(each.broken), NO) for each in self.obligations.hazards]
-        clauses = [self.clause(body, head) for point, head in ends for body in self.bodies(point)]
+        ends: list[tuple[SymbolicState, Arrival | None]] = [(each.point, each) for each in self.obligations.arrivals]
+        ends += [(each.point.given(each.broken), None) for each in self.obligations.hazards]
+        clauses = [self.clause(cut, body, arrival) for point, arrival in ends for cut, body in self.bodies(point)]
         return "".join(["(set-logic HORN)", *(each.command for each in self.invariants.values()), *clauses])
 
-    def invariant(self, loop: int, columns: Bindings) -> Term:
-        return use(self.invariants[loop], *(columns[name].number for name in self.arguments[loop]))
+    def invariant(self, loop: int, columns: Bindings, position: Term) -> Term:
+        bindings = {**columns, self.positions[loop].name: Meaning(position)}
+        return use(self.invariants[loop], *(translate(each, bindings).number for each in self.arguments[loop]))
 
-    def bodies(self, point: SymbolicState) -> Iterator[Term]:
+    def bodies(self, point: SymbolicState) -> Iterator[tuple[Cut | None, Term]]:
         if (start := both(*point.path, call("=", point.last_head, -1))) is not NO and not point.surely_passed:
-            yield start
+            yield None, start
         for head in sorted(point.passed):
             cut = self.obligations.cuts[head]
             known = [assumed(claim.formula, cut.columns) for claim in self.aid if claim.loop == cut.loop]
-            # Facts about arrays are left out, so that an array that the goal does not need is no obstacle.
-            known = [term for term in known if not any(symbol.parameters for symbol in reach([term], {}))]
+            # Facts about elements are left out, since each read would call for one more instance of the invariant.
+            known = [term for term in known if not _reads_arrays([term])]
             last = call("=", point.last_head, head)
             if last is not NO:
-                yield both(self.invariant(cut.loop, cut.columns), last, *point.path, *known)
+                yield cut, both(last, *point.path, *known)
 
-    def clause(self, body: Term, head: Term) -> str:
-        symbols = reach([body, head], {each.name: each for each in self.invariants.values()})
-        if any(symbol.parameters and not symbol.name.startswith("f.") for symbol in symbols):
-            raise Untranslatable
-        # A function that Spacer does not know may take any value.
-        unknowns = [each for each in symbols if not each.parameters and (each.body is None or each.application)]
-        lets = [f"(let (({each.name} {each.body.text})) " for each in symbols if each.body and each not in unknowns]
-        axioms = " ".join(each.axiom for each in unknowns)
-        variables = "(unused Int)" + "".join(f"({each.name} {each.sort})" for each in unknowns)
-        rule = f"(=> (and {body.text} {axioms}) {head.text})"
-        return f"(assert (forall ({variables}) {''.join(lets)}{rule}{')' * len(lets)}))"
+    def clause(self, cut: Cut | None, body: Term, arrival: Arrival | None) -> str:
+        """The invariant of the last head is assumed at each position that the clause reads."""
+        rule = HornRule(self.invariants.values())
+        head = rule.written(self.invariant(arrival.loop, arrival.columns, _POSITION) if arrival else NO)
+        parts = [rule.written(body)]
+        if cut:
+            indices = rule.indices[:_MOST_INSTANCES] or [_POSITION]
+            parts[:0] = dict.fromkeys(rule.written(self.invariant(cut.loop, cut.columns, each)) for each in indices)
+        return rule.text(parts, head)

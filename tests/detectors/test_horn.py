@@ -22,9 +22,23 @@ def test_its_counterexample_is_replayed_into_a_real_run():
     assert 20 * inputs["a"] + 7 * inputs["b"] == 1000003
 
 
-def test_it_claims_nothing_about_a_goal_that_it_cannot_state():
-    source = (
-        "void f(int n) { assume(n > 0); int a[n]; for (int i = 0; i < n; i++) a[i] = i; assert(a[n / 2] == n / 2); }"
-    )
+def test_it_finds_what_holds_of_every_element():
+    source = """void f(int n) {
+        assume(n > 0); int a[n], top = 0;
+        for (int i = 0; i < n; i++) if (a[i] > top) a[i] = top++;
+        int at = unknown(); assume(0 <= at && at < n);
+        assert(a[at] <= top);
+    }"""
     puzzle = prepared(source, "horn")
-    assert (puzzle.facts, puzzle.machines_prove) == ((), False)
+    assert puzzle.machines_prove
+    assert any(fact.proved and fact.formula.op == "forall" for fact in puzzle.facts)
+
+
+def test_it_claims_nothing_about_a_goal_that_takes_two_positions_at_once():
+    source = """void f(int n) {
+        assume(n > 2); int a[n], x = unknown();
+        for (int i = 0; i < n; i++) { a[i] = x; x += unknown() ? 1 : 2; }
+        assert(a[n / 2] < a[n - 1]);
+    }"""
+    puzzle = prepared(source, "horn")
+    assert (puzzle.facts, puzzle.machines_prove, puzzle.level.refutation) == ((), False, None)

@@ -136,7 +136,10 @@ def broken(formula: Node, bindings: Bindings) -> Term:
             body = holds(node.args[0], {**bindings, node.name: Meaning(witness)}, depth + 1)
             return implies(_within(witness, lows, highs), body)
         if depth < 8 and node.op == "&&":
-            return both(*(holds(part, bindings, depth + 1) for part in split(node)))
+            parts = dict.fromkeys(split(node))
+            # What holds has a value. A file's goal says both, and saying it again would leave a quantifier behind.
+            said = (part for part in parts if part.op != "defined" or not parts.keys() >= set(split(part.args[0])))
+            return both(*(holds(part, bindings, depth + 1) for part in said))
         if depth < 8 and node.op == "==>":
             guard = translate(node.args[0], bindings)
             return either(guard.fails, both(guard.holds, holds(node.args[1], bindings, depth + 1)))
