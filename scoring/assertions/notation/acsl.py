@@ -83,7 +83,7 @@ class _Printer:
             return call("\\numof" if node.args[2].op in CONDITIONS else "\\sum", [*args[:2], term])
         if op == "fit":
             return args[0]
-        if op in ("index", "sum") and node.args[0].op == "var" and (before := earlier(node.args[0].name)):
+        if op in ("index", "sum", "len") and node.args[0].op == "var" and (before := earlier(node.args[0].name)):
             return self.earlier_elements(node, *before, args[1:])
         return self.plain_piece(node, args)
 

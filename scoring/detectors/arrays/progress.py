@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, permutations
 
+from scoring.assertions.evaluation import evaluator
 from scoring.assertions.formulas import shifted, spare_variables
 from scoring.assertions.scope import at
 from scoring.assertions.summands import stride
 from scoring.assertions.tree import Node, all_of, free_names, make, num, substitute, var, walk
 from scoring.detectors.arrays.body import Body, Update, elements_in, mentions, replaced
 from scoring.detectors.arrays.regression import equal_to, fitted
-from scoring.detectors.arrays.stretches import Stretches
+from scoring.detectors.arrays.stretches import Stretches, longest_array
 from scoring.detectors.landmarks import Landmarks, tidied
 from scoring.detectors.relations.expansion import Expansion, TooManyTerms, expand, product
 
@@ -60,9 +61,8 @@ class Progress:
         yield from (num(1), *(tidied(shifted(each, by)) for each in self.limits for by in (1, -1)))
 
     def _is_a_position(self, column: Node) -> bool:
-        place = self.marks.scope.positions[column.name]
-        states = [row.state for row in self.marks.loop.rows[::16]]
-        return all(-1 <= state[place] <= max(len(x) for x in state if isinstance(x, tuple)) for state in states)  # type: ignore[operator]
+        value, rows = evaluator(column, self.marks.scope), self.marks.loop.rows[::16]
+        return all(-1 <= (value(row.state) or 0) <= longest_array(row) for row in rows)
 
     def at_entry(self, term: Node) -> Node:
         """The term when the loop started: in shown columns if the rows allow, else with `\\at`."""

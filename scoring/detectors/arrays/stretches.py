@@ -31,7 +31,7 @@ class Stretch(NamedTuple):
     mask: Mask
 
 
-def _longest(row: Row) -> int:
+def longest_array(row: Row) -> int:
     return max((len(each) for each in row.state if isinstance(each, tuple)), default=0)
 
 
@@ -39,7 +39,7 @@ def short_rows(loop: Loop) -> list[Row]:
     """Rows that are quick to test on, from as many runs as can be."""
     rows = list(loop.rows)
     Random(0).shuffle(rows)
-    lengths = sorted(map(_longest, rows))
+    lengths = sorted(map(longest_array, rows))
     limit = max(_SHORT, lengths[min(len(lengths) - 1, 2 * _ROWS)])
     turns: dict[int, int] = {}
 
@@ -47,7 +47,7 @@ def short_rows(loop: Loop) -> list[Row]:
         turns[row.run] = turns.get(row.run, 0) + 1
         return turns[row.run]
 
-    return sorted((row for row in rows if _longest(row) <= limit), key=turn)[:_ROWS]
+    return sorted((row for row in rows if longest_array(row) <= limit), key=turn)[:_ROWS]
 
 
 class Stretches:
@@ -119,7 +119,7 @@ class Stretches:
 
 def _positions(row: Row, ends: Sequence[int]) -> Iterable[int]:
     """All of a short array and one past each end, or in a long one the surroundings of each end of a range."""
-    length = _longest(row)
+    length = longest_array(row)
     if length <= _LONGEST_IN_FULL:
         return range(-1, length + 1)
     return sorted({k for end in (0, *ends) for k in range(end - 2, end + 2) if -1 <= k <= length})

@@ -117,7 +117,8 @@ class _Templates:
             if mask is None or not (mask & ~given).any() or not (values := self.stretches.within(mask, element)):
                 continue
             columns = {each: column for each in terms if (column := self.stretches.within(mask, each))}
-            if found := fitted(values, columns):
+            plain = {each: column for each, column in columns.items() if each.op == "var"}
+            if found := fitted(values, plain) or (len(columns) > len(plain) and fitted(values, columns)):
                 statement = equal_to(element, found)
                 truth = self.stretches.truth(statement)
                 yield from self._everywhere(statement, given, truth)

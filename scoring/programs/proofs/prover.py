@@ -226,7 +226,7 @@ def _glance(terms: Sequence[Term], hypotheses: Sequence[Claim], term: Callable[[
         return None
     easy = {each: term(each) for each in hypotheses if hardness(each.formula) <= Hardness.QUANTIFIED}
     chosen = [each for each in easy if not easy[each].nonlinear]
-    answer = solve(terms, [easy[each] for each in chosen], effort=budgets.GLANCE)
+    answer: Answer[None] = solve(terms, [easy[each] for each in chosen], effort=budgets.GLANCE)
     return Check("holds", tuple(chosen[place] for place in answer.core)) if answer.status == "unsat" else None
 
 

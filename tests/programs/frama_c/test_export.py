@@ -168,6 +168,11 @@ PROOFS = {
     "sum, fact and pow": (TOTALS, {1: ["0 <= i <= n", "s == sum(a, 0, i)", "f == fact(i)", "p == 3**i"]}, "math"),
     "restated clauses": (RESTATED, {1: ["c == 127 || c == -128"]}, "math"),
     "words that ACSL reserves": (RESERVED, {1: KEPT}, "math"),
+    "a fixed array left alone": (
+        "void f(int n) { int a[2] = {1, 2}, b[2]; while (n > 0) b[1] = n--; assert(a[1] == 2); }",
+        {1: ["a == \\at(a, LoopEntry)"]},
+        "math",
+    ),
     "sums of terms": (DOT, {1: DOTTED}, "math"),
     "a count of earlier values": (CLEARING, {1: CLEARED}, "math"),
     "a count of a value": (TALLY, {1: ["0 <= i <= n", "zeros == count(k, 0, i, a[k] == 0)"]}, "math"),
