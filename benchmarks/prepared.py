@@ -1,5 +1,6 @@
 """The pack's levels in the database, prepared once and kept in a folder between runs. Django must be set up."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from django.core import serializers
@@ -9,10 +10,15 @@ from games.models import Level, LevelData, Pool
 from games.services.levels import importing, pack, preparing
 
 
-def load_pack(pack_folder: Path, cache: Path) -> list[Level]:
+def load_pack(pack_folder: Path, cache: Path, only: Collection[str] = ()) -> list[Level]:
     """A level is prepared again when its file changes. Empty the cache when the engine or the models do."""
     cache.mkdir(parents=True, exist_ok=True)
-    for path, options in pack.read_pack(pack_folder).items():
+    levels = pack.read_pack(pack_folder)
+    if unknown := set(only) - {path.stem for path in levels}:
+        raise SystemExit(f"The pack has no level {', '.join(sorted(unknown))}.")
+    for path, options in levels.items():
+        if only and path.stem not in only:
+            continue
         digest = importing.digest_of(path.name, path.read_text(encoding="utf-8-sig"), options)
         kept = cache / f"{path.stem}-{digest[:12]}.json"
         if kept.exists():
