@@ -26,7 +26,7 @@ DETECTORS = {
     "daikon": Registration(daikon.detect, weight=0),
     "algebra": Registration(algebra.detect, weight=1),
     "relations": Registration(relations.detect, weight=1),
-    "arrays": Registration(arrays.detect, weight=1),
+    "arrays": Registration(arrays.detect, weight=1, builds_on_proofs=True),
     "recipes": Registration(recipes.detect, weight=1, builds_on_proofs=True),
     "splits": Registration(splits.detect, weight=1, builds_on_proofs=True),
     "horn": Registration(horn.detect, weight=1, builds_on_proofs=True),
