@@ -62,15 +62,19 @@ def attempt(root: Path, program: str, frama_c: bool) -> Attempt:
     unfinished = [report.detector for report in puzzle.reports if not report.finished]
     if not provers:
         return Attempt(program, engine.Game(puzzle).goal, seconds, unfinished=unfinished)
-    texts = [(claim.loop, to_c(claim.formula)) for claim in proof_of(puzzle, provers)]
-    fresh = engine.load_program(root / program)
+    lines = [f"{claim.loop}: {to_c(claim.formula)}" for claim in proof_of(puzzle, provers)]
+    return checked(root, Attempt(program, "proved", seconds, provers, unfinished, lines), frama_c)
+
+
+def checked(root: Path, result: Attempt, frama_c: bool) -> Attempt:
+    path = root / result.program
+    fresh = engine.load_program(path)
     invariants: dict[int, list[Node]] = {}
-    for loop, text in texts:
+    for loop, text in map(aimed, result.invariants):
         invariants.setdefault(loop, []).append(read(text, fresh.scopes[loop], limited=False))
     proof = Prover(fresh).prove(invariants)
-    export = check_export(root / program, fresh, proof).outcome if frama_c and confirms(proof) else ""
-    lines = [f"{loop}: {text}" for loop, text in texts]
-    return Attempt(program, "proved", seconds, provers, unfinished, lines, confirms(proof), export)
+    export = check_export(path, fresh, proof).outcome if frama_c and confirms(proof) else ""
+    return replace(result, confirmed=confirms(proof), export=export)
 
 
 def proof_of(puzzle: engine.Puzzle, provers: Sequence[str]) -> list[Claim]:
@@ -111,20 +115,17 @@ def attempts(name: str, options: argparse.Namespace, pool: ProcessPoolExecutor) 
     with options.results.open("a+", encoding="utf-8") as file:
         file.seek(0)
         done = {each.program: each for each in (Attempt(**json.loads(line)) for line in file)}
-        waiting = [
-            pool.submit(measure, options.sets, program, options.frama_c, options.release)
-            for program in programs
-            if program not in done or lacks_something(done[program], options)
-        ]
+        untimed = {name for name, each in done.items() if options.release and each.release_seconds is None}
+        waiting = []
+        for program in programs:
+            if program not in done or program in untimed:
+                waiting.append(pool.submit(measure, options.sets, program, options.frama_c, options.release))
+            elif options.frama_c and done[program].confirmed and not done[program].export:
+                waiting.append(pool.submit(checked, options.sets, done[program], True))
         for future in as_completed(waiting):
             result = done[future.result().program] = future.result()
             print(json.dumps(asdict(result)), file=file, flush=True)
     return [done[program] for program in programs]
-
-
-def lacks_something(result: Attempt, options: argparse.Namespace) -> bool:
-    unexported = options.frama_c and result.confirmed and not result.export
-    return bool(unexported or (options.release and result.release_seconds is None))
 
 
 def report_goals(name: str, results: Sequence[Attempt], verbose: bool) -> None:
