@@ -27,7 +27,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cache", type=Path)
     parser.add_argument("--levels", nargs="+", default=(), metavar="SLUG", help="only these")
-    parser.add_argument("--submissions", type=int, default=80, help="the most on one level")
+    parser.add_argument("--submissions", type=int, default=200, help="the most on one level")
     parser.add_argument("--show", action="store_true", help="print each assertion that earned beyond points")
     parser.add_argument("--pack", type=Path, default=FOLDER)
     options = parser.parse_args()

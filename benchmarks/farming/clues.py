@@ -45,7 +45,9 @@ class Clues:
         names = [name for name in self.rows[0] if all(type(row.get(name, 0)) is int for row in self.rows)]
         columns: dict[tuple[Any, ...], str] = {}
         for name in names:
-            columns.setdefault(tuple(row.get(name) for row in self.rows), name)
+            values = tuple(row.get(name) for row in self.rows)
+            if not name.startswith("\\") or len(set(values) - {None}) > 1:
+                columns.setdefault(values, name)
         return list(columns.values())
 
     @cached_property

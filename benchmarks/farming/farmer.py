@@ -14,7 +14,7 @@ from tests.support.launcher import Visitor
 TOGETHER = "counterexamples"
 _FAKES, _MOST_PARTS, _MOST_GUESSES = 150, 8, 1_500
 # A false guess is refused at once and gives away a row. One that waits costs the judge, and the bot, far more.
-_MOST_FALSE, _MOST_FAILED = 12, 2
+_MOST_FALSE, _MOST_FAILED = 30, 2
 
 
 class OutOfSubmissions(Exception):
