@@ -10,6 +10,7 @@ from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.formulas import congruence, total
 from scoring.assertions.scope import State
 from scoring.assertions.tree import TRUE, Node, free_names, make, opposite, var, walk
+from scoring.detectors.algebra.congruences import congruences
 from scoring.detectors.algebra.quadratic import Quadratics
 from scoring.detectors.columns import Vector, vector
 from scoring.detectors.landmarks import Landmarks, under
@@ -18,7 +19,7 @@ from scoring.programs.form import expressions_of
 from scoring.programs.runs.sampling import hints_of
 from scoring.solver.entailment import Hardness, hardness
 
-_MOST_COLUMNS, _MOST_FACTORS = 10, 4
+_MOST_COLUMNS, _MOST_FACTORS, _MOST_IN_THREES = 10, 4, 7
 # Sums of values and factors up to these fit in 64 bits.
 _LARGEST_VALUE, _LARGEST_FACTOR = 1 << 40, 1 << 20
 
@@ -49,6 +50,7 @@ class Separators:
         self._weights = np.zeros((len(self._atoms), len(self._sums)), dtype=np.int64)
         for place, (_, weights) in enumerate(self._sums):
             self._weights[list(weights), place] = list(weights.values())
+        self._congruences = list(congruences(self._columns, [row[: len(self._columns)] for row in rows.values()]))
         self._table = np.array(list(rows.values()), dtype=np.int64).reshape(len(rows), len(self._atoms)) @ self._weights
         self._ranges: dict[Node, tuple[Vector, Vector, Vector]] = {}
 
@@ -64,6 +66,8 @@ class Separators:
             yield from ((1.5, {one: 1, other: -1}), (2.5, {one: 1, other: 1}))
         for factor in list(dict.fromkeys(factors))[:_MOST_FACTORS]:
             yield from ((3, {one: 1, other: -factor}) for one, other in permutations(places, 2))
+        for group in combinations(places[:_MOST_IN_THREES], 3):
+            yield from ((4, {each: 1 if each == one else -1 for each in group}) for one in group)
 
     @cached_property
     def _conditions(self) -> dict[Node, Vector]:
@@ -97,6 +101,7 @@ class Separators:
             if is_apart and other in possible and (one not in possible or met.index(one) < met.index(other)):
                 found.append((3.5, make("==>", one, opposite(other))))
         found += [(3.2, each) for each in self._quadratics if checker(each, self._scope)(state) is False][:2]
+        found += [(2.4, each) for each in self._congruences if checker(each, self._scope)(state) is False]
         if (values := self._values(state)) is not None:
             sums = np.array(values, dtype=np.int64) @ self._weights
             inside = np.ones(len(sums), dtype=bool)
