@@ -162,7 +162,8 @@ def dump_puzzle(puzzle: Puzzle) -> bytes:
             "proved": [[each.loop, to_c(each.formula)] for each in puzzle.proved],
             "unproved": [[each.loop, to_c(each.formula), blocker] for each, blocker in puzzle.unproved.items()],
             "impostors": [
-                [loop, [(each.state, each.iteration) for each in all_]] for loop, all_ in puzzle.impostors.items()
+                [loop, [(each.state, each.iteration, each.plain) for each in all_]]
+                for loop, all_ in puzzle.impostors.items()
             ],
         }
     )
@@ -195,8 +196,7 @@ def load_puzzle(packed: bytes) -> Puzzle:
         proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
         unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
         impostors={
-            loop: tuple(Impostor(states(state), iteration=at) for state, at in all_)
-            for loop, all_ in stored["impostors"]
+            loop: tuple(Impostor(states(state), *rest) for state, *rest in all_) for loop, all_ in stored["impostors"]
         },
     )
 

@@ -12,6 +12,8 @@ from scoring.forgery import Forger
 from scoring.level import Loop
 
 MOST_IMPOSTORS = 500
+# The detector that plain templates count for.
+TEMPLATES = "algebra"
 _MOST_ITERATIONS = 100
 _ATTEMPTS = 30_000
 # After this many failures in a row, the baseline leaves no room for more.
@@ -25,6 +27,8 @@ class Impostor:
     state: State
     # That of the row which it was made from.
     iteration: int
+    # Whether a plain template rules it out, which any script could try.
+    plain: bool = False
 
 
 def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Impostor, ...]:

@@ -10,7 +10,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import Node, free_names, split
 from scoring.detectors.registry import NO_MACHINE
-from scoring.judging.points.impostors import Impostor
+from scoring.judging.points.impostors import TEMPLATES, Impostor
 from scoring.judging.points.listing import listings
 from scoring.judging.puzzle.puzzle import Fact, Puzzle
 from scoring.level import Loop
@@ -79,14 +79,16 @@ def _lowest(puzzle: Puzzle, detectors: Iterable[str], times: int) -> Worth:
 
 
 def prices(puzzle: Puzzle, loop: int, facts: Iterable[Fact]) -> list[Worth]:
-    """Each impostor is worth the lowest weight among the facts that rule it out too."""
+    """Each impostor is worth the lowest weight among the facts that rule it out too. A template is one more fact."""
     scope, hidden = puzzle.level.scopes[loop], [fact for fact in facts if puzzle.weight(fact.detector)]
     hidden.sort(key=lambda fact: (puzzle.weight(fact.detector), fact.formula.size))
     checks = [(fact.detector, checker(fact.formula, scope)) for fact in hidden]
-    return [
-        _lowest(puzzle, islice((name for name, holds in checks if holds(each.state) is False), 1), 1)
-        for each in puzzle.impostors[loop]
-    ]
+
+    def price(impostor: Impostor) -> Worth:
+        cheapest = islice((name for name, holds in checks if holds(impostor.state) is False), 1)
+        return _lowest(puzzle, [*cheapest, *([TEMPLATES] if impostor.plain else [])], 1)
+
+    return [price(each) for each in puzzle.impostors[loop]]
 
 
 def bonus(puzzle: Puzzle) -> Worth:

@@ -10,11 +10,13 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.detectors.daikon.terms import PRINTED_BOUNDS
+from scoring.detectors.landmarks import landmarks_of
 from scoring.detectors.protocol import Finding
 from scoring.detectors.registry import default_weights
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import goal_parts
-from scoring.judging.points.impostors import make_impostors
+from scoring.judging.points.impostors import TEMPLATES, make_impostors
+from scoring.judging.points.templates import mark_plain
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
 from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Claim
@@ -191,6 +193,10 @@ class Bench:
             for loop in self.level.loops
             if loop.rows
         }
+        for marks in landmarks_of(self.level) if TEMPLATES in self.reports else ():
+            number = marks.loop.number
+            certain = [fact.formula for fact in self.facts if fact.proved and fact.loop == number]
+            impostors[number] = mark_plain(marks, impostors[number], certain)
         facts = tuple(self.facts)
         stamp = stamp or (stamp_of(self.level.program) if self.level.program else UNSTAMPED)
         return Puzzle(

@@ -1,0 +1,152 @@
+"""Finds the impostors that a plain template rules out: a bound or a remainder of a short sum, perhaps in one case.
+
+A machine states a few of these, and a script can try thousands. Nothing here needs a proof. Whatever bound is true of
+a sum, the rows stay within it, so the tightest one that they meet rules out all that any true one does.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, islice, permutations, product
+
+import numpy as np
+
+from scoring.assertions.evaluation import checker
+from scoring.assertions.scope import State
+from scoring.assertions.tree import Node, all_of
+from scoring.detectors.columns import Vector, spread
+from scoring.detectors.landmarks import Landmarks
+from scoring.judging.points.impostors import Impostor
+from scoring.judging.points.measures import Measures, different
+
+_MOST_ROWS, _FIRST_ROWS, _ROWS_IN_A_CASE = 2_000, 150, 20
+_AT_ONCE, _MOST_SUMS = 1_000, 20_000
+_SMALL_BOUNDS, _SMALL_MODULI = range(5), (2, 3, 4, 5, 8)
+# The remainders that a sum takes are kept as the bits of one number.
+_LARGEST_MODULUS = 62
+_SIGNS, _DOUBLES = (1, -1), (1, -1, 2, -2)
+
+# A kind of sum: the places of each one's measures, and the factors that those after the first may have.
+_Sums = tuple[Iterable[tuple[int, ...]], Sequence[int]]
+# From some sums' values on rows and on impostors, to whether each sum exposes each impostor.
+_Exposes = Callable[[Vector, Vector], Vector]
+
+
+def mark_plain(marks: Landmarks, impostors: Sequence[Impostor], proved: Sequence[Node]) -> tuple[Impostor, ...]:
+    """What a proved fact rules out has its price for good, and is not looked at."""
+    passes = checker(all_of(sorted(proved, key=lambda fact: fact.size)), marks.scope)
+    suspects = [each.state for each in impostors if passes(each.state) is not False]
+    with np.errstate(all="ignore"):
+        plain = _Lineup(marks, suspects).exposed() if suspects else set()
+    return tuple(replace(each, plain=each.state in plain) for each in impostors)
+
+
+class _Lineup:
+    def __init__(self, marks: Landmarks, suspects: Sequence[State]) -> None:
+        rows = list(dict.fromkeys(row.state for row in marks.loop.rows))
+        rows = [rows[at] for at in spread(len(rows), _MOST_ROWS)]
+        self.states, self.real = [*rows, *suspects], len(rows)
+        self.measures = Measures(marks, self.states, self.real)
+        self.is_row = np.arange(len(self.states)) < self.real
+        self.at_large = ~self.is_row
+        self.everywhere = [np.ones(len(self.states), dtype=bool)]
+        numbers = {*_SMALL_BOUNDS, *(each + step for each in self.measures.numbers for step in (-1, 0, 1))}
+        limits = sorted({sign * float(min(each, 1 << 64)) for each in numbers for sign in _SIGNS})
+        self.out_of_bounds = partial(_out_of_bounds, np.array([-np.inf, *limits, np.inf]))
+
+    def exposed(self) -> set[State]:
+        for _ in self._stages() if self.measures.columns else ():
+            if not self.at_large.any():
+                break
+        return {self.states[at] for at in np.flatnonzero(~self.is_row & ~self.at_large)}
+
+    def _stages(self) -> Iterator[None]:
+        measures, columns = self.measures, self.measures.columns
+        places, cases = range(len(columns)), measures.cases()
+        multiples = [sign * each for each in {1, 2, 3, *measures.numbers} for sign in _SIGNS if each < 1 << 32]
+        short: list[_Sums] = [(list(combinations(places, size)), _SIGNS) for size in (1, 2, 3)]
+        triples = ((first, *pair) for first in places for pair in combinations(places, 2) if first not in pair)
+        longer = [(permutations(places, 2), multiples), (triples, _DOUBLES), (combinations(places, 4), _SIGNS)]
+        yield self._try(columns, [*short, *longer], self.out_of_bounds)
+        for modulus in sorted({*_SMALL_MODULI, *(each for each in measures.numbers if each <= _LARGEST_MODULUS)}):
+            yield self._try_remainders(modulus, cases if modulus == 2 else [])
+        yield self._try(columns, [*short, (permutations(places, 2), (2, -2))], self.out_of_bounds, cases)
+        products, elements = measures.products(), different(measures.elements())
+        yield self._relate(products, products, with_two_columns=True)
+        yield self._relate(terms := measures.terms(), terms, with_two_columns=True)
+        yield self._relate(functions := different(measures.functions()), functions)
+        yield self._relate(elements, elements, with_two_columns=True)
+        yield self._relate(different(measures.extremes()), elements)
+        sums = different(measures.totals(counts=False))
+        yield self._relate(sums, [*products, *elements, *sums], with_two_columns=True)
+        yield self._relate(different(measures.totals(counts=True)), [])
+
+    def _relate(self, some: Sequence[Vector], others: Sequence[Vector], *, with_two_columns: bool = False) -> None:
+        """Bounds on each of some measures: alone, against a column or two, and against each of the others."""
+        vectors = [*self.measures.columns, *some, *others]
+        columns = range(len(self.measures.columns))
+        ours = range(len(columns), len(columns) + len(some))
+        theirs = range(ours.stop, len(vectors))
+        kinds: list[_Sums] = [(zip(ours), ()), (product(ours, columns), _DOUBLES), (product(ours, theirs), _SIGNS)]
+        if with_two_columns:
+            kinds.append((((one, *pair) for one in ours for pair in combinations(columns, 2)), _SIGNS))
+        self._try(vectors, kinds, self.out_of_bounds)
+
+    def _try_remainders(self, modulus: int, cases: Sequence[Vector]) -> None:
+        columns = [np.array([value % modulus for value in each], dtype=np.int16) for each in self.measures.integers]
+        vectors = [*columns, *(a * b for at, a in enumerate(columns) for b in columns[at:])]
+        places, products = range(len(columns)), range(len(columns), len(vectors))
+        factors = [each for each in (*_DOUBLES, 3, -3) if -modulus < 2 * each <= modulus]
+        short: list[_Sums] = [(list(combinations(places, size)), factors) for size in (1, 2, 3)]
+        longer = [(combinations(places, 4), factors[:2]), (zip(products), ()), (product(products, places), factors)]
+        self._try(vectors, [*short, *longer], partial(_new_remainder, modulus))
+        if cases:
+            self._try(vectors, short, partial(_new_remainder, modulus), cases)
+
+    def _try(
+        self, vectors: Sequence[Vector], kinds: Iterable[_Sums], exposes: _Exposes, cases: Sequence[Vector] = ()
+    ) -> None:
+        """A few rows go first, since most sums expose nothing even against those."""
+        table = np.array(vectors)
+        for places, factors in _batches(kinds):
+            for case in cases or self.everywhere:
+                rows, suspects = np.flatnonzero(case & self.is_row), np.flatnonzero(case & self.at_large)
+                if not len(suspects) or (cases and len(rows) < _ROWS_IN_A_CASE):
+                    continue
+                hopeful = np.arange(len(places))
+                for some in (rows[:: 1 + len(rows) // _FIRST_ROWS], rows):
+                    values = partial(_values, table, places[hopeful], factors[hopeful].astype(table.dtype))
+                    caught = exposes(values(some), values(suspects))
+                    hopeful, suspects = hopeful[caught.any(axis=1)], suspects[caught.any(axis=0)]
+                    if not len(suspects):
+                        break
+                self.at_large[suspects] = False
+
+
+def _batches(kinds: Iterable[_Sums]) -> Iterator[tuple[Vector, Vector]]:
+    """The places and the factors of some sums of one length, a sum to a line."""
+    for groups, allowed in kinds:
+        sums = ((group, (1, *chosen)) for group in groups for chosen in product(allowed, repeat=len(group) - 1))
+        lines = np.array(list(islice(sums, _MOST_SUMS)))
+        for start in range(0, len(lines), _AT_ONCE):
+            yield lines[start : start + _AT_ONCE, 0], lines[start : start + _AT_ONCE, 1]
+
+
+def _values(table: Vector, places: Vector, factors: Vector, states: Vector) -> Vector:
+    some = table[:, states]
+    values = some[places[:, 0]]
+    for at in range(1, places.shape[1]):
+        values += factors[:, at, None] * some[places[:, at]]
+    return values
+
+
+def _out_of_bounds(limits: Vector, rows: Vector, suspects: Vector) -> Vector:
+    """A bound is a small number or one from the code, since any other says only how far the runs happened to get."""
+    least, most = np.fmin.reduce(rows, axis=1, initial=np.inf), np.fmax.reduce(rows, axis=1, initial=-np.inf)
+    low, high = limits[np.searchsorted(limits, least, side="right") - 1], limits[np.searchsorted(limits, most)]
+    return (suspects < low[:, None]) | (suspects > high[:, None])
+
+
+def _new_remainder(modulus: int, rows: Vector, suspects: Vector) -> Vector:
+    seen = np.bitwise_or.reduce(np.int64(1) << (rows % modulus), axis=1)
+    return (seen[:, None] >> (suspects % modulus)) & 1 == 0
