@@ -8,7 +8,7 @@ import numpy as np
 from scoring.assertions.evaluation import checker
 from scoring.assertions.formulas import for_all, for_some, shifted
 from scoring.assertions.summands import stride
-from scoring.assertions.tree import Node, all_of, free_names, make, num, split, substitute, var, walk
+from scoring.assertions.tree import Node, all_of, bound_names, free_names, make, num, split, substitute, var, walk
 from scoring.detectors.arrays.body import Update, elements_in, mentions, replaced
 from scoring.detectors.arrays.progress import Progress
 from scoring.detectors.arrays.regression import equal_to, fitted
@@ -212,7 +212,7 @@ class _Templates:
         goals = [each.condition for each in marks.program.code[marks.position :] if isinstance(each, Assert)]
         for part in [part for each in goals for part in split(each) if part.op != "defined"][:_MOST_GOALS]:
             indices = [each.args[1] for each in elements_in(part) if each.args[1].op == "var"]
-            if indices and all(node.op not in ("forall", "exists") for node in walk(part)):
+            if indices and not bound_names(part):
                 # The position is no column here, so one stands in for it on the way.
                 stand_in = make("len", var(marks.variables[progress.arrays[0].name]))
                 said = marks.in_columns(substitute(part, {indices[0].name: stand_in}))

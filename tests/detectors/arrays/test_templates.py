@@ -87,3 +87,8 @@ def test_a_value_that_the_rows_merely_never_met_is_no_fact():
 def test_it_says_nothing_without_arrays_or_without_code():
     assert findings(arrays.detect, program("void f(int n) { int i = 0; while (i < n) i++; }")) == []
     assert findings(arrays.detect, drawn("a i", lambda draw: ((1, 2, 3), draw(0, 3)))) == []
+
+
+def test_a_goal_with_a_sum_of_terms_is_not_taken_for_one_of_a_single_element():
+    body = "for (; i < n; i++) a[i] = 1;\n//@ assert a[j] <= sum(k, 0, n, abs(a[k]));\n"
+    assert findings(arrays.detect, program(source(body)))
