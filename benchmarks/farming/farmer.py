@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from benchmarks.farming.clues import Clues
@@ -73,8 +74,9 @@ class Plot:
 
     def plausible(self, guesses: Iterable[str]) -> list[str]:
         rows = self.clues.rows
-        readable = (each for each in dict.fromkeys(guesses) if meaning(each)(rows[0]) not in (..., None, False))
-        return sorted((each for each in readable if all(map(meaning(each), reversed(rows)))), key=len)[:_MOST_GUESSES]
+        shortest = sorted(dict.fromkeys(guesses), key=len)
+        readable = (each for each in shortest if meaning(each)(rows[0]) not in (..., None, False))
+        return list(islice((each for each in readable if all(map(meaning(each), reversed(rows)))), _MOST_GUESSES))
 
     def _catches(self, text: str) -> int:
         if text not in self.caught:

@@ -135,7 +135,9 @@ _RUNTIME = {
     "math": math,
 }
 _PYTHON = {
-    **{op: f"({{}} {op} {{}})" for op in (*COMPARISONS, "+", "-", "*", "&", "|", ">>")},
+    **{op: f"({{}} {op} {{}})" for op in (*COMPARISONS, "-", "&", "|", ">>")},
+    # The sign refuses an array, which Python would join or repeat.
+    **{op: f"(+{{}} {op} +{{}})" for op in "+*"},
     **{"&&": "bool({} and {})", "||": "bool({} or {})", "==>": "bool(not {} or {})", "!": "(not {})"},
     **{"<==>": "((not {}) == (not {}))", "?": "({1} if {0} else {2})", "neg": "(-{})", "xor": "({} ^ {})"},
     **{"/": "quotient({}, {})", "%": "rest({}, {})", "<<": "({} << small({}))", "pow": "({} ** small({}))"},
@@ -171,7 +173,7 @@ def meaning(text: str) -> Callable[[Row], Any]:
 
     def value(row: Row) -> Any:
         try:
-            return compiled(row)
+            return +compiled(row)
         except KeyError:
             return ...
         except (ArithmeticError, IndexError, ValueError, TypeError, AttributeError):

@@ -142,7 +142,7 @@ def splits(clues: Clues) -> Iterator[str]:
     names, rows, seen = clues.scalars, _whole_rows(clues), set()
     everywhere = {*polynomials(names, rows, 1), *bounded(table_of(names, rows), _groups(names, 1, 2), (0, 1))}
     for condition in _conditions(clues):
-        places = tuple(place for place, row in enumerate(rows) if meaning(condition)(row) is True)
+        places = tuple(place for place, row in enumerate(rows) if meaning(condition)(row) == 1)
         if _FEWEST_ROWS <= len(places) < len(rows) and places not in seen:
             seen.add(places)
             some = [rows[place] for place in places]

@@ -43,6 +43,10 @@ def test_the_bot_reads_and_writes_an_assertion_as_the_service_does(text):
     assert values == [meaning(text)(ROW)] * 2
 
 
+def test_an_array_is_no_number_to_the_bot():
+    assert [meaning(text)(ROW) for text in ("a", "a * i", "a + a", "a == a")] == [None, None, None, 1]
+
+
 @pytest.mark.parametrize(
     ("recipe", "guess"),
     [("goal", "(s == (i * i))"), ("plants", "((i < n) || (s == (n * n)))"), ("hints", "(s >= i)")],
