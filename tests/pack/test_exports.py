@@ -2,12 +2,12 @@ import pytest
 
 from scoring import engine
 from tests.support.frama_c import goals_left, rejects_tampering
-from tests.support.pack import SOLUTIONS, played, puzzle_of
+from tests.support.pack import puzzle_of, solved
 
 
 def download(slug):
     """The proof as players get it: the solution, with whichever of the baseline's facts it rests on."""
-    invariants, _ = played(slug, SOLUTIONS[slug]["solution"]).game.proof()
+    invariants, _ = solved(slug).game.proof()
     return engine.export_proof(puzzle_of(slug).level, invariants, ["a player"])
 
 

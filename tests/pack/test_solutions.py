@@ -1,17 +1,19 @@
 import pytest
 
 from games.services.levels.pack import read_pack
+from scoring.detectors.registry import DETECTORS
 from scoring.programs.proofs.prover import Prover
-from tests.support.pack import FOLDER, PACK, SOLUTIONS, invariants_of, played, program_of, puzzle_of
+from tests.support.pack import FOLDER, PACK, RESISTING, SOLUTIONS, invariants_of, played, program_of, puzzle_of, solved
 
 every_level = pytest.mark.parametrize("slug", PACK)
+every_resisting_level = pytest.mark.parametrize("slug", RESISTING)
 
 
 def test_every_file_is_a_level_with_a_solution():
     listed = read_pack(FOLDER)
     assert set(listed) == set(FOLDER.glob("*.c"))
     assert {path.stem for path in listed} == set(SOLUTIONS)
-    assert len({options.title for options in listed.values()}) == len(listed) >= 40
+    assert len({options.title for options in listed.values()}) == len(listed) >= 75
 
 
 def test_the_pack_has_every_difficulty_and_integer_semantics():
@@ -34,7 +36,7 @@ def test_the_baseline_leaves_the_goal_to_the_players(slug):
 
 @every_level
 def test_playing_the_solution_proves_the_goal_and_catches_impostors(slug):
-    match = played(slug, SOLUTIONS[slug]["solution"])
+    match = solved(slug)
     judgements = match.judgements.values()
     assert {each.verdict for each in judgements} <= {"novel", "detectable", "duplicate"}
     assert match.game.goal == "proved"
@@ -42,6 +44,25 @@ def test_playing_the_solution_proves_the_goal_and_catches_impostors(slug):
     assert sum(map(match.points, match.moves)) > 0
 
 
-def test_at_least_15_goals_are_proved_by_no_machine_in_the_tests_budget():
-    beyond = [slug for slug in PACK if not puzzle_of(slug).machines_prove]
-    assert len(beyond) >= 15
+def test_at_least_25_ranked_levels_are_held_to_resisting_the_machines():
+    ranked = {path.stem for path, options in read_pack(FOLDER).items() if not options.practice}
+    assert len(ranked.intersection(RESISTING)) >= 25
+
+
+@every_resisting_level
+def test_no_machine_proves_the_goal_at_the_default_budget(slug):
+    puzzle = puzzle_of(slug)
+    assert set(puzzle.detectors) == set(DETECTORS)
+    assert not puzzle.machines_prove
+
+
+@every_resisting_level
+def test_no_machine_is_stopped_by_a_failure_and_only_spacer_by_its_budget(slug):
+    assert [
+        each for each in puzzle_of(slug).reports if each.problem or not (each.finished or each.detector == "horn")
+    ] == []
+
+
+@every_resisting_level
+def test_the_solution_earns_beyond_points_for_impostors_and_for_the_goal(slug):
+    assert {kind for (_, kind), points in solved(slug).game.beyond().items() if points} == {"impostors", "bonus"}
