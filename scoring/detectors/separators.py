@@ -10,7 +10,7 @@ from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.formulas import congruence, total
 from scoring.assertions.scope import State
 from scoring.assertions.tree import TRUE, Node, free_names, make, opposite, var, walk
-from scoring.detectors.algebra.congruences import congruences
+from scoring.detectors.algebra.congruences import common_divisors, congruences
 from scoring.detectors.algebra.quadratic import Quadratics
 from scoring.detectors.columns import Vector, vector
 from scoring.detectors.landmarks import Landmarks, under
@@ -50,7 +50,8 @@ class Separators:
         self._weights = np.zeros((len(self._atoms), len(self._sums)), dtype=np.int64)
         for place, (_, weights) in enumerate(self._sums):
             self._weights[list(weights), place] = list(weights.values())
-        self._congruences = list(congruences(self._columns, [row[: len(self._columns)] for row in rows.values()]))
+        plain = [row[: len(self._columns)] for row in rows.values()]
+        self._divisibilities = [*congruences(self._columns, plain), *common_divisors(self._columns, plain)]
         self._table = np.array(list(rows.values()), dtype=np.int64).reshape(len(rows), len(self._atoms)) @ self._weights
         self._ranges: dict[Node, tuple[Vector, Vector, Vector]] = {}
 
@@ -101,7 +102,7 @@ class Separators:
             if is_apart and other in possible and (one not in possible or met.index(one) < met.index(other)):
                 found.append((3.5, make("==>", one, opposite(other))))
         found += [(3.2, each) for each in self._quadratics if checker(each, self._scope)(state) is False][:2]
-        found += [(2.4, each) for each in self._congruences if checker(each, self._scope)(state) is False]
+        found += [(2.4, each) for each in self._divisibilities if checker(each, self._scope)(state) is False]
         if (values := self._values(state)) is not None:
             sums = np.array(values, dtype=np.int64) @ self._weights
             inside = np.ones(len(sums), dtype=bool)

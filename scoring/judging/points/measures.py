@@ -6,6 +6,7 @@ They are floats, and NaN where a state gives none. Rounding can only move an imp
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, combinations, combinations_with_replacement, islice, permutations, product
+from math import gcd
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from scoring.programs.form import expressions_of
 
 _MOST_COLUMNS, _MOST_ARRAYS, _MOST_COUNTERS, _MOST_TERMS, _MOST_NUMBERS = 9, 3, 4, 24, 6
 _LARGEST_TERM, _FEW_VALUES = 25, 6
-# A product of two such values is still a float, and a float holds every integer below the second.
-_HUGE, _EXACT = 1 << 500, 1 << 53
+# A product of two such values is still a float.
+_HUGE = 1 << 500
 
 
 def _floats(values: Sequence[object]) -> Vector:
@@ -91,13 +92,12 @@ class Measures:
         return different(map(self._of, dict.fromkeys([*terms, *islice(moved, _MOST_TERMS)])))
 
     def functions(self) -> Iterator[Vector]:
-        whole = [np.where(abs(each) < _EXACT, each, 0).astype(np.int64) for each in self.columns]
-        for each, integer in zip(self.columns, whole, strict=True):
+        for each, exact in zip(self.columns, self.integers, strict=True):
             yield from (abs(each), np.trunc(each / 2), np.fmod(each, 2), np.exp2(each.clip(-1, 500)))
-            yield (integer & (integer - 1)).astype(float)
+            yield _floats([value & (value - 1) for value in exact])
         for a, b in combinations(self.columns, 2):
             yield from (np.minimum(a, b), np.maximum(a, b), abs(a - b))
-        yield from (np.gcd(a, b).astype(float) for a, b in combinations(whole, 2))
+        yield from (_floats(list(map(gcd, a, b))) for a, b in combinations(self.integers, 2))
         yield from (np.fmod(a, b) for a, b in permutations(self.columns, 2))
 
     def _counters(self, array: Ragged) -> list[Vector]:

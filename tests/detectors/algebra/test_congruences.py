@@ -3,7 +3,7 @@ from random import Random
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import var
 from scoring.detectors.algebra.congruences import congruences
-from tests.support.detecting import prepared
+from tests.support.detecting import facts_of, prepared
 
 
 def found(draw, count=60):
@@ -35,3 +35,12 @@ def test_a_goal_that_hangs_on_such_a_congruence_is_proved():
         assert(a != i || b != 1);
     }"""
     assert prepared(source, "recipes").machines_prove
+
+
+def test_a_goal_that_hangs_on_a_common_divisor_is_proved():
+    source = """void f(int n) {
+        int p = 3, q = 5;
+        for (int i = 0; i < n; i++) { if (unknown()) p += q; else q += p; }
+        assert(p != 700 || q != 49);
+    }"""
+    assert "gcd(p, q) == 1" in facts_of(prepared(source, "source", "daikon", "recipes"), "recipes")
