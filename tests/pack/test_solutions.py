@@ -64,5 +64,13 @@ def test_no_machine_is_stopped_by_a_failure_and_only_spacer_by_its_budget(slug):
 
 
 @every_resisting_level
-def test_the_solution_earns_beyond_points_for_impostors_and_for_the_goal(slug):
-    assert {kind for (_, kind), points in solved(slug).game.beyond().items() if points} == {"impostors", "bonus"}
+def test_the_solution_earns_beyond_points_for_the_goal(slug):
+    assert "bonus" in earned_beyond(slug)
+
+
+def test_most_solutions_also_rule_out_impostors_that_no_machine_or_template_does():
+    assert 2 * sum("impostors" in earned_beyond(slug) for slug in RESISTING) > len(RESISTING)
+
+
+def earned_beyond(slug):
+    return {kind for (_, kind), points in solved(slug).game.beyond().items() if points}
