@@ -7,6 +7,7 @@ from scoring.assertions.evaluation import evaluator
 from scoring.assertions.tree import FALSE, QUANTIFIERS, Node, free_names, make, opposite, split
 from scoring.detectors.landmarks import ORDERS, Landmarks, clauses, tidied, under
 from scoring.detectors.protocol import Finding, Scene
+from scoring.detectors.recipes.extra_terms import with_a_term
 from scoring.detectors.recipes.mutations import Mutations
 from scoring.detectors.sieve import Sieve, sieves_of
 from scoring.detectors.strengthening import Strengthening, frame_of
@@ -43,6 +44,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
             continue
         guesses = _guesses(marks, sieve, [*passed_on[::-1], *goal], trusts_goal=not scene.level.refutation)
         guesses += _inherited(marks, [each for each, _ in loops], scene.proved)
+        guesses += [Finding(marks.loop.number, each) for each in with_a_term(marks, sieve)] if is_open else []
         # A doubtful guess that is hard for the solver waits until a counterexample calls for it.
         doubtful = [each for each in guesses if each.needs_proof and hardness(each.formula) == Hardness.LINEAR]
         sure = [each for each in guesses if not each.needs_proof]

@@ -41,9 +41,8 @@ class Measures:
         by_column = zip(marks.scope.columns, zip(*states, strict=True), strict=True)
         ordered = sorted(by_column, key=lambda each: (each[0].earlier, not each[0].changes))
         integers = dict.fromkeys(values for column, values in ordered if column.kind == "integer")
-        # Exact, for remainders.
-        self.integers = [each for each in integers if len(set(each)) > 1 and None not in each][:_MOST_COLUMNS]
-        self.columns = [_floats(each) for each in self.integers]
+        self._integers = [each for each in integers if len(set(each)) > 1 and None not in each][:_MOST_COLUMNS]
+        self.columns = [_floats(each) for each in self._integers]
         arrays = dict.fromkeys(values for column, values in ordered if column.kind == "array" and None not in values)
         self._arrays = [
             Ragged(_floats(list(chain.from_iterable(each))), np.fromiter(map(len, each), np.int64))
@@ -74,6 +73,9 @@ class Measures:
             tests += [each % modulus == rest for modulus in (2, 3, 4) for rest in range(modulus)]
         return different(case for test in tests for case in (test, ~test))
 
+    def remainders(self, modulus: int) -> list[Vector]:
+        return [np.array([value % modulus for value in each], dtype=np.int16) for each in self._integers]
+
     def products(self) -> list[Vector]:
         return [a * b for a, b in combinations_with_replacement(self.columns, 2)]
 
@@ -91,13 +93,15 @@ class Measures:
         )
         return different(map(self._of, dict.fromkeys([*terms, *islice(moved, _MOST_TERMS)])))
 
-    def functions(self) -> Iterator[Vector]:
-        for each, exact in zip(self.columns, self.integers, strict=True):
+    def functions_of_one(self) -> Iterator[Vector]:
+        for each, exact in zip(self.columns, self._integers, strict=True):
             yield from (abs(each), np.trunc(each / 2), np.fmod(each, 2), np.exp2(each.clip(-1, 500)))
             yield _floats([value & (value - 1) for value in exact])
+
+    def functions_of_two(self) -> Iterator[Vector]:
         for a, b in combinations(self.columns, 2):
             yield from (np.minimum(a, b), np.maximum(a, b), abs(a - b))
-        yield from (_floats(list(map(gcd, a, b))) for a, b in combinations(self.integers, 2))
+        yield from (_floats(list(map(gcd, a, b))) for a, b in combinations(self._integers, 2))
         yield from (np.fmod(a, b) for a, b in permutations(self.columns, 2))
 
     def _counters(self, array: Ragged) -> list[Vector]:

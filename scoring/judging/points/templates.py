@@ -74,12 +74,15 @@ class _Lineup:
         products, elements = measures.products(), different(measures.elements())
         yield self._relate(products, products, with_two_columns=True)
         yield self._relate(terms := measures.terms(), terms, with_two_columns=True)
-        yield self._relate(functions := different(measures.functions()), functions)
+        yield self._relate(functions := different(measures.functions_of_one()), functions, with_two_columns=True)
+        yield self._relate(others := different(measures.functions_of_two()), [*functions, *others])
         yield self._relate(elements, elements, with_two_columns=True)
         yield self._relate(different(measures.extremes()), elements)
         sums = different(measures.totals(counts=False))
         yield self._relate(sums, [*products, *elements, *sums], with_two_columns=True)
-        yield self._relate(different(measures.totals(counts=True)), [])
+        yield self._relate(counts := different(measures.totals(counts=True)), [], with_two_columns=True)
+        for modulus in (2, 3):
+            yield self._relate_remainders([*terms, *elements, *sums, *counts], modulus)
 
     def _relate(self, some: Sequence[Vector], others: Sequence[Vector], *, with_two_columns: bool = False) -> None:
         """Bounds on each of some measures: alone, against a column or two, and against each of the others."""
@@ -92,8 +95,18 @@ class _Lineup:
             kinds.append((((one, *pair) for one in ours for pair in combinations(columns, 2)), _SIGNS))
         self._try(vectors, kinds, self.out_of_bounds)
 
+    def _relate_remainders(self, some: Sequence[Vector], modulus: int) -> None:
+        columns = self.measures.remainders(modulus)
+        vectors = [*columns, *(np.nan_to_num(each % modulus).astype(np.int16) for each in some)]
+        ours, places = range(len(columns), len(vectors)), range(len(columns))
+        kinds: list[_Sums] = [
+            ([(one, *group) for one in ours for group in combinations(places, size)], _SIGNS[: modulus - 1])
+            for size in range(3)
+        ]
+        self._try(vectors, kinds, partial(_new_remainder, modulus))
+
     def _try_remainders(self, modulus: int, cases: Sequence[Vector]) -> None:
-        columns = [np.array([value % modulus for value in each], dtype=np.int16) for each in self.measures.integers]
+        columns = self.measures.remainders(modulus)
         vectors = [*columns, *(a * b for at, a in enumerate(columns) for b in columns[at:])]
         places, products = range(len(columns)), range(len(columns), len(vectors))
         factors = [each for each in (*_DOUBLES, 3, -3) if -modulus < 2 * each <= modulus]

@@ -36,10 +36,11 @@ SOURCES = {
     "prefix": """
         /*@ requires n >= 1 && \\valid(a + (0 .. n-1)); */
         void prefix(int *a, int n) {
-            int gain = 0, big = 0, lead = 0;
+            int gain = 0, big = 0, lead = 0, mixed = 0;
             for (int i = 0; i < n; i++) {
                 if (a[i] > 0) gain += a[i];
                 if (a[i] > 1) big++;
+                mixed += unknown() ? a[i] : -a[i];
                 if (a[i] - i > lead) lead = a[i] - i;
             }
         }""",
@@ -77,6 +78,7 @@ def beyond(puzzle, text):
         ("runs", "best * i + breaks >= i"),
         ("runs", "breaks == 0 ==> run == i"),
         ("prefix", "sum(a, 0, i) <= gain"),
+        ("prefix", "(sum(a, 0, i) + mixed) % 2 == 0"),
         ("prefix", "\\forall integer k; 0 <= k < i ==> a[k] <= lead + k"),
         ("prefix", "big <= count(k, 0, i, a[k] > 0)"),
     ],

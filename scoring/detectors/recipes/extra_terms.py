@@ -1,0 +1,68 @@
+"""Gives the columns one more term that the code need not mention, such as `pow(2, i)` or a count over an array."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from math import gcd
+
+from flint import fmpz_mat
+
+from scoring.assertions.evaluation import evaluator
+from scoring.assertions.formulas import shifted, total
+from scoring.assertions.scope import State
+from scoring.assertions.tree import Node, make, var, walk
+from scoring.detectors.algebra.congruences import congruences
+from scoring.detectors.landmarks import Landmarks
+from scoring.detectors.sieve import Sieve
+
+_MOST_COLUMNS, _MOST_TERMS, _ROWS, _SPARE_ROWS = 10, 60, 60, 10
+_LARGEST_EXPONENT, _LARGEST_WEIGHT = 200, 100
+
+
+def with_a_term(marks: Landmarks, sieve: Sieve) -> Iterator[Node]:
+    """For each term, a linear equation that ties it to the columns, or else congruences. They have met a few rows."""
+    shown = [each for each in marks.scope.columns if each.kind == "integer" and not each.earlier]
+    columns = [var(each.name) for each in sorted(shown, key=lambda each: not each.changes)[:_MOST_COLUMNS]]
+    values = [evaluator(each, marks.scope) for each in columns]
+    for term, states in islice(_terms(marks, columns, sieve.states), _MOST_TERMS):
+        sieve.deadline.check()
+        evaluators = [*values, evaluator(term, marks.scope)]
+        found = ([each(state) for each in evaluators] for state in states[:_ROWS])
+        rows = [[int(value or 0) for value in row] for row in found if None not in row]
+        if len(rows) < len(columns) + _SPARE_ROWS or len({row[-1] for row in rows}) < 3:
+            continue
+        if equation := _equation(columns, term, rows):
+            yield equation
+        elif term.op != "**":
+            yield from (each for each in congruences([*columns, term], rows) if term in walk(each))
+
+
+def _terms(marks: Landmarks, columns: Sequence[Node], states: Sequence[State]) -> Iterator[tuple[Node, list[State]]]:
+    """Each with the states on which it is quick to work out."""
+    places = marks.scope.positions
+    position = next(name for name in ("k", *(f"k{at}" for at in range(len(places)))) if name not in places)
+    for column, base in product(columns, (2, 3)):
+        value = evaluator(column, marks.scope)
+        if all((value(state) or 0) >= 0 for state in states):
+            yield make("**", base, column), [state for state in states if (value(state) or 0) <= _LARGEST_EXPONENT]
+    arrays = [var(each.name) for each in marks.scope.columns if each.kind == "array" and not each.earlier]
+    for array, end in product(arrays, columns):
+        fits = evaluator(make("&&", make("<=", 0, end), make("<=", end, make("len", array))), marks.scope)
+        if all(map(fits, states)):
+            yield make("sum", array, 0, end), list(states)
+            for op in (">", "==", "<"):
+                yield (
+                    make("total", 0, end, make(op, make("index", array, var(position)), 0), value=position),
+                    list(states),
+                )
+
+
+def _equation(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) -> Node | None:
+    kernel, count = fmpz_mat([[1, *row] for row in rows]).nullspace()
+    for line in kernel.transpose().tolist()[:count]:
+        if line[-1]:
+            common = gcd(*map(int, line)) * (-1 if line[-1] > 0 else 1)
+            constant, *weights, own = (int(each) // common for each in line)
+            if max(map(abs, [*weights, own])) <= _LARGEST_WEIGHT:
+                parts = [(weight, column) for weight, column in zip(weights, columns, strict=True) if weight]
+                return make("==", total([(-own, term)]), shifted(total(parts), constant))
+    return None
