@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import gcd, lcm
 
-from flint import fmpz, fmpz_mat
+from flint import fmpq_mat, fmpz, fmpz_mat
 
 from scoring.assertions.formulas import congruence, total
 from scoring.assertions.tree import Node, make, num
@@ -23,7 +23,7 @@ def congruences(terms: Sequence[Node], rows: Sequence[Sequence[int]]) -> Iterato
     basis = [line for line in steps.hnf().tolist() if any(line)]
     pivots = [next(at for at, each in enumerate(line) if each) for line in basis]
     # A step is in the lattice just when its product with each column of the basis's inverse is whole.
-    inverse = fmpz_mat([[line[at] for at in pivots] for line in basis]).inv().transpose().tolist() if basis else []
+    inverse = fmpq_mat([[line[at] for line in basis] for at in pivots]).inv().tolist() if basis else []
     for column in inverse:
         whole = lcm(*(int(each.q) for each in column))
         for prime, power in fmpz(whole).factor() if whole <= _LARGEST_MODULUS else ():

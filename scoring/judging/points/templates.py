@@ -55,34 +55,46 @@ class _Lineup:
         self.out_of_bounds = partial(_out_of_bounds, np.array([-np.inf, *limits, np.inf]))
 
     def exposed(self) -> set[State]:
-        for _ in self._stages() if self.measures.columns else ():
-            if not self.at_large.any():
-                break
+        for stage in (self._try_columns, self._try_cases, self._try_terms, self._try_arrays):
+            if self.measures.columns and self.at_large.any():
+                stage()
         return {self.states[at] for at in np.flatnonzero(~self.is_row & ~self.at_large)}
 
-    def _stages(self) -> Iterator[None]:
-        measures, columns = self.measures, self.measures.columns
-        places, cases = range(len(columns)), measures.cases()
-        multiples = [sign * each for each in {1, 2, 3, *measures.numbers} for sign in _SIGNS if each < 1 << 32]
-        short: list[_Sums] = [(list(combinations(places, size)), _SIGNS) for size in (1, 2, 3)]
+    def _try_columns(self) -> None:
+        columns, numbers = self.measures.columns, self.measures.numbers
+        places = range(len(columns))
+        multiples = [sign * each for each in {2, 3, *numbers} for sign in _SIGNS if each < 1 << 32]
         triples = ((first, *pair) for first in places for pair in combinations(places, 2) if first not in pair)
-        longer = [(permutations(places, 2), multiples), (triples, _DOUBLES), (combinations(places, 4), _SIGNS)]
-        yield self._try(columns, [*short, *longer], self.out_of_bounds)
-        for modulus in sorted({*_SMALL_MODULI, *(each for each in measures.numbers if each <= _LARGEST_MODULUS)}):
-            yield self._try_remainders(modulus, cases if modulus == 2 else [])
-        yield self._try(columns, [*short, (permutations(places, 2), (2, -2))], self.out_of_bounds, cases)
-        products, elements = measures.products(), different(measures.elements())
-        yield self._relate(products, products, with_two_columns=True)
-        yield self._relate(terms := measures.terms(), terms, with_two_columns=True)
-        yield self._relate(functions := different(measures.functions_of_one()), functions, with_two_columns=True)
-        yield self._relate(others := different(measures.functions_of_two()), [*functions, *others])
-        yield self._relate(elements, elements, with_two_columns=True)
-        yield self._relate(different(measures.extremes()), elements)
-        sums = different(measures.totals(counts=False))
-        yield self._relate(sums, [*products, *elements, *sums], with_two_columns=True)
-        yield self._relate(counts := different(measures.totals(counts=True)), [], with_two_columns=True)
-        for modulus in (2, 3):
-            yield self._relate_remainders([*terms, *elements, *sums, *counts], modulus)
+        plain: list[_Sums] = [(combinations(places, size), _SIGNS) for size in (1, 2, 4)]
+        self._try(columns, [*plain, (permutations(places, 2), multiples), (triples, _DOUBLES)], self.out_of_bounds)
+        for modulus in sorted({*_SMALL_MODULI, *(each for each in numbers if each <= _LARGEST_MODULUS)}):
+            self._try_remainders(modulus)
+
+    def _try_cases(self) -> None:
+        columns, cases = self.measures.columns, self.measures.cases()
+        places = range(len(columns))
+        short = [list(combinations(places, size)) for size in (1, 2, 3)]
+        self._try(self.measures.remainders(2), [(each, [1]) for each in short], partial(_new_remainder, 2), cases)
+        kinds: list[_Sums] = [*((each, _SIGNS) for each in short), (permutations(places, 2), (2, -2))]
+        self._try(columns, kinds, self.out_of_bounds, cases)
+
+    def _try_terms(self) -> None:
+        measures = self.measures
+        terms, of_one = measures.terms(), different(measures.functions_of_one())
+        for each in (measures.products(), terms, of_one):
+            self._relate(each, each, with_two_columns=True)
+        self._relate(of_two := different(measures.functions_of_two()), [*of_one, *of_two])
+        self._relate_remainders(terms)
+
+    def _try_arrays(self) -> None:
+        measures = self.measures
+        elements = different(measures.elements())
+        sums, counts = different(measures.totals(counts=False)), different(measures.totals(counts=True))
+        self._relate(elements, elements, with_two_columns=True)
+        self._relate(different(measures.extremes()), elements)
+        self._relate(sums, [*measures.products(), *elements, *sums], with_two_columns=True)
+        self._relate(counts, [], with_two_columns=True)
+        self._relate_remainders([*elements, *sums, *counts])
 
     def _relate(self, some: Sequence[Vector], others: Sequence[Vector], *, with_two_columns: bool = False) -> None:
         """Bounds on each of some measures: alone, against a column or two, and against each of the others."""
@@ -95,33 +107,32 @@ class _Lineup:
             kinds.append((((one, *pair) for one in ours for pair in combinations(columns, 2)), _SIGNS))
         self._try(vectors, kinds, self.out_of_bounds)
 
-    def _relate_remainders(self, some: Sequence[Vector], modulus: int) -> None:
-        columns = self.measures.remainders(modulus)
-        vectors = [*columns, *(np.nan_to_num(each % modulus).astype(np.int16) for each in some)]
-        ours, places = range(len(columns), len(vectors)), range(len(columns))
-        kinds: list[_Sums] = [
-            ([(one, *group) for one in ours for group in combinations(places, size)], _SIGNS[: modulus - 1])
-            for size in range(3)
-        ]
-        self._try(vectors, kinds, partial(_new_remainder, modulus))
+    def _relate_remainders(self, some: Sequence[Vector]) -> None:
+        for modulus in (2, 3):
+            columns = self.measures.remainders(modulus)
+            vectors = [*columns, *(np.nan_to_num(each % modulus).astype(np.int16) for each in some)]
+            ours, places = range(len(columns), len(vectors)), range(len(columns))
+            kinds: list[_Sums] = [
+                ([(one, *group) for one in ours for group in combinations(places, size)], _SIGNS[: modulus - 1])
+                for size in range(3)
+            ]
+            self._try(vectors, kinds, partial(_new_remainder, modulus))
 
-    def _try_remainders(self, modulus: int, cases: Sequence[Vector]) -> None:
+    def _try_remainders(self, modulus: int) -> None:
         columns = self.measures.remainders(modulus)
         vectors = [*columns, *(a * b for at, a in enumerate(columns) for b in columns[at:])]
         places, products = range(len(columns)), range(len(columns), len(vectors))
         factors = [each for each in (*_DOUBLES, 3, -3) if -modulus < 2 * each <= modulus]
-        short: list[_Sums] = [(list(combinations(places, size)), factors) for size in (1, 2, 3)]
-        longer = [(combinations(places, 4), factors[:2]), (zip(products), ()), (product(products, places), factors)]
-        self._try(vectors, [*short, *longer], partial(_new_remainder, modulus))
-        if cases:
-            self._try(vectors, short, partial(_new_remainder, modulus), cases)
+        kinds: list[_Sums] = [(combinations(places, size), factors) for size in (1, 2, 3)]
+        kinds += [(combinations(places, 4), factors[:2]), (zip(products), ()), (product(products, places), factors)]
+        self._try(vectors, kinds, partial(_new_remainder, modulus))
 
     def _try(
         self, vectors: Sequence[Vector], kinds: Iterable[_Sums], exposes: _Exposes, cases: Sequence[Vector] = ()
     ) -> None:
         """A few rows go first, since most sums expose nothing even against those."""
         table = np.array(vectors)
-        for places, factors in _batches(kinds):
+        for places, factors in _batches(kinds) if self.at_large.any() else ():
             for case in cases or self.everywhere:
                 rows, suspects = np.flatnonzero(case & self.is_row), np.flatnonzero(case & self.at_large)
                 if not len(suspects) or (cases and len(rows) < _ROWS_IN_A_CASE):
