@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from scoring.assertions.notation.parsing import aimed as aimed
-
 Json = dict[str, Any]
 Verdict = Literal["invalid", "false", "trivial", "detectable", "duplicate", "novel", "unproved", "undecided"]
 Goal = Literal["open", "proved", "refuted", "none"]

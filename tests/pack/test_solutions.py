@@ -8,11 +8,6 @@ from tests.support.pack import FOLDER, PACK, RESISTING, SOLUTIONS, invariants_of
 every_level = pytest.mark.parametrize("slug", PACK)
 every_resisting_level = pytest.mark.parametrize("slug", RESISTING)
 
-THINLY_SAMPLED = ["linear-search", "three-piles"]
-too_few_passes = pytest.mark.xfail(
-    strict=True, reason="few rows with long arrays are kept, so what it rules out comes from too few passes to earn"
-)
-
 
 def test_every_file_is_a_level_with_a_solution():
     listed = read_pack(FOLDER)
@@ -47,9 +42,7 @@ def test_playing_the_solution_proves_the_goal_and_earns_points(slug):
     assert sum(map(match.points, match.moves)) > 0
 
 
-@pytest.mark.parametrize(
-    "slug", [pytest.param(slug, marks=too_few_passes) if slug in THINLY_SAMPLED else slug for slug in PACK]
-)
+@every_level
 def test_playing_the_solution_catches_impostors(slug):
     assert sum(each.impostors for each in solved(slug).judgements.values()) > 0
 

@@ -72,8 +72,9 @@ class _Sampler:
             return
         self.ask_solver()
         middling = (20, 40, 64, 64) if self.has_arrays else (20, 50, 130, 200)
-        # A quantifier costs as much on one row with long arrays as on ten with short ones, and learns no more.
-        self.batch(50, middling, steps=3_000, keep=12 if self.has_arrays else 45, budget=45_000)
+        # Rows with long arrays give impostors their many passes. They are dear to test, so several loops share them.
+        shared = self.has_arrays and len(self.rows) > 1
+        self.batch(50, middling, steps=3_000, keep=12 if shared else 45, budget=45_000)
         self.batch(30, (10, 100), steps=200, keep=12, budget=8_000, extremes=True)
         deep = (150, 300) if self.has_arrays else (1_000, 5_000)
         self.batch(8, deep, steps=6_000, keep=10 if self.has_arrays else 90, budget=25_000)
