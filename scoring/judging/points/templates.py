@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice, permutations, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,9 @@ from scoring.detectors.landmarks import Landmarks
 from scoring.judging.points.impostors import Impostor
 from scoring.judging.points.measures import Measures, different
 
-_MOST_ROWS, _FIRST_ROWS, _ROWS_IN_A_CASE = 2_000, 150, 20
-_AT_ONCE, _MOST_SUMS = 1_000, 20_000
+_MOST_ROWS, _FIRST_ROWS, _NEXT_ROWS, _ROWS_IN_A_CASE = 2_000, 40, 150, 20
+_AT_ONCE, _MOST_GROUPS, _MOST_PAIRED = 500, 10_000, 120
+_WIDEST_IN_A_CASE = 3
 _SMALL_BOUNDS, _SMALL_MODULI = range(5), (2, 3, 4, 5, 8)
 # The remainders that a sum takes are kept as the bits of one number.
 _LARGEST_MODULUS = 62
@@ -28,8 +30,13 @@ _SIGNS, _DOUBLES = (1, -1), (1, -1, 2, -2)
 
 # A kind of sum: the places of each one's measures, and the factors that those after the first may have.
 _Sums = tuple[Iterable[tuple[int, ...]], Sequence[int]]
-# From some sums' values on rows and on impostors, to whether each sum exposes each impostor.
-_Exposes = Callable[[Vector, Vector], Vector]
+
+
+class _Template(NamedTuple):
+    # From some sums' values on rows and on impostors, to whether each sum exposes each impostor.
+    exposes: Callable[[Vector, Vector], Vector]
+    # A sum that would expose none of these values exposes no other.
+    probes: Vector
 
 
 def mark_plain(marks: Landmarks, impostors: Sequence[Impostor], proved: Sequence[Node]) -> tuple[Impostor, ...]:
@@ -52,7 +59,9 @@ class _Lineup:
         self.everywhere = [np.ones(len(self.states), dtype=bool)]
         numbers = {*_SMALL_BOUNDS, *(each + step for each in self.measures.numbers for step in (-1, 0, 1))}
         limits = sorted({sign * float(min(each, 1 << 64)) for each in numbers for sign in _SIGNS})
-        self.out_of_bounds = partial(_out_of_bounds, np.array([-np.inf, *limits, np.inf]))
+        self.out_of_bounds = _Template(
+            partial(_out_of_bounds, np.array([-np.inf, *limits, np.inf])), np.array([[-np.inf, np.inf]])
+        )
 
     def exposed(self) -> set[State]:
         for stage in (self._try_columns, self._try_cases, self._try_terms, self._try_arrays):
@@ -71,10 +80,11 @@ class _Lineup:
             self._try_remainders(modulus)
 
     def _try_cases(self) -> None:
-        columns, cases = self.measures.columns, self.measures.cases()
+        columns = self.measures.columns
+        cases = [each for each in self.measures.cases() if _ROWS_IN_A_CASE <= each[: self.real].sum() < self.real]
         places = range(len(columns))
         short = [list(combinations(places, size)) for size in (1, 2, 3)]
-        self._try(self.measures.remainders(2), [(each, [1]) for each in short], partial(_new_remainder, 2), cases)
+        self._try(self.measures.remainders(2), [(each, [1]) for each in short], _remainders(2), cases)
         kinds: list[_Sums] = [*((each, _SIGNS) for each in short), (permutations(places, 2), (2, -2))]
         self._try(columns, kinds, self.out_of_bounds, cases)
 
@@ -82,27 +92,29 @@ class _Lineup:
         measures = self.measures
         terms, of_one = measures.terms(), different(measures.functions_of_one())
         for each in (measures.products(), terms, of_one):
-            self._relate(each, each, with_two_columns=True)
-        self._relate(of_two := different(measures.functions_of_two()), [*of_one, *of_two])
+            self._relate(each, [], with_two_columns=True)
+        self._relate(different(measures.functions_of_two()), of_one)
         self._relate_remainders(terms)
 
     def _try_arrays(self) -> None:
         measures = self.measures
         elements = different(measures.elements())
         sums, counts = different(measures.totals(counts=False)), different(measures.totals(counts=True))
-        self._relate(elements, elements, with_two_columns=True)
+        self._relate(elements, [], with_two_columns=True)
         self._relate(different(measures.extremes()), elements)
-        self._relate(sums, [*measures.products(), *elements, *sums], with_two_columns=True)
+        self._relate(sums, [*measures.products(), *elements], with_two_columns=True)
         self._relate(counts, [], with_two_columns=True)
         self._relate_remainders([*elements, *sums, *counts])
 
     def _relate(self, some: Sequence[Vector], others: Sequence[Vector], *, with_two_columns: bool = False) -> None:
-        """Bounds on each of some measures: alone, against a column or two, and against each of the others."""
+        """Bounds on each of some measures: alone, against a column or two, against the others, and in pairs."""
         vectors = [*self.measures.columns, *some, *others]
         columns = range(len(self.measures.columns))
         ours = range(len(columns), len(columns) + len(some))
         theirs = range(ours.stop, len(vectors))
         kinds: list[_Sums] = [(zip(ours), ()), (product(ours, columns), _DOUBLES), (product(ours, theirs), _SIGNS)]
+        if len(some) <= _MOST_PAIRED:
+            kinds.append((combinations(ours, 2), _SIGNS))
         if with_two_columns:
             kinds.append((((one, *pair) for one in ours for pair in combinations(columns, 2)), _SIGNS))
         self._try(vectors, kinds, self.out_of_bounds)
@@ -116,7 +128,7 @@ class _Lineup:
                 ([(one, *group) for one in ours for group in combinations(places, size)], _SIGNS[: modulus - 1])
                 for size in range(3)
             ]
-            self._try(vectors, kinds, partial(_new_remainder, modulus))
+            self._try(vectors, kinds, _remainders(modulus))
 
     def _try_remainders(self, modulus: int) -> None:
         columns = self.measures.remainders(modulus)
@@ -125,42 +137,53 @@ class _Lineup:
         factors = [each for each in (*_DOUBLES, 3, -3) if -modulus < 2 * each <= modulus]
         kinds: list[_Sums] = [(combinations(places, size), factors) for size in (1, 2, 3)]
         kinds += [(combinations(places, 4), factors[:2]), (zip(products), ()), (product(products, places), factors)]
-        self._try(vectors, kinds, partial(_new_remainder, modulus))
+        self._try(vectors, kinds, _remainders(modulus))
 
     def _try(
-        self, vectors: Sequence[Vector], kinds: Iterable[_Sums], exposes: _Exposes, cases: Sequence[Vector] = ()
+        self, vectors: Sequence[Vector], kinds: Iterable[_Sums], template: _Template, cases: Sequence[Vector] = ()
     ) -> None:
-        """A few rows go first, since most sums expose nothing even against those."""
         table = np.array(vectors)
-        for places, factors in _batches(kinds) if self.at_large.any() else ():
+        for places, factors in _batches(kinds, _WIDEST_IN_A_CASE if cases else 0) if self.at_large.any() else ():
             for case in cases or self.everywhere:
-                rows, suspects = np.flatnonzero(case & self.is_row), np.flatnonzero(case & self.at_large)
-                if not len(suspects) or (cases and len(rows) < _ROWS_IN_A_CASE):
-                    continue
-                hopeful = np.arange(len(places))
-                for some in (rows[:: 1 + len(rows) // _FIRST_ROWS], rows):
-                    values = partial(_values, table, places[hopeful], factors[hopeful].astype(table.dtype))
-                    caught = exposes(values(some), values(suspects))
-                    hopeful, suspects = hopeful[caught.any(axis=1)], suspects[caught.any(axis=0)]
-                    if not len(suspects):
-                        break
-                self.at_large[suspects] = False
+                self._expose(table, places, factors, template, case)
+
+    def _expose(self, table: Vector, places: Vector, factors: Vector, template: _Template, case: Vector) -> None:
+        """A few rows go first, since most sums are bound by nothing even there."""
+        rows, suspects = np.flatnonzero(case & self.is_row), np.flatnonzero(case & self.at_large)
+        for most in (_FIRST_ROWS, _NEXT_ROWS, _MOST_ROWS):
+            if not len(suspects) or not len(places):
+                return
+            seen = _values(table, places, factors, rows[:: 1 + (len(rows) - 1) // most])
+            hopeful = template.exposes(seen, template.probes).any(axis=1)
+            places, factors = places[hopeful], factors[hopeful]
+            if most > _FIRST_ROWS:
+                caught = template.exposes(seen[hopeful], _values(table, places, factors, suspects))
+                hopeful, suspects = caught.any(axis=1), suspects[caught.any(axis=0)]
+                places, factors = places[hopeful], factors[hopeful]
+        self.at_large[suspects] = False
 
 
-def _batches(kinds: Iterable[_Sums]) -> Iterator[tuple[Vector, Vector]]:
-    """The places and the factors of some sums of one length, a sum to a line."""
+def _batches(kinds: Iterable[_Sums], width: int) -> Iterator[tuple[Vector, Vector]]:
+    """The places and the factors of some sums, a sum to a line. With a `width`, they are padded and come at once."""
+    padded = []
     for groups, allowed in kinds:
-        sums = ((group, (1, *chosen)) for group in groups for chosen in product(allowed, repeat=len(group) - 1))
-        lines = np.array(list(islice(sums, _MOST_SUMS)))
-        for start in range(0, len(lines), _AT_ONCE):
-            yield lines[start : start + _AT_ONCE, 0], lines[start : start + _AT_ONCE, 1]
+        if not len(places := np.array(list(islice(groups, _MOST_GROUPS)))):
+            continue
+        factors = np.array([(1, *chosen) for chosen in product(allowed, repeat=places.shape[1] - 1)])
+        lines = np.array([np.repeat(places, len(factors), axis=0), np.tile(factors, (len(places), 1))])
+        if width:
+            padded.append(np.pad(lines, ((0, 0), (0, 0), (0, width - places.shape[1]))))
+        else:
+            yield from (tuple(lines[:, at : at + _AT_ONCE]) for at in range(0, lines.shape[1], _AT_ONCE))
+    if padded:
+        yield tuple(np.concatenate(padded, axis=1))
 
 
 def _values(table: Vector, places: Vector, factors: Vector, states: Vector) -> Vector:
     some = table[:, states]
     values = some[places[:, 0]]
     for at in range(1, places.shape[1]):
-        values += factors[:, at, None] * some[places[:, at]]
+        values += factors[:, at, None].astype(table.dtype) * some[places[:, at]]
     return values
 
 
@@ -169,6 +192,10 @@ def _out_of_bounds(limits: Vector, rows: Vector, suspects: Vector) -> Vector:
     least, most = np.fmin.reduce(rows, axis=1, initial=np.inf), np.fmax.reduce(rows, axis=1, initial=-np.inf)
     low, high = limits[np.searchsorted(limits, least, side="right") - 1], limits[np.searchsorted(limits, most)]
     return (suspects < low[:, None]) | (suspects > high[:, None])
+
+
+def _remainders(modulus: int) -> _Template:
+    return _Template(partial(_new_remainder, modulus), np.arange(modulus)[None, :])
 
 
 def _new_remainder(modulus: int, rows: Vector, suspects: Vector) -> Vector:
