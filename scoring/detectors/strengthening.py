@@ -14,6 +14,7 @@ from scoring.programs.proofs.claims import Claim, holds_on
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
+from scoring.solver.entailment import Hardness, hardness
 
 _ROUNDS, _FAILURES_A_ROUND, _GUESSES_A_STATE = 6, 4, 4
 _MOST_STALLS = 2
@@ -58,6 +59,13 @@ class Strengthening:
             survivors = houdini.largest(hopeful, proved, lambda _: LIGHT, deadline)
             proved += survivors.proved
             goal = houdini.prover.gives_goal(proved, LIGHT, deadline)
+            if goal.status == "unknown":
+                # The other machines' hard facts can keep the solver from finding a counterexample.
+                plain = [
+                    each for each in proved if each not in self._borrowed or hardness(each.formula) == Hardness.LINEAR
+                ]
+                if plain != proved:
+                    proved, goal = plain, houdini.prover.gives_goal(plain, LIGHT, deadline)
             if goal.status == "holds":
                 return self._findings(list(dict.fromkeys(proved)), given, deadline)
             stalled = [claim for claim, failure in survivors.dropped.items() if failure is None]
