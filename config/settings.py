@@ -38,7 +38,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * ENGINE_LIMITS["assertion_bytes"] + 65_536
 JUDGE_SECONDS = ENGINE_LIMITS["judge_seconds"]
 BACKGROUND_SECONDS = env.int("LOOPWRIGHT_BACKGROUND_SECONDS", 1800)
 SWEEP_SECONDS = env.float("LOOPWRIGHT_SWEEP_SECONDS", 2.0)
-CACHED_GAMES = env.int("LOOPWRIGHT_CACHED_GAMES", 64)
+CACHED_GAMES = env.int("LOOPWRIGHT_CACHED_GAMES", 96)
 WEB_WORKERS = env.int("LOOPWRIGHT_WEB_WORKERS", 2)
 # More than a small machine has cores, so that one or two hard assertions do not hold up every other level.
 JUDGE_WORKERS = env.int("LOOPWRIGHT_JUDGE_WORKERS", 4)
