@@ -15,6 +15,7 @@ from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
 from scoring.solver.entailment import Hardness, hardness
+from scoring.solver.queries import start_afresh
 
 _ROUNDS, _FAILURES_A_ROUND, _GUESSES_A_STATE = 6, 4, 4
 _MOST_STALLS = 2
@@ -81,6 +82,9 @@ class Strengthening:
             if not new:
                 break
             hopeful = [*failed, *new]
+        if not deadline.left:
+            # Where the time ran out varies from run to run, and must not show in Z3's later answers.
+            start_afresh()
         return []
 
     def _findings(self, proved: Sequence[Claim], given: Set[Claim], deadline: Deadline) -> list[Finding]:
