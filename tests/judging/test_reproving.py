@@ -7,6 +7,9 @@ from scoring.level import Row
 from scoring.programs.proofs.prover import Check, Prover
 from scoring.programs.proofs.stamps import Stamp
 from tests.support.play import LAYER, STONES, play, puzzle
+from tests.support.tools import slow
+
+pytestmark = slow
 
 
 def test_a_proof_that_rested_on_an_earlier_baseline_stands():

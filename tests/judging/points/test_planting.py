@@ -5,6 +5,9 @@ import pytest
 from scoring import engine
 from tests.support.pack import FOLDER
 from tests.support.play import LAYER, STONES, play
+from tests.support.tools import slow
+
+pytestmark = slow
 
 SOLUTION = "2*rope == (pull % 2 == 0 ? -1 : 1) * pull*(pull + 1) && pull <= 2*rounds"
 EVEN, ODD = "pull % 2 == 0 ==> 2*rope == -pull*(pull + 1)", "pull % 2 == 1 ==> 2*rope == pull*(pull + 1)"

@@ -14,6 +14,9 @@ from scoring.detectors.protocol import Finding
 from scoring.detectors.registry import DETECTORS, Registration
 from scoring.programs.proofs.prover import Check, Prover
 from tests.support.service import CUBE, FIRST, drain_background
+from tests.support.tools import slow
+
+pytestmark = slow
 
 # The goal is false, but only after more passes than any run makes.
 LATE = """
