@@ -1,4 +1,4 @@
-"""What follows a change however it was made: standings a player or a season, the reviewers' group a migration."""
+"""What follows a change however it was made: standings a player or a season, the staff's groups a migration."""
 
 from typing import Any
 
@@ -27,6 +27,7 @@ def season_saved(instance: Season, raw: bool, **_: Any) -> None:
 @receiver(post_migrate)
 def migrated(sender: AppConfig, using: str, **_: Any) -> None:
     # Commands that need no database do not load the services.
+    from games.services.cohorts import arranging
     from games.services.play import reviewing
 
     ours = (sender.label, using) == ("games", DEFAULT_DB_ALIAS)
@@ -34,3 +35,4 @@ def migrated(sender: AppConfig, using: str, **_: Any) -> None:
         # Django makes the permissions on this same signal, but later.
         create_permissions(sender, verbosity=0)
         reviewing.reviewers()
+        arranging.teachers()

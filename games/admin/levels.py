@@ -26,7 +26,7 @@ SHOWN_PROVERS = 20
 class LevelForm(forms.ModelForm):
     class Meta:
         model = Level
-        fields = ("title", "slug", "difficulty", "tutorial", "hint", "hide_source")
+        fields = ("title", "slug", "difficulty", "tutorial", "hint", "hide_source", "private")
         widgets = {"hint": forms.Textarea({"rows": 2})}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -45,7 +45,7 @@ class LevelForm(forms.ModelForm):
 @admin.register(Level)
 class LevelAdmin(Record):
     list_display = ("slug", "title", "standing", "goal", "machines_prove", "assertions")
-    list_filter = ("state", "kind", "goal", "machines_prove", "practice", "hide_source", "difficulty")
+    list_filter = ("state", "kind", "goal", "machines_prove", "practice", "private", "hide_source", "difficulty")
     search_fields = ("slug", "title")
     ordering = ("slug",)
     actions = ("publish", "retire")
@@ -124,7 +124,7 @@ class LevelAdmin(Record):
 
     def _show(self, request: HttpRequest, level: Level, form: LevelForm) -> HttpResponse:
         data = LevelData.objects.only("source", "loops", "goal_parts", "facts").get(level=level)
-        pool = level.pools.filter(player=None).defer("saved").first()
+        pool = level.pools.filter(player=None, cohort=None).defer("saved").first()
         detectors = [each for each in level.reports if each["detector"] not in (BASELINE, POOLED)]
         return self.render(
             request,
@@ -136,7 +136,7 @@ class LevelAdmin(Record):
             refresh=level.state == Level.State.PREPARING,
             detectors=detectors,
             late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
-            provers=level.provers.select_related("player").order_by("pk")[:SHOWN_PROVERS],
+            provers=level.provers.filter(cohort=None).select_related("player").order_by("pk")[:SHOWN_PROVERS],
             source=showing.source_lines(data),
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
         )
@@ -144,7 +144,7 @@ class LevelAdmin(Record):
     def proof_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         """Staff get it even where the source is hidden or the level is retired."""
         level = self.find(request, str(object_id))
-        pool = level.pools.filter(player=None).defer("saved").first()
+        pool = level.pools.filter(player=None, cohort=None).defer("saved").first()
         try:
             source = pool and proofs.annotated_source(level, pool)
         except Refusal as refusal:

@@ -41,7 +41,7 @@ class PlayerAdmin(UserAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        own = Award.objects.filter(player=OuterRef("pk")).values("player")
+        own = Award.objects.filter(player=OuterRef("pk"), public=True).values("player")
         totals = {each: Coalesce(Subquery(own.annotate(n=Sum(each)).values("n")), 0) for each in Measure.values}
         return super().get_queryset(request).annotate(**totals)
 

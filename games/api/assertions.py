@@ -12,11 +12,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import paging, shapes
-from games.api.levels import no_such_level
+from games.api import paging, shapes, within
 from games.api.requests import TextField, Whole, signed_in, valid
 from games.models import Award, Level, Player, Submission
 from games.services.accounts import allowances
+from games.services.cohorts.admitting import Admission
+from games.services.errors import Forbidden
+from games.services.levels import offering
 from games.services.play import hot_queries, submitting
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
@@ -38,6 +40,7 @@ class AttemptSerializer(serializers.Serializer):
     # Untrimmed, so that an error's column counts from what the player typed.
     text = TextField(trim_whitespace=False, allow_blank=True)
     loop = Whole(min_value=1, max_value=1_000_000, default=1)
+    cohort = within.cohort_field()
 
 
 class ReceiptSerializer(serializers.Serializer):
@@ -53,6 +56,7 @@ class ShapeSerializer(serializers.Serializer):
 class AssertionSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     level = serializers.CharField()
+    cohort = serializers.CharField(allow_null=True, help_text="The one that it was played within.")
     loop = serializers.IntegerField()
     text = serializers.CharField()
     status = serializers.ChoiceField(Submission.Status.values)
@@ -76,24 +80,29 @@ class AssertionSerializer(serializers.Serializer):
     changed_at = serializers.DateTimeField()
 
 
-class AssertionsQuery(paging.PageQuery):
+class AssertionsQuery(paging.PageQuery, within.WithinQuery):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     status = serializers.ChoiceField(Submission.Status.values, required=False)
     verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
     changed_since = serializers.DateTimeField(required=False, help_text="Only those whose `changed_at` is later.")
 
 
-def level_to_play(slug: str) -> Level:
-    level = hot_queries.playable_level(slug)
+def level_to_play(slug: str, admitted: Admission | None) -> Level:
+    within.check_open(admitted)
+    if admitted:
+        level = offering.playable(admitted.cohort).only("stamp", "digest").filter(slug=slug).first()
+    else:
+        level = hot_queries.playable_level(slug)
     if level is None:
-        raise no_such_level(slug)
+        raise within.no_such_level(slug)
+    within.check_qualified(admitted, level)
     return level
 
 
 def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
     """With all that `show_assertion` needs but `hide_source`."""
     bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
-    return rows.annotate(slug=F("level__slug"), bonus=Coalesce(Subquery(bonus), 0))
+    return rows.annotate(slug=F("level__slug"), cohort_slug=F("cohort__slug"), bonus=Coalesce(Subquery(bonus), 0))
 
 
 def own_assertions(player: Player) -> QuerySet[Submission]:
@@ -108,6 +117,7 @@ def show_assertion(submission: Any) -> Json:
     shape = {"detectable": submission.shape_detectable, "shape": submission.shape}
     shown = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
         "level": submission.slug,
+        "cohort": submission.cohort_slug,
         "verdict": submission.verdict or None,
         "shape": None if submission.shape_detectable is None else shape,
         "review": submission.review or None,
@@ -128,12 +138,16 @@ class SubmitView(APIView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Queue an assertion. One that does not parse or fit the loop is a 400 with the code `invalid`."""
-        level, given, player = level_to_play(slug), valid(AttemptSerializer, request.data), signed_in(request)
+        given, player = valid(AttemptSerializer, request.data), signed_in(request)
+        admitted = within.admission(request, given)
+        level, member = level_to_play(slug, admitted), admitted.member if admitted else None
+        if admitted and member is None:
+            raise Forbidden("Join the cohort to play in it.", "not_a_member")
         key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
         if len(key) > 255 or "\0" in key:
             raise exceptions.ValidationError({KEY.name: "The limit is 255 characters."})
         try:
-            submission = submitting.submit(player, level, given["text"], given["loop"], key)
+            submission = submitting.submit(player, level, given["text"], given["loop"], key, member)
         except InvalidAssertion:
             # It was no submission, but it has told the player what a preview would.
             allowances.spend("previews", f"player {player.pk}", settings.PREVIEW_RATE)
@@ -149,10 +163,11 @@ class AssertionsView(APIView):
         operation_id="assertions", parameters=[AssertionsQuery], responses=paging.page_of(AssertionSerializer)
     )
     def get(self, request: Request) -> Response:
-        """The player's own assertions, newest first."""
+        """The player's own assertions, newest first: those in public pools, or those played within a cohort."""
         query = valid(AssertionsQuery, request.query_params)
         lookups = {"level": "level__slug", "status": "status", "verdict": "verdict", "changed_since": "changed_at__gt"}
         rows = own_assertions(signed_in(request)).filter(**{lookups[key]: query[key] for key in lookups.keys() & query})
+        rows = rows.filter(offering.played_within(within.cohort_of(within.admission(request, query))))
         return Response(paging.page(request, rows, show_assertion, newest_first=True))
 
 

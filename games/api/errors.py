@@ -11,7 +11,7 @@ from django.views import defaults
 from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 
-from games.services.errors import Conflict, OverLimit
+from games.services.errors import Conflict, Forbidden, OverLimit, Unfit, Unknown
 from scoring.errors import InvalidAssertion
 
 log = logging.getLogger(__name__)
@@ -53,6 +53,12 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return _error(429, "over_limit", str(error), {"Retry-After": str(error.retry_after)})
         case Conflict():
             return _error(409, "conflict", str(error))
+        case Forbidden():
+            return _error(403, error.code, str(error))
+        case Unknown():
+            return handle(exceptions.NotFound(str(error)), context)
+        case Unfit():
+            return handle(exceptions.ValidationError({error.field: str(error)}), context)
         case RequestDataTooBig():
             body, text = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.ENGINE_LIMITS["assertion_bytes"]
             return _error(413, "too_large", f"The limit on a request is {body} bytes, and on an assertion {text}.")

@@ -9,12 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import paging, shapes
+from games.api import paging, shapes, within
 from games.api.players import public_player
 from games.api.requests import id_by_slug, valid, viewer
-from games.models import Level, Season
+from games.models import Season
 from games.models.players import name_key
 from games.models.ranking import Measure
+from games.services.cohorts.admitting import Admission
+from games.services.levels import offering
 from games.services.ranking.leaderboards import Ranking, SortKey
 from scoring.judging.moves import Json
 
@@ -24,7 +26,7 @@ AROUND_LIMIT = 11
 PAGE_LIMIT = 50
 
 
-class BoardQuery(serializers.Serializer):
+class BoardQuery(within.WithinQuery):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     points = serializers.ChoiceField(Measure.values, default=Measure.POINTS.value, help_text="What to rank on.")
@@ -64,10 +66,14 @@ def _position(cursor: str) -> SortKey:
     return SortKey(total, EPOCH + microseconds * MICROSECOND, player)
 
 
-def _ranking(query: Json) -> Ranking:
-    levels = Level.objects.filter(state__in=Level.PUBLISHED)
+def _ranking(query: Json, admitted: Admission | None) -> Ranking:
+    levels = offering.published(within.cohort_of(admitted))
+    levels = levels.none() if admitted and not admitted.sees_levels else levels
     level, season = id_by_slug(query, "level", levels), id_by_slug(query, "season", Season.objects.all())
-    return Ranking(level, season, Measure(query["points"]))
+    if admitted is None:
+        return Ranking(level, season, Measure(query["points"]))
+    frozen = admitted.sees_frozen_board
+    return Ranking(level, season, Measure(query["points"]), cohort_id=admitted.cohort.pk, frozen=frozen)
 
 
 class LeaderboardView(APIView):
@@ -75,7 +81,7 @@ class LeaderboardView(APIView):
     def get(self, request: Request) -> Response:
         """A slice of one order: points, or beyond points, then who got there first. Players with none are not in it."""
         query = valid(LeaderboardQuery, request.query_params)
-        ranking = _ranking(query)
+        ranking = _ranking(query, within.admission(request, query))
         if "around" in query:
             limit, player = query.get("limit", AROUND_LIMIT), viewer(request)
             if player is None or player.name_key != name_key(query["around"]):

@@ -1,6 +1,6 @@
 """Reading levels. Where the source is hidden, so is all that quotes it: the goal, the facts and the refutation."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -10,12 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import paging, shapes
+from games.api import paging, shapes, within
 from games.api.files import FileView
 from games.api.requests import signed_in, viewer
 from games.models import Credit, Level, LevelData, Player, Pool
 from games.models.levels import Goal
 from games.models.players import visible
+from games.services.cohorts import progress
+from games.services.cohorts.admitting import Admission
 from games.services.levels import offering, proofs
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
@@ -37,14 +39,17 @@ class LevelSummarySerializer(serializers.Serializer):
     title = serializers.CharField()
     kind = serializers.ChoiceField(Level.Kind.values)
     difficulty = serializers.IntegerField()
-    practice = serializers.BooleanField()
+    practice = serializers.SerializerMethodField(help_text="Whether it is played alone, for no points.")
     tutorial = serializers.IntegerField(allow_null=True, help_text="Its place in the tutorial.")
-    goal = serializers.SerializerMethodField(help_text="On a practice level, the player's own.")
+    goal = serializers.SerializerMethodField(help_text="That of the pool that the player plays in.")
     baseline_proves = serializers.BooleanField()
     machines_prove = serializers.BooleanField()
     points_left = serializers.IntegerField(help_text="What a player could still earn on it, the bonus included.")
     beyond_left = serializers.IntegerField(help_text="How many of those no machine could earn.")
     progress = serializers.SerializerMethodField(help_text="Null without a token.")
+
+    def get_practice(self, level: Level) -> bool:
+        return getattr(level, "own_practice", level.practice)
 
     @extend_schema_field(serializers.ChoiceField(Goal.values))
     def get_goal(self, level: Level) -> str:
@@ -90,25 +95,35 @@ class LevelSerializer(LevelSummarySerializer):
     proof_available = serializers.BooleanField()
 
 
-def no_such_level(slug: str) -> exceptions.NotFound:
-    return exceptions.NotFound(f'There is no level "{slug}" to play.')
+class LevelsQuery(paging.PageQuery, within.WithinQuery):
+    pass
 
 
-def find_level(slug: str, player: Player | None = None) -> Level:
+def find_level(slug: str, player: Player | None, admitted: Admission | None) -> Level:
     """With a player, it carries their progress."""
-    try:
-        return offering.with_progress(offering.playable(), player).defer("reports").get(slug=slug)
-    except Level.DoesNotExist:
-        raise no_such_level(slug) from None
+    within.check_open(admitted)
+    cohort = within.cohort_of(admitted)
+    level = offering.with_progress(offering.playable(cohort), player, cohort).defer("reports").filter(slug=slug).first()
+    if level is None:
+        raise within.no_such_level(slug)
+    within.check_qualified(admitted, level)
+    return level
 
 
-def provers_of(level: Level) -> QuerySet[Credit]:
-    return level.provers.filter(visible("player__")).select_related("player")
+def provers_of(level: Level, player: Player | None, admitted: Admission | None) -> QuerySet[Credit]:
+    credits = level.provers.filter(visible("player__"), cohort=offering.pools_of(within.cohort_of(admitted)))
+    if admitted and admitted.cohort.apart:
+        credits = credits.filter(player__in=admitted.cohort.members.filter(removed=False).values("player"))
+        if admitted.sees_frozen_board:
+            credits = credits.filter(Q(proved_at__lt=admitted.cohort.freezes_at) | Q(player=player))
+    return credits.select_related("player")
 
 
-def show_level(level: Level, player: Player | None) -> Json:
+def show_level(slug: str, player: Player | None, admitted: Admission | None) -> Json:
+    level = find_level(slug, player, admitted)
+    within.note_visit(admitted, level)
     data = LevelData.objects.only("source", "loops", "goal_parts").get(level=level)
-    pool = proofs.pool_seen_by(level, player)
+    pool = proofs.pool_seen_by(level, player, within.cohort_of(admitted))
     shown = not level.hide_source
     return {
         **LevelSummarySerializer(level).data,
@@ -121,7 +136,7 @@ def show_level(level: Level, player: Player | None) -> Json:
         "notices": level.notices if shown else [],
         "loops": _show_loops(level, data, pool, player),
         "refutation": pool.view["refutation"] if shown else None,
-        "provers": ProverSerializer(provers_of(level).order_by("pk")[:SHOWN_PROVERS], many=True).data,
+        "provers": ProverSerializer(provers_of(level, player, admitted).order_by("pk")[:SHOWN_PROVERS], many=True).data,
         "proof_available": shown and pool.proof is not None,
     }
 
@@ -145,58 +160,70 @@ def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None
 
 
 class LevelsView(APIView):
-    @extend_schema(
-        operation_id="levels", parameters=[paging.PageQuery], responses=paging.page_of(LevelSummarySerializer)
-    )
+    @extend_schema(operation_id="levels", parameters=[LevelsQuery], responses=paging.page_of(LevelSummarySerializer))
     def get(self, request: Request) -> Response:
         """The levels that are ready, with the player's progress on each."""
-        rows = offering.with_progress(offering.playable(), viewer(request)).defer("reports", "notices", "hint")
+        admitted = within.admission(request)
+        cohort = within.cohort_of(admitted)
+        levels = offering.playable(cohort) if admitted is None or admitted.sees_levels else Level.objects.none()
+        rows = offering.with_progress(levels, viewer(request), cohort).defer("reports", "notices", "hint")
         return Response(paging.page(request, rows, LevelSummarySerializer().to_representation))
 
 
 class LevelView(APIView):
-    @extend_schema(operation_id="level", responses=LevelSerializer)
+    @extend_schema(operation_id="level", parameters=[within.WithinQuery], responses=LevelSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(show_level(find_level(slug, viewer(request)), viewer(request)))
+        return Response(show_level(slug, viewer(request), within.admission(request)))
 
 
 class NextLevelView(APIView):
-    @extend_schema(operation_id="next_level", responses=LevelSerializer)
+    @extend_schema(operation_id="next_level", parameters=[within.WithinQuery], responses=LevelSerializer)
     def get(self, request: Request) -> Response:
-        """The tutorial in order, then levels of the player's difficulty, first those that no machine proves."""
-        player = viewer(request)
-        level = offering.next_level(player)
+        """The tutorial in order, then levels of the player's difficulty, first those that no machine proves.
+
+        Within a cohort, the first of its levels that the member has not done.
+        """
+        player, admitted = viewer(request), within.admission(request)
+        within.check_open(admitted)
+        level = (admitted.member and progress.next_level(admitted.member)) if admitted else offering.next_level(player)
         if level is None:
             raise exceptions.NotFound("There is no level left to offer.")
-        return Response(show_level(find_level(level.slug, player), player))
+        return Response(show_level(level.slug, player, admitted))
 
 
 class SkipView(APIView):
     permission_classes = (IsAuthenticated,)
 
-    @extend_schema(operation_id="skip", request=None, responses={204: None})
+    @extend_schema(operation_id="skip", parameters=[within.WithinQuery], request=None, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Leave the level out of the player's `next`."""
-        offering.skip(signed_in(request), find_level(slug))
+        offering.skip(signed_in(request), find_level(slug, None, within.admission(request)))
         return Response(status=204)
 
 
 class ProversView(APIView):
-    @extend_schema(operation_id="provers", parameters=[paging.PageQuery], responses=paging.page_of(ProverSerializer))
+    @extend_schema(operation_id="provers", parameters=[LevelsQuery], responses=paging.page_of(ProverSerializer))
     def get(self, request: Request, slug: str) -> Response:
-        """The players in the level's first proof or, on a practice level, all who have proved it, earliest first."""
-        return Response(paging.page(request, provers_of(find_level(slug)), ProverSerializer().to_representation))
+        """The players in the level's first proof or, where each plays alone, all who have proved it, earliest first."""
+        admitted = within.admission(request)
+        credits = provers_of(find_level(slug, None, admitted), viewer(request), admitted)
+        return Response(paging.page(request, credits, ProverSerializer().to_representation))
 
 
 class ProofView(FileView):
-    @extend_schema(operation_id="proof", responses={(200, "text/plain"): OpenApiTypes.STR})
+    @extend_schema(
+        operation_id="proof", parameters=[within.WithinQuery], responses={(200, "text/plain"): OpenApiTypes.STR}
+    )
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The level's source with the proof's invariants in ACSL, for Frama-C."""
-        level = find_level(slug)
+        admitted = within.admission(request)
+        level = find_level(slug, None, admitted)
         if level.hide_source:
             raise exceptions.PermissionDenied("This level's source is hidden, and its proof holds the source.")
         try:
-            source = proofs.annotated_source(level, proofs.pool_seen_by(level, viewer(request)))
+            source = proofs.annotated_source(
+                level, proofs.pool_seen_by(level, viewer(request), within.cohort_of(admitted))
+            )
         except Refusal as refusal:
             raise exceptions.NotFound(f"The proof cannot be written as ACSL: {refusal}") from None
         if source is None:

@@ -146,7 +146,7 @@ class MeView(APIView):
                 "guest": player.guest,
                 "staff": player.is_staff,
                 "hidden": player.hidden,
-                **player.awards.aggregate(**awards.TOTALS),
+                **player.awards.filter(public=True).aggregate(**awards.TOTALS),
                 "rank": place and place.rank,
             }
         )
@@ -187,10 +187,12 @@ class ProfileView(APIView):
     def get(self, request: Request, name: str) -> Response:
         """A player's public profile."""
         player = public_player(name)
-        published = {"level__state__in": Level.PUBLISHED}
-        novel = player.submissions.filter(verdict=Submission.Verdict.NOVEL, pool__pays=True, **published)
+        published = {"level__state__in": Level.PUBLISHED, "level__private": False}
+        novel = player.submissions.filter(
+            verdict=Submission.Verdict.NOVEL, pool__pays=True, pool__cohort=None, **published
+        )
         novel = novel.exclude(review=Submission.Review.REJECTED).select_related("level")
-        proofs = player.proofs.filter(level__practice=False, **published).order_by("proved_at")
+        proofs = player.proofs.filter(level__practice=False, cohort=None, **published).order_by("proved_at")
         assertions = paging.page(request, novel, lambda each: each, newest_first=True)
         place = Ranking().place_of(player)
         profile = {

@@ -9,12 +9,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from games.api import shapes
+from games.api import shapes, within
 from games.api.assertions import AttemptSerializer, level_to_play
 from games.api.paging import LARGEST_ID
 from games.api.requests import Whole, address, valid, viewer
-from games.models import Level, Player, Submission
+from games.models import Cohort, Level, Player, Submission
 from games.services.accounts import allowances
+from games.services.levels import offering
 from games.services.play import submitting
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
@@ -63,10 +64,16 @@ def _value(shown: str) -> Value:
     return int(shown) if shown else None
 
 
-def _on_counterexamples(board: Previewer, level: Level, player: Player, given: Json) -> list[Json]:
+def _on_counterexamples(
+    board: Previewer, level: Level, player: Player, cohort: Cohort | None, given: Json
+) -> list[Json]:
     loop, text = given["loop"], given["text"]
     broken = player.submissions.filter(
-        pk__in=given["counterexamples"], level=level, loop=loop, verdict=Submission.Verdict.FALSE
+        pool__cohort=offering.pools_of(cohort),
+        pk__in=given["counterexamples"],
+        level=level,
+        loop=loop,
+        verdict=Submission.Verdict.FALSE,
     )
     # A stored row has only those earlier values that its own assertion named.
     named = set(free_names(read_at(board.scopes, loop, text)))
@@ -79,13 +86,13 @@ def _on_counterexamples(board: Previewer, level: Level, player: Player, given: J
     return [{"id": pk, **result} for pk, result in zip(rows, results, strict=True)]
 
 
-def _preview(level: Level, player: Player | None, given: Json) -> Json:
+def _preview(level: Level, player: Player | None, cohort: Cohort | None, given: Json) -> Json:
     board = submitting.board(level)
     translations = board.check(given["loop"], given["text"])
     rows = board.preview(given["loop"], given["text"])
     shown = {"holds": all(row["holds"] is not False for row in rows), "rows": rows, "translations": translations}
     if given["counterexamples"]:
-        shown["counterexamples"] = _on_counterexamples(board, level, player, given) if player else []
+        shown["counterexamples"] = _on_counterexamples(board, level, player, cohort, given) if player else []
     return shown
 
 
@@ -93,14 +100,17 @@ class PreviewView(APIView):
     @extend_schema(operation_id="preview", request=TrialSerializer, responses=PreviewSerializer)
     def post(self, request: Request, slug: str) -> Response:
         """True or false for each shown row. No solver runs, and the assertion is not stored."""
-        level, given, player = level_to_play(slug), valid(TrialSerializer, request.data), viewer(request)
+        given, player = valid(TrialSerializer, request.data), viewer(request)
+        admitted = within.admission(request, given)
+        level = level_to_play(slug, admitted)
+        within.note_visit(admitted, level)
         client = f"player {player.pk}" if player else address(request)
         try:
             with (
                 allowances.spending("previews", client, settings.PREVIEW_RATE, InvalidAssertion),
                 allowances.reading(given["text"], client),
             ):
-                shown = _preview(level, player, given)
+                shown = _preview(level, player, within.cohort_of(admitted), given)
         except InvalidAssertion as error:
             if not given["draft"]:
                 raise

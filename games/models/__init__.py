@@ -1,3 +1,4 @@
+from games.models.cohorts import Assignment, Cohort, Member, Payout, Visit, Wage
 from games.models.desk import Dashboard, Export, Queue
 from games.models.levels import Level, LevelData, Rescoring, Skip, Upload, Weight
 from games.models.play import Award, Credit, Decision, Pool, Reliance, Submission
@@ -6,8 +7,10 @@ from games.models.ranking import Band, Leaderboard, Season, Standing
 
 __all__ = [
     "Allowance",
+    "Assignment",
     "Award",
     "Band",
+    "Cohort",
     "Credit",
     "Dashboard",
     "Decision",
@@ -15,6 +18,8 @@ __all__ = [
     "Leaderboard",
     "Level",
     "LevelData",
+    "Member",
+    "Payout",
     "Player",
     "Pool",
     "Queue",
@@ -26,5 +31,7 @@ __all__ = [
     "Submission",
     "Token",
     "Upload",
+    "Visit",
+    "Wage",
     "Weight",
 ]  # fmt: skip

@@ -47,6 +47,7 @@ class Level(models.Model):
     practice = models.BooleanField(default=False, help_text="No points, and a separate pool for each player.")
     tutorial = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the tutorial.")
     hide_source = models.BooleanField(default=False, help_text="Players get only the rows.")
+    private = models.BooleanField(default=False, help_text="Only the cohorts that are given it can see it.")
 
     kind = models.CharField(max_length=10, choices=Kind)
     integers = models.CharField(max_length=10, default="math")
@@ -90,6 +91,8 @@ class LevelData(models.Model):
     sampled = models.BinaryField()
     puzzle = models.BinaryField(default=b"")
     board = models.BinaryField(default=b"")
+    # See `games.services.levels.openings`.
+    opening = models.JSONField(null=True, blank=True)
 
     def __str__(self) -> str:
         return f"data of level {self.level_id}"

@@ -3,16 +3,19 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from games.models.cohorts import Cohort
 from games.models.levels import Goal, Level
 from games.models.players import Player
 from games.models.ranking import Season
 
 
 class Pool(models.Model):
-    """A saved game, and the rules that it is played by. Every prepared level has one with no player."""
+    """A saved game, and the rules that it is played by. Every prepared level has one with no player and no cohort."""
 
     level = models.ForeignKey(Level, models.CASCADE, related_name="pools")
     player = models.ForeignKey(Player, models.CASCADE, null=True, blank=True, related_name="pools")
+    # Nothing of a cohort's pool is public.
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="+")
     # Nobody plays in this one: each player gets their own, with the same other rules.
     per_player = models.BooleanField(default=False)
     # Whether its assertions earn points.
@@ -41,8 +44,16 @@ class Pool(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["level", "player"], name="one_pool_a_player"),
-            models.UniqueConstraint(fields=["level"], condition=models.Q(player=None), name="one_shared_pool"),
+            models.UniqueConstraint(fields=["level", "player", "cohort"], name="one_pool_a_member"),
+            models.UniqueConstraint(
+                fields=["level", "player"], condition=models.Q(cohort=None), name="one_pool_a_player"
+            ),
+            models.UniqueConstraint(
+                fields=["level", "cohort"], condition=models.Q(player=None), name="one_pool_a_cohort"
+            ),
+            models.UniqueConstraint(
+                fields=["level"], condition=models.Q(player=None, cohort=None), name="one_shared_pool"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -73,6 +84,8 @@ class Submission(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="submissions", db_index=False)
     level = models.ForeignKey(Level, models.PROTECT, related_name="submissions")
     pool = models.ForeignKey(Pool, models.PROTECT, related_name="submissions")
+    # The cohort that it was played within, which may use the public pool.
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="submissions")
     loop = models.PositiveIntegerField(default=1)
     text = models.TextField()
     # {"c", "acsl", "stormbound", "english"}
@@ -179,6 +192,9 @@ class Award(models.Model):
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
     level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")
+    # The cohort on whose leaderboard it counts, and whether it counts on the public ones.
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="awards")
+    public = models.BooleanField(default=True)
     # When the player handed in the work, which decides the season.
     submitted_at = models.DateTimeField()
     # When the submission or decision that brought it was accepted, which no replay can change.
@@ -196,13 +212,18 @@ class Credit(models.Model):
 
     level = models.ForeignKey(Level, models.CASCADE, related_name="provers")
     player = models.ForeignKey(Player, models.CASCADE, related_name="proofs")
+    # That of the proof's pool.
+    cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="+")
     proved_at = models.DateTimeField()
 
     class Meta:
         db_table = "games_prover"
         default_permissions = ()
         permissions = [(f"{verb}_prover", f"Can {verb} prover") for verb in ("add", "change", "delete", "view")]
-        constraints = [models.UniqueConstraint(fields=["level", "player"], name="one_credit")]
+        constraints = [
+            models.UniqueConstraint(fields=["level", "player"], condition=models.Q(cohort=None), name="one_credit"),
+            models.UniqueConstraint(fields=["level", "player", "cohort"], name="one_credit_a_cohort"),
+        ]
 
     def __str__(self) -> str:
         return f"credit {self.pk}"

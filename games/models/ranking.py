@@ -27,7 +27,7 @@ class Season(models.Model):
 
 
 class Leaderboard(models.Model):
-    """One ranking: overall, of a level, of a season, or of a level in a season."""
+    """One ranking: overall, of a level, of a season, or of a level in a season. A cohort has its own of each."""
 
     key = models.CharField(max_length=50, primary_key=True)
     level = models.ForeignKey(Level, models.CASCADE, null=True, blank=True, related_name="+")
@@ -37,8 +37,12 @@ class Leaderboard(models.Model):
         return self.key
 
     @staticmethod
-    def key_for(level_id: int | None = None, season_id: int | None = None) -> str:
-        return f"{level_id or 0}:{season_id or 0}"
+    def key_for(
+        level_id: int | None = None, season_id: int | None = None, cohort_id: int | None = None, frozen: bool = False
+    ) -> str:
+        """A frozen one holds what was earned before its cohort's `freezes_at`."""
+        public = f"{level_id or 0}:{season_id or 0}"
+        return f"{public}:{cohort_id}{':frozen' if frozen else ''}" if cohort_id else public
 
 
 class Measure(models.TextChoices):

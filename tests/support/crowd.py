@@ -17,7 +17,7 @@ def add_crowd(levels, reviewer, players, assertions, copies=1):
     pick, now, known = random.Random(0), timezone.now(), Player.objects.count()
     names = (f"player {known + number}" for number in range(players))
     crowd = Player.objects.bulk_create(Player(username=name, name_key=name) for name in names)
-    pools = {level: level.pools.get(player=None) for level in levels}
+    pools = {level: level.pools.get(player=None, cohort=None) for level in levels}
     made = Submission.objects.bulk_create(
         Submission(
             player=crowd[number % players],

@@ -50,7 +50,7 @@ def work():
 
 def scored(level, player, verdict="unproved", text="side >= 0", **fields):
     """An assertion with a made-up verdict, for tests of what only reads."""
-    fields |= {"pool": level.pools.get(player=None), "status": "scored"}
+    fields |= {"pool": level.pools.get(player=None, cohort=None), "status": "scored"}
     return Submission.objects.create(level=level, player=player, text=text, verdict=verdict, **fields)
 
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from config.environment import Rate
 from games.models import Allowance
-from games.services.errors import Conflict, OverLimit
+from games.services.errors import Conflict, Forbidden, OverLimit
 from scoring.errors import InvalidAssertion
 from scoring.limits import LIMITS
 
@@ -58,7 +58,7 @@ def reading(text: str, client: str) -> AbstractContextManager[None]:
     size = len(text.encode(errors="replace"))
     if not 1024 < size <= LIMITS.assertion_bytes:
         return nullcontext()
-    rate, faults = settings.LONG_TEXT_RATE, (InvalidAssertion, OverLimit, Conflict)
+    rate, faults = settings.LONG_TEXT_RATE, (InvalidAssertion, OverLimit, Conflict, Forbidden)
     return spending("KiB of long assertions", client, rate, *faults, amount=min(size // 1024, rate.count))
 
 

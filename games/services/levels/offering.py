@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Aggregate, Count, Exists, F, IntegerField, Manager, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Aggregate, Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Abs, Coalesce
 
-from games.models import Award, Credit, Level, Player, Pool, Skip, Submission, Upload
+from games.models import Award, Cohort, Credit, Level, Player, Pool, Skip, Submission, Upload
 from games.models.levels import Goal, Progress
 from games.services.errors import Conflict
 
@@ -13,33 +13,53 @@ from games.services.errors import Conflict
 LEVELS_TO_ADVANCE = 2
 
 
-def playable() -> QuerySet[Level]:
-    return Level.objects.filter(state=Level.State.READY)
+def playable(cohort: Cohort | None = None) -> QuerySet[Level]:
+    ready = Level.objects.filter(state=Level.State.READY)
+    return ready.filter(assignments__cohort=cohort) if cohort else ready.filter(private=False)
 
 
-def with_progress(levels: QuerySet[Level], player: Player | None) -> QuerySet[Level]:
-    """Adds what is left to earn and, for a player, how they stand. It is all one query."""
+def published(cohort: Cohort | None = None) -> QuerySet[Level]:
+    levels = Level.objects.filter(state__in=Level.PUBLISHED)
+    return levels.filter(assignments__cohort=cohort) if cohort else levels.filter(private=False)
+
+
+def pools_of(cohort: Cohort | None) -> Cohort | None:
+    """The `cohort` of the pools and credits that play within this one uses."""
+    return cohort if cohort and cohort.apart else None
+
+
+def played_within(cohort: Cohort | None) -> Q:
+    """Submissions. Without a cohort, all that are in the public's pools."""
+    return Q(cohort=cohort) if cohort else Q(pool__cohort=None)
+
+
+def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort | None = None) -> QuerySet[Level]:
+    """Adds what is left to earn and, for a player, how they stand, in public or in a cohort. It is all one query."""
     own = {"player": player, "level": OuterRef("pk")}
-    begun = Pool.objects.filter(**own, judged_up_to__gt=0)
-    pools = [*([begun] if player else []), Pool.objects.filter(player=None, level=OuterRef("pk"))]
+    in_scope = Pool.objects.filter(cohort=pools_of(cohort))
+    begun, shared = in_scope.filter(**own, judged_up_to__gt=0), in_scope.filter(player=None, level=OuterRef("pk"))
+    pools = [begun, shared] if player else [shared]
+    awards = Award.objects.filter(Q(cohort=cohort) if cohort else Q(public=True))
 
     def left(field: str) -> Coalesce:
         return Coalesce(
             *(Subquery(each.filter(pays=True).values(field)) for each in pools), 0, output_field=IntegerField()
         )
 
-    def total(rows: Manager[Any], aggregate: Aggregate) -> Coalesce:
+    def total(rows: QuerySet[Any], aggregate: Aggregate) -> Coalesce:
         return Coalesce(Subquery(rows.filter(**own).values("level").annotate(total=aggregate).values("total")), 0)
 
     levels = levels.annotate(points_left=left("points_left"), beyond_left=left("beyond_left"))
     if player is None:
         return levels
+    if pools_of(cohort):
+        levels = levels.annotate(own_practice=Exists(shared.filter(pays=False)))
     return levels.annotate(
-        own_assertions=total(Submission.objects, Count("pk")),
-        own_points=total(Award.objects, Sum("points")),
-        own_beyond=total(Award.objects, Sum("beyond")),
-        own_proof=Exists(Credit.objects.filter(**own)),
-        own_goal=Coalesce(Subquery(begun.values("goal")), "goal"),
+        own_assertions=total(Submission.objects.filter(played_within(cohort)), Count("pk")),
+        own_points=total(awards, Sum("points")),
+        own_beyond=total(awards, Sum("beyond")),
+        own_proof=Exists(Credit.objects.filter(**own, cohort=pools_of(cohort))),
+        own_goal=Coalesce(*(Subquery(each.values("goal")) for each in pools), "goal"),
         skipped=Exists(Skip.objects.filter(**own)),
     )
 

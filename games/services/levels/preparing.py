@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import F
 
 from games.models import Level, LevelData, Pool
+from games.services.levels import openings
 from games.services.play import weights
-from games.services.play.recording import Snapshot
 from games.services.work import attempts, locks
 from scoring import engine
 from scoring.errors import Refusal
@@ -59,15 +59,16 @@ def sampled_level(level_id: int) -> engine.SampledLevel:
 
 def _prepare(level: Level) -> None:
     puzzle = engine.prepare(sampled_level(level.pk), weights.current(), hidden=level.hide_source)
-    snapshot = Snapshot.of(engine.Game(puzzle))
     summary, data = puzzle_fields(puzzle)
+    opening = data["opening"]
     state = Level.State.READY if level.publish else Level.State.DRAFT
     with transaction.atomic():
         unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
-        if unchanged.update(state=state, goal=snapshot.goal, **summary):
+        if unchanged.update(state=state, goal=opening["goal"], **summary):
             LevelData.objects.filter(level=level).update(**data)
-            fields = vars(snapshot) | level.pool_rules | {"stamp": uuid.uuid4()}
-            Pool.objects.update_or_create(level=level, player=None, defaults=fields)
+            fields = opening | level.pool_rules | {"stamp": uuid.uuid4()}
+            Pool.objects.update_or_create(level=level, player=None, cohort=None, defaults=fields)
+            openings.share(level, opening)
 
 
 def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
@@ -86,5 +87,6 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
         "loops": engine.shown_loops(puzzle.level),
         "goal_parts": engine.goal_parts(puzzle.level),
         "facts": engine.shown_facts(puzzle.facts),
+        "opening": openings.of_puzzle(puzzle),
     }
     return summary, data

@@ -7,17 +7,32 @@ from uuid import UUID
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
-from games.models import Level, Player, Pool
+from games.models import Cohort, Level, Player, Pool
+from games.models.levels import Goal
 from games.models.players import visible
-from games.services.levels import preparing
+from games.services.levels import offering, preparing
 from scoring import engine
 
 
-def pool_seen_by(level: Level, player: Player | None) -> Pool:
-    """The player's own pool, if they have begun one, or else the level's."""
-    pools = level.pools.defer("saved")
+def pool_seen_by(level: Level, player: Player | None, cohort: Cohort | None = None) -> Pool:
+    """The player's own pool, if they have begun one, or else the shared one: the public's or the cohort's."""
+    pools = level.pools.filter(cohort=offering.pools_of(cohort)).defer("saved")
     own = pools.filter(player=player, judged_up_to__gt=0).first() if player else None
     return own or pools.get(player=None)
+
+
+def best_proof(level: Level) -> Pool | None:
+    """The pool with the fewest invariants in its proof, then the shortest, then the first. Cohorts' pools count.
+
+    It is for the operator, never for a player.
+    """
+
+    def cost(pool: Pool) -> tuple[int, int]:
+        invariants = [text for texts in (pool.proof or {})["invariants"].values() for text in texts]
+        return len(invariants), sum(map(len, invariants))
+
+    proved = level.pools.filter(goal=Goal.PROVED).defer("saved", "view").order_by("proved_at", "pk")
+    return min((pool for pool in proved if pool.proof), key=cost, default=None)
 
 
 def annotated_source(level: Level, pool: Pool) -> str | None:

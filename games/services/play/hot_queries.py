@@ -45,8 +45,10 @@ def token_holder(digest: str) -> tuple[Player, int] | None:
 
 
 def playable_level(slug: str) -> Level | None:
-    """With only what submitting needs loaded."""
-    found = Level.objects.raw("SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready'", [slug])
+    """With only what submitting needs loaded. A private one is not found."""
+    found = Level.objects.raw(
+        "SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready' AND NOT private", [slug]
+    )
     return next(iter(found), None)
 
 
@@ -66,15 +68,11 @@ def usage(player_id: int, since: datetime) -> tuple[int, int]:
     )
 
 
-def pool_to_play(level_id: int, player_id: int) -> tuple[int, bool]:
-    """The id of the player's own pool or else of the level's, and its `per_player`."""
-    return _row(
-        "SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id = %s UNION ALL"
-        " SELECT id, per_player FROM games_pool WHERE level_id = %s AND player_id IS NULL ORDER BY per_player",
-        level_id,
-        player_id,
-        level_id,
-    )
+def pool_to_play(level_id: int, player_id: int, cohort_id: int | None = None) -> tuple[int, bool]:
+    """The id of the player's own pool or else of the shared one, the public's or a cohort's, and its `per_player`."""
+    scope, values = ("= %s", [level_id, cohort_id]) if cohort_id else ("IS NULL", [level_id])
+    pools = f"SELECT id, per_player FROM games_pool WHERE level_id = %s AND cohort_id {scope} AND player_id"
+    return _row(f"{pools} = %s UNION ALL {pools} IS NULL ORDER BY per_player", *values, player_id, *values)
 
 
 def insert(submission: Submission, digest: str) -> bool:
@@ -121,7 +119,7 @@ def queued(level_id: int, limit: int) -> list[Submission]:
 
 
 def pool(pool_id: int) -> Pool:
-    columns = "id, player_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
+    columns = "id, player_id, cohort_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
     return Pool.objects.raw(f"SELECT {columns} FROM games_pool WHERE id = %s", [pool_id])[0]
 
 

@@ -77,7 +77,7 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
         return
     credits_change = pool.proved_at or fields["proved_at"]
     pool.proved_at, pool.game_stamp = fields["proved_at"], fields["game_stamp"]
-    if pool.player_id is None:
+    if pool.player_id is None and pool.cohort_id is None:
         Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
     # A pool that nobody plays in must not take away the credits of the others.
     if credits_change and not pool.per_player:
@@ -85,8 +85,9 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
 
 
 def _credit_provers(level: Level, pool: Pool, players: list[int]) -> None:
-    credited = Credit.objects.filter(level=level, **({"player": pool.player_id} if pool.player_id else {}))
-    credits = [Credit(level=level, player_id=each, proved_at=pool.proved_at) for each in players if pool.proved_at]
+    scope: Json = {"level": level, "cohort_id": pool.cohort_id}
+    credited = Credit.objects.filter(**scope, **({"player": pool.player_id} if pool.player_id else {}))
+    credits = [Credit(**scope, player_id=each, proved_at=pool.proved_at) for each in players if pool.proved_at]
     credited.exclude(player__in=[each.player_id for each in credits]).delete()
     Credit.objects.bulk_create(credits, ignore_conflicts=True)
 
@@ -103,7 +104,8 @@ def store_awards(earned: Mapping[AwardKey, Earned]) -> None:
     """Each entry replaces its assertion's award of that kind, and 0 withdraws it. Only differences are written."""
     if not earned:
         return
-    submissions = Submission.objects.only("player", "level", "created_at").in_bulk({move for move, _ in earned})
+    needed = Submission.objects.select_related("pool").only("player", "level", "cohort", "created_at", "pool__cohort")
+    submissions = needed.in_bulk({move for move, _ in earned})
     held = {(each.submission_id, each.kind): each for each in Award.objects.filter(submission__in=submissions)}
     changed: dict[AwardKey, Award] = {}
     for (move, kind), new in earned.items():
@@ -125,6 +127,8 @@ def _unpaid(submission: Submission, kind: str, earned_at: datetime) -> Award:
         points=0,
         player_id=submission.player_id,
         level_id=submission.level_id,
+        cohort_id=submission.cohort_id,
+        public=submission.pool.cohort_id is None,
         submitted_at=submission.created_at,
         earned_at=earned_at,
     )

@@ -185,7 +185,8 @@ class Swap:
         # What the replays did not pay again is withdrawn.
         self.awards = {(move, kind): Earned(0, at) for move, kind, at in held} | earned
 
-        goal = next(each.snapshot.goal for each in replays if each.snapshot and each.pool.player_id is None)
+        public = (each for each in replays if each.pool.player_id is None and each.pool.cohort_id is None)
+        goal = next(each.snapshot.goal for each in public if each.snapshot)
         self.report = RescoringReport(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
         checks = [reproved, *(each.reproved for each in replays)] if reproved else []
         self.report.withdrawn = list(dict.fromkeys(name for each in checks for name in each.withdrawn))

@@ -12,8 +12,9 @@ from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
 
-from games.models import Level, LevelData, Player, Pool, Submission
+from games.models import Level, LevelData, Member, Player, Pool, Submission
 from games.services.accounts import allowances
+from games.services.cohorts import admitting
 from games.services.errors import Conflict, OverLimit
 from games.services.play import hot_queries
 from games.services.work import waking
@@ -30,28 +31,38 @@ def _board(level_id: int, stamp: UUID) -> engine.Previewer:
     return engine.load_previewer(bytes(LevelData.objects.values_list("board", flat=True).get(level=level_id)))
 
 
-def submit(player: Player, level: Level, text: str, loop: int = 1, key: str = "") -> Submission:
-    """Commit the assertion, then wake a worker. Raises InvalidAssertion, OverLimit or Conflict.
+def submit(
+    player: Player, level: Level, text: str, loop: int = 1, key: str = "", member: Member | None = None
+) -> Submission:
+    """Commit the assertion, then wake a worker. Raises InvalidAssertion, OverLimit, Conflict or Forbidden.
 
+    With `member` it is played within their cohort, which must have the level.
     The limits count stored submissions, so a request that fails for any reason uses none of them.
     """
     with allowances.reading(text, f"player {player.pk}"):
         translations = board(level).check(loop, text)
-        return _accept(player, level, text, loop, key, translations)
+        return _accept(player, level, text, loop, key, translations, member)
 
 
-def _accept(player: Player, level: Level, text: str, loop: int, key: str, translations: Json) -> Submission:
+def _accept(
+    player: Player, level: Level, text: str, loop: int, key: str, translations: Json, member: Member | None
+) -> Submission:
+    cohort_id = member.cohort_id if member else None
     with transaction.atomic():
         hot_queries.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
-            if (earlier.level_id, earlier.loop, earlier.text) != (level.pk, loop, text):
+            if (earlier.level_id, earlier.loop, earlier.text, earlier.cohort_id) != (level.pk, loop, text, cohort_id):
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
             return earlier
-        _check_limits(player, timezone.now())
+        now = timezone.now()
+        if member:
+            admitting.check_window(member, now)
+        _check_limits(player, now)
         submission = Submission(
             player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
         )
-        submission.pool_id = _pool_to_play(level, player)
+        submission.cohort_id, submission.created_at = cohort_id, now
+        submission.pool_id = _pool_to_play(level, player, cohort_id if member and member.cohort.apart else None)
         if not hot_queries.insert(submission, level.digest):
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
@@ -62,12 +73,12 @@ def _accept(player: Player, level: Level, text: str, loop: int, key: str, transl
     return submission
 
 
-def _pool_to_play(level: Level, player: Player) -> int:
-    pool_id, per_player = hot_queries.pool_to_play(level.pk, player.pk)
+def _pool_to_play(level: Level, player: Player, cohort_id: int | None) -> int:
+    pool_id, per_player = hot_queries.pool_to_play(level.pk, player.pk, cohort_id)
     if not per_player:
         return pool_id
     rules = Pool.objects.values("pays", "reviewed").get(pk=pool_id)
-    return Pool.objects.create(level=level, player=player, **rules).pk
+    return Pool.objects.create(level=level, player=player, cohort_id=cohort_id, **rules).pk
 
 
 def _check_limits(player: Player, now: datetime) -> None:

@@ -45,9 +45,15 @@ class Place(NamedTuple):
 
 class Ranking:
     def __init__(
-        self, level_id: int | None = None, season_id: int | None = None, measure: Measure = Measure.POINTS
+        self,
+        level_id: int | None = None,
+        season_id: int | None = None,
+        measure: Measure = Measure.POINTS,
+        *,
+        cohort_id: int | None = None,
+        frozen: bool = False,
     ) -> None:
-        self._key, self._measure = Leaderboard.key_for(level_id, season_id), measure
+        self._key, self._measure = Leaderboard.key_for(level_id, season_id, cohort_id, frozen), measure
 
     def page(self, limit: int, after: SortKey | None = None) -> list[Place]:
         if after is None:

@@ -1,7 +1,8 @@
 """Keeping every leaderboard's totals equal to the sums of its awards."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
 from itertools import product
 from operator import attrgetter
 from typing import Any
@@ -9,13 +10,15 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 
-from games.models import Award, Band, Leaderboard, Standing
+from games.models import Award, Band, Leaderboard, Member, Standing
 from games.models.players import visible
 from games.models.ranking import Measure
 
 # Few enough for any database's limit on a query's parameters.
 PLAYERS_A_QUERY = 500
 _totals = attrgetter("points", "reached_at", "beyond", "beyond_at")
+# For each player and cohort that they are a member of, when its leaderboard freezes.
+Freezes = dict[tuple[int, int | None], datetime | None]
 
 
 def lock() -> None:
@@ -35,9 +38,12 @@ def refresh(player_ids: Collection[int]) -> None:
 def _refresh(player_ids: list[int]) -> None:
     new: dict[tuple[str, int], Standing] = {}
     boards: dict[str, Leaderboard] = {}
-    for award in Award.objects.filter(visible("player__"), player__in=player_ids).order_by("earned_at"):
-        for level_id, season_id in product({None, award.level_id}, {None, award.season_id}):
-            key = Leaderboard.key_for(level_id, season_id)
+    awards = list(Award.objects.filter(visible("player__"), player__in=player_ids).order_by("earned_at"))
+    freezes = _freezes(player_ids) if any(each.cohort_id for each in awards) else {}
+    for award in awards:
+        audiences = _audiences(award, freezes)
+        for level_id, season_id, audience in product({None, award.level_id}, {None, award.season_id}, audiences):
+            key = Leaderboard.key_for(level_id, season_id, *audience)
             if key not in boards:
                 boards[key] = Leaderboard(key=key, level_id=level_id, season_id=season_id)
             if (key, award.player_id) not in new:
@@ -61,6 +67,23 @@ def _refresh(player_ids: list[int]) -> None:
         band = {"leaderboard_id": key, "measure": measure, "floor": floor}
         if change and not Band.objects.filter(**band).update(players=F("players") + change):
             Band.objects.create(**band, players=change)
+
+
+def _freezes(player_ids: list[int]) -> Freezes:
+    members = Member.objects.filter(player__in=player_ids, removed=False)
+    return {
+        (player, cohort): at for player, cohort, at in members.values_list("player", "cohort", "cohort__freezes_at")
+    }
+
+
+def _audiences(award: Award, freezes: Freezes) -> Iterator[tuple[int | None, bool]]:
+    """Whose leaderboards the award counts on: each a cohort or the public, and whether it is the frozen one."""
+    if award.public:
+        yield None, False
+    if (award.player_id, award.cohort_id) in freezes:
+        yield award.cohort_id, False
+        if (at := freezes[award.player_id, award.cohort_id]) and award.earned_at < at:
+            yield award.cohort_id, True
 
 
 def _add(standing: Standing, award: Award) -> None:

@@ -59,7 +59,7 @@ def leaderboard(
 
 def practice(level_id: int | None = None) -> Records:
     """Who has proved each practice level. Hidden players are in it: a class may well be hidden from the public."""
-    provers = Credit.objects.filter(level__practice=True)
+    provers = Credit.objects.filter(level__practice=True, cohort=None)
     if level_id:
         provers = provers.filter(level=level_id)
     stored = provers.order_by("level__slug", "proved_at", "pk").values_list(

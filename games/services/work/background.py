@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from games.models import Level, Rescoring, Upload
 from games.models.levels import Progress
-from games.services.levels import preparing, uploads
+from games.services.levels import openings, preparing, uploads
 from games.services.play import rescoring_requests
 from games.services.work import waking
 
@@ -20,12 +20,18 @@ def waiting() -> list[QuerySet[Any]]:
 
 
 def waits() -> bool:
-    return any(each.exists() for each in waiting())
+    return any(each.exists() for each in [*waiting(), openings.awaited()])
 
 
 def work() -> None:
-    # Preparing comes first, so the first level of a pack is playable before the last one has been read.
-    if preparing.prepare_next() or uploads.read_next_upload() or rescoring_requests.continue_next():
+    # An opening takes a moment, and a cohort waits for it.
+    # Preparing comes next, so the first level of a pack is playable before the last one has been read.
+    if (
+        openings.open_next()
+        or preparing.prepare_next()
+        or uploads.read_next_upload()
+        or rescoring_requests.continue_next()
+    ):
         waking.background()
 
 

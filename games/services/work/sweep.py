@@ -2,6 +2,7 @@
 
 from games.models import Decision, Submission
 from games.services.accounts import allowances
+from games.services.cohorts import closing
 from games.services.work import background, waking
 
 
@@ -12,4 +13,5 @@ def sweep() -> None:
         waking.judge(level_id)
     if background.waits():
         waking.background()
+    closing.close_due()
     allowances.forget_expired()

@@ -1,0 +1,52 @@
+"""The `cohort` of a query or a body, with which a route plays or reads within that cohort."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from rest_framework import exceptions, serializers
+from rest_framework.request import Request
+
+from games.api.requests import TextField, signed_in, valid
+from games.models import Cohort, Level
+from games.services.cohorts import admitting, progress
+from games.services.cohorts.admitting import Admission
+
+
+def cohort_field() -> TextField:
+    return TextField(required=False, max_length=50, help_text="The slug of one of the player's cohorts.")
+
+
+class WithinQuery(serializers.Serializer):
+    cohort = cohort_field()
+
+
+def admission(request: Request, given: Mapping[str, Any] | None = None) -> Admission | None:
+    """By the fields that were given, or else by the query. None is the public game."""
+    if "cohort" not in (given or {}):
+        if "cohort" not in request.query_params:
+            return None
+        given = valid(WithinQuery, request.query_params)
+    return admitting.admit((given or {})["cohort"], signed_in(request))
+
+
+def cohort_of(admitted: Admission | None) -> Cohort | None:
+    return admitted.cohort if admitted else None
+
+
+def no_such_level(slug: str) -> exceptions.NotFound:
+    return exceptions.NotFound(f'There is no level "{slug}" to play.')
+
+
+def check_open(admitted: Admission | None) -> None:
+    if admitted and not admitted.sees_levels:
+        raise admitting.not_open(admitted.cohort)
+
+
+def check_qualified(admitted: Admission | None, level: Level) -> None:
+    if admitted and admitted.member and not admitted.manages:
+        progress.check_qualified(admitted.member, level)
+
+
+def note_visit(admitted: Admission | None, level: Level) -> None:
+    if admitted and admitted.member:
+        progress.note_visit(admitted.member, level)

@@ -1,0 +1,1 @@
+"""Classes, studies and paid crowds: their levels, members, windows and pay."""

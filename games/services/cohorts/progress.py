@@ -1,0 +1,200 @@
+"""How members stand on a cohort's levels. Their page, the gradebook, the pay and the comparison all read this."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from django.db.models import Q
+from django.utils import timezone
+
+from games.models import Assignment, Award, Cohort, Credit, Level, Member, Pool, Submission, Visit
+from games.models.levels import Goal
+from games.services.errors import Forbidden
+
+# A longer silence ends a session, and is not time on task.
+SESSION_GAP = timedelta(minutes=15)
+VISIT_GAP = timedelta(seconds=30)
+Verdict = Submission.Verdict
+# Anyone can get these verdicts without reading the level.
+IDLE = ("", Verdict.INVALID, Verdict.FALSE, Verdict.TRIVIAL)
+
+
+@dataclass
+class Effort:
+    """One member's work on one level."""
+
+    submitted: list[datetime] = field(default_factory=list)
+    visited: list[datetime] = field(default_factory=list)
+    # When their score rose, and by how much.
+    rises: list[tuple[datetime, int]] = field(default_factory=list)
+    beyond: int = 0
+    # Whether an assertion of theirs had a verdict, and one that is not idle.
+    judged: bool = False
+    tried: bool = False
+    proved_at: datetime | None = None
+    done: bool = False
+
+    @property
+    def points(self) -> int:
+        return sum(points for _, points in self.rises)
+
+    @property
+    def moments(self) -> list[datetime]:
+        return sorted(self.submitted + self.visited)
+
+    @property
+    def seconds(self) -> int:
+        return round(time_on_task(self.moments).total_seconds())
+
+
+def time_on_task(moments: list[datetime]) -> timedelta:
+    return sum((gap for first, second in pairwise(moments) if (gap := second - first) <= SESSION_GAP), timedelta())
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """One member's efforts, in the order of the cohort's levels."""
+
+    member: Member
+    efforts: dict[Assignment, Effort]
+
+    @property
+    def points(self) -> int:
+        return sum(each.points for each in self.efforts.values())
+
+    @property
+    def beyond(self) -> int:
+        return sum(each.beyond for each in self.efforts.values())
+
+    @property
+    def proofs(self) -> list[datetime]:
+        """When they proved levels, lessons apart."""
+        return sorted(each.proved_at for given, each in self.efforts.items() if each.proved_at and not given.lesson)
+
+    @property
+    def seconds(self) -> int:
+        moments = sorted(moment for each in self.efforts.values() for moment in each.moments)
+        return round(time_on_task(moments).total_seconds())
+
+    @property
+    def qualified(self) -> bool:
+        return self.member.qualified or all(each.done for given, each in self._playable() if given.lesson)
+
+    @property
+    def completed(self) -> bool:
+        begun = any(each.done for each in self.efforts.values())
+        return self.member.completed or (begun and all(each.done for _, each in self._playable()))
+
+    @property
+    def completion_code(self) -> str | None:
+        return (self.member.cohort.completion_code or self.member.completion_code) if self.completed else None
+
+    def _playable(self) -> list[tuple[Assignment, Effort]]:
+        """A level that was retired holds nobody back."""
+        return [(given, each) for given, each in self.efforts.items() if given.level.state != Level.State.RETIRED]
+
+
+def assignments(cohort: Cohort) -> list[Assignment]:
+    given = cohort.assignments.select_related("level").defer("level__reports", "level__notices", "level__hint")
+    return list(given.order_by("place"))
+
+
+def transcripts(cohort: Cohort, only: Member | None = None) -> list[Transcript]:
+    """Of every member who has not been removed, in the order of their places. It takes a fixed number of queries."""
+    members = [only] if only else list(cohort.members.filter(removed=False).select_related("player").order_by("pk"))
+    theirs = Q(player=only.player_id) if only else Q(player__in=cohort.members.values("player"))
+    levels = assignments(cohort)
+    efforts = _efforts(cohort, theirs)
+    scope = cohort if cohort.apart else None
+    pools = Pool.objects.filter(theirs | Q(player=None), cohort=scope, level__assignments__cohort=cohort)
+    begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0)).values_list("player", "level", "goal", "points_left")
+    standing = {(player, level): (goal, left) for player, level, goal, left in begun}
+    learnt = _lessons_learnt_in_public(theirs, [each.level_id for each in levels if each.lesson])
+    found = []
+    for member in members:
+        own = {given: efforts.get((member.player_id, given.level_id)) or Effort() for given in levels}
+        for given, effort in own.items():
+            key = member.player_id, given.level_id
+            if pool := standing.get(key) or standing.get((None, given.level_id)):
+                effort.done = key in learnt or _is_done(cohort, given, effort, *pool)
+        found.append(Transcript(member, own))
+    return found
+
+
+def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
+    efforts: dict[tuple[int | None, int], Effort] = defaultdict(Effort)
+    sent = Submission.objects.filter(theirs, cohort=cohort).order_by("pk")
+    for player, level, at, verdict, review in sent.values_list("player", "level", "created_at", "verdict", "review"):
+        effort = efforts[player, level]
+        effort.submitted.append(at)
+        effort.judged |= bool(verdict)
+        effort.tried |= verdict not in IDLE and review != Submission.Review.REJECTED
+    visits = Visit.objects.filter(member__in=cohort.members.filter(theirs))
+    for player, level, at in visits.values_list("member__player", "level", "at"):
+        efforts[player, level].visited.append(at)
+    awards = Award.objects.filter(theirs, cohort=cohort).order_by("earned_at")
+    for player, level, at, points, beyond in awards.values_list("player", "level", "earned_at", "points", "beyond"):
+        efforts[player, level].rises.append((at, points))
+        efforts[player, level].beyond += beyond
+    credits = Credit.objects.filter(theirs, cohort=cohort if cohort.apart else None)
+    for player, level, at in credits.values_list("player", "level", "proved_at"):
+        # In the public pool a member may have proved it before, or outside the cohort.
+        if (known := efforts.get((player, level))) and known.submitted and known.submitted[0] <= at:
+            known.proved_at = at
+    return efforts
+
+
+def _lessons_learnt_in_public(theirs: Q, lessons: Collection[int]) -> set[tuple[int | None, int]]:
+    """Nobody has to do a lesson twice."""
+    pools = Pool.objects.filter(theirs, cohort=None, level__in=lessons, judged_up_to__gt=0).exclude(goal=Goal.OPEN)
+    return set(pools.values_list("player", "level"))
+
+
+def _is_done(cohort: Cohort, given: Assignment, effort: Effort, goal: str, points_left: int) -> bool:
+    """`goal` and `points_left` are those of the pool that the member plays in."""
+    if given.lesson:
+        return effort.judged and goal != Goal.OPEN
+    if effort.proved_at or (effort.tried and cohort.enough_seconds and effort.seconds >= cohort.enough_seconds):
+        return True
+    if goal == Goal.NONE or given.level.baseline_proves:
+        return effort.points > 0 or (effort.tried and not points_left)
+    return effort.tried and goal != Goal.OPEN
+
+
+def transcript(member: Member) -> Transcript:
+    """What it shows for the first time is kept, so that no later change takes back a qualification or a code."""
+    (found,) = transcripts(member.cohort, member)
+    reached = {"qualified": found.qualified and bool(member.cohort.pay), "completed": found.completed}
+    if new := {name: True for name, value in reached.items() if value and not getattr(member, name)}:
+        Member.objects.filter(pk=member.pk).update(**new)
+    return found
+
+
+def check_qualified(member: Member, level: Level) -> None:
+    """Raises Forbidden if the level is a paid one, and the member has yet to finish the tutorial."""
+    if not member.cohort.pay or member.qualified or member.cohort.assignments.filter(level=level, lesson=True).exists():
+        return
+    if not transcript(member).qualified:
+        raise Forbidden("Finish the tutorial first. It qualifies you for the paid levels.", "unqualified")
+
+
+def next_level(member: Member) -> Level | None:
+    """The first that is not done, whether or not machines prove it. One that was skipped comes last."""
+    skipped = set(Level.objects.filter(skips__player=member.player_id).values_list("pk", flat=True))
+    own = transcript(member)
+    barred = bool(member.cohort.pay) and not own.qualified
+    left = [
+        given.level
+        for given, effort in own.efforts.items()
+        if not effort.done and given.level.state == Level.State.READY and (given.lesson or not barred)
+    ]
+    return min(left, key=lambda level: level.pk in skipped, default=None)
+
+
+def note_visit(member: Member, level: Level) -> None:
+    now = timezone.now()
+    in_window = member.closes_at is None or now < member.closes_at
+    if in_window and not member.visits.filter(level=level, at__gt=now - VISIT_GAP).exists():
+        Visit.objects.create(member=member, level=level, at=now)
