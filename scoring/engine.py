@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import scoring
 from scoring import progress
 from scoring.assertions.fitting import read
 from scoring.errors import Refusal, SolverUnavailable, reading
-from scoring.integers import Semantics
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.preview import Previewer
@@ -21,6 +21,7 @@ from scoring.limits import LIMITS
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
 from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.options import DEFAULTS, ReadOptions
 from scoring.programs.runs.sampling import sample_level
 from scoring.solver import process
 from scoring.tables.files import TABLE_SUFFIXES, files_read, read_tables
@@ -60,7 +61,7 @@ PROGRAM_SUFFIXES = (".c", ".i")
 LEVEL_SUFFIXES = (*PROGRAM_SUFFIXES, *TABLE_SUFFIXES)
 
 
-def load_program(path: Path, *, integers: Semantics = "math", function: str | None = None) -> Program:
+def load_program(path: Path, options: ReadOptions = DEFAULTS, **changes: Any) -> Program:
     if path.suffix.lower() not in PROGRAM_SUFFIXES:
         raise Refusal("this needs a C file, whose name ends in .c", path.name)
     with reading(path):
@@ -68,14 +69,14 @@ def load_program(path: Path, *, integers: Semantics = "math", function: str | No
         if path.stat().st_size > 4 * LIMITS.source_bytes:
             raise Refusal(f"a C file may be at most {LIMITS.source_bytes // 1024} KiB", path.name)
         source = path.read_text(encoding="utf-8-sig")
-    return read_program(source, path.name, integers=integers, function=function)
+    return read_program(source, path.name, options, **changes)
 
 
-def load_levels(path: Path, *, integers: Semantics = "math", function: str | None = None) -> list[SampledLevel]:
+def load_levels(path: Path, options: ReadOptions = DEFAULTS, **changes: Any) -> list[SampledLevel]:
     """The levels in a file, with their rows: one for a C file or a table, and one a function for a Daikon trace."""
     if path.suffix.lower() in PROGRAM_SUFFIXES:
         progress.report("sampling its runs")
-        return [sample_level(load_program(path, integers=integers, function=function), path.stem)]
+        return [sample_level(load_program(path, options, **changes), path.stem)]
     return read_tables(path)
 
 

@@ -1,4 +1,4 @@
-"""C's integer types, with the sizes that gcc gives them on x86-64."""
+"""C's integer types, with the sizes that gcc gives them on x86-64, and the other data model in their terms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from typing import Literal, get_args
 
 Semantics = Literal["math", "wrap", "checked"]
 SEMANTICS: tuple[Semantics, ...] = get_args(Semantics)
+DataModel = Literal["LP64", "ILP32"]
+DATA_MODELS: tuple[DataModel, ...] = get_args(DataModel)
 
 
 @dataclass(frozen=True)
@@ -55,3 +57,11 @@ def type_named(words: Sequence[str]) -> IntegerType | None:
     """The type that C's words, such as `long unsigned int`, spell."""
     size = " ".join(word for word in words if word not in ("signed", "unsigned", "int")) or "int"
     return TYPES.get(f"unsigned {size}" if "unsigned" in words else size)
+
+
+def in_model(name: str, data_model: DataModel) -> IntegerType:
+    """The type that a key of `TYPES` means in a data model.
+
+    Under ILP32, `long` holds just what `int` does, so it is `int`. No type's name then has two meanings in one process.
+    """
+    return TYPES[{"long": "int", "unsigned long": "unsigned int"}.get(name, name) if data_model == "ILP32" else name]

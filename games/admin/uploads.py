@@ -1,5 +1,6 @@
 """Uploading a C file, a table or a trace. A worker makes draft levels of it."""
 
+import shlex
 from typing import Any
 
 from django import forms
@@ -22,11 +23,22 @@ INTEGERS = [
     ("wrap", "wrap: every type wraps"),
     ("checked", "checked: overflow and bounds join the goal"),
 ]
+DATA_MODELS = [("LP64", "LP64: long and pointers have 64 bits"), ("ILP32", "ILP32: they have 32")]
 
 
 def _small_enough(file: UploadedFile) -> None:
     if (file.size or 0) > MAX_MEGABYTES * 2**20:
         raise forms.ValidationError(f"The limit is {MAX_MEGABYTES} MiB. Use the import_levels command for this file.")
+
+
+class WordsField(forms.CharField):
+    """Words with spaces between them, quoted as for a shell."""
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        try:
+            return tuple(shlex.split(super().clean(value)))
+        except ValueError:
+            raise forms.ValidationError("A quotation mark is never closed.") from None
 
 
 class UploadForm(forms.Form):
@@ -41,6 +53,12 @@ class UploadForm(forms.Form):
         required=False, empty_value=None, max_length=200, help_text="Where the C has several to start from."
     )
     integers = forms.ChoiceField(choices=INTEGERS)
+    data_model = forms.TypedChoiceField(choices=DATA_MODELS, required=False, empty_value="LP64")
+    defines = WordsField(required=False, max_length=2000, help_text="Macros, as in: N=8 NDEBUG")
+    modular = WordsField(required=False, max_length=2000, help_text="Functions to call by their contracts.")
+    without_annotations = forms.BooleanField(required=False, help_text="Leave out the file's own loop annotations.")
+    trust_lemmas = forms.BooleanField(required=False, help_text="Use the file's lemmas and axioms without proof.")
+    termination = forms.BooleanField(required=False, help_text="Also ask whether every loop and recursion ends.")
     practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
     hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
 

@@ -11,13 +11,14 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 
+from games.management.reading import add_reading_flags
 from games.management.waiting import working_on
 from scoring import engine
 from scoring.assertions.notation.parsing import aimed
 from scoring.errors import Refusal, reading
-from scoring.integers import SEMANTICS
 from scoring.judging.display import in_words
 from scoring.judging.moves import Json
+from scoring.programs.options import options_among
 
 
 def _parse_with_assertions(parser: ArgumentParser, args: Sequence[str]) -> Namespace:
@@ -36,8 +37,7 @@ class LevelCommand(BaseCommand):
             parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
             parser.add_argument("--file", type=Path, help="more assertions, one a line")
             parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign, assignment]
-        parser.add_argument("--integers", choices=SEMANTICS, default="math")
-        parser.add_argument("--function", help="the entry function of a C file, or the function of a Daikon trace")
+        add_reading_flags(parser)
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def result(self, options: dict[str, Any]) -> Json:
@@ -69,7 +69,7 @@ class LevelCommand(BaseCommand):
 
 def level_from(options: dict[str, Any]) -> engine.SampledLevel:
     path, function = options["level"], options["function"]
-    levels = engine.load_levels(path, integers=options["integers"], function=function)
+    levels = engine.load_levels(path, options_among(options))
     if len(levels) == 1:
         return levels[0]
     chosen = [level for level in levels if function and re.search(rf"(^|\W|_){re.escape(function)}$", level.name)]

@@ -10,6 +10,7 @@ from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import ON_ARRAYS, QUANTIFIERS, Node, free_names, make, num, var, with_args
+from scoring.integers import in_model
 
 # A tree may be too deep to recurse on. So a step yields a child, with the label of the `\at` around it, and is
 # sent the fitted child.
@@ -102,6 +103,9 @@ class _Fitter:
             return (yield from self.equality(node, label))
         if op == "valid":
             return (yield from self.valid(node, label))
+        if op == "cast":
+            to = in_model(node.name, self.names.scope.data_model)
+            return Node(op, ((yield from self.number(node.args[0], label)),), to.name, node.span)
         if op == "defined":
             return make(op, (yield node.args[0], label))
         args: list[Node] = []

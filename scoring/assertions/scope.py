@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from scoring.integers import DataModel
+
 # An integer, an array, or a table's missing value.
 Value = int | tuple[int, ...] | None
 # One value a column, in the scope's order.
@@ -50,6 +52,8 @@ class Scope:
     constants: Mapping[str, int] = field(default_factory=dict)
     # How error messages name this place.
     place: str = "loop 1"
+    # It says what a cast to `long` means.
+    data_model: DataModel = field(default="LP64", kw_only=True)
 
     def __hash__(self) -> int:
         return self._hash

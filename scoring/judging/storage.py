@@ -21,12 +21,14 @@ from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
 from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
+from scoring.programs.form import Program
+from scoring.programs.options import options_among
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.stamps import UNSTAMPED, Stamp
 from scoring.programs.runs.repeating import repeats
 
-# Format 2 adds the stamps of proofs, and marks imported facts.
-FORMAT = 2
+# Format 2 adds the stamps of proofs, and marks imported facts. Format 3 adds how a program is read.
+FORMAT = 3
 
 
 def check_format(stored: Json) -> None:
@@ -71,22 +73,28 @@ def _scope_json(scope: Scope) -> Json:
         "columns": [asdict(each) for each in scope.columns],
         "constants": dict(scope.constants),
         "place": scope.place,
+        "data_model": scope.data_model,
     }
 
 
 def _scope(stored: Json) -> Scope:
-    return Scope(tuple(Column(**each) for each in stored["columns"]), stored["constants"], stored["place"])
+    columns = tuple(Column(**each) for each in stored["columns"])
+    return Scope(columns, stored["constants"], stored["place"], data_model=stored.get("data_model", "LP64"))
 
 
 def _row_json(row: Row) -> tuple[Any, ...]:
     return row.state, row.run, row.iteration
 
 
+def _program_json(program: Program) -> Json:
+    return {"source": program.source, "file": program.file, **asdict(program.options), "function": program.function}
+
+
 def _level_json(level: SampledLevel) -> Json:
     program, refutation = level.program, level.refutation
     return {
         "name": level.name,
-        "program": program and {name: getattr(program, name) for name in ("source", "file", "function", "integers")},
+        "program": program and _program_json(program),
         "loops": [
             [each.number, each.name, each.line, _scope_json(each.scope), list(map(_row_json, each.rows)), each.shown]
             for each in level.loops
@@ -126,7 +134,7 @@ def _with_program(level: SampledLevel, stored: Json) -> SampledLevel:
         return {number: [(each.name, each.kind) for each in scope.columns] for number, scope in scopes.items()}
 
     try:
-        program = read_program(**stored)
+        program = read_program(stored["source"], stored["file"], options_among(stored))
     except Refusal as refusal:
         return replace(level, unreadable=f"its C is now refused ({refusal}). Correct the file and import it again.")
     if names(program.scopes) != names(level.scopes):

@@ -15,6 +15,7 @@ from functools import cached_property
 from scoring.assertions.scope import Scope, Value
 from scoring.assertions.tree import Node
 from scoring.integers import IntegerType, Semantics
+from scoring.programs.options import DEFAULTS, ReadOptions
 
 # How the names start of variables that the source does not have, and the labels of inputs that are an array's length.
 TEMPORARY, LENGTH_LABEL = "tmp.", "len("
@@ -155,6 +156,8 @@ class Program:
     # What was assumed in order to read the file, such as that arrays do not overlap.
     notices: tuple[str, ...] = ()
     own_invariants: tuple[OwnInvariant, ...] = ()
+    # How it was read.
+    options: ReadOptions = DEFAULTS
 
     @cached_property
     def has_arrays(self) -> bool:

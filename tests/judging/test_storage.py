@@ -5,8 +5,10 @@ from scoring.assertions.fitting import read
 from scoring.judging.entries import key
 from scoring.judging.match import Match
 from scoring.programs.c.front_end import read_program
+from scoring.programs.options import ReadOptions
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.stamps import REVISION, stamp_of
+from scoring.programs.runs.sampling import sample_level
 from tests.support.play import LAYER, SOURCES, play, puzzle
 
 
@@ -36,3 +38,10 @@ def test_rows_that_the_program_no_longer_gives_judge_nothing_until_they_are_made
     mended, _ = engine.reprove_puzzle(loaded)
     assert play(mended, "s < 256")[0].verdict == "trivial"
     assert Match(mended).game.goal == "refuted"
+
+
+def test_a_stored_level_is_read_again_with_its_options():
+    source = "void f(int n) { int i = 0; while (i < n) i++; }"
+    options = ReadOptions(integers="wrap", function="f", defines=("N=3",), trust_lemmas=True)
+    level = sample_level(read_program(source, "a.c", options), "a")
+    assert engine.load_level(engine.dump_level(level)).program.options == options

@@ -6,11 +6,12 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db import Error as DatabaseError
 
+from games.management.reading import add_reading_flags
 from games.management.stored import DatabaseCommand
 from games.management.waiting import numbered, working_on
 from games.models import Level
 from games.services.levels import importing, preparing
-from scoring.integers import SEMANTICS
+from scoring.programs.options import options_among
 
 
 class Command(DatabaseCommand):
@@ -18,15 +19,14 @@ class Command(DatabaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
-        parser.add_argument("--integers", choices=SEMANTICS, default="math")
-        parser.add_argument("--function", help="the function to start from, where that is not obvious")
+        add_reading_flags(parser)
         parser.add_argument("--practice", action="store_true", help="no points, and a separate pool for each player")
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
         files = importing.files_in(paths)
         if not files:
             raise CommandError(f"There is no C file or table in {', '.join(map(str, paths))}.")
-        chosen = importing.Options(options["integers"], options["function"], options["practice"])
+        chosen = importing.Options(**vars(options_among(options)), practice=options["practice"])
         counts: Counter[str] = Counter()
         for path, subject in numbered(files):
             with working_on(subject):

@@ -13,6 +13,7 @@ from scoring.judging.display import in_words, shown_failure
 from scoring.judging.moves import Json
 from scoring.judging.preview import read_at
 from scoring.programs.frama_c.export import export_acsl
+from scoring.programs.options import options_among
 from scoring.programs.proofs.prover import Prover
 
 _OBLIGATIONS = {"entry": "holds on entry", "preserved": "is preserved", "goal": "gives the goal"}
@@ -27,7 +28,7 @@ class Command(LevelCommand):
         parser.add_argument("--acsl", metavar="OUT.c", type=Path, help="write the proof for Frama-C, if it is complete")
 
     def result(self, options: dict[str, Any]) -> Json:
-        program = engine.load_program(options["level"], integers=options["integers"], function=options["function"])
+        program = engine.load_program(options["level"], options_among(options))
         invariants: dict[int, list[Node]] = {}
         for loop, text in assertions_from(options):
             try:

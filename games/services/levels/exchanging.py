@@ -9,12 +9,13 @@ from games.services.levels import preparing
 from games.services.play import rescoring
 from scoring import engine
 from scoring.detectors.registry import DETECTORS
+from scoring.programs.options import DEFAULTS, ReadOptions
 from scoring.tables.daikon.export import write_trace
 from scoring.tables.daikon.output import left_out_line, read_daikon_output
 
 
-def export_trace(source: Level | Path, folder: Path) -> list[Path]:
-    levels = engine.load_levels(source) if isinstance(source, Path) else [preparing.sampled_level(source.pk)]
+def export_trace(source: Level | Path, folder: Path, options: ReadOptions = DEFAULTS) -> list[Path]:
+    levels = engine.load_levels(source, options) if isinstance(source, Path) else [preparing.sampled_level(source.pk)]
     folder.mkdir(parents=True, exist_ok=True)
     return [path for level in levels for path in write_trace(level, folder)]
 

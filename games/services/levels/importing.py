@@ -1,6 +1,7 @@
 """Making levels from files. Nothing that has been played is ever overwritten."""
 
 import hashlib
+import json
 import re
 import uuid
 from collections.abc import Iterable
@@ -15,16 +16,16 @@ from games.models import Level, LevelData, Upload
 from games.services.work import locks
 from scoring import engine
 from scoring.errors import Refusal
-from scoring.integers import Semantics
+from scoring.programs.options import ReadOptions, options_among
 
 # Routes that a level's address must not shadow.
 RESERVED_SLUGS = {"next"}
 
 
 @dataclass(frozen=True)
-class Options:
-    integers: Semantics = "math"
-    function: str | None = None
+class Options(ReadOptions):
+    """How the file is read, and what its levels are to be."""
+
     practice: bool = False
     title: str = ""
     difficulty: int = 3
@@ -62,6 +63,8 @@ def digest_of(name: str, content_hash: str, options: Options) -> str:
     function = "None" if options.function is None else _quoted(options.function)
     practice = "True" if options.practice else "False"
     text = f"({_quoted(name)}, '{content_hash}', '{options.integers}', {function}, {practice})"
+    if others := {key: value for key, value in options.changed().items() if key not in ("integers", "function")}:
+        text += json.dumps(others, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -80,7 +83,7 @@ def import_file(path: Path, options: Options, origin: str = "", upload: Upload |
         raise Refusal(error.strerror or "cannot be read", str(path)) from None
     if known := _known(digest):
         return known
-    sampled = engine.load_levels(path, integers=options.integers, function=options.function)
+    sampled = engine.load_levels(path, options_among(vars(options)))
     dumps = [engine.dump_level(each) for each in sampled]
     origin = origin or str(path.resolve())
     stem = _slug(PurePath(re.sub(r"(?i)\.gz$", "", path.name)).stem) or "level"

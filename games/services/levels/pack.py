@@ -10,10 +10,12 @@ from games.models.levels import Progress
 from games.services.levels import importing, uploads
 from games.services.levels.importing import Options
 from scoring.errors import Refusal
-from scoring.integers import SEMANTICS
+from scoring.integers import DATA_MODELS, SEMANTICS
 
 REQUIRED = {"title": str, "difficulty": int, "hint": str}
 KEYS = REQUIRED | {"tutorial": int, "practice": bool, "integers": str, "function": str}
+KEYS |= {"include_folders": list, "defines": list, "contracts": str, "data_model": str, "modular": list}
+KEYS |= dict.fromkeys(("without_annotations", "trust_lemmas", "termination"), bool)
 
 
 def read_pack(folder: Path) -> dict[Path, Options]:
@@ -40,10 +42,14 @@ def _fault(table: object, path: Path) -> str | None:
             return f'has the unknown key "{key}"; the keys are {", ".join(KEYS)}'
         if type(value) is not KEYS[key]:
             return f"{key} must be of type {KEYS[key].__name__}"
+        if isinstance(value, list) and not all(isinstance(each, str) for each in value):
+            return f"{key} must be a list of strings"
     if not 1 <= table["difficulty"] <= 5 or table.get("tutorial", 1) < 1:
         return "difficulty runs from 1 to 5, and tutorial from 1"
     if table.get("integers", "math") not in SEMANTICS:
         return "integers must be math, wrap or checked"
+    if table.get("data_model", "LP64") not in DATA_MODELS:
+        return "data_model must be LP64 or ILP32"
     return None if path.is_file() else f"has no file {path.name}"
 
 

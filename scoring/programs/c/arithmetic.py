@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from scoring.assertions.operations import COMPARE, divide, remainder
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, FALSE, TRUE, Node, make, num, opposite, walk
-from scoring.integers import TYPES, IntegerType, Semantics
+from scoring.integers import TYPES, DataModel, IntegerType, Semantics, in_model
 
-INT, SIZE = TYPES["int"], TYPES["unsigned long"]
+INT = TYPES["int"]
 
 Range = tuple[int, int] | None
 
@@ -132,10 +132,16 @@ def _range_of(op: str, left: Typed, right: Typed) -> Range:
 
 
 class Arithmetic:
-    def __init__(self, integers: Semantics) -> None:
-        self.integers = integers
+    def __init__(self, integers: Semantics, data_model: DataModel = "LP64") -> None:
+        self.integers, self.data_model = integers, data_model
+        # `size_t` and `ptrdiff_t`. A pointer is as wide as they are.
+        self.size, self.difference = self.named("unsigned long"), self.named("long")
         # Whether `math` has left a conversion to a narrower type unbounded.
         self.has_unwrapped = False
+
+    def named(self, name: str) -> IntegerType:
+        """A type that Loopwright names itself. The `long` of a file's own text has been respelled already."""
+        return in_model(name, self.data_model)
 
     def stored(self, node: Node, of: IntegerType) -> Typed:
         """A variable or an element, of which only the type is known."""
@@ -189,7 +195,8 @@ class Arithmetic:
     def _shift(self, op: str, left: Typed, count: Typed) -> Typed:
         width, steps = left.type.bits, count.constant
         if op == "<<" and self.integers == "checked" and not left.never_negative:
-            left = Typed(make("fit", left.node, value=SIZE.name), left.type, (0, left.type.high))
+            widest = "unsigned long" if self.data_model == "LP64" else "unsigned long long"
+            left = Typed(make("fit", left.node, value=widest), left.type, (0, left.type.high))
         if steps is not None and 0 <= steps < width:
             if op == "<<":
                 return self.binary("*", left, constant(1 << steps, left.type)) if steps < width - 1 else self._top(left)

@@ -4,18 +4,26 @@ from collections.abc import Sequence
 
 from pycparser import c_ast, c_parser
 
-from scoring.integers import TYPES
+from scoring.integers import TYPES, DataModel
 from scoring.programs.c.arithmetic import Arithmetic, Typed, constant, truth
-from scoring.programs.c.headers import CONSTANTS
+from scoring.programs.c.headers import constants
 from scoring.programs.c.literals import characters, integer_literal
 
 _ARITHMETIC = Arithmetic("wrap")
 
 
-def condition_holds(words: Sequence[str]) -> bool:
+def condition_holds(words: Sequence[str], data_model: DataModel) -> bool:
     """Macros are expanded already. Raises ValueError, or pycparser's ParseError."""
-    # A keyword is an unknown name like any other here.
-    text = " ".join(f"{word}_" if word.isidentifier() else word for word in words)
+    standard = constants(data_model)
+
+    def spelled(word: str) -> str:
+        if word in standard:
+            value, of, _ = standard[word]
+            return f"({value + 1} - 1)" if value < 0 else f"{value}{'' if of.signed else 'u'}"
+        # A keyword is an unknown name like any other here.
+        return f"{word}_" if word.isidentifier() else word
+
+    text = " ".join(map(spelled, words))
     (declaration,) = c_parser.CParser().parse(f"int condition = ({text});").ext
     value = _value(declaration.init).constant
     if value is None:
@@ -36,9 +44,6 @@ def _value(node: c_ast.Node) -> Typed:
         case c_ast.Constant(value=text) if node.type.endswith("int"):
             # Every type is as wide as `long` here, so 0xffffffff is signed.
             return _widened(integer_literal(text if "l" in text.lower() else f"{text}l"))
-        case c_ast.ID(name=name) if name[:-1] in CONSTANTS:
-            value, of, _ = CONSTANTS[name[:-1]]
-            return _widened(constant(value, TYPES[of]))
         case c_ast.ID() | c_ast.FuncCall():
             return _widened(constant(0))
         case c_ast.UnaryOp(op="!"):

@@ -2,12 +2,13 @@
 
 import re
 from enum import Enum, auto
+from functools import cache
 
 from pycparser import c_ast
 
-from scoring.integers import TYPES, IntegerType
+from scoring.integers import TYPES, DataModel, IntegerType, in_model
 from scoring.programs.c.annotations import unwrapped
-from scoring.programs.c.headers import TYPEDEFS, WIDTHS
+from scoring.programs.c.headers import typedefs, widths
 from scoring.programs.c.lowering.bindings import FLOATS, POINTERS, Unsupported
 from scoring.programs.c.syntax import Function, Unit
 
@@ -25,7 +26,7 @@ class Role(Enum):
 
 
 _NAMES = {
-    Role.INPUT: r"_*(VERIFIER_|BLAST_)?(unknown|nondet|NONDET)\w*|rand|random",
+    Role.INPUT: r"_*(VERIFIER_|BLAST_)?(unknown|nondet|NONDET)\w*|nd|rand|random",
     Role.ASSUME: r"v?assume|__(VERIFIER|CPROVER|builtin)_assume|assume_\w+_if_not",
     Role.ASSERT: r"[vs]?assert|__(VERIFIER|CPROVER)_assert",
     Role.FAIL: r"reach_error|__VERIFIER_error|__assert_fail",
@@ -33,30 +34,37 @@ _NAMES = {
     Role.OUTPUT: r"f?printf|f?puts|putchar|f?putc|fflush|perror|srand|srandom|vtraces?\d*",
 }
 
-_SIGNED = {**{name: name for name in WIDTHS.values()}, "longlong": "long long", "long_long": "long long"}
-# SV-COMP's, and their usual variants.
-_SUFFIXES: dict[str, IntegerType | Unsupported] = {
-    **{f"{sign}{word}": TYPES[name] for word, name in _SIGNED.items() for sign in ("", "s", "signed_")},
-    **{f"{sign}{word}": TYPES[f"unsigned {name}"] for word, name in _SIGNED.items() for sign in ("u", "unsigned_")},
-    **{f"{sign}{bits}": TYPES[name] for bits, name in WIDTHS.items() for sign in ("s", "i", "int")},
-    **{f"{sign}{bits}": TYPES[f"unsigned {name}"] for bits, name in WIDTHS.items() for sign in ("u", "uint")},
-    **{word: TYPES[name] for word, (name, _) in TYPEDEFS.items() if name in TYPES},
-    **{"_Bool": TYPES["_Bool"], "unsigned": TYPES["unsigned int"], "loff_t": TYPES["long long"]},
-    **dict.fromkeys(("sector_t", "pthread_t"), TYPES["unsigned long"]),
-    **dict.fromkeys(("int128", "uint128"), Unsupported.construct("128-bit integers")),
-}
+
+@cache
+def _suffixes(data_model: DataModel) -> dict[str, IntegerType | Unsupported]:
+    """How the names of SV-COMP's input functions end, and their usual variants."""
+    sized = widths(data_model).items()
+    signed = {name: name for name in ("char", "short", "int", "long")}
+    signed |= dict.fromkeys(("longlong", "long_long"), "long long")
+    names = {
+        **{f"{sign}{word}": name for word, name in signed.items() for sign in ("", "s", "signed_")},
+        **{f"{sign}{word}": f"unsigned {name}" for word, name in signed.items() for sign in ("u", "unsigned_")},
+        **{f"{sign}{bits}": name for bits, name in sized for sign in ("s", "i", "int")},
+        **{f"{sign}{bits}": f"unsigned {name}" for bits, name in sized for sign in ("u", "uint")},
+        **{word: name for word, (name, _) in typedefs(data_model).items() if name in TYPES},
+        **{"_Bool": "_Bool", "unsigned": "unsigned int", "loff_t": "long long"},
+        **dict.fromkeys(("sector_t", "pthread_t"), "unsigned long"),
+    }
+    too_wide = dict.fromkeys(("int128", "uint128"), Unsupported.construct("128-bit integers"))
+    return {word: in_model(name, data_model) for word, name in names.items()} | too_wide
 
 
-def undeclared_input_type(name: str) -> IntegerType | Unsupported:
+def undeclared_input_type(name: str, unit: Unit) -> IntegerType | Unsupported:
     """The type that an input function's name gives it."""
+    suffixes = _suffixes(unit.options.data_model)
     if name.endswith(("float", "double")):
         return FLOATS
     if name.endswith(("pointer", "pchar", "charp")):
         return POINTERS
     if suffix := name.partition("VERIFIER_nondet_")[2]:
-        return _SUFFIXES.get(suffix, Unsupported(f"the name {name} does not say what type it returns. Declare it"))
-    suffix = max((each for each in _SUFFIXES if name.endswith(f"_{each}")), key=len, default="int")
-    return TYPES["long"] if name == "random" else _SUFFIXES[suffix]
+        return suffixes.get(suffix, Unsupported(f"the name {name} does not say what type it returns. Declare it"))
+    suffix = max((each for each in suffixes if name.endswith(f"_{each}")), key=len, default="int")
+    return suffixes["long" if name == "random" else suffix]
 
 
 def role_of(name: str, unit: Unit) -> Role | None:

@@ -5,12 +5,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pycparser import c_ast
 
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
-from scoring.integers import Semantics
 from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.conventions import role_of
 from scoring.programs.c.lowering.columns import file_constants, scopes_of
@@ -20,6 +20,7 @@ from scoring.programs.c.lowering.linking import link
 from scoring.programs.c.lowering.parts import lower
 from scoring.programs.c.syntax import Function, Unit, called_name, descendants, runs_once
 from scoring.programs.form import Head, Program, expressions_of
+from scoring.programs.options import DEFAULTS, ReadOptions
 
 UNWRAPPED = (
     "An implicit conversion from long to int is assumed to keep its value, where compiled C would wrap it. "
@@ -42,14 +43,21 @@ class Reading:
     draft: Draft
 
 
-def read_program(source: str, file: str, *, integers: Semantics = "math", function: str | None = None) -> Program:
-    return read_with_source(source, file, integers, function).program
+def read_program(source: str, file: str, options: ReadOptions = DEFAULTS, **changes: Any) -> Program:
+    """`changes` are single options, as in `integers="wrap"`."""
+    return _read_with_source(source, file, replace(options, **changes)).program
 
 
-def read_with_source(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
+def read_again(program: Program, source: str | None = None, function: str | None = None) -> Reading:
+    """The program, or an edited source of it, read as it was at first."""
+    options = replace(program.options, function=function or program.function)
+    return _read_with_source(source or program.source, program.file, options)
+
+
+def _read_with_source(source: str, file: str, options: ReadOptions) -> Reading:
     try:
         with _room_to_recurse():
-            return _read(source, file, integers, function)
+            return _read(source, file, options)
     except Refusal as refusal:
         raise Refusal(refusal.cause, file, refusal.line) from refusal
     except RecursionError as error:
@@ -67,10 +75,10 @@ def _room_to_recurse() -> Iterator[None]:
             sys.setrecursionlimit(usual)
 
 
-def _read(source: str, file: str, integers: Semantics, function: str | None) -> Reading:
-    unit = Unit(source)
-    entry = _entry(unit, function)
-    draft = Draft(unit, Arithmetic(integers))
+def _read(source: str, file: str, options: ReadOptions) -> Reading:
+    unit = Unit(source, options)
+    entry = _entry(unit, options.function)
+    draft = Draft(unit, Arithmetic(options.integers, options.data_model))
     constants = file_constants(lower(draft, entry))
     code = link(draft)
 
@@ -98,7 +106,7 @@ def _read(source: str, file: str, integers: Semantics, function: str | None) -> 
     used = {getattr(each, "target", "") for each in code}
     used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
     variables = {name: each for name, each in draft.variables.items() if name in used}
-    program = Program(file, source, entry.name, integers, tuple(code), variables, {})
+    program = Program(file, source, entry.name, options.integers, tuple(code), variables, {}, options=options)
     scopes = scopes_of(program, sites, constants)
     own = own_invariants(draft, sites, scopes)
     program = replace(program, scopes=scopes, notices=tuple(draft.notices), own_invariants=own)

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,7 +18,9 @@ import pcpp.evaluator
 from scoring.errors import Refusal
 from scoring.limits import LIMITS
 from scoring.programs.c.conditions import condition_holds
-from scoring.programs.c.headers import CONSTANTS
+from scoring.programs.c.headers import constants
+from scoring.programs.c.ilp32 import respelled
+from scoring.programs.options import ReadOptions
 
 # The tokens that stand for the two ends of an annotation.
 OPEN, CLOSE = "/*@", "@*/"
@@ -62,10 +64,10 @@ class Preprocessed:
     includes: list[tuple[str, int, int]]
 
 
-def preprocess(source: str) -> Preprocessed:
+def preprocess(source: str, options: ReadOptions) -> Preprocessed:
     if len(source.encode(errors="replace")) > LIMITS.source_bytes:
         raise Refusal(f"the file is larger than the limit of {LIMITS.source_bytes:,} bytes")
-    expander = _Expander(source)
+    expander = _Expander(source, options)
     tokens, size = [], 0
     try:
         for each in expander.parsegen(""):
@@ -76,7 +78,12 @@ def preprocess(source: str) -> Preprocessed:
                 size += len(each.value)
                 if size > LIMITS.source_bytes:
                     raise _too_large(each.lineno)
-        return Preprocessed(tokens, expander.plain_macros(), expander.includes)
+        macros = expander.plain_macros()
+        if options.data_model == "ILP32":
+            words = zip(tokens, respelled([each.text for each in tokens]), strict=True)
+            tokens = [replace(token, text=word) for token, word in words if word]
+            macros = {name: [*filter(None, respelled(words))] for name, words in macros.items()}
+        return Preprocessed(tokens, macros, expander.includes)
     except (IndexError, AttributeError, TypeError) as error:
         # pcpp does not check that a directive has its operands.
         raise Refusal("this directive or macro is malformed", line=expander.line) from error
@@ -98,14 +105,10 @@ def _too_large(line: int) -> Refusal:
     return Refusal(f"macro expansion passes the limit of {LIMITS.source_bytes:,} bytes", line=line)
 
 
-def _evaluate(tokens: list[Any], **_: object) -> pcpp.evaluator.Value:
-    return pcpp.evaluator.Value(int(condition_holds([each.value for each in tokens if each.type != "CPP_WS"])))
-
-
 class _Expander(pcpp.Preprocessor):
     """pcpp copies a token's `source` to all that it expands to, so that field carries the offset."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, options: ReadOptions) -> None:
         super().__init__()
         self.text, self.line, self.work = text, 1, 0
         self.line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
@@ -116,9 +119,13 @@ class _Expander(pcpp.Preprocessor):
         self.bodies: dict[str, set[str]] = defaultdict(set)
         self.define("__STDC__ 1")
         self.define("__STDC_VERSION__ 201710L")
-        self.evaluator = _evaluate
+        self.evaluator, self.options = self.evaluate, options
         # The built-in names that an `#include` would have made macros.
         self.included: set[str] = set()
+
+    def evaluate(self, tokens: list[Any], **_: object) -> pcpp.evaluator.Value:
+        words = [each.value for each in tokens if each.type != "CPP_WS"]
+        return pcpp.evaluator.Value(int(condition_holds(words, self.options.data_model)))
 
     def make(self, text: str, offset: int, kind: str = "") -> SimpleNamespace:
         if text not in self.kinds:
@@ -213,7 +220,7 @@ class _Expander(pcpp.Preprocessor):
         start = next(each.source for each in original_line if each.value == "#")
         self.includes.append(("".join(each.value for each in tokens), start, original_line[-1].source))
         header = self.includes[-1][0].strip('<>" ')
-        self.included.update(name for name, entry in CONSTANTS.items() if entry[-1] == header)
+        self.included.update(name for name, entry in constants(self.options.data_model).items() if entry[-1] == header)
         return iter(())
 
     def on_error(self, _file: object, line: int, message: str) -> None:

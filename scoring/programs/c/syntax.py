@@ -13,8 +13,9 @@ from pycparser import c_ast, c_parser
 
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, read_annotation
-from scoring.programs.c.headers import TYPEDEFS
+from scoring.programs.c.headers import constants, typedefs
 from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, SourceToken, preprocess
+from scoring.programs.options import DEFAULTS, ReadOptions
 
 MAX_BRACKETS = 100
 MAX_DEPTH = 500
@@ -111,15 +112,17 @@ def runs_once(node: c_ast.Node) -> bool:
 class Unit:
     """One parsed file."""
 
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self.preprocessed: Preprocessed = preprocess(source)
+    def __init__(self, source: str, options: ReadOptions = DEFAULTS) -> None:
+        self.source, self.options = source, options
+        # What the standard headers declare.
+        self.typedefs, self.constants = typedefs(options.data_model), constants(options.data_model)
+        self.preprocessed: Preprocessed = preprocess(source, options)
         self.annotations: list[Annotation] = []
         # Names whose declaration has an attribute that changes the type's size.
         self.resized: set[str] = set()
         body = self._without_extensions(self._with_pragmas(self.preprocessed.tokens))
         self.words = {each.text for each in self.preprocessed.tokens}
-        used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in TYPEDEFS.items() if name in self.words]
+        used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in self.typedefs.items() if name in self.words]
         self.tokens = [SourceToken(word, 0, 0, True) for word in " ".join(used).split()] + body
         self.partners = _partners(self.tokens)
         self.functions: dict[str, Function] = {}

@@ -10,7 +10,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import Node, substitute, var, walk
 from scoring.errors import Refusal
-from scoring.programs.c.front_end import UNWRAPPED, Reading, read_with_source
+from scoring.programs.c.front_end import UNWRAPPED, Reading, read_again
 from scoring.programs.c.syntax import descendants
 from scoring.programs.form import Program
 from scoring.programs.frama_c import clauses, logic, stand_ins
@@ -34,7 +34,7 @@ def export_acsl(
     program: Program, invariants: Mapping[int, Sequence[Node]], credits: Sequence[str] = (), *, name: str = ""
 ) -> str:
     """`name` is what the export will be saved as, for the command in its first comment. Raises `Refusal`."""
-    given = read_with_source(program.source, program.file, program.integers, program.function)
+    given = read_again(program)
     try:
         reading, renamed = without_reserved_words(given)
         stated = {}

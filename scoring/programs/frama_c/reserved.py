@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from scoring.assertions.tree import BINDERS, Node, fold, rebound, walk, with_args
-from scoring.programs.c.front_end import Reading, read_with_source
+from scoring.programs.c.front_end import Reading, read_again
 from scoring.programs.c.preprocessing import written_words
 from scoring.programs.c.syntax import Unit
 from scoring.programs.frama_c.edits import Edits
@@ -27,7 +27,7 @@ def without_reserved_words(reading: Reading) -> tuple[Reading, dict[str, str]]:
         return reading, {}
     program = reading.program
     entry = renamed.get(program.function, program.function)
-    return read_with_source(edits.text(), program.file, program.integers, entry), renamed
+    return read_again(program, edits.text(), entry), renamed
 
 
 def with_unreserved_variables(formula: Node, unit: Unit, names: Collection[str]) -> Node:

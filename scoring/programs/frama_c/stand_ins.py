@@ -9,7 +9,6 @@ from pycparser import c_ast
 from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.conventions import Role
 from scoring.programs.c.front_end import Reading
-from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
 from scoring.programs.c.lowering.library import ABSOLUTE, FROM_TEXT
 from scoring.programs.c.syntax import called_name, descendants
 from scoring.programs.frama_c.edits import Edits
@@ -29,7 +28,7 @@ def includes(reading: Reading, edits: Edits) -> list[str]:
         edits.replace(start, end, f"/* {header} is included above */" if header in _KNOWN else "/* an #include */")
     named = c_ast.Decl | c_ast.Typedef | c_ast.Enumerator
     own = {each.name for each in descendants(unit.tree) if isinstance(each, named) and unit.line(each)}
-    for name, entry in (*TYPEDEFS.items(), *CONSTANTS.items()):
+    for name, entry in (*unit.typedefs.items(), *unit.constants.items()):
         if name in unit.words and name not in own:
             wanted.append(f"<{entry[-1]}>")
     return [f"#include {header}" for header in dict.fromkeys(wanted)]

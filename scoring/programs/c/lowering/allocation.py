@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pycparser import c_ast
 
 from scoring.assertions.tree import Node, make, num, var
-from scoring.programs.c.arithmetic import INT, SIZE, Typed, constant, size_of
+from scoring.programs.c.arithmetic import INT, Typed, constant, size_of
 from scoring.programs.c.literals import characters
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Cell
@@ -114,4 +114,4 @@ class Allocation:
             whole = self.draft.arithmetic.binary("*", left, right)
         else:
             whole = self.expressions.value(total)
-        return self.draft.arithmetic.binary("/", whole, constant(size, SIZE)).node
+        return self.draft.arithmetic.binary("/", whole, constant(size, self.draft.arithmetic.size)).node

@@ -7,7 +7,6 @@ from pycparser import c_parser
 
 from scoring.assertions.scope import Column, Scope
 from scoring.errors import Refusal
-from scoring.programs.c.headers import CONSTANTS, TYPEDEFS
 from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import LoopSite
 from scoring.programs.c.lowering.expressions import Expressions
@@ -22,11 +21,11 @@ _MACRO_TOKENS = 200
 def file_constants(expressions: Expressions) -> dict[str, int]:
     unit = expressions.draft.unit
     named = (unit.words | set(_ALWAYS_KNOWN)) - {"NULL", "true", "false"}
-    found = {name: entry[0] for name, entry in CONSTANTS.items() if name in named}
+    found = {name: entry[0] for name, entry in unit.constants.items() if name in named}
     for name, words in unit.preprocessed.macros.items():
         found.pop(name, None)
         if 0 < len(words) <= _MACRO_TOKENS and not {";", "{"} & set(words):
-            text = " ".join(TYPEDEFS[word][0] if word in TYPEDEFS else word for word in words)
+            text = " ".join(unit.typedefs[word][0] if word in unit.typedefs else word for word in words)
             with suppress(Refusal, c_parser.ParseError, ValueError), expressions.draft.unevaluated():
                 parsed = c_parser.CParser().parse(f"int constant = ({text});").ext[0].init
                 # Lowering a call would also leave its loops, arrays and notices behind.
@@ -59,7 +58,7 @@ def scopes_of(program: Program, sites: Mapping[int, LoopSite], constants: Mappin
         known = {
             name: value for name, value in {**constants, **constants_in(site.names)}.items() if name not in site.cells
         }
-        scopes[number] = Scope(tuple(columns), known, f"loop {number}")
+        scopes[number] = Scope(tuple(columns), known, f"loop {number}", data_model=program.options.data_model)
     return scopes
 
 

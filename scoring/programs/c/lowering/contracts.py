@@ -8,7 +8,6 @@ from scoring.assertions.tree import Node, free_names, make, num, substitute, var
 from scoring.errors import InvalidAssertion, Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, ArrayRange, Clause, Words, cells_in, conjuncts
 from scoring.programs.c.arithmetic import may_lack_value, truth
-from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.lowering.acsl import RESULT, meaning
 from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import Draft
@@ -109,7 +108,7 @@ class Contracts:
             known |= {RESULT: frame.result.variable} if frame.result else {}
         known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
         columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
-        constants = {name: entry[0] for name, entry in CONSTANTS.items()} | constants_in(names)
+        constants = {name: entry[0] for name, entry in self.draft.unit.constants.items()} | constants_in(names)
         scope = Scope(tuple(columns), {name: constants[name] for name in constants.keys() - known}, "this place")
         try:
             formula = meaning(words, names, scope, self.draft.label, moved=self.draft.moved)

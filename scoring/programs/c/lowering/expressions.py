@@ -7,7 +7,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import FALSE, TRUE, Node, make, var
 from scoring.integers import IntegerType
-from scoring.programs.c.arithmetic import INT, SIZE, Typed, constant, flag, may_lack_value, negation, size_of, truth
+from scoring.programs.c.arithmetic import INT, Typed, constant, flag, may_lack_value, negation, size_of, truth
 from scoring.programs.c.literals import characters, integer_literal
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Cell, Unsupported
@@ -178,21 +178,24 @@ class Expressions:
         raise self.draft.refusal(f"{node.value[:40]} is too large for its type", node)
 
     def _size(self, node: c_ast.Node) -> Typed:
+        size_t = self.draft.arithmetic.size
         if cell := self.names.array_named(node):
             if cell.kind != "array":
-                return constant(8, SIZE)
-            counted = Typed(make("len", var(cell.variable)), SIZE, (0, SIZE.high // 8))
-            length = counted if cell.length is None else constant(cell.length, SIZE)
+                return constant(size_of(size_t), size_t)
+            counted = Typed(make("len", var(cell.variable)), size_t, (0, size_t.high // 8))
+            length = counted if cell.length is None else constant(cell.length, size_t)
             return self.draft.arithmetic.binary("*", length, constant(size_of(cell.type)))
         with self.draft.unevaluated():
             measured = self.declarators.type_of(node) if isinstance(node, c_ast.Typename) else self.value(node).type
         if isinstance(measured, Unsupported):
             raise self.draft.refusal(measured, node)
         if not isinstance(measured, ArrayType):
-            return constant(size_of(measured), SIZE)
+            return constant(size_of(measured), size_t)
         if measured.length is None:
-            return constant(8, SIZE)
-        return self.draft.arithmetic.binary("*", self.value(measured.length), constant(size_of(measured.element), SIZE))
+            return constant(size_of(size_t), size_t)
+        return self.draft.arithmetic.binary(
+            "*", self.value(measured.length), constant(size_of(measured.element), size_t)
+        )
 
     def _binary(self, node: c_ast.BinaryOp) -> Typed:
         for pointer, other in ((node.left, node.right), (node.right, node.left)):

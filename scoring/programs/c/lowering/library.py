@@ -7,7 +7,7 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import FALSE, make, num, var
 from scoring.errors import Refusal
-from scoring.integers import TYPES, IntegerType
+from scoring.integers import IntegerType
 from scoring.programs.c.arithmetic import INT, Typed, constant, may_lack_value, truth
 from scoring.programs.c.conventions import Role, undeclared_input_type
 from scoring.programs.c.lowering import bindings
@@ -52,7 +52,7 @@ class Library:
         elif role == Role.HALT:
             self.draft.emit(Jump(line, HALT))
         elif role == Role.INPUT and wanted:
-            given = self.declarators.returned(function) if function else undeclared_input_type(name)
+            given = self.declarators.returned(function) if function else undeclared_input_type(name, self.draft.unit)
             if not isinstance(given, IntegerType):
                 raise self.draft.refusal(bindings.POINTERS if isinstance(given, ArrayType) else given, node)
             self.draft.types[name] = given
@@ -63,14 +63,14 @@ class Library:
         return None
 
     def standard(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Typed | None:
-        line = self.draft.line(node)
+        line, named = self.draft.line(node), self.draft.arithmetic.named
         match arguments:
             case [number] if name in ABSOLUTE:
-                term = self.draft.arithmetic.convert(self.expressions.value(number), TYPES[ABSOLUTE[name]])
+                term = self.draft.arithmetic.convert(self.expressions.value(number), named(ABSOLUTE[name]))
                 span = term.range and (0, max(map(abs, term.range)))
                 return self.draft.arithmetic.result(Typed(make("abs", term.node), term.type, span))
             case [c_ast.ArrayRef(name=c_ast.ID(name="argv"), subscript=c_ast.Constant() as at)] if name in FROM_TEXT:
-                return self._command_line_input(TYPES[FROM_TEXT[name]], f"argv[{at.value}]", line)
+                return self._command_line_input(named(FROM_TEXT[name]), f"argv[{at.value}]", line)
             case [c_ast.ID() as pointer] if name == "free":
                 self.draft.emit(Allocate(line, self.expressions.array(pointer).variable, num(0), True, pointer.name))
                 return None

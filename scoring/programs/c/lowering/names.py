@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
-from scoring.integers import TYPES
 from scoring.programs.c.arithmetic import Typed, constant
-from scoring.programs.c.headers import CONSTANTS
 from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported, cells_among
 from scoring.programs.c.lowering.draft import Draft, Item, LoopSite
 from scoring.programs.c.lowering.jumps import Jumps
@@ -73,8 +71,8 @@ class Names:
             return found
         if isinstance(found, Unsupported):
             raise self.draft.refusal(found, node)
-        if node.name in CONSTANTS:
-            return constant(CONSTANTS[node.name][0], TYPES[CONSTANTS[node.name][1]])
+        if standard := self.draft.unit.constants.get(node.name):
+            return constant(*standard[:2])
         if node.name in self.draft.unit.functions:
             raise self.draft.refusal(Unsupported.construct("function pointers"), node)
         raise self.draft.refusal(f'"{node.name}" is not declared', node)
