@@ -1,25 +1,56 @@
 """The queries that every submission makes. They are plain SQL, since the ORM takes over twice as long on each."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.models import Model
+from django.db.models import DEFERRED, Model
 
 from games.models import Level, Player, Pool, Submission
 
+M = TypeVar("M", bound=Model)
+
 _QUEUED = "FROM games_submission WHERE status = 'queued' AND level_id = %s"
-_WAITING_DECISIONS = (
-    "FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
-    ' WHERE d."after" IS NULL AND s.level_id = %s'
-)
+_WAITING_DECISIONS = 'FROM games_decision d JOIN games_submission s ON s.id = d.submission_id WHERE d."after" IS NULL'
+
+
+def _rows(sql: str, *values: Any) -> list[Any]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return cursor.fetchall()
 
 
 def _row(sql: str, *values: Any) -> Any:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, values)
-        return cursor.fetchone()
+    return next(iter(_rows(sql, *values)), None)
+
+
+@cache
+def _maker(model: type[M], columns: str) -> Callable[[Sequence[Any]], M]:
+    """Makes a record from a row that starts with these columns, as `raw()` does, but works out how only once."""
+    database, places = connections[DEFAULT_DB_ALIAS], [name.strip(' "') for name in columns.split(",")]
+    fields = model._meta.concrete_fields
+    read: dict[int, Any] = {at: field.get_col("") for at, field in enumerate(fields) if field.column in places}
+    plan = [
+        (
+            at,
+            places.index(each.target.column),
+            each,
+            database.ops.get_db_converters(each) + each.get_db_converters(database),
+        )
+        for at, each in read.items()
+    ]
+
+    def make(row: Sequence[Any]) -> M:
+        values: list[Any] = [DEFERRED] * len(fields)
+        for at, place, column, converters in plan:
+            values[at] = row[place]
+            for convert in converters:
+                values[at] = convert(values[at], column, database)
+        return model.from_db(DEFAULT_DB_ALIAS, (), values)
+
+    return make
 
 
 def _stored(model: type[Model], fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,20 +67,16 @@ def _for_update() -> str:
 
 def token_holder(digest: str) -> tuple[Player, int] | None:
     """With only what a request needs loaded, and the token's id."""
-    found: Any = Player.objects.raw(
-        "SELECT p.id, username, name_key, hidden, banned, is_active, is_staff, t.id AS token"
-        " FROM games_token t JOIN games_player p ON p.id = t.player_id WHERE digest = %s",
-        [digest],
-    )
-    return next(((player, player.token) for player in found), None)
+    columns = "username, name_key, hidden, banned, is_active, is_staff"
+    joined = "games_token t JOIN games_player p ON p.id = t.player_id"
+    row = _row(f"SELECT p.id, {columns}, t.id FROM {joined} WHERE digest = %s", digest)
+    return row and (_maker(Player, f"id, {columns}")(row), row[-1])
 
 
 def playable_level(slug: str) -> Level | None:
     """With only what submitting needs loaded. A private one is not found."""
-    found = Level.objects.raw(
-        "SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready' AND NOT private", [slug]
-    )
-    return next(iter(found), None)
+    row = _row("SELECT id, stamp, digest FROM games_level WHERE slug = %s AND state = 'ready' AND NOT private", slug)
+    return row and _maker(Level, "id, stamp, digest")(row)
 
 
 def lock_player(player_id: int) -> None:
@@ -96,31 +123,40 @@ def insert(submission: Submission, digest: str) -> bool:
     return bool(found)
 
 
-def first_queued(level_id: int) -> int | None:
-    return _row(f"SELECT MIN(id) {_QUEUED}", level_id)[0]
+def first_queued(level_id: int, pool_id: int) -> int | None:
+    return _row(f"SELECT MIN(id) {_QUEUED} AND pool_id = %s", level_id, pool_id)[0]
 
 
-def has_work(level_id: int) -> bool:
-    return _row(f"SELECT EXISTS (SELECT 1 {_QUEUED}) OR EXISTS (SELECT 1 {_WAITING_DECISIONS})", level_id, level_id)[0]
+def waiting_pools(level_id: int) -> list[int]:
+    """The level's pools that have work, the one that has waited longest first."""
+    work = f"SELECT pool_id, id {_QUEUED} UNION ALL SELECT pool_id, 0 {_WAITING_DECISIONS} AND level_id = %s"
+    return [
+        each for (each,) in _rows(f"SELECT pool_id FROM ({work}) w GROUP BY 1 ORDER BY MIN(id)", level_id, level_id)
+    ]
 
 
-def level_to_judge(level_id: int) -> tuple[Level, int | None] | None:
-    """With the id of its first waiting decision."""
-    found: Any = Level.objects.raw(
-        f"SELECT id, slug, stamp, (SELECT MIN(d.id) {_WAITING_DECISIONS}) AS decision FROM games_level WHERE id = %s",
-        [level_id, level_id],
+class PoolToJudge(NamedTuple):
+    pool: Pool
+    level: Level
+    # The id of its first waiting decision.
+    decision: int | None
+
+
+def pool_to_judge(pool_id: int) -> PoolToJudge | None:
+    columns = "level_id, player_id, cohort_id, per_player, pays, game_stamp, judged_up_to, proved_at, solver_seconds"
+    row = _row(
+        f"SELECT p.id, p.stamp, {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS} AND pool_id = p.id),"
+        " l.id, slug, l.stamp FROM games_pool p JOIN games_level l ON l.id = level_id WHERE p.id = %s",
+        pool_id,
     )
-    return next(((level, level.decision) for level in found), None)
+    pool, level = _maker(Pool, f"id, stamp, {columns}"), _maker(Level, "id, slug, stamp")
+    return row and PoolToJudge(pool(row), level(row[-3:]), row[-4])
 
 
-def queued(level_id: int, limit: int) -> list[Submission]:
+def queued(pool: Pool, limit: int) -> list[Submission]:
     columns = 'id, player_id, pool_id, "loop", text, created_at, suspect, attempts, given_up'
-    return list(Submission.objects.raw(f"SELECT {columns} {_QUEUED} ORDER BY id LIMIT {limit:d}", [level_id]))
-
-
-def pool(pool_id: int) -> Pool:
-    columns = "id, player_id, cohort_id, per_player, pays, stamp, game_stamp, judged_up_to, proved_at, solver_seconds"
-    return Pool.objects.raw(f"SELECT {columns} FROM games_pool WHERE id = %s", [pool_id])[0]
+    rows = _rows(f"SELECT {columns} {_QUEUED} AND pool_id = %s ORDER BY id LIMIT {limit:d}", pool.level_id, pool.pk)
+    return list(map(_maker(Submission, columns), rows))
 
 
 def update(model: type[Model], pk: int, fields: Mapping[str, Any], **conditions: Any) -> int:

@@ -1,4 +1,4 @@
-"""Draining a level's queue: one worker at a time, in the order of acceptance, a batch a transaction."""
+"""Draining a level's queue: one worker a pool, in the order of acceptance, a batch a transaction."""
 
 import logging
 import time
@@ -34,40 +34,44 @@ FRESH_SECONDS = 1
 
 
 def judge_waiting(level_id: int) -> None:
-    """Judge the level for one turn. Running this twice, or in two workers at once, changes nothing."""
-    start, stretch = time.monotonic(), 1.0
-    while True:
-        with locks.hold(locks.LEVEL, level_id) as held:
-            if not held:
-                return
-            if (found := hot_queries.level_to_judge(level_id)) and (steps := _next_steps(*found)):
-                stretch = min(max(1, _waited(steps[0]) / SECONDS_A_STRETCH), MOST_STRETCH)
-                _judge(found[0], steps, stretch * BATCH_SECONDS)
-        # Look again with the lock released: a worker that was woken meanwhile has found it held, and left.
-        if not hot_queries.has_work(level_id):
-            return
-        if time.monotonic() >= start + stretch * TURN_SECONDS:
-            return waking.judge(level_id)
+    """Judge the level's free pools for one turn. Running this twice, or in two workers at once, changes nothing."""
+    start, stretch, got_one = time.monotonic(), 1.0, True
+    # Look again once the locks are released: a worker that was woken meanwhile has found one held, and left.
+    while got_one:
+        got_one = False
+        for pool_id in hot_queries.waiting_pools(level_id):
+            if time.monotonic() >= start + stretch * TURN_SECONDS:
+                return waking.judge(level_id)
+            with locks.hold_pool(level_id, pool_id) as held:
+                if held:
+                    got_one, stretch = True, _judge_next(pool_id)
+
+
+def _judge_next(pool_id: int) -> float:
+    """Judge one batch, if the pool has one. Gives how far its backlog stretches a turn."""
+    found = hot_queries.pool_to_judge(pool_id)
+    if not found or not (steps := _next_steps(found.pool, found.decision)):
+        return 1
+    stretch = min(max(1, _waited(steps[0]) / SECONDS_A_STRETCH), MOST_STRETCH)
+    _judge(found.level, found.pool, steps, stretch * BATCH_SECONDS)
+    return stretch
 
 
 def _waited(step: Step) -> float:
     return (timezone.now() - step.created_at).total_seconds()
 
 
-def _next_steps(level: Level, decision: int | None) -> Sequence[Step]:
-    """A waiting decision, or else the next submissions that share a pool."""
+def _next_steps(pool: Pool, decision: int | None) -> Sequence[Step]:
+    """A waiting decision, or else the next submissions."""
     if decision:
         return [Decision.objects.get(pk=decision)]
-    queued = hot_queries.queued(level.pk, BATCH_SIZE)
+    queued = hot_queries.queued(pool, BATCH_SIZE)
     if not queued or queued[0].suspect or queued[0].attempts:
         return queued[:1]
-    untried = takewhile(lambda each: not each.attempts, queued)
-    return list(takewhile(lambda each: each.pool_id == queued[0].pool_id, untried))
+    return list(takewhile(lambda each: not each.attempts, queued))
 
 
-def _judge(level: Level, steps: Sequence[Step], seconds: float) -> None:
-    first = steps[0]
-    pool = hot_queries.pool((first if isinstance(first, Submission) else first.submission).pool_id)
+def _judge(level: Level, pool: Pool, steps: Sequence[Step], seconds: float) -> None:
     opened = pools.take(level, pool)
     try:
         with _attempt(steps):

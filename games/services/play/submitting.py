@@ -67,8 +67,8 @@ def _accept(
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
     with suppress(DatabaseError):
-        # A worker that has yet to store an earlier submission will look again afterwards, and find this one.
-        if hot_queries.first_queued(level.pk) == submission.pk:
+        # A worker that has yet to store an earlier one of this pool will look again afterwards, and find this one.
+        if hot_queries.first_queued(level.pk, submission.pool_id) == submission.pk:
             waking.judge(level.pk)
     return submission
 

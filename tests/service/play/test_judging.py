@@ -13,11 +13,12 @@ from django.utils import timezone
 
 from games.models import Award, Pool, Standing, Submission
 from games.services.play import judging, pools, recording
-from games.services.work import attempts, waking
+from games.services.work import attempts, locks, waking
 from games.services.work.sweep import sweep
 from scoring.engine import Game
 from scoring.errors import SolverUnavailable
 from scoring.solver.process import Z3Process
+from tests.support.locks import held_elsewhere
 from tests.support.service import CUBE, FIRST, Killed, drain
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
@@ -154,3 +155,25 @@ def test_a_turn_is_longer_behind_a_backlog(cubes, ada, monkeypatch, waited, judg
     backdate(waited)
     judging.judge_waiting(cubes.pk)
     assert Submission.objects.filter(status="scored").count() == judged
+
+
+def test_a_pool_is_judged_while_another_worker_holds_a_second_pool_of_its_level(cubes, ada, bob, monkeypatch):
+    Pool.objects.update(per_player=True)
+    woken = []
+    monkeypatch.setattr(waking, "judge", woken.append)
+    for player in (ada, ada, bob):
+        player.submit(cubes, "k >= 0")
+    assert woken == [cubes.pk] * 2
+    busy = Submission.objects.earliest("pk").pool_id
+    with held_elsewhere(lambda: locks.hold_pool(cubes.pk, busy)):
+        judging.judge_waiting(cubes.pk)
+    assert verdicts() == ["", "", "detectable"]
+
+
+def test_no_pool_is_judged_while_its_level_is_held(cubes, ada):
+    ada.submit(cubes, "k >= 0")
+    with held_elsewhere(lambda: locks.hold(locks.LEVEL, cubes.pk)):
+        judging.judge_waiting(cubes.pk)
+    assert verdicts() == [""]
+    judging.judge_waiting(cubes.pk)
+    assert verdicts() == ["detectable"]
