@@ -9,7 +9,7 @@ from pycparser import c_ast
 from scoring.integers import IntegerType
 from scoring.programs.c.arithmetic import Typed
 
-TABLE_HINT = "A table level, made from a trace of the program's states, can serve instead."
+TABLE_HINT = "A table level can serve instead: `instrument` writes a copy of the file that records one."
 
 
 @dataclass(frozen=True)

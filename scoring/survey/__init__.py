@@ -1,0 +1,1 @@
+"""A source tree to levels, and proofs back to it."""
