@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from scoring.assertions.evaluation import checker
+from scoring.assertions.scope import State
 from scoring.assertions.tree import Node
 from scoring.budgets import LIGHT, Deadline
 from scoring.judging.display import shown_inputs, shown_state
@@ -177,6 +178,9 @@ class Evidence:
         `uses` are claims already known to imply it. Most moves have some, and the answers about those are kept.
         """
 
+        # States that break the claim. One that meets a detector's facts often meets another's.
+        breaking: list[State] = []
+
         def implies(name: str) -> bool:
             if (name, claim.loop) not in self._theories:
                 facts = [fact.claim for fact in self.facts(claim.loop) if name in (fact.detector, POOLED)]
@@ -185,10 +189,16 @@ class Evidence:
             statuses = {theory.has(each, deadline) for each in uses} if theory.claims else {"unknown"}
             if statuses and "fails" not in statuses:
                 return statuses == {"holds"}
-            return theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT).status == "holds"
+            if any(map(theory.meets, breaking)):
+                return False
+            result = theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT)
+            breaking.extend([] if result.model is None else [result.model])
+            return result.status == "holds"
 
         # What the whole baseline does not imply, none of its detectors does.
         names = dict.fromkeys(
             each.detector for each in self.puzzle.facts if detectable or self.puzzle.weight(each.detector)
         )
-        return tuple(filter(implies, names)) or tuple(filter(implies, [POOLED]))
+        # A state that meets every detector's facts answers for all of them.
+        together = () if uses else tuple(filter(implies, [POOLED]))
+        return tuple(filter(implies, names)) or (tuple(filter(implies, [POOLED])) if uses else together)

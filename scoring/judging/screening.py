@@ -97,6 +97,9 @@ class Screen:
             return judgement
         here = [each for each in self.pool.proved if each.loop == claim.loop]
         proved = self.evidence.latest("what is proved", claim.loop, here)
+        # If the solver stalls on a fact, it will on most of what follows from it.
+        if any(proved.has(each, deadline) == "unknown" for each in uses):
+            return judgement
         return replace(judgement, proved=proved.implies(claim.formula, deadline, LIGHT).status == "holds")
 
     def _unproved(self, claims: Iterable[Claim]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """A set of claims about one loop, and what it implies."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from random import Random
 
 from scoring.assertions.evaluation import checker
@@ -27,7 +27,8 @@ class Theory:
         self.claims = dict.fromkeys(claims)
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
         self._states = list(states)
-        self._meets: dict[State, bool] = {}
+        # Whether each of those meets the claims, once that has been asked.
+        self._meets: list[bool | None] = [None] * len(self._states)
         # What each claim speaks of: the linear ones, and the hard ones.
         self._names = [
             {each: free_names(each.formula) for each in self.claims if bool(hardness(each.formula)) == hard}
@@ -38,9 +39,7 @@ class Theory:
         self._parts = {part: claim for claim in self.claims for part in (*split(claim.formula), claim.formula)}
 
     def meets(self, state: State) -> bool:
-        if state not in self._meets:
-            self._meets[state] = all(check(state) for check in self._checks)
-        return self._meets[state]
+        return all(check(state) for check in self._checks)
 
     def has(self, claim: Claim, deadline: Deadline) -> Status:
         """Whether another theory's claim follows from this one. Those are few, so the answers are kept."""
@@ -72,7 +71,7 @@ class Theory:
         for state in self._learned:
             if holds(state) is False:
                 return Entailment("fails", model=state)
-        if found := self._breaking(holds, self._states[::_SAMPLE], deadline):
+        if found := self._breaking(holds, _SAMPLE, deadline):
             return found
         # A formula is usually a restatement of a claim about the same variables, which is quick to try.
         names, hard = free_names(formula), bool(hardness(formula))
@@ -83,21 +82,22 @@ class Theory:
             result = follows(self.scope, given, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
             if result.status == "holds":
                 return result
-        if found := self._breaking(holds, self._states, deadline):
+        if found := self._breaking(holds, 1, deadline):
             return found
         result = follows(self.scope, list(self.claims), formula, effort=effort, deadline=deadline, at_once=at_once)
         if result.model is not None:
             self._learned.appendleft(result.model)
         return result
 
-    def _breaking(
-        self, holds: Callable[[State], bool | None], states: Sequence[State], deadline: Deadline
-    ) -> Implication | None:
-        for place, state in enumerate(states):
-            if not place % 8 and not deadline.left:
+    def _breaking(self, holds: Callable[[State], bool | None], stride: int, deadline: Deadline) -> Implication | None:
+        places = (place for place in range(0, len(self._states), stride) if self._meets[place] is not False)
+        for count, place in enumerate(places):
+            if not count % 8 and not deadline.left:
                 break
-            if holds(state) is False and self.meets(state):
-                return Entailment("fails", model=state)
+            if holds(state := self._states[place]) is False:
+                self._meets[place] = self._meets[place] or self.meets(state)
+                if self._meets[place]:
+                    return Entailment("fails", model=state)
         return None
 
 

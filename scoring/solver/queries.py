@@ -12,7 +12,20 @@ from scoring import budgets
 from scoring.assertions.scope import Value
 from scoring.assertions.translation import functions
 from scoring.assertions.translation.logic import Meaning
-from scoring.assertions.translation.terms import NO, WINDOW, YES, Array, Symbol, Term, call, define, integer, reach, use
+from scoring.assertions.translation.terms import (
+    NO,
+    WINDOW,
+    YES,
+    Array,
+    Symbol,
+    Term,
+    call,
+    define,
+    digest,
+    integer,
+    reach,
+    use,
+)
 from scoring.budgets import NORMAL
 from scoring.solver.process import Stopped, Z3Process
 
@@ -20,6 +33,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 _LINEAR_CORRECTIONS, _NONLINEAR_CORRECTIONS = 12, 4
+_REMEMBERED = 5_000
 # Z3 tends to make an array as long as it may be, and every element has to be read, so short ones are sought first.
 _ARRAY_LENGTHS = (4, 24, 128, 512, 2_000)
 
@@ -136,6 +150,8 @@ def _process() -> Z3Process:
         if process is not None:
             process.close()
         process = _local.process = Z3Process()
+        # Those with no model, since a crowd, and a class above all, brings the same questions again and again.
+        _local.answers = {}
         process.ask(_OPTIONS, budgets.Z3_START)
     return process
 
@@ -171,9 +187,16 @@ def solve(
     if NO in terms:
         return Answer("unsat")
     try:
-        return _Query(terms, optional, wanted, effort).answer(read, lengths)
+        query = _Query(terms, optional, wanted, effort)
+        known, key = _local.answers, query.key(read is not None, lengths)
+        answer = known.get(key) or query.answer(read, lengths)
     except (Stopped, Unreadable):
         return Answer("unknown")
+    if answer.model is None:
+        known[key] = answer
+        if len(known) > _REMEMBERED:
+            del known[next(iter(known))]
+    return answer
 
 
 class _Query:
@@ -187,6 +210,12 @@ class _Query:
         self.nonlinear = any(term.nonlinear for term in (*self.terms, *optional))
         self.switches = " ".join(f"o!{place}" for place in range(len(optional)))
         self.unsent, self.branches = "", False
+
+    def key(self, reads: bool, lengths: Sequence[Term]) -> str:
+        """All that the answer depends on."""
+        texts = [[term.text for term in terms] for terms in (self.terms, self.optional, lengths)]
+        effort = self.effort, budgets.query_seconds(self.effort)
+        return digest(repr([[symbol.command for symbol in self.symbols], texts, reads, effort]))
 
     def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
         model, lengths = Model(self.process, self.known), [length for length in lengths if length.number is None]
