@@ -1,5 +1,6 @@
 """The queries that every submission makes. They are plain SQL, since the ORM takes over twice as long on each."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
@@ -159,13 +160,17 @@ def queued(pool: Pool, limit: int) -> list[Submission]:
     return list(map(_maker(Submission, columns), rows))
 
 
-def update(model: type[Model], pk: int, fields: Mapping[str, Any], **conditions: Any) -> int:
-    """As `model.objects.filter(pk=pk, **conditions).update(**fields)`."""
-    assigned, tested = _stored(model, fields), _stored(model, {"id": pk} | conditions)
-    assignments = ", ".join(f"{column} = %s" for column in assigned)
-    tests = " AND ".join(f"{column} = %s" for column in tested)
+def update(model: type[Model], changes: Mapping[int, Mapping[str, Any]], **conditions: Any) -> int:
+    """As `model.objects.filter(pk=pk, **conditions).update(**fields)` for each record's id and fields."""
+    statements = defaultdict(list)
+    for pk, fields in changes.items():
+        assigned, tested = _stored(model, fields), _stored(model, {"id": pk} | conditions)
+        assignments = ", ".join(f"{column} = %s" for column in assigned)
+        tests = " AND ".join(f"{column} = %s" for column in tested)
+        statements[f"{assignments} WHERE {tests}"].append([*assigned.values(), *tested.values()])
+    count = 0
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"UPDATE {model._meta.db_table} SET {assignments} WHERE {tests}", [*assigned.values(), *tested.values()]
-        )
-        return cursor.rowcount
+        for statement, rows in statements.items():
+            cursor.executemany(f"UPDATE {model._meta.db_table} SET {statement}", rows)
+            count += cursor.rowcount
+    return count

@@ -152,12 +152,13 @@ def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> No
 
 def _store_judgements(pool: Pool, changes: Changes, shapes: dict[int, Json]) -> None:
     """`shapes` has the submissions that get their first verdict. The others are revised."""
-    now = timezone.now()
+    now, stored = timezone.now(), {}
     for move, judgement in changes.judgements.items():
         fields = recording.judged_fields(judgement) | recording.version_fields() | {"changed_at": now}
         if move in shapes:
             fields |= shapes[move] | {"status": Submission.Status.SCORED, "scored_at": now, "suspect": False}
-        hot_queries.update(Submission, move, fields)
+        stored[move] = fields
+    hot_queries.update(Submission, stored)
     if revised := changes.judgements.keys() - shapes.keys():
         Reliance.objects.filter(submission__in=revised).delete()
     recording.store_reliances(pool, changes.judgements.values())

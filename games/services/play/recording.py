@@ -70,7 +70,7 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
         proved = snapshot.goal == Goal.PROVED
         fields |= vars(snapshot) | {"proved_at": (pool.proved_at or proved_at) if proved else None}
         fields["game_stamp"] = fields["stamp"]
-    if not hot_queries.update(Pool, pool.pk, fields, stamp=pool.stamp):
+    if not hot_queries.update(Pool, {pool.pk: fields}, stamp=pool.stamp):
         raise Overtaken
     pool.stamp = fields["stamp"]
     if snapshot is None:
