@@ -105,6 +105,16 @@ def test_the_released_game_gives_the_same_answers_and_plays_on(tmp_path, request
         assert "Traceback" not in service.log()
 
 
+@pytest.mark.parametrize("stored", GAMES[GAMES.index(RELEASED) + 1 :], ids=lambda path: path.name)
+def test_a_later_releases_game_gives_the_same_answers(tmp_path, stored):
+    released = json.loads(
+        gzip.decompress(stored.with_name(stored.name.replace("sqlite3", "answers.json")).read_bytes())
+    )
+    restore(tmp_path, stored)
+    with Service(tmp_path) as service:
+        assert within(answers(service), released) == released
+
+
 def test_an_upgrade_stores_what_a_replay_would(tmp_path):
     tables = [
         "SELECT submission_id, kind, points, beyond FROM games_award",

@@ -28,8 +28,8 @@ def sign_in(service, name):
     return service.visitor(service.visitor().post("tokens/", name=name, password=PASSWORD).json()["token"])
 
 
-def restore(folder, stored=GAMES[-1]):
-    """Put a stored database, by default the latest, where a `Service` on this folder will find it."""
+def restore(folder, stored=STORED / "0.1.1.sqlite3.gz"):
+    """Put a stored database, by default the first release's, where a `Service` on this folder will find it."""
     path = folder / "data" / "loopwright.sqlite3"
     path.parent.mkdir(parents=True)
     path.write_bytes(gzip.decompress(stored.read_bytes()))
