@@ -57,6 +57,7 @@ _FORMS = {
     "len": "len({})",
     "sum": "total({}, {}, {})",
     "count": "occurrences({}, {}, {}, {})",
+    "strlen": "string_length({}, {})",
     "!": "(not {})",
     "&&": "(True if {} and {} else False)",
     "||": "(True if {} or {} else False)",

@@ -8,6 +8,7 @@ from scoring.assertions.names import ColumnFinder
 from scoring.assertions.notation.mistakes import complaint, quoted
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
+from scoring.assertions.pointers import is_null, without_pointers
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import ON_ARRAYS, QUANTIFIERS, Node, free_names, make, num, var, with_args
 from scoring.integers import in_model
@@ -31,7 +32,7 @@ def read(text: str, scope: Scope, *, limited: bool = True) -> Node:
 def fit(node: Node, scope: Scope, *, limited: bool = True, keep_pointers: bool = False) -> Node:
     """With `keep_pointers`, `NULL` and `\\valid` are checked but stay as written, which suits printing only."""
     fitter = _Fitter(scope, keep_pointers)
-    stack = [fitter.number(node, None)]
+    stack = [fitter.number(without_pointers(node, scope), None)]
     fitted: Node | None = None
     while stack:
         try:
@@ -197,7 +198,7 @@ class _Fitter:
         sides = [(yield node.args[0], label), (yield node.args[1], label)]
         if not all(map(self.is_array, sides)):
             for side, other in ((0, 1), (1, 0)):
-                if self.is_array(sides[side]) and _is_null(node.args[other]):
+                if self.is_array(sides[side]) and is_null(node.args[other]):
                     address = self.names.address(sides[side].name)
                     if address is None:
                         cause = f"{self.names.scope.place} has the elements of this array, but not its address."
@@ -232,10 +233,6 @@ class _Fitter:
         if self.keep_pointers:
             return make("valid", pointer, first, last) if offsets else make("valid", pointer)
         return meaning
-
-
-def _is_null(node: Node) -> bool:
-    return node.op == "null" or (node.op == "var" and node.name.lower() in ("null", "nullptr"))
 
 
 def _within(array: Node, first: Node, last: Node) -> Node:

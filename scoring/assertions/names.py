@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from scoring.assertions.headings import headings_of
 from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import FALSE, TRUE, Node, num
@@ -50,7 +51,7 @@ class ColumnFinder:
     def is_taken(self, name: str) -> bool:
         """Whether a quantifier's variable of this name would hide a column."""
         spellings = [name, *earlier_spellings(name, "Pre"), *earlier_spellings(name, "LoopEntry")]
-        return self.exactly(*spellings) is not None
+        return self.exactly(*spellings) is not None or name in self.scope.regions
 
     def constant(self, name: str) -> Node | None:
         if name in self.scope.constants:
@@ -74,7 +75,7 @@ class ColumnFinder:
         return complaint(node, f"{place} has no variable {quoted(name)}.", self._likely_fix(name))
 
     def _likely_fix(self, name: str) -> str:
-        shown = [column.name for column in self.scope.columns if not column.earlier]
+        shown = [each.name for each in headings_of(self.scope) if not each.is_earlier]
         if 1 < len(name) <= 4 and all(letter in shown for letter in name):
             return f"Did you mean {quoted('*'.join(name))}?"
         pointer = self.exactly(name.partition("->")[0])
@@ -88,7 +89,7 @@ class ColumnFinder:
     @cached_property
     def _by_lower_case(self) -> dict[str, list[str]]:
         groups: dict[str, list[str]] = {}
-        for name in dict.fromkeys([*self.scope.positions, *self.scope.constants]):
+        for name in dict.fromkeys([*self.scope.positions, *self.scope.constants, *self.scope.regions]):
             groups.setdefault(name.lower(), []).append(name)
         return groups
 

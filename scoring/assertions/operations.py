@@ -91,6 +91,15 @@ def occurrences(array: Sequence[int], start: int, stop: int, value: int) -> int:
     return _part(array, start, stop).count(value)
 
 
+def string_length(array: Sequence[int], start: int) -> int:
+    if start < 0:
+        raise NoValue
+    try:
+        return array.index(0, min(start, len(array))) - start
+    except ValueError:
+        raise NoValue from None
+
+
 def _part(array: Sequence[int], start: int, stop: int) -> Sequence[int]:
     if stop <= start:
         return ()

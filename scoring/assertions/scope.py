@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from scoring.assertions.regions import Region
 from scoring.integers import DataModel
 
 # An integer, an array, or a table's missing value.
@@ -18,8 +19,8 @@ State = tuple[Value, ...]
 class Column:
     """One value of a row. Its name is what a player types: `n`, `dctx->magic`, `orig(n)`, `\\at(n, Pre)`.
 
-    A pointer is an integer that is 0 when null. Where a trace has both an array `a` and its pointer, the pointer's
-    column is `address(a)`.
+    A table's pointer is an integer that is 0 when null. Where a trace has both an array `a` and its pointer, the
+    pointer's column is `address(a)`. A program's pointer is integer columns, as the scope's `regions` say.
     """
 
     name: str
@@ -54,6 +55,10 @@ class Scope:
     place: str = "loop 1"
     # It says what a cast to `long` means.
     data_model: DataModel = field(default="LP64", kw_only=True)
+    # A program's pointers, structs and grids, and what they point into, by name.
+    regions: Mapping[str, Region] = field(default_factory=dict, kw_only=True)
+    # For arrays that may be one and the same, a number for the memory that each is, in each call of the function.
+    identities: Mapping[str, tuple[int, ...]] = field(default_factory=dict, kw_only=True)
 
     def __hash__(self) -> int:
         return self._hash

@@ -15,6 +15,7 @@ A tree may be thousands of levels deep, so nothing here recurses. As in C, a num
 | `?:` | condition, then, else | |
 | `index` `len` `sum` | an array's `var`, then its index, nothing, or from and to | |
 | `count` | an array's `var`, from, to, and the value to count | |
+| `strlen` | an array's `var`, and the index to count from. As written, just a pointer. | |
 | `total` | from, to, and the term to add up; one of conditions is a count | the variable's name |
 | `forall` `exists` | the body, range included | the variable's name |
 | `cast` | one; wraps it into the type | a key of `scoring.integers.TYPES` |
@@ -27,7 +28,8 @@ These appear only as written. Fitting an assertion to a loop replaces or refuses
 |---|---|---|
 | `at` | one | `Pre` or `LoopEntry` |
 | `field` | the struct, so `p->f` is `field(deref(p))` | the field's name |
-| `deref` `sizeof` | one | |
+| `deref` `address` `sizeof` | one | |
+| `view` | a pointer, cast to a pointer to another type | that type |
 | `valid` | a pointer, and perhaps the first and last offsets | |
 | `null` `error` `const` | StormBound's `Null`, `Error`, and `Const` with no value | |
 """
@@ -45,7 +47,7 @@ CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 # These bind a variable in their last operand.
 BINDERS = QUANTIFIERS | {"total"}
-ON_ARRAYS = frozenset({"index", "len", "sum", "count"})
+ON_ARRAYS = frozenset({"index", "len", "sum", "count", "strlen"})
 CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
 _COSTLY = BINDERS | {"**", "<<", "fact", "gcd"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}

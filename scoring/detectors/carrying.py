@@ -28,6 +28,8 @@ from scoring.programs.form import (
     Assume,
     Branch,
     Choose,
+    Fill,
+    Find,
     Head,
     Instruction,
     Jump,
@@ -60,7 +62,7 @@ def carried(code: Sequence[Instruction], head: int, place: int, wanted: Node, *,
                 after = substitute(after, {target: value})
             case Store() as store if past_stores:
                 after = _before_store(after, store)
-            case Store(_, target) | Choose(_, target) | Allocate(_, target) if target in free_names(after):
+            case Store() | Fill() | Find() | Choose() | Allocate() as write if write.target in free_names(after):
                 after = TRUE
             case Assume(_, condition):
                 after = _if(condition, after)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from scoring.assertions.scope import Scope, State, Value
+from scoring.assertions.headings import headings_of, shown_value
+from scoring.assertions.scope import Scope, State
 from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
 from scoring.judging.puzzle.puzzle import Fact
@@ -13,17 +14,11 @@ from scoring.programs.proofs.failures import Failure
 MOST_INPUTS = 200
 
 
-def shown_value(value: Value) -> str:
-    if isinstance(value, tuple):
-        return f"[{' '.join(str(int(each)) for each in value)}]"
-    return "" if value is None else str(int(value))
-
-
 def shown_state(state: State, scope: Scope, formula: Node | None = None) -> dict[str, str]:
     """The loop's variables, and any earlier values that the formula names."""
-    named = free_names(formula) if formula else ()
-    pairs = zip(scope.columns, state, strict=True)
-    return {column.name: shown_value(value) for column, value in pairs if not column.earlier or column.name in named}
+    named = free_names(formula) if formula else frozenset()
+    shown = (each for each in headings_of(scope) if not each.is_earlier or not named.isdisjoint(each.columns))
+    return {each.name: each.text(state) for each in shown}
 
 
 def in_words(state: Mapping[str, str]) -> str:
@@ -61,8 +56,8 @@ def shown_loops(level: SampledLevel) -> list[Json]:
             "number": loop.number,
             "name": loop.name,
             "line": loop.line,
-            "columns": [column.name for column in loop.scope.columns if not column.earlier],
-            "earlier_columns": [column.name for column in loop.scope.columns if column.earlier],
+            "columns": [each.name for each in headings_of(loop.scope) if not each.is_earlier],
+            "earlier_columns": [each.name for each in headings_of(loop.scope) if each.is_earlier],
             "rows": [shown_row(row, loop.scope) for row in loop.rows[: loop.shown]],
         }
         for loop in level.loops

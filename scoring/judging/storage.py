@@ -13,6 +13,7 @@ from typing import Any
 
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
+from scoring.assertions.regions import region_from
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
@@ -74,12 +75,21 @@ def _scope_json(scope: Scope) -> Json:
         "constants": dict(scope.constants),
         "place": scope.place,
         "data_model": scope.data_model,
+        "regions": {name: asdict(each) for name, each in scope.regions.items()},
+        "identities": dict(scope.identities),
     }
 
 
 def _scope(stored: Json) -> Scope:
     columns = tuple(Column(**each) for each in stored["columns"])
-    return Scope(columns, stored["constants"], stored["place"], data_model=stored.get("data_model", "LP64"))
+    return Scope(
+        columns,
+        stored["constants"],
+        stored["place"],
+        data_model=stored.get("data_model", "LP64"),
+        regions={name: region_from(each) for name, each in stored.get("regions", {}).items()},
+        identities={name: tuple(each) for name, each in stored.get("identities", {}).items()},
+    )
 
 
 def _row_json(row: Row) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """The intermediate form that the interpreter and the prover share: a flat list of instructions.
 
+A pointer is integers: an offset, and a selector where it may be null or in several arrays. A struct is its fields.
 Calls are inlined, and every variable has a name of its own. Expressions are assertion trees over unbounded integers,
 with no side effects; lowering spells out C's conversions as `cast` and `fit`. Where an expression has no value (a zero
 divisor, a bad index, a failed `fit`) the run ends, and under `checked` that breaks the goal.
@@ -19,6 +20,8 @@ from scoring.programs.options import DEFAULTS, ReadOptions
 
 # How the names start of variables that the source does not have, and the labels of inputs that are an array's length.
 TEMPORARY, LENGTH_LABEL = "tmp.", "len("
+# The variable that runs over the range of a `Fill` or a `Find`. No program declares it.
+POSITION = "tmp.position"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,28 @@ class Store:
     target: str
     index: Node
     value: Node
+
+
+@dataclass(frozen=True)
+class Fill:
+    """Set each element from `start` up to `stop` at once. `value` speaks of its index as `POSITION`."""
+
+    line: int
+    target: str
+    start: Node
+    stop: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class Find:
+    """Set an integer to the first `POSITION` from `start` up to `stop` that meets the condition, or else to `stop`."""
+
+    line: int
+    target: str
+    start: Node
+    stop: Node
+    condition: Node
 
 
 @dataclass(frozen=True)
@@ -106,7 +131,7 @@ class Head:
     end: int
 
 
-Instruction = Assign | Store | Choose | Allocate | Assume | Assert | Branch | Jump | Head
+Instruction = Assign | Store | Fill | Find | Choose | Allocate | Assume | Assert | Branch | Jump | Head
 
 # Inputs for a run: for the position of a `Choose` or `Allocate`, what it takes each time that it is reached.
 Script = Mapping[int, Sequence[Value]]
@@ -125,6 +150,10 @@ def expressions_of(instruction: Instruction) -> tuple[Node, ...]:
             return (instruction.value,)
         case Store():
             return (instruction.index, instruction.value)
+        case Fill():
+            return (instruction.start, instruction.stop, instruction.value)
+        case Find():
+            return (instruction.start, instruction.stop, instruction.condition)
         case Allocate():
             return (instruction.length,)
         case Assume() | Assert() | Branch():
@@ -156,6 +185,8 @@ class Program:
     # What was assumed in order to read the file, such as that arrays do not overlap.
     notices: tuple[str, ...] = ()
     own_invariants: tuple[OwnInvariant, ...] = ()
+    # The arrays that hold text, which inputs are drawn to suit.
+    texts: frozenset[str] = frozenset()
     # How it was read.
     options: ReadOptions = DEFAULTS
 
@@ -167,5 +198,5 @@ class Program:
         """The variables that the loop at this position may change."""
         loop = self.code[head]
         assert isinstance(loop, Head)
-        writes = Assign | Store | Choose | Allocate
+        writes = Assign | Store | Fill | Find | Choose | Allocate
         return frozenset(each.target for each in self.code[head : loop.end] if isinstance(each, writes))

@@ -6,7 +6,7 @@ from itertools import count
 
 from scoring.assertions.formulas import shifted
 from scoring.assertions.notation.acsl_kinds import as_predicate
-from scoring.assertions.notation.c_printing import Binding, Piece, as_path, c_piece, call, infix
+from scoring.assertions.notation.c_printing import Binding, Piece, as_difference, as_path, c_piece, call, infix
 from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.scope import earlier
 from scoring.assertions.summands import as_total
@@ -73,6 +73,8 @@ class _Printer:
         op = node.op
         if op in LEAVES:
             return Piece(LEAVES[op])
+        if op == "var" and as_difference(node.name):
+            return c_piece(node, args)
         if op == "var" and (node.name in ("return", "\\result") or as_path(node.name)):
             name = re.sub(r"^return\b", r"\\result", node.name).replace("::", "")
             return Piece(re.sub(r"^orig\((.*)\)$", r"\\at(\1, Pre)", name), c_piece(node, args).binding)
@@ -83,7 +85,11 @@ class _Printer:
             return call("\\numof" if node.args[2].op in CONDITIONS else "\\sum", [*args[:2], term])
         if op == "fit":
             return args[0]
-        if op in ("index", "sum", "len") and node.args[0].op == "var" and (before := earlier(node.args[0].name)):
+        if (
+            op in ("index", "sum", "len", "strlen")
+            and node.args[0].op == "var"
+            and (before := earlier(node.args[0].name))
+        ):
             return self.earlier_elements(node, *before, args[1:])
         return self.plain_piece(node, args)
 

@@ -35,7 +35,7 @@ def parse_c(text: str) -> Node:
         root: Node = _parser().parse(text)  # type: ignore[assignment]
     except UnexpectedInput as error:
         raise c_mistake(text, error) from None
-    if ".." in text or "&" in text or "\\lambda" in text:
+    if ".." in text or "\\lambda" in text:
         _refuse_strays(root)
     return root
 
@@ -46,7 +46,7 @@ def _parser() -> Lark:
 
 
 def _refuse_strays(root: Node) -> None:
-    """Ranges, addresses and lambdas that no `\\valid`, `sum` or `count` has used up."""
+    """Ranges and lambdas that no `\\valid`, `sum` or `count` has used up."""
     seen: set[int] = set()
     stack = [root]
     while stack:
@@ -57,8 +57,6 @@ def _refuse_strays(root: Node) -> None:
         if node.op == "lambda":
             fix = r"Write \sum(0, n - 1, \lambda integer k; a[k]), or sum(k, 0, n, a[k])."
             raise complaint(node, r"a \lambda can only be the last of the three operands of \sum or \numof.", fix)
-        if node.op == "address":
-            raise complaint(node, r"an address can only stand in \valid(&a[i]).", 'For "and", write "&&".')
         # Chains share their middle terms, and the size of the tree has not been checked yet.
         if id(node) not in seen:
             seen.add(id(node))
@@ -154,6 +152,13 @@ class _Tree(Transformer):
         if to is None:
             raise InvalidAssertion(f"{quoted(written)} is not one of C's integer types.", *_span(written))
         return Node("cast", (operand,), to.name, _span(written, operand))
+
+    def view(self, written: Token, operand: Node) -> Node:
+        words = [word for word in re.findall(r"\w+", written) if word != "const"]
+        to = type_named(words)
+        if to is None and words != ["void"]:
+            raise InvalidAssertion(f"{quoted(written)} is not a pointer to one of C's integer types.", *_span(written))
+        return Node("view", (operand,), to.name if to else "void", _span(written, operand))
 
     def binder(self, *words: Token) -> tuple[Token, ...]:
         return words

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from scoring.assertions.notation.c_notation import WORDS
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
-from scoring.assertions.scope import at
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, is_test, walk
+from scoring.assertions.regions import difference_in
+from scoring.assertions.scope import at, earlier
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, QUANTIFIERS, Node, fold, is_test, make, num, var, walk
 from scoring.errors import InvalidAssertion
 
 
@@ -89,6 +90,12 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
             mistakable = node.args[0].op == "int" or node.args[0].op in CONDITIONS
             pointer = None if mistakable else args[0].at_least(Binding.ATOM)
             return Piece(f"*{args[0].at_least(Binding.PREFIX)}", Binding.PREFIX, pointer)
+        case "address":
+            return Piece(f"&{args[0].at_least(Binding.ATOM)}", Binding.PREFIX)
+        case "view":
+            return Piece(f"({node.name} *){args[0].at_least(Binding.PREFIX)}", Binding.PREFIX)
+        case "strlen" if len(args) == 2:
+            return call(op, args[:1] if node.args[1] == num(0) else [infix("+", *args)])
         case "field":
             name = node.name if PLAIN_NAME.fullmatch(node.name) else _in_backticks(node.name)
             if args[0].pointer and node.args[0].op == "deref":
@@ -146,9 +153,20 @@ def as_path(name: str) -> Node | None:
     return node if name in (path_name(node), f"\\at({inner}, {node.value})") else None
 
 
+def as_difference(name: str) -> Node | None:
+    """`p - s`, for the column that holds the offset of `p` in `s`, or an earlier value of that."""
+    now, label = earlier(name) or (name, None)
+    if not (sides := difference_in(now)):
+        return None
+    difference = make("-", *map(var, sides))
+    return make("at", difference, value=label) if label else difference
+
+
 def _variable(name: str) -> Piece:
     if PLAIN_NAME.fullmatch(name) and name not in WORDS:
         return Piece(name)
+    if difference := as_difference(name):
+        return fold(difference, c_piece)
     path = None if name.isascii() and name.isidentifier() else as_path(name)
     if path is None:
         return Piece(_in_backticks(name))

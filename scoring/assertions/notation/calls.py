@@ -21,6 +21,11 @@ FUNCTIONS = {
     "len": ("len(a)", (1,)),
     "sum": ("sum(a, from, to) or sum(k, from, to, term)", (1, 3, 4)),
     "count": ("count(a, from, to, value) or count(k, from, to, condition)", (2, 4)),
+    "strlen": ("strlen(s)", (1,)),
+    "offset": ("offset(p)", (1, 2)),
+    "base": ("base(p)", (1,)),
+    "flat": ("flat(m)", (1,)),
+    "width": ("width(m)", (1, 2)),
     "defined": ("defined(x)", (1,)),
     "sizeof": ("sizeof(x)", (1,)),
     "address": ("address(a)", (1,)),
@@ -29,7 +34,7 @@ FUNCTIONS = {
     "old": (r"\old(x)", (1,)),
 }
 SYNONYMS = {"size": "len", "length": "len", "factorial": "fact", "orig": "old", "valid_read": "valid"}
-SYNONYMS |= {"numof": "count"}
+SYNONYMS |= {"numof": "count", "wcslen": "strlen"}
 LABELS = {"pre": "Pre", "old": "Pre", "loopentry": "LoopEntry"}
 
 
@@ -64,11 +69,13 @@ def called(written: str, args: tuple[Node, ...], span: tuple[int, int]) -> Node:
             raise complaint(args[-1], "a condition needs a position.", "Write count(k, from, to, a[k] > 0).")
         case "sum" | "count" if len(args) < 3:
             return make(name, *_with_range(args[0]), *args[1:])
-        case "address":
-            array = path_name(args[0])
-            if array is None:
-                raise complaint(args[0], "only an array has an address.", f"Write {usage}.")
-            return var(f"address({array})")
+        case "address" | "offset" | "base" | "flat" | "width":
+            paths = [str(each.value) if each.op == "int" else path_name(each) or "" for each in args]
+            if not all(paths):
+                raise complaint(
+                    args[0], f"{quoted(written)} takes the name of an array or a pointer.", f"Write {usage}."
+                )
+            return var(f"{name}({', '.join(paths)})")
     return Node(name, args)
 
 

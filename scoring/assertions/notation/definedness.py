@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.assertions.formulas import for_all, shifted
+from scoring.assertions.formulas import for_all, for_some, shifted
 from scoring.assertions.summands import stride
 from scoring.assertions.tree import (
     QUANTIFIERS,
@@ -91,6 +91,10 @@ def _own_needs(node: Node) -> list[Node]:
         case "sum" | "count":
             inside = make("&&", make("<=", 0, args[1]), make("<=", args[2], make("len", args[0])))
             return [make("==>", make("<", args[1], args[2]), inside)]
+        case "strlen":
+            k = var(f"z{node.size}_")
+            ends = for_some(k, args[1], make("len", args[0]), make("==", make("index", args[0], k), 0))
+            return [make("<=", 0, args[1]), ends]
         case "fit":
             return [make("<=", TYPES[node.name].low, args[0]), make("<=", args[0], TYPES[node.name].high)]
     return []

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from scoring.assertions.notation.c_printing import INFIX, Binding, Piece, to_c
+from scoring.assertions.notation.c_printing import INFIX, Binding, Piece, as_difference, to_c
 from scoring.assertions.paths import path_name
 from scoring.assertions.scope import earlier
-from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, is_test
+from scoring.assertions.tree import COMPARISONS, CONDITIONS, CONNECTIVES, QUANTIFIERS, Node, fold, is_test, num
 
 BETWEEN = {
     **{"+": "plus", "-": "minus", "*": "times", "/": "divided by", "%": "modulo"},
@@ -32,6 +32,9 @@ TERMS = {
     "total": "the sum, for each {value} from {0} up to but not including {1}, of {2}",
     "index": "the element of {0} at position {1}",
     "deref": "what {0} points to",
+    "address": "the address of {0}",
+    "view": "{0} as a pointer to {value}",
+    "strlen": "the length of the string {0}",
     "sizeof": "the size of {0}",
     "field": "the field {value} of {0}",
     "cast": "{0} converted to {value}",
@@ -63,6 +66,8 @@ def _phrase(node: Node, args: Sequence[Piece]) -> Piece:
     if op == "int":
         return Piece(str(node.value))
     if op == "var":
+        if difference := as_difference(node.name):
+            return fold(difference, _phrase)
         if before := earlier(node.name):
             return Piece(f"{before[0]} {MOMENTS[before[1]]}", OPEN)
         return Piece("the result" if node.name in ("return", "\\result") else node.name)
@@ -95,6 +100,8 @@ def _term(node: Node, args: Sequence[Piece]) -> Piece:
         start, stop, condition = operands
         counted = f"integers {node.name} from {start} up to but not including {stop}"
         return Piece(f"the number of {counted} for which {condition}", OPEN)
+    if node.op == "strlen" and node.args[1:] not in ((), (num(0),)):
+        return Piece(f"the length of the string in {operands[0]} from position {operands[1]}", OPEN)
     if node.op == "**" and node.args[1].op == "int" and node.args[1].number in (2, 3):
         return Piece(f"{operands[0]} {'squared' if node.args[1].number == 2 else 'cubed'}", Binding.PREFIX)
     return Piece(TERMS[node.op].format(*operands, value=node.value), OPEN)

@@ -6,6 +6,7 @@ from scoring.assertions.notation.c_printing import to_c
 from scoring.assertions.notation.english import to_english
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.stormbound import to_stormbound
+from scoring.assertions.pointers import without_pointers
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import walk
 
@@ -16,7 +17,10 @@ def translations(text: str, scope: Scope) -> dict[str, str | None]:
     """A player's assertion in every notation, with its names put right. Raises InvalidAssertion."""
     written = parse(text)
     node = fit(written, scope)
-    if any(part.op in ("null", "valid") for part in walk(written)):
+    if without_pointers(written, scope) != written:
+        # Its meaning in columns is true, but is not what the player would recognise.
+        node = written
+    elif any(part.op in ("null", "valid") for part in walk(written)):
         node = fit(written, scope, keep_pointers=True)
     arrays = {column.name for column in scope.columns if column.kind == "array"}
     return {

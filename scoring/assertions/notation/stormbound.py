@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from scoring.assertions.notation.c_printing import as_path
+from scoring.assertions.notation.c_printing import as_difference, as_path
 from scoring.assertions.notation.stormbound_notation import CONSTRUCTORS
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, all_of, fold, make, num, product, walk, with_args
 from scoring.limits import LIMITS
@@ -43,7 +43,7 @@ def _said(node: Node, operands: Sequence[Node | None]) -> Node | None:
 
 
 def _variable(node: Node) -> Node | None:
-    path = None if node.name.isidentifier() else as_path(node.name)
+    path = None if node.name.isidentifier() else as_difference(node.name) or as_path(node.name)
     if path is None:
         return node
     return None if any(step.op == "at" for step in walk(path)) else path

@@ -11,7 +11,7 @@ from itertools import permutations, product
 from typing import Any
 
 from scoring.assertions import operations
-from scoring.assertions.translation import sums
+from scoring.assertions.translation import strings, sums
 from scoring.assertions.translation.terms import (
     Application,
     Symbol,
@@ -192,7 +192,8 @@ def lemmas(uses: Sequence[Use]) -> list[Term]:
         inner = [each for each in ground_uses(reach(found, {})) if each[1].text not in known]
         found += sums.lemmas(_sums(inner)[:_MOST_PAIRED])
         uses = [*uses, *inner]
-    others = [each for each in uses if each[0].summand is None]
+    found += [lemma for each, end in uses if each.array for lemma in strings.lemmas(each.array, each.args[0], end)]
+    others = [each for each in uses if each[0].summand is None and each[0].array is None]
     found += [lemma for each in others for lemma in _about_one(*each)]
     return found + [lemma for pair in permutations(others[:_MOST_PAIRED], 2) for lemma in _about_two(*pair)]
 
@@ -221,7 +222,7 @@ def small_cases(uses: Sequence[Use]) -> Iterator[Term]:
             summed = (choice(call("<", at, stop), application.summand.at(at), integer(0)) for at in indices)
             yield both(call("<=", call("-", stop, start), _SMALL[-1]), _is(term, call("+", *summed)))
             continue
-        if application.function == "quotient":
+        if application.function in ("quotient", "strlen"):
             continue
         cases = []
         for values in product(*(_SMALL if arg.number is None else [arg.number] for arg in application.args)):
@@ -240,7 +241,7 @@ def corrections(uses: Sequence[Use], values: Callable[[Sequence[Term]], list[Any
             if args[1] - args[0] > _LONGEST_SUM:
                 return None
             known: Term | None = call("+", 0, 0, *(application.summand.at(integer(k)) for k in range(*args)))
-        elif application.function in ("pow", "fact") and args[-1] < 0:
+        elif application.array or (application.function in ("pow", "fact") and args[-1] < 0):
             continue
         else:
             known = _known(application.function, args)

@@ -9,7 +9,7 @@ from scoring.assertions.notation.definedness import ends_decide
 from scoring.assertions.ranges import bounds
 from scoring.assertions.scope import Column
 from scoring.assertions.summands import POSITION, as_total, hole, shape_of, stride
-from scoring.assertions.translation import functions, sums
+from scoring.assertions.translation import functions, strings, sums
 from scoring.assertions.translation.divisibility import always_divides
 from scoring.assertions.translation.sortedness import all_pairs
 from scoring.assertions.translation.terms import (
@@ -300,6 +300,8 @@ def _on_array(op: str, array: Array, rest: Sequence[Meaning]) -> tuple[Term, Ter
         return array.length, YES
     if op == "index":
         return use(array.element, rest[0].number), _in_bounds(array, rest[0].number)
+    if op == "strlen":
+        return strings.length(array, rest[0].number)
     if op in ("sum", "count"):
         start, stop = rest[0].number, rest[1].number
         summand = _summand(_COUNTED, [Meaning(array), Meaning(rest[2].number)]) if rest[2:] else sums.elements(array)

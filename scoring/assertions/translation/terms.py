@@ -80,6 +80,8 @@ class Application:
     function: str
     args: tuple[Term, ...]
     summand: Summand | None = None
+    # The string that `strlen` measures.
+    array: Array | None = None
 
 
 YES, NO = Term("true", "Bool"), Term("false", "Bool")
@@ -222,6 +224,13 @@ def stored(array: Array, index: Term, value: Term) -> Array:
     element = choice(call("=", _INDEX, index), value, use(array.element, _INDEX))
     prefix = call("+", use(array.prefix, _INDEX), change)
     return _array(element, prefix, array.length, array.origin or array, *array.writes, index)
+
+
+def filled(array: Array, name: str, start: Term, stop: Term, value_at: Callable[[Term], Term]) -> Array:
+    """The array with new elements over a range. Its sums are unknown ones, under this name."""
+    inside = both(call("<=", start, _INDEX), call("<", _INDEX, stop))
+    element = choice(inside, value_at(_INDEX), use(array.element, _INDEX))
+    return Array(define(element, ("i!",)), Symbol(f"{name}.sum", "Int", ("i!",)), array.length)
 
 
 def array_choice(condition: Term, then: Array, otherwise: Array) -> Array:

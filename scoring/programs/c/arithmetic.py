@@ -15,7 +15,7 @@ INT = TYPES["int"]
 
 Range = tuple[int, int] | None
 
-_PARTIAL = frozenset({"index", "sum", "count", "total", "fit", "fact", "**"})
+_PARTIAL = frozenset({"index", "sum", "count", "strlen", "total", "fit", "fact", "**"})
 
 
 _FOLDS: dict[str, Callable[[int, int], int]] = {

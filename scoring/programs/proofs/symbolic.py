@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
+from scoring.assertions.formulas import for_all
 from scoring.assertions.scope import Value
 from scoring.assertions.translation.logic import Bindings, Meaning, assumed, broken, translate
 from scoring.assertions.translation.terms import (
@@ -17,6 +18,7 @@ from scoring.assertions.translation.terms import (
     call,
     choice,
     either,
+    filled,
     integer,
     negation,
     stored,
@@ -24,7 +26,23 @@ from scoring.assertions.translation.terms import (
     unknown_array,
     zeros,
 )
-from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Choose, Head, Jump, Program, Script, Store
+from scoring.assertions.tree import make, var
+from scoring.programs.form import (
+    POSITION,
+    Allocate,
+    Assert,
+    Assign,
+    Assume,
+    Branch,
+    Choose,
+    Fill,
+    Find,
+    Head,
+    Jump,
+    Program,
+    Script,
+    Store,
+)
 from scoring.solver.queries import Model, mentions
 
 NO_HEAD = integer(-1)
@@ -174,6 +192,10 @@ class Execution(ABC):
                 inside = both(call("<=", 0, index.number), call("<", index.number, array.length))
                 point = self._needing(position, point, both(index.defined, value.defined, inside))
                 point = point.setting(target, stored(array, index.number, value.number))
+            case Fill() as fill:
+                point = self._fill(position, point, fill)
+            case Find() as find:
+                point = self._find(position, point, find)
             case Choose(_, target, _):
                 point = self._take_input(position, point, target, None)
             case Allocate(_, target, expression, zeroed, _):
@@ -199,6 +221,32 @@ class Execution(ABC):
             case Jump(_, to):
                 return self._send(to, point)
         self._send(position + 1, point)
+
+    def _fill(self, position: int, point: SymbolicState, fill: Fill) -> SymbolicState:
+        k, values = var(POSITION), point.values
+        start, stop = translate(fill.start, values), translate(fill.stop, values)
+        has_value = make("defined", make("+", make("index", var(fill.target), k), fill.value))
+        everywhere = translate(for_all(k, fill.start, fill.stop, has_value), values).holds
+        point = self._needing(position, point, both(start.defined, stop.defined, everywhere))
+
+        def value_at(index: Term) -> Term:
+            return translate(fill.value, {**values, POSITION: Meaning(index)}).number
+
+        array = filled(values[fill.target].array, f"v{next(self._names)}", start.number, stop.number, value_at)
+        return point.setting(fill.target, array)
+
+    def _find(self, position: int, point: SymbolicState, find: Find) -> SymbolicState:
+        """The search stops where the condition holds, and also where it has no value."""
+        k, found = var(POSITION), unknown(f"v{next(self._names)}")
+        start, stop = translate(find.start, point.values), translate(find.stop, point.values)
+        point = self._needing(position, point, both(start.defined, stop.defined))
+        here = translate(find.condition, {**point.values, POSITION: Meaning(found)})
+        passed = for_all(k, find.start, var(f"{POSITION}.found"), make("!", find.condition))
+        before = translate(passed, {**point.values, f"{POSITION}.found": Meaning(found)}).holds
+        at_stop = call("=", found, stop.number)
+        within = both(call("<=", start.number, found), call("<", found, stop.number), negation(here.fails))
+        point = point.given(both(before, either(at_stop, within)))
+        return self._needing(position, point, either(at_stop, here.defined)).setting(find.target, found)
 
     def _take_input(self, position: int, point: SymbolicState, target: str, length: Term | None) -> SymbolicState:
         point = point.setting(target, self.any_value(target, is_input=True, length=length))

@@ -12,12 +12,15 @@ from scoring.assertions.evaluation import RUNTIME, python_source
 from scoring.assertions.tree import Node
 from scoring.limits import LIMITS
 from scoring.programs.form import (
+    POSITION,
     Allocate,
     Assert,
     Assign,
     Assume,
     Branch,
     Choose,
+    Fill,
+    Find,
     Head,
     Jump,
     Program,
@@ -61,7 +64,7 @@ def compile_program(program: Program, sites: Mapping[int, Site]) -> Compiled:
 class _Writer:
     def __init__(self, program: Program, sites: Mapping[int, Site]) -> None:
         self.program, self.sites = program, sites
-        self.names = {name: f"v{number}" for number, name in enumerate(program.variables)}
+        self.names = {name: f"v{number}" for number, name in enumerate(program.variables)} | {POSITION: "index"}
         self.definitions: list[str] = []
 
     def function(self) -> tuple[list[str], dict[int, int]]:
@@ -126,6 +129,21 @@ class _Writer:
                     *self.sized(each.value, "value"),
                     f"stores.append(({target}, index, element({target}, index))); {target}[index] = value",
                 ]
+            case Fill():
+                return [
+                    *self.stretch(each),
+                    f"values = [{self.number(each.value)} for index in range(start, stop)]",
+                    f"stores += [({target}, index, element({target}, index)) for index in range(start, stop)]",
+                    f"if values: {target}[start:stop] = values",
+                ]
+            case Find():
+                found = f"(index for index in range(start, stop) if {self.source(each.condition)})"
+                return [
+                    self.stretch(each)[0],
+                    f"{target} = next({found}, stop)",
+                    f"cells -= max(0, {target} - start)",
+                    spend,
+                ]
             case Choose():
                 return [f"{target} = number(site{position}, {self.others(position)})"]
             case Allocate():
@@ -141,6 +159,10 @@ class _Writer:
                 return [f"at = {each.to}"]
             case Head():
                 return self.head(position, each)
+
+    def stretch(self, each: Fill | Find) -> list[str]:
+        ends = f"start = {self.number(each.start)}; stop = {self.number(each.stop)}"
+        return [ends, "cells -= 4 * max(0, stop - start)", "if cells < 0: raise TooLarge"]
 
     def head(self, position: int, head: Head) -> list[str]:
         loop, names = head.loop, [self.names[name] for name in head.variables]

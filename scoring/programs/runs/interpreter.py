@@ -30,6 +30,7 @@ _REFUTATION_ROWS = 12
 _GUARDED = {
     "fit": "no signed overflow",
     "element": "no index outside its array",
+    "string_length": "no string without its terminating 0",
     "divide": "no division by zero",
     "remainder": "no division by zero",
     "shift_left": "no shift past the width",

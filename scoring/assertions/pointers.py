@@ -1,0 +1,270 @@
+"""Rewrites the pointers, structs and grids of a written assertion as terms over columns. Fitting does the rest.
+
+`*p` becomes an element of the array that `p` is in, and `p < q` a comparison of offsets. What speaks of columns alone
+is left as it was written.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+
+from scoring.assertions.addresses import (
+    NO_VALUE,
+    NULL,
+    ONE,
+    ZERO,
+    PointerValue,
+    chosen,
+    compare,
+    denied,
+    divided,
+    either,
+    equal,
+    every,
+    in_one_array,
+    minus,
+    one_of,
+    plus,
+    times,
+)
+from scoring.assertions.notation.mistakes import complaint, quoted
+from scoring.assertions.places import Places, Reference, Target
+from scoring.assertions.scope import Scope
+from scoring.assertions.tree import (
+    BINDERS,
+    COMPARISONS,
+    CONNECTIVES,
+    ON_ARRAYS,
+    QUANTIFIERS,
+    TRUE,
+    Node,
+    fold,
+    make,
+    num,
+    rebound,
+    var,
+    walk,
+    with_args,
+)
+
+Value = Node | Reference
+
+_NULL = Reference(PointerValue(null=TRUE, lowest=NULL), is_pointer=True)
+
+
+def without_pointers(root: Node, scope: Scope) -> Node:
+    """Raises `InvalidAssertion`."""
+    if not scope.regions and not any(_may_point(node, scope) for node in walk(root)):
+        return root
+    resolver = _Resolver(scope, root)
+    return resolver.condition(root, resolver.resolved())
+
+
+def array_and_offset(pointer: Node, scope: Scope) -> tuple[Node, Node] | None:
+    """A written term such as `p`, `a + k` or `&a[i]`, as an array and an offset that are both still to be fitted.
+
+    None unless it always points into one array of integers, and reads them as they are.
+    """
+    resolver = _Resolver(scope, pointer)
+    term = resolver.pointer(pointer, resolver.resolved())
+    if term is None or term.view or term.address.lowest < 1 or len(term.address.cases) != 1:
+        return None
+    region = resolver.places.region(target := term.address.targets[0])
+    return (resolver.places.holder(target), term.address.offset) if region.column and region.is_array else None
+
+
+def is_null(node: Node) -> bool:
+    return node.op == "null" or (node.op == "var" and node.name.lower() in ("null", "nullptr"))
+
+
+def _may_point(node: Node, scope: Scope) -> bool:
+    if node.op in ("+", "-", "?:", "<", "<=", ">", ">="):
+        return any(_column(arg, scope, "array") for arg in node.args)
+    return node.op in ("address", "view") or (node.op == "strlen" and len(node.args) == 1)
+
+
+def _column(node: Node, scope: Scope, kind: str) -> Target | None:
+    """The column of this kind that the node names, perhaps at a label."""
+    label = None
+    while node.op == "at":
+        node, label = node.args[0], node.name
+    if node.op == "var" and node.name in scope.positions and scope.column(node.name).kind == kind:
+        return Target(node.name, label)
+    return None
+
+
+class _Resolver:
+    def __init__(self, scope: Scope, root: Node) -> None:
+        self.scope, self.places, self.root = scope, Places(scope), root
+        taken = {node.value for node in walk(root)} | {*scope.positions, *scope.regions, *scope.constants}
+        self.fresh = (name for number in count(1) if (name := f"k{number}") not in taken)
+
+    def resolved(self) -> Value:
+        return fold(fold(self.root, self.uncaptured), self.anything)
+
+    def uncaptured(self, node: Node, args: Sequence[Node]) -> Node:
+        """A quantifier's variable must hide neither a pointer nor a column that one brings in."""
+        if node.op in BINDERS and (node.name in self.scope.regions or node.name in self.scope.positions):
+            if node.op == "total" and (node.name in self.scope.regions or _column(var(node.name), self.scope, "array")):
+                fix = f"Write sum(k, from, to, 2*{node.name}[k]) or count(k, from, to, {node.name}[k] > 0)."
+                raise complaint(node, f"{quoted(node.name)} is an array, so it cannot run over the range.", fix)
+            return rebound(node, args, next(self.fresh))
+        return with_args(node, args)
+
+    def value(self, node: Node, given: Value) -> Value:
+        return given if isinstance(given, Node) else self.places.value(node, given)
+
+    def number(self, node: Node, given: Value) -> Node:
+        if isinstance(value := self.value(node, given), Reference):
+            if self.is_mistaken(node):
+                return node
+            fix = "Use what it points to, as in *p or m[i][j], or subtract a pointer into the same array."
+            raise complaint(node, "this is a pointer or a row, not a number.", fix)
+        return value
+
+    def condition(self, node: Node, given: Value) -> Node:
+        value = self.value(node, given)
+        if isinstance(value, Reference):
+            return node if self.is_mistaken(node) else denied(value.address.null)
+        return value
+
+    def is_mistaken(self, node: Node) -> bool:
+        """Whoever tests `a + 1` has most likely taken the array for a number, which fitting explains."""
+        return node.op in ("+", "-") and any(_column(arg, self.scope, "array") for arg in node.args)
+
+    def pointer(self, node: Node, given: Value) -> Reference | None:
+        value = self.value(node, given)
+        if isinstance(value, Reference):
+            return value
+        array = _column(value, self.scope, "array")
+        return self.places.decayed(self.places.named(*array)) if array else None
+
+    def anything(self, node: Node, args: Sequence[Value]) -> Value:
+        op = node.op
+        if op == "var":
+            return self.places.named(node.name) if node.name in self.scope.regions else node
+        if op == "at" and isinstance(args[0], Reference):
+            return self.places.earlier(args[0], node.name)
+        if op == "field" and isinstance(args[0], Reference):
+            return self.places.field(node, args[0])
+        if op == "address":
+            return self.address(node, args[0])
+        values = [self.value(*pair) for pair in zip(node.args, args, strict=True)]
+        is_test = op in CONNECTIVES or op in QUANTIFIERS or op == "defined"
+        if not is_test and (found := self.on_pointers(node, values)):
+            return found
+        tests = len(values) if is_test else op == "?:"
+        plain = [
+            (self.condition if place < tests else self.number)(*pair)
+            for place, pair in enumerate(zip(node.args, values, strict=True))
+        ]
+        rebuilt = with_args(node, plain)
+        return rebuilt if rebuilt is node else replace(rebuilt, span=node.span)
+
+    def on_pointers(self, node: Node, values: Sequence[Value]) -> Value | None:
+        """None where the operator has no pointer to work on."""
+        op, pointers = node.op, [self.pointer(*pair) for pair in zip(node.args, values, strict=True)]
+        is_plain = not any(isinstance(each, Reference) for each in values)
+        if op in ("strlen", "view") and len(values) == 1 and pointers[0] is None:
+            return make(op, self.number(node.args[0], values[0]), 0) if op == "strlen" else values[0]
+        if not any(pointers):
+            return None
+        if op == "?:" or (op in ("==", "!=") and not is_plain and not any(map(self.is_mistaken, node.args))):
+            pointers = [
+                _NULL if isinstance(v, Node) and (v == ZERO or is_null(v)) else p
+                for v, p in zip(values, pointers, strict=True)
+            ]
+        first, last = pointers[0], pointers[-1]
+        if op == "?:":
+            if not (pointers[1] and last):
+                return None
+            condition, sides = self.condition(node.args[0], values[0]), (pointers[1], last)
+            typed = sides[not sides[0].address.cases]
+            if len({(each.widths, each.view) for each in sides if each.address.cases}) > 1:
+                raise complaint(node, "these pointers are of different types.")
+            return replace(typed, address=either(condition, *(replace(each.address, span=None) for each in sides)))
+        if first and last and len(values) == 2 and (op == "-" or op in COMPARISONS):
+            return None if is_plain and op in ("==", "!=") else self.between(node, first, last)
+        if op == "+" and last and not first:
+            return self.moved(last, self.number(node.args[0], values[0]))
+        if first is None or (op not in ON_ARRAYS and op not in ("+", "-", "deref", "valid", "view")):
+            return None
+        numbers = [self.number(*pair) for pair in zip(node.args[1:], values[1:], strict=True)]
+        if op in ("+", "-"):
+            return self.moved(first, numbers[0] if op == "+" else _negated(numbers[0]))
+        if op == "view":
+            return replace(first, view="" if node.name == "void" else node.name)
+        if is_plain and not (op == "strlen" and not numbers):
+            return None
+        if op in ("index", "deref"):
+            return replace(self.moved(first, numbers[0]) if numbers else first, is_pointer=False)
+        return self.valid(first, *numbers) if op == "valid" else self.over_elements(node, first, numbers)
+
+    def moved(self, pointer: Reference, by: Node) -> Reference:
+        return replace(pointer, address=pointer.address.moved(times(by, pointer.stride)))
+
+    def address(self, node: Node, place: Value) -> Reference:
+        if isinstance(place, Node):
+            if integer := _column(place, self.scope, "integer") or _column(place, self.scope, "array"):
+                place = self.places.named(integer.region)
+            elif place.op in ("index", "deref") and (array := self.pointer(place, place.args[0])):
+                return self.moved(array, place.args[1]) if place.op == "index" else array
+        if isinstance(place, Node) or place.is_pointer:
+            raise complaint(node, "only a variable, an element or a field has an address.", 'For "and", write "&&".')
+        return replace(place, is_pointer=True)
+
+    def between(self, node: Node, left: Reference, right: Reference) -> Node:
+        def same(one: Target, other: Target) -> bool:
+            return self.places.are_one(node, one, other)
+
+        one, other = left.address, right.address
+        if node.op in ("==", "!="):
+            return equal(one, other, same) if node.op == "==" else denied(equal(one, other, same))
+        together = in_one_array(one, other, same)
+        if together == one_of(()):
+            fix = "Only pointers into one array have an order and a difference."
+            raise complaint(node, "these pointers are never in the same array.", fix)
+        if node.op == "-":
+            return chosen(together, divided(minus(one.offset, other.offset), left.stride), NO_VALUE)
+        return chosen(together, compare(node.op, one.offset, other.offset), NO_VALUE)
+
+    def valid(self, pointer: Reference, first: Node = ZERO, last: Node = ZERO) -> Node:
+        address, stride = pointer.address, pointer.stride
+        low, high = (plus(address.offset, times(each, stride)) for each in (first, last))
+        high = plus(high, minus(stride, ONE))
+        ends = (replace(address, offset=each).within_span for each in (low, high))
+        cases = (
+            every(when, compare("<=", ZERO, low), compare("<", high, self.places.length(each)))
+            for when, each in address.cases
+        )
+        inside = every(one_of(cases), *ends)
+        return inside if first == last else one_of([compare(">", first, last), inside])
+
+    def over_elements(self, node: Node, pointer: Reference, numbers: Sequence[Node]) -> Node:
+        """`len`, `strlen`, `sum` and `count`, counted from where the pointer is."""
+        address, op = pointer.address, node.op
+        if op == "len":
+            end = plus(*address.span) if address.span else address.pick(self.places.length)
+            return divided(minus(end, address.offset), pointer.stride)
+        regions = [self.places.region(each) for each in address.targets]
+        if pointer.widths or not all(each.column for each in regions):
+            fix = "Name a row or a field, as in sum(m[i], 0, n), or write sum(k, 0, n, a[k].x)."
+            raise complaint(node.args[0], "this is not an array of numbers.", fix)
+        if op == "strlen":
+            start = plus(address.offset, numbers[0]) if numbers else address.offset
+            return address.pick(
+                lambda each: (
+                    make(op, self.places.holder(each), start) if self.places.region(each).is_array else NO_VALUE
+                )
+            )
+        if pointer.view or not all(each.is_array for each in regions):
+            position = var(next(self.fresh))
+            element = self.number(node, replace(self.moved(pointer, position), is_pointer=False))
+            term = make("==", element, numbers[2]) if op == "count" else element
+            return make("total", *numbers[:2], term, value=position.name)
+        ends = [plus(address.offset, each) for each in numbers[:2]]
+        return address.pick(lambda each: make(op, self.places.holder(each), *ends, *numbers[2:]))
+
+
+def _negated(number: Node) -> Node:
+    return num(-number.number) if number.op == "int" else make("neg", number)
