@@ -105,7 +105,14 @@ STAGES = (
 # The last guard of a move, by the clock. It leaves room for every stage on a machine that is five times overloaded.
 HANGING = _of_a_move(240)
 
+# A measure or a divergence has only this stage, BREAKING_RUN and SHRINKING.
+TERMINATION = _of_a_move(6)  # its proof
+# Where termination is asked, any move may have one more stage.
+RETRYING_TERMINATION = _of_a_move(6)  # proving the waiting measures and divergences with its help
+
 # Steps within those stages.
+ONLY_BY_RANGES = _of_a_move(1)  # whether a measure that failed would hold within the ranges of C's types
+SUSPECT_ROWS = _of_a_move(1)  # looking through the rows for a pass that breaks it
 TRIVIAL = _of_a_move(1)
 DETECTABLE = _of_a_move(3.5)
 FEWEST_FACTS = _of_a_move(0.2)  # shortening the list that a verdict shows
@@ -134,6 +141,8 @@ PROVING_FACTS = _of_a_detector(0.6)  # Houdini on the linear findings, and then 
 INSISTING = _of_a_detector(0.4)  # more effort for the stalled facts that would give the goal
 BREAKING_FACTS = _of_a_detector(0.1)  # runs that break the unproved facts
 GOAL_BY_MACHINES = _of_a_detector(0.2)  # whether some detectors' facts give the goal
+ARGUING = _of_a_detector(0.5)  # our own proofs of one machine's measures and divergences
+ONE_PROPOSAL = _of_a_detector(0.15)  # one of them
 STRENGTHENING = _of_a_detector(0.2)  # from the guesses of `recipes` or `splits` to a proof of the goal
 HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
 HORN_ARRAYS = _of_a_detector(0.2)  # Spacer, on a program that reads arrays

@@ -7,15 +7,17 @@ from typing import Any
 import scoring
 from scoring import progress
 from scoring.assertions.fitting import read
+from scoring.assertions.statements import read_statement
 from scoring.errors import Refusal, SolverUnavailable, reading
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.dropped import why_dropped
-from scoring.judging.puzzle.preparation import add_facts, prepare, reweigh
+from scoring.judging.puzzle.preparation import add_facts, ask_termination, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_puzzle
 from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
+from scoring.judging.termination.showing import shown_arguments
 from scoring.level import SampledLevel
 from scoring.limits import LIMITS
 from scoring.programs.c.front_end import read_program
@@ -35,6 +37,7 @@ __all__ = [
     "SampledLevel",
     "SolverUnavailable",
     "add_facts",
+    "ask_termination",
     "dump_level",
     "dump_previewer",
     "dump_puzzle",
@@ -51,6 +54,7 @@ __all__ = [
     "reprove_game",
     "reprove_puzzle",
     "reweigh",
+    "shown_arguments",
     "shown_facts",
     "shown_loops",
     "versions",
@@ -80,8 +84,13 @@ def load_levels(path: Path, options: ReadOptions = DEFAULTS, **changes: Any) -> 
     return read_tables(path)
 
 
-def export_proof(level: SampledLevel, invariants: Mapping[int, Sequence[str]], credits: Sequence[str]) -> str:
-    """The level's source with the invariants added as ACSL."""
+def export_proof(
+    level: SampledLevel,
+    invariants: Mapping[int, Sequence[str]],
+    credits: Sequence[str],
+    measures: Mapping[int, str] | None = None,
+) -> str:
+    """The level's source with the invariants and the measures added as ACSL."""
     if level.unreadable or level.program is None:
         raise Refusal(level.unreadable or "a table has no code to annotate", level.name)
     scopes = level.program.scopes
@@ -89,7 +98,8 @@ def export_proof(level: SampledLevel, invariants: Mapping[int, Sequence[str]], c
         int(loop): [read(text, scopes[int(loop)], limited=False) for text in texts]
         for loop, texts in invariants.items()
     }
-    return export_acsl(level.program, formulas, credits)
+    parts = {int(x): read_statement(text, scopes[int(x)], limited=False).parts for x, text in (measures or {}).items()}
+    return export_acsl(level.program, formulas, credits, measures=parts)
 
 
 def versions() -> dict[str, str]:

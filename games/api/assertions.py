@@ -66,6 +66,7 @@ class AssertionSerializer(serializers.Serializer):
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     bonus = serializers.IntegerField(help_text="How many of the points are its share of the proof bonus.")
+    termination = serializers.IntegerField(help_text="How many are for a measure or a divergence, or for helping one.")
     impostors = serializers.IntegerField()
     proved = serializers.BooleanField()
     counterexample = shapes.CounterexampleSerializer(allow_null=True)
@@ -101,8 +102,9 @@ def level_to_play(slug: str, admitted: Admission | None) -> Level:
 
 def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
     """With all that `show_assertion` needs but `hide_source`."""
-    bonus = Award.objects.filter(submission=OuterRef("pk"), kind=Award.Kind.BONUS).values("points")
-    return rows.annotate(slug=F("level__slug"), cohort_slug=F("cohort__slug"), bonus=Coalesce(Subquery(bonus), 0))
+    awards = Award.objects.filter(submission=OuterRef("pk")).values("points")
+    kinds = {kind: Coalesce(Subquery(awards.filter(kind=kind)), 0) for kind in ("bonus", "termination")}
+    return rows.annotate(slug=F("level__slug"), cohort_slug=F("cohort__slug"), **kinds)
 
 
 def own_assertions(player: Player) -> QuerySet[Submission]:
@@ -118,6 +120,7 @@ def show_assertion(submission: Any) -> Json:
     shown = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
         "level": submission.slug,
         "cohort": submission.cohort_slug,
+        "termination": submission.termination,
         "verdict": submission.verdict or None,
         "shape": None if submission.shape_detectable is None else shape,
         "review": submission.review or None,

@@ -42,6 +42,7 @@ class LevelSummarySerializer(serializers.Serializer):
     practice = serializers.SerializerMethodField(help_text="Whether it is played alone, for no points.")
     tutorial = serializers.IntegerField(allow_null=True, help_text="Its place in the tutorial.")
     goal = serializers.SerializerMethodField(help_text="That of the pool that the player plays in.")
+    termination = serializers.SerializerMethodField(help_text="Whether its loops end. `none` is not asked.")
     baseline_proves = serializers.BooleanField()
     machines_prove = serializers.BooleanField()
     points_left = serializers.IntegerField(help_text="What a player could still earn on it, the bonus included.")
@@ -54,6 +55,10 @@ class LevelSummarySerializer(serializers.Serializer):
     @extend_schema_field(serializers.ChoiceField(Goal.values))
     def get_goal(self, level: Level) -> str:
         return getattr(level, "own_goal", level.goal)
+
+    @extend_schema_field(serializers.ChoiceField(Goal.values))
+    def get_termination(self, level: Level) -> str:
+        return getattr(level, "own_termination", level.termination)
 
     @extend_schema_field(ProgressSerializer(allow_null=True))
     def get_progress(self, level: Level) -> Json | None:
@@ -75,6 +80,7 @@ class LoopSerializer(serializers.Serializer):
     facts = shapes.texts()
     proved = ProvedAssertionSerializer(many=True)
     obligations = shapes.LoopObligationsSerializer(allow_null=True)
+    termination = shapes.LoopTerminationSerializer(allow_null=True, help_text="Null where it is not asked.")
 
 
 class ProverSerializer(serializers.Serializer):
@@ -128,6 +134,7 @@ def show_level(slug: str, player: Player | None, admitted: Admission | None) -> 
     return {
         **LevelSummarySerializer(level).data,
         "goal": pool.goal,
+        "termination": pool.termination,
         "hint": level.hint,
         "integers": level.integers,
         "source_hidden": level.hide_source,
@@ -144,6 +151,7 @@ def show_level(slug: str, player: Player | None, admitted: Admission | None) -> 
 def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None) -> list[Json]:
     views = {each["number"]: each for each in pool.view["loops"]}
     authors = {proved["player"] for each in views.values() for proved in each["proved"]}
+    authors |= {each["termination"]["player"] for each in views.values() if each.get("termination")}
     names = dict(Player.objects.filter(visible(), pk__in=authors).values_list("pk", "username"))
     if player:
         names[player.pk] = player.username
@@ -152,11 +160,22 @@ def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None
         view = views[loop["number"]]
         proved = [{"text": each["text"], "player": names.get(each["player"])} for each in view["proved"]]
         shown = loop | {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
+        shown["termination"] = _show_termination(view.get("termination"), names, hidden=level.hide_source)
         if level.hide_source:
             shown |= {"name": f"loop {loop['number']}", "line": None, "facts": []}
             shown["obligations"] = view["obligations"] and view["obligations"] | {"counterexample": None}
         loops.append(shown)
     return loops
+
+
+def _show_termination(view: Json | None, names: dict[int, str], *, hidden: bool) -> Json | None:
+    if view is None:
+        return None
+    shown = view | {"player": names.get(view["player"])}
+    if hidden:
+        shown["text"] = view["text"] if view["player"] else None
+        shown["witness"] = view["witness"] and view["witness"] | {"inputs": []}
+    return shown
 
 
 class LevelsView(APIView):

@@ -1,6 +1,7 @@
 """Trying an assertion on the rows that a player has seen."""
 
 from dataclasses import replace
+from typing import get_args
 
 from django.conf import settings
 from drf_spectacular.utils import extend_schema
@@ -17,6 +18,7 @@ from games.models import Cohort, Level, Player, Submission
 from games.services.accounts import allowances
 from games.services.levels import offering
 from games.services.play import submitting
+from scoring.assertions.notation.parsing import Kind
 from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion
@@ -54,6 +56,7 @@ class PreviewSerializer(serializers.Serializer):
     counterexamples = CounterexamplePreviewSerializer(
         many=True, required=False, help_text="If asked for. A row that lacks a value it names is left out."
     )
+    kind = serializers.ChoiceField(get_args(Kind), required=False, help_text="Unless `invalid`.")
     translations = shapes.TranslationsSerializer(required=False, help_text="Unless `invalid`.")
     invalid = FaultSerializer(required=False, help_text="Only for a draft.")
 
@@ -90,9 +93,13 @@ def _preview(level: Level, player: Player | None, cohort: Cohort | None, given: 
     board = submitting.board(level)
     translations = board.check(given["loop"], given["text"])
     rows = board.preview(given["loop"], given["text"])
-    shown = {"holds": all(row["holds"] is not False for row in rows), "rows": rows, "translations": translations}
+    kind = board.kind(given["loop"], given["text"])
+    holds = all(row["holds"] is not False for row in rows)
+    shown = {"holds": holds, "kind": kind, "rows": rows, "translations": translations}
     if given["counterexamples"]:
-        shown["counterexamples"] = _on_counterexamples(board, level, player, cohort, given) if player else []
+        shown["counterexamples"] = (
+            _on_counterexamples(board, level, player, cohort, given) if player and kind == "invariant" else []
+        )
     return shown
 
 

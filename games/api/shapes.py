@@ -37,8 +37,21 @@ class BranchSerializer(serializers.Serializer):
     taken = serializers.BooleanField()
 
 
+def values(**options: Any) -> serializers.ListField:
+    """Of each part of a measure. One that has none is empty."""
+    return serializers.ListField(child=serializers.CharField(allow_blank=True), **options)
+
+
+class FallSerializer(serializers.Serializer):
+    before = values()
+    after = values()
+
+
 class CounterexampleSerializer(serializers.Serializer):
-    """For `false`: state, inputs and iteration. For `unproved`: the rest, a step that breaks the assertion."""
+    """For `false`: state, inputs and iteration. For `unproved`: the rest, a step that breaks the assertion.
+
+    A false measure or divergence also has `after`, which is null where the pass does not come back.
+    """
 
     state = State(required=False)
     inputs = InputSerializer(many=True, required=False)
@@ -49,6 +62,14 @@ class CounterexampleSerializer(serializers.Serializer):
     branches = BranchSerializer(many=True, required=False)
     after = State(required=False, allow_null=True)
     line = serializers.IntegerField(required=False, allow_null=True)
+    measure = FallSerializer(required=False, help_text="A measure's values at the two ends of the pass.")
+
+
+class LoopTerminationSerializer(serializers.Serializer):
+    status = serializers.ChoiceField(["open", "proved", "refuted"])
+    text = serializers.CharField(allow_null=True, help_text="The measure or the divergence that settles it.")
+    player = serializers.CharField(allow_null=True, help_text="Null for a machine, or a player not shown in public.")
+    witness = CounterexampleSerializer(allow_null=True, help_text="A real state from which the loop diverges.")
 
 
 class ObligationsSerializer(serializers.Serializer):
@@ -88,3 +109,5 @@ class RowPreviewSerializer(serializers.Serializer):
     holds = serializers.BooleanField(allow_null=True, help_text="Null where a value is past the size limit.")
     left = serializers.CharField(allow_null=True, help_text="The sides, where the assertion is one comparison.")
     right = serializers.CharField(allow_null=True)
+    measure = values(required=False, help_text="For a measure. `holds` is then about the pass that led to this row.")
+    inside = serializers.BooleanField(required=False, allow_null=True, help_text="For a divergence: whether it is met.")

@@ -65,6 +65,7 @@ class Level(models.Model):
     stamp = models.UUIDField(default=uuid.uuid4, editable=False)
 
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
+    termination = models.CharField(max_length=10, choices=Goal, default=Goal.NONE, help_text="`none` is not asked.")
     # The fields of the engine's `DetectorReport`, for each detector and for "baseline" and "pooled". For staff only.
     reports = models.JSONField(default=list, blank=True)
     baseline_proves = models.BooleanField(default=False)
@@ -87,6 +88,8 @@ class LevelData(models.Model):
     goal_parts = models.JSONField(default=list)
     # [{loop, detector, text, proved}] of every detector. These are the answers: for staff only.
     facts = models.JSONField(default=list)
+    # The engine's `shown_arguments`: the machines' measures and divergences. For staff only too.
+    arguments = models.JSONField(default=list)
     # The engine's dumps of the level, the puzzle and the board.
     sampled = models.BinaryField()
     puzzle = models.BinaryField(default=b"")
@@ -148,6 +151,8 @@ class Rescoring(models.Model):
     # Whether to check the stored proofs afresh, and whether to run today's machines.
     reprove = models.BooleanField(default=False)
     redetect = models.BooleanField(default=False)
+    # Whether the level is to ask for termination from now on.
+    termination = models.BooleanField(default=False)
     dry_run = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
     # Levels are replayed in the order of their ids, one a task.

@@ -35,10 +35,12 @@ class Pool(models.Model):
     solver_seconds = models.FloatField(default=0)
     view = models.JSONField(default=dict)
     goal = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
+    termination = models.CharField(max_length=10, choices=Goal, default=Goal.NONE)
     # What its game has yet to pay, if the pool pays.
     points_left = models.PositiveIntegerField(default=0)
     beyond_left = models.PositiveIntegerField(default=0)
-    # {"invariants": {loop: [text]}, "players": [id]}, once the goal is proved.
+    # {"invariants": {loop: [text]}, "players": [id]}, once the goal is proved, or with no goal, termination.
+    # Where termination is asked, also "measures": {loop: text} and "measured_by": [id].
     proof = models.JSONField(null=True, blank=True)
     proved_at = models.DateTimeField(null=True, blank=True)
 
@@ -180,12 +182,13 @@ class Award(models.Model):
     class Kind(models.TextChoices):
         IMPOSTORS = "impostors"
         BONUS = "bonus"
+        TERMINATION = "termination"
 
     # The assertion that earned it, if one did.
     submission = models.ForeignKey(
         Submission, models.PROTECT, null=True, blank=True, related_name="awards", db_index=False
     )
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=20, choices=Kind)
     points = models.PositiveIntegerField()
     # How many of the points no machine could have earned.
     beyond = models.PositiveIntegerField(default=0)

@@ -52,7 +52,7 @@ class Landmarks:
             one.name: other.name
             for old, one in fixed
             for now, other in fixed
-            if one.earlier and one.name.startswith(f"\\at({other.name},") and values[old] == values[now]
+            if one.earlier and one.name.startswith(f"\\at({other.name},") and values and values[old] == values[now]
         }
 
     def in_columns(self, formula: Node) -> Node | None:
@@ -140,13 +140,14 @@ class Landmarks:
         return found
 
 
-def landmarks_of(level: SampledLevel) -> list[Landmarks]:
-    """For each loop that has rows, later and outer loops first. A loop that is inlined twice is read once."""
+def landmarks_of(level: SampledLevel, *, unserved: bool = False) -> list[Landmarks]:
+    """For each loop that has rows, or for all, later and outer loops first. One that is inlined twice is read once."""
     if level.program is None:
         return []
     heads = {each.loop: (place, each) for place, each in enumerate(level.program.code) if isinstance(each, Head)}
     ordered = sorted(heads.values(), key=lambda pair: -pair[1].end)
-    return [Landmarks(level.program, place, loop) for place, head in ordered if (loop := level.loop(head.loop)).rows]
+    loops = ((place, level.loop(head.loop)) for place, head in ordered)
+    return [Landmarks(level.program, place, loop) for place, loop in loops if loop.rows or unserved]
 
 
 def _tests_of(instruction: Instruction) -> Iterator[Node]:

@@ -8,6 +8,7 @@ from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
 from scoring.level import SampledLevel
 from scoring.programs.form import Script
+from scoring.programs.proofs.termination.claims import TerminationClaim
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Finding:
     needs_proof: bool = False
     # The line of a file that it was read from.
     line: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A measure or a divergence that a machine believes in. It counts only if it is proved."""
+
+    claim: TerminationClaim
+    # Inputs that may lead to where it diverges.
+    scripts: tuple[Script, ...] = ()
 
 
 MOST_SAID = 16_000
@@ -54,6 +64,9 @@ class Scene:
     # Whether the level's source is hidden from players.
     hidden: bool = False
     transcript: Transcript = field(default_factory=Transcript)
+    # Where termination is asked: where to leave proposals, the likeliest first, and what earlier machines proved.
+    proposals: list[Proposal] = field(default_factory=list)
+    settled: tuple[TerminationClaim, ...] = ()
 
 
 class Detector(Protocol):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.detectors import algebra, arrays, daikon, horn, recipes, relations, source, splits
+from scoring.detectors import algebra, arrays, daikon, guard, horn, recipes, relations, source, splits
 from scoring.detectors.protocol import Detector
 
 # The name under which the weights give the worth of what no detector finds.
@@ -19,6 +19,8 @@ class Registration:
     builds_on_proofs: bool = False
     # Runs last, once. What it says is kept with the level, and it is never asked again.
     outside: bool = False
+    # Runs only on a level that asks for termination.
+    termination: bool = False
 
 
 DETECTORS = {
@@ -30,6 +32,7 @@ DETECTORS = {
     "recipes": Registration(recipes.detect, weight=1, builds_on_proofs=True),
     "splits": Registration(splits.detect, weight=1, builds_on_proofs=True),
     "horn": Registration(horn.detect, weight=1, builds_on_proofs=True),
+    "guard": Registration(guard.detect, weight=0, builds_on_proofs=True, termination=True),
 }
 
 

@@ -1,20 +1,26 @@
 """One level in play: judges each move, and revises the earlier ones that it proves or breaks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
+from scoring.assertions.statements import read_statement
 from scoring.budgets import OutOfTime
 from scoring.errors import InvalidAssertion
 from scoring.judging import reasons
 from scoring.judging.entries import Entry, text
-from scoring.judging.moves import Goal, Json, Judgement, Move, Outcome, Payment, Verdict
+from scoring.judging.moves import Goal, Json, Judgement, Move, Outcome, Payment, Termination, Verdict
 from scoring.judging.position import Position
-from scoring.judging.preview import read_at
+from scoring.judging.preview import kind_at, read_at
 from scoring.judging.proving import Proving
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.screening import Screen
+from scoring.judging.termination.arguments import Argument
+from scoring.judging.termination.playing import TerminationPlay
 from scoring.judging.turn import Recall, Turn
 from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.termination.claims import TerminationClaim
 
 _REMEMBERED = 500
 
@@ -41,6 +47,8 @@ class Game:
         self._screen = Screen(position.pool, position.earnings)
         houdini = position.pool.houdini
         self._proving = Proving(position, self._screen, houdini.prover, self._past) if houdini else None
+        prover = puzzle.termination_prover
+        self._termination = TerminationPlay(position, prover, self._past) if prover else None
         self._scopes = {loop.number: loop.scope for loop in self.level.loops if loop.rows}
         # Judgements that only a fallen fact could change, by loop and text: a crowd sends the same things often.
         self._settled: dict[tuple[int, str], Judgement] = {}
@@ -49,6 +57,10 @@ class Game:
     @property
     def goal(self) -> Goal:
         return self._position.progress.goal
+
+    @property
+    def termination(self) -> Termination:
+        return self._position.termination.status
 
     def save(self) -> Json:
         return self._position.save()
@@ -66,15 +78,34 @@ class Game:
         earnings = self._position.earnings
         moves = {move for earned in earnings.earned.values() for move in earned.values()}
         impostors = {(move, "impostors"): earnings.impostor_worth(move).beyond for move in moves}
-        return impostors | {(move, "bonus"): earnings.share_worth(move).beyond for move in earnings.shares}
+        standing = self._position.termination
+        shares = {(move, "termination"): standing.worth(move).beyond for x in standing.shares.values() for move in x}
+        return impostors | shares | {(move, "bonus"): earnings.share_worth(move).beyond for move in earnings.shares}
+
+    def arguments(self) -> list[Argument]:
+        """The measures and divergences that players have been told of, or have proved."""
+        return list(self._position.termination.arguments.values())
 
     def proof(self) -> tuple[dict[int, list[str]], list[int]] | None:
-        """The invariants that the goal's proof needs, by loop, and the players who found them."""
-        claims = self._position.progress.needed()
+        """The invariants that the goal's proof and the measures need, by loop, and the players who found the goal's.
+
+        A level with no goal has a proof once all of its loops have measures.
+        """
+        claims = [] if (self.goal, self.termination) == ("none", "proved") else self._position.progress.needed()
         if claims is None:
             return None
+        supports = (each.support for each in self.arguments() if each.claim.is_measure)
+        claims = list(dict.fromkeys(chain(claims, *supports)))
         invariants = {loop: [text(each) for each in claims if each.loop == loop] for loop in self.level.scopes}
         return invariants, list(dict.fromkeys(each.move.player for each in self._position.provers()))
+
+    def measures(self) -> tuple[dict[int, str], list[int]]:
+        """The measures by loop, and the players who found them or the invariants that they need."""
+        position, found = self._position, [each for each in self.arguments() if each.claim.is_measure]
+        authors = [each.move.player for each in position.termination.settlements if each.argument in found]
+        helpers = position.provers(proof=chain(*(each.support for each in found)))
+        players = dict.fromkeys([*authors, *(each.move.player for each in helpers)])
+        return {each.claim.loop: each.claim.statement.stored for each in found}, list(players)
 
     def play(self, move: Move) -> Outcome:
         if self.level.unreadable:
@@ -98,7 +129,15 @@ class Game:
         act(turn, move)
         while turn.reopened:
             self._judge(turn, turn.reopened.pop(min(turn.reopened)))
+        if self._termination:
+            self._termination.retry(turn)
         return turn.outcome
+
+    def _of_termination(self, move: Move) -> TerminationClaim | None:
+        """The move's claim, if it is a measure or a divergence. Raises `InvalidAssertion`."""
+        if self._termination is None or kind_at(self._scopes, move.loop, move.text, termination=True) == "invariant":
+            return None
+        return TerminationClaim(move.loop, read_statement(move.text, self._scopes[move.loop]))
 
     def _examine(self, turn: Turn, move: Move) -> tuple[Claim, Judgement] | None:
         """The move's claim and how it stands short of a proof. None, once told, if it is invalid or false."""
@@ -114,6 +153,15 @@ class Game:
         return None
 
     def _judge(self, turn: Turn, move: Move) -> None:
+        try:
+            claim = self._of_termination(move)
+        except InvalidAssertion as error:
+            return turn.tell(Judgement(move.id, "invalid", reasons.invalid(error)))
+        if claim and self._termination:
+            return self._termination.judge(turn, move, claim)
+        return self._judge_invariant(turn, move)
+
+    def _judge_invariant(self, turn: Turn, move: Move) -> None:
         if move.id in self._position.pool.entries:
             turn.leave(move.id)
         if self._fallen != (fallen := len(self._position.evidence.broken_facts)) or len(self._settled) > _REMEMBERED:
@@ -146,12 +194,17 @@ class Game:
     def _accept(self, turn: Turn, move: Move) -> None:
         self._position.earnings.rejected.discard(move.id)
         turn.outcome.changed = True
+        with suppress(InvalidAssertion):
+            if self._termination and (claim := self._of_termination(move)):
+                return self._termination.accept(turn, move, claim)
         entry = self._position.pool.entries.get(move.id)
         if entry is not None and entry.standing == "proved":
             if entry.judgement.verdict in ("novel", "undecided"):
                 turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=True)))
             if move.id in self._position.earnings.shares:
                 turn.outcome.awards.append(Payment(move.id, "bonus", *self._position.earnings.share_worth(move.id)))
+            if (share := self._position.termination.worth(move.id)).points:
+                turn.outcome.awards.append(Payment(move.id, "termination", *share))
             return
         try:
             examined = self._examine(turn, move)
@@ -159,8 +212,8 @@ class Game:
             # Too heavy to try on every row is too heavy to try on the impostors.
             return turn.tell(Judgement(move.id, "novel", reasons.novel(0, 0, accepted=True, practice=self.practice)))
         if examined and examined[1].verdict in ("novel", "undecided"):
-            claim, judgement = examined[0], self._screen.with_detectors(examined[1], examined[0])
-            turn.enter(Entry(move, claim, "accepted", turn.pay(judgement, claim, accepted=True)))
+            invariant, judgement = examined[0], self._screen.with_detectors(examined[1], examined[0])
+            turn.enter(Entry(move, invariant, "accepted", turn.pay(judgement, invariant, accepted=True)))
         elif examined:
             turn.tell(examined[1])
             if entry is not None:
@@ -170,6 +223,9 @@ class Game:
         self._position.earnings.rejected.add(move.id)
         turn.outcome.changed = True
         turn.outcome.awards += [Payment(move.id, "impostors", 0), Payment(move.id, "bonus", 0)]
+        if self._termination:
+            turn.outcome.awards.append(Payment(move.id, "termination", 0))
+            self._termination.reject(turn, move)
         if entry := self._position.pool.entries.get(move.id):
             unaccepted: Verdict = "undecided" if self._proving else "unproved"
             verdict = unaccepted if entry.standing == "accepted" else entry.judgement.verdict

@@ -6,6 +6,8 @@ from typing import Any, Literal
 Json = dict[str, Any]
 Verdict = Literal["invalid", "false", "trivial", "detectable", "duplicate", "novel", "unproved", "undecided"]
 Goal = Literal["open", "proved", "refuted", "none"]
+# Not asked; or else whether every loop has a measure, or one diverges.
+Termination = Literal["none", "open", "proved", "refuted"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Judgement:
     # For `false`: {"state", "inputs": [{"name", "value"}], "iteration"}. None once a table's quota is used up.
     # For `unproved`: {"obligation": "entry" or "preserved", "before": state or None, "before_loop": number or None,
     #                  "branches": [{"line", "taken"}], "after": state}.
+    # A measure or a divergence adds "after" to `false`, and a measure adds "measure": {"before", "after"} to both.
     counterexample: Json | None = None
     # For `detectable` and `duplicate`: the facts and proved assertions that imply it.
     follows_from: tuple[str, ...] = ()
@@ -50,7 +53,7 @@ class Payment:
     """The points that a move now has of one kind. It replaces an earlier award of that kind, and 0 withdraws it."""
 
     move: int
-    kind: Literal["impostors", "bonus"]
+    kind: Literal["impostors", "bonus", "termination"]
     points: int
     # The part of them that no machine could have earned.
     beyond: int = 0

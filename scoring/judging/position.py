@@ -1,5 +1,6 @@
 """All that a game knows beyond its puzzle, and how that is stored and shown."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ from scoring.judging.points.worth import Worth, bonus, total
 from scoring.judging.pool import ClaimPool, Waiting
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.storage import FORMAT, check_format, stored_stamp, tuples
+from scoring.judging.termination.standing import TerminationStanding
 from scoring.level import Row
 from scoring.programs.proofs.claims import Claim
 
@@ -31,6 +33,7 @@ class Position:
         self.puzzle = puzzle
         self.pool, self.evidence = ClaimPool(puzzle), Evidence(puzzle)
         self.earnings, self.progress = Earnings(self.evidence), GoalProgress(puzzle, self.pool)
+        self.termination = TerminationStanding(puzzle)
         # The id of the latest move.
         self.now = 0
         if saved:
@@ -45,9 +48,9 @@ class Position:
         standing = (each for each in self.pool.in_order() if each.move.id not in self.earnings.rejected)
         return [each for each in standing if each.judgement.verdict == verdict]
 
-    def provers(self, verdict: Verdict = "novel") -> list[Entry]:
-        """The assertions in the goal's proof that have this verdict."""
-        needed = set(self.progress.proof or ())
+    def provers(self, verdict: Verdict = "novel", proof: Iterable[Claim] | None = None) -> list[Entry]:
+        """The assertions in a proof, or else in the goal's, that have this verdict."""
+        needed = set((self.progress.proof or ()) if proof is None else proof)
         return [each for each in self.judged(verdict) if each.standing == "proved" and each.claim in needed]
 
     def sightings_at(self, move: int) -> list[Sighting]:
@@ -58,7 +61,8 @@ class Position:
 
     def left(self) -> Worth:
         """What a player could still earn, the bonus included."""
-        return total([self.earnings.at_large(), *([bonus(self.puzzle)] if self.progress.bonus_is_open else [])])
+        unpaid = [bonus(self.puzzle)] if self.progress.bonus_is_open else []
+        return total([self.earnings.at_large(), *unpaid, self.termination.left()])
 
     def view(self) -> Json:
         proved = self.judged("novel")
@@ -72,11 +76,13 @@ class Position:
                     if each.claim.loop == loop.number and (each.standing == "proved" or not self.puzzle.level.program)
                 ],
                 "obligations": self.progress.obligations(loop.number),
+                "termination": self.termination.view(loop.number),
             }
             for loop in self.puzzle.level.loops
             if loop.rows
         ]
-        return {"goal": self.progress.goal, "refutation": self.progress.refutation, "loops": loops}
+        goal = {"goal": self.progress.goal, "refutation": self.progress.refutation}
+        return {**goal, "termination": self.termination.status, "loops": loops}
 
     def save(self) -> Json:
         def claim(each: Claim) -> list[int | str]:
@@ -108,6 +114,7 @@ class Position:
             "stamp": asdict(progress.stamp),
             "proved_at": progress.proved_at,
             "bonus_settled": progress.bonus_settled,
+            **({"termination": self.termination.save()} if self.puzzle.asks_termination else {}),
         }
 
     def _claim(self, stored: tuple[int, str]) -> Claim:
@@ -124,6 +131,8 @@ class Position:
         progress.proved_at, progress.bonus_settled = saved["proved_at"], saved["bonus_settled"]
         progress.stamp = stored_stamp(saved.get("stamp"))
         progress.refutation = saved["refutation"] or progress.refutation
+        if "termination" in saved:
+            self.termination.load_discoveries(saved["termination"])
 
     def _load_play(self, saved: Json) -> None:
         self.now = saved["now"]
@@ -140,3 +149,5 @@ class Position:
         self.earnings.earned = {loop: dict(earned) for loop, earned in saved["earned"]}
         self.earnings.rejected = set(saved["rejected"])
         self.earnings.shares = dict(saved["shares"])
+        if "termination" in saved:
+            self.termination.load_play(saved["termination"])

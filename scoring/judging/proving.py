@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 from scoring import budgets
 from scoring.assertions.tree import split
@@ -19,17 +18,11 @@ from scoring.judging.points.worth import bonus
 from scoring.judging.position import Position
 from scoring.judging.screening import Screen
 from scoring.judging.turn import Turn
-from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.prover import Prover
-from scoring.programs.runs.search import Search
+from scoring.programs.runs.search import search_of
 from scoring.solver.entailment import Hardness, Status, hardness
-
-
-@lru_cache(maxsize=64)
-def _search(program: Program) -> Search:
-    return Search(program)
 
 
 class Proving:
@@ -106,7 +99,7 @@ class Proving:
         return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
 
     def _found_false(self, turn: Turn, move: Move, claim: Claim, failures: Sequence[Failure]) -> bool:
-        run = _search(self.prover.program).breaking(
+        run = search_of(self.prover.program).breaking(
             claim, [each.inputs for each in failures], Deadline(budgets.BREAKING_RUN)
         )
         if run and run.refutation and self.position.progress.goal != "refuted":

@@ -19,13 +19,13 @@ UNDECIDED = "The solver could not settle this within its budget. An admin will l
 PROVED_BUT_UNDECIDED = "This is proved, but the solver could not tell whether it is new. An admin will look at it."
 
 
-def _cut(text: str) -> str:
+def cut(text: str) -> str:
     return text if len(text) < 200 else f"{text[:200]}…"
 
 
-def _named_values(state: Json, formula: Node) -> str:
+def named_values(state: Json, formula: Node) -> str:
     named = free_names(formula)
-    return _cut(in_words({name: value for name, value in state.items() if name in named}))
+    return cut(in_words({name: value for name, value in state.items() if name in named}))
 
 
 def unreadable(cause: str) -> str:
@@ -39,18 +39,22 @@ def invalid(error: InvalidAssertion) -> str:
 def false(counterexample: Json | None, formula: Node) -> str:
     if counterexample is None:
         return "It does not hold on a hidden row. This level has revealed all the rows that it will."
-    values = _named_values(counterexample["state"], formula)
+    values = named_values(counterexample["state"], formula)
     reason = f"It does not hold when {values}." if values else "It never holds."
+    return f"{reason} {way_there(counterexample)}".strip()
+
+
+def way_there(counterexample: Json) -> str:
     inputs = [f"{each['name']} = {each['value'][:60]}" for each in counterexample["inputs"]]
     if not inputs:
-        return reason
+        return ""
     more = ", …" if len(inputs) > 8 else ""
     passes = f"{counterexample['iteration']} pass{'' if counterexample['iteration'] == 1 else 'es'}"
-    return f"{reason} The loop gets there after {passes} on the inputs {', '.join(inputs[:8])}{more}."
+    return f"The loop gets there after {passes} on the inputs {', '.join(inputs[:8])}{more}."
 
 
 def _listed(texts: Sequence[str]) -> str:
-    return "; ".join(map(_cut, texts[:6])) + ("; …" if texts[6:] else "")
+    return "; ".join(map(cut, texts[:6])) + ("; …" if texts[6:] else "")
 
 
 def detectable(facts: Sequence[str]) -> str:
@@ -62,7 +66,7 @@ def duplicate(known: Sequence[str]) -> str:
 
 
 def unproved(failure: Json, formula: Node) -> str:
-    after = _named_values(failure["after"], formula)
+    after = named_values(failure["after"], formula)
     waits = "No run is known to break it, so it waits for another assertion to rule that state out."
     if failure["obligation"] == "entry":
         return f"Nothing proved so far shows that it holds when the loop starts, as with {after}. {waits}"

@@ -1,6 +1,6 @@
 """Looks at a stored level again: checks its proofs afresh, takes back those that fail, and runs today's machines."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from scoring import progress
@@ -10,12 +10,16 @@ from scoring.judging.moves import Json
 from scoring.judging.position import Position
 from scoring.judging.puzzle.preparation import prepare
 from scoring.judging.puzzle.puzzle import Puzzle
+from scoring.judging.termination.arguments import Argument
+from scoring.judging.termination.rechecking import recheck_arguments
 from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.rechecking import Recheck, recheck
+from scoring.programs.proofs.termination.prover import TerminationProver
 from scoring.programs.runs.interpreter import Interpreter
 from scoring.programs.runs.repeating import reaches, repeats
 from scoring.programs.runs.sampling import sample_level
+from scoring.solver.entailment import Status
 
 THE_GOAL = "the goal"
 
@@ -39,6 +43,11 @@ class Reproved:
             names += [THE_GOAL] if result.goal == status else []
             listed += [name for name in names if name not in listed]
 
+    def note_arguments(self, statuses: Mapping[Argument, Status]) -> None:
+        for listed, status in ((self.withdrawn, "fails"), (self.unconfirmed, "unknown")):
+            names = (f"{each.claim.loop}: {each.claim.text}" for each in statuses if statuses[each] == status)
+            listed += [name for name in dict.fromkeys(names) if name not in listed]
+
 
 def _with_real_rows(puzzle: Puzzle) -> SampledLevel:
     """The puzzle's level, sampled again if its C no longer gives its rows."""
@@ -60,9 +69,13 @@ def reprove_puzzle(puzzle: Puzzle) -> tuple[Puzzle, Reproved]:
         return puzzle, found
     progress.report("checking its proofs again")
     pooled = [fact.claim for fact in puzzle.facts if fact.proved]
+    results = []
     for claims, with_goal in ((pooled, puzzle.machines_prove), (puzzle.proved, puzzle.baseline_proves)):
         proof = claims if with_goal else None
-        found.note(recheck(puzzle.houdini.prover, claims, proof=proof, false=_broken(level, claims)))
+        results.append(recheck(puzzle.houdini.prover, claims, proof=proof, false=_broken(level, claims)))
+        found.note(results[-1])
+    if prover := puzzle.termination_prover:
+        found.note_arguments(recheck_arguments(prover, puzzle.arguments, set(), results[0]))
     if found.withdrawn or level is not puzzle.level:
         again = prepare(level, puzzle.weights, only=puzzle.detectors, earlier=puzzle, ask_outside=False)
         return again, replace(found, unconfirmed=[])
@@ -98,7 +111,22 @@ def reprove_game(puzzle: Puzzle, saved: Json | None) -> tuple[Json | None, Repro
         position.progress.withdraw()
     elif result.goal == "holds":
         position.progress.stamp = puzzle.todays_stamp
+    if prover := puzzle.termination_prover:
+        _reprove_termination(prover, position, result, found)
     return position.save(), found
+
+
+def _reprove_termination(prover: TerminationProver, position: Position, result: Recheck, found: Reproved) -> None:
+    standing, puzzle = position.termination, position.puzzle
+    ending = {each.claim.loop for each in puzzle.arguments if each.claim.is_measure}
+    statuses = recheck_arguments(prover, [each.argument for each in standing.settlements], ending, result)
+    found.note_arguments(statuses)
+    found.unconfirmed_moves |= {each.move.id for each in standing.settlements if statuses[each.argument] == "unknown"}
+    standing.settlements = [
+        replace(each, stamp=puzzle.todays_stamp) if statuses[each.argument] == "holds" else each
+        for each in standing.settlements
+        if statuses[each.argument] != "fails"
+    ]
 
 
 def _broken(level: SampledLevel, claims: Collection[Claim]) -> set[Claim]:

@@ -18,8 +18,9 @@ from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
 from scoring.judging.points.impostors import Impostor
-from scoring.judging.preview import Previewer
+from scoring.judging.preview import Previewer, shown_passes
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
+from scoring.judging.termination.arguments import loaded_argument, stored_argument
 from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
@@ -176,6 +177,7 @@ def dump_puzzle(puzzle: Puzzle) -> bytes:
             ],
             "reports": [asdict(each) for each in puzzle.reports],
             "has_goal": puzzle.has_goal,
+            "arguments": list(map(stored_argument, puzzle.arguments)),
             "stamp": asdict(puzzle.stamp),
             "proved": [[each.loop, to_c(each.formula)] for each in puzzle.proved],
             "unproved": [[each.loop, to_c(each.formula), blocker] for each, blocker in puzzle.unproved.items()],
@@ -211,6 +213,7 @@ def load_puzzle(packed: bytes) -> Puzzle:
         stamp=stored_stamp(stored.get("stamp")),
         reports=tuple(DetectorReport(**each) for each in stored["reports"]),
         has_goal=stored["has_goal"],
+        arguments=tuple(loaded_argument(each, level.scopes) for each in stored.get("arguments", ())),
         proved=tuple(claims[loop, text] for loop, text in stored["proved"]),
         unproved={claims[loop, text]: tuples(blocker) for loop, text, blocker in stored["unproved"]},
         impostors={
@@ -222,11 +225,16 @@ def load_puzzle(packed: bytes) -> Puzzle:
 def dump_previewer(level: SampledLevel) -> bytes:
     served = [loop for loop in level.loops if loop.rows]
     loops = [[each.number, _scope_json(each.scope), [row.state for row in each.rows[: each.shown]]] for each in served]
-    return _pack({"loops": loops})
+    if not (level.program and level.program.options.termination):
+        return _pack({"loops": loops})
+    return _pack({"loops": loops, "passes": [[each.number, shown_passes(each)] for each in served]})
 
 
 def load_previewer(packed: bytes) -> Previewer:
-    loops = _unpack(packed)["loops"]
+    stored = _unpack(packed)
+    loops, passes = stored["loops"], dict(stored["passes"]) if "passes" in stored else None
     return Previewer(
-        {number: _scope(scope) for number, scope, _ in loops}, {number: tuples(rows) for number, _, rows in loops}
+        {number: _scope(scope) for number, scope, _ in loops},
+        {number: tuples(rows) for number, _, rows in loops},
+        passes,
     )

@@ -55,7 +55,9 @@ def test_at_least_25_ranked_levels_are_held_to_resisting_the_machines():
 @every_resisting_level
 def test_no_machine_proves_the_goal_at_the_default_budget(slug):
     puzzle = puzzle_of(slug)
-    assert set(puzzle.detectors) == set(DETECTORS)
+    assert set(puzzle.detectors) == {
+        name for name, each in DETECTORS.items() if puzzle.asks_termination or not each.termination
+    }
     assert not puzzle.machines_prove
 
 

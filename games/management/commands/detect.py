@@ -5,6 +5,7 @@ from typing import Any
 from rich.console import Console
 
 from games.management.playing import LevelCommand, level_from, show_goal
+from games.management.terminating import show_termination
 from scoring import engine
 from scoring.detectors.registry import DETECTORS
 from scoring.judging.moves import Json
@@ -21,10 +22,12 @@ class Command(LevelCommand):
         )
 
     def result(self, options: dict[str, Any]) -> Json:
-        puzzle = engine.prepare(level_from(options), only=options["detector"] or ())
+        puzzle = engine.prepare(level_from(options), only=options["detector"] or (), for_play=False)
         view = engine.Game(puzzle).view()
         return {
             "goal": "proved" if puzzle.machines_prove else view["goal"],
+            "termination": puzzle.termination_given(puzzle.arguments),
+            "arguments": engine.shown_arguments(puzzle.arguments, puzzle.level.scopes),
             "facts": engine.shown_facts(sorted(puzzle.facts, key=lambda fact: fact.loop)),
             "detectors": [asdict(report) for report in puzzle.reports],
             "refutation": view["refutation"],
@@ -43,3 +46,4 @@ class Command(LevelCommand):
         show_goal(result, console)
         if provers := [report["detector"] for report in result["detectors"] if report["proves_goal"]]:
             console.print(f"  Proved by: {', '.join(provers)}")
+        show_termination(result, console)

@@ -4,6 +4,7 @@ from typing import Any
 from rich.console import Console
 
 from games.management.playing import LevelCommand, assertions_from, level_from, show_goal
+from games.management.terminating import show_termination
 from scoring import engine, progress
 from scoring.judging.match import Match
 from scoring.judging.moves import Json
@@ -37,6 +38,8 @@ class Command(LevelCommand):
         problems = [f"{each.detector}: {each.problem}" for each in puzzle.reports if each.problem]
         return {
             "goal": match.game.goal,
+            "termination": match.game.termination,
+            "arguments": engine.shown_arguments(match.game.arguments(), puzzle.level.scopes),
             "points": sum(each["points"] for each in scored),
             "beyond": sum(each["beyond"] for each in scored),
             "assertions": scored,
@@ -54,4 +57,5 @@ class Command(LevelCommand):
             if each["detected_by"]:
                 console.print(f"{'':11}Found by: {', '.join(each['detected_by'])}", style="dim")
         show_goal(result, console)
+        show_termination(result, console)
         console.print(f"Points: {result['points']}, of which {result['beyond']} are beyond the machines", style="bold")

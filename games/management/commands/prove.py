@@ -7,21 +7,24 @@ from rich.console import Console
 
 from games.management.playing import LevelCommand, assertions_from
 from scoring import engine
+from scoring.assertions.statements import read_statement
 from scoring.assertions.tree import Node
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words, shown_failure
 from scoring.judging.moves import Json
-from scoring.judging.preview import read_at
+from scoring.judging.preview import scope_at
+from scoring.judging.termination.given import prove_termination
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.options import options_among
 from scoring.programs.proofs.prover import Prover
+from scoring.programs.proofs.termination.claims import TerminationClaim
 
 _OBLIGATIONS = {"entry": "holds on entry", "preserved": "is preserved", "goal": "gives the goal"}
 _STYLES = {"holds": "green", "fails": "red", "unknown": "yellow"}
 
 
 class Command(LevelCommand):
-    help = "Checks exactly these invariants together, with no machine's help."
+    help = "Checks exactly these invariants, measures and divergences together, with no machine's help."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -30,13 +33,19 @@ class Command(LevelCommand):
     def result(self, options: dict[str, Any]) -> Json:
         program = engine.load_program(options["level"], options_among(options))
         invariants: dict[int, list[Node]] = {}
+        claims: list[TerminationClaim] = []
         for loop, text in assertions_from(options):
             try:
-                invariants.setdefault(loop, []).append(read_at(program.scopes, loop, text))
+                statement = read_statement(text, scope_at(program.scopes, loop))
             except InvalidAssertion as error:
                 marker = " " * (error.column - 1) + "^" * error.width
                 raise CommandError(f"an invariant cannot be read:\n{text}\n{marker} {error}") from error
-        proof = Prover(program).prove(invariants)
+            if statement.kind == "invariant":
+                invariants.setdefault(loop, []).extend(statement.parts)
+            else:
+                claims.append(TerminationClaim(loop, statement))
+        prover = Prover(program)
+        proof, ending = prover.prove(invariants), prove_termination(prover, invariants, claims)
         result: Json = {name: getattr(proof, name) for name in _OBLIGATIONS}
         loops = []
         for number, each in proof.loops.items():
@@ -44,12 +53,16 @@ class Command(LevelCommand):
             failures = [shown_failure(check.model, program.scopes, number) for check in checks.values() if check.model]
             loops.append(
                 {"loop": number, **{name: check.status for name, check in checks.items()}, "failures": failures}
+                | {"termination": [check for check in ending.checks if check["loop"] == number]}
             )
         notices, written = list(program.notices), None
-        if options["acsl"] and set(result.values()) == {"holds"}:
-            written = self.write(options["acsl"], export_acsl(program, proof.needed, name=options["acsl"].name))
+        if options["acsl"] and {*result.values(), *(each["status"] for each in ending.checks)} == {"holds"}:
+            needed, measures = ending.with_invariants(proof.needed), ending.measures
+            source = export_acsl(program, needed, name=options["acsl"].name, measures=measures)
+            written = self.write(options["acsl"], source)
         elif options["acsl"]:
             notices.append(f"{options['acsl']} was not written, since the proof is not complete.")
+        result["termination"] = ending.status if claims or program.options.termination else "none"
         return {**result, "loops": loops, "acsl": written, "notices": notices}
 
     def write(self, path: Path, source: str) -> str:
@@ -71,6 +84,11 @@ class Command(LevelCommand):
                         console.print(f"    line {branch['line']}: the test is {str(branch['taken']).lower()}")
                     after = failure["after"]
                     console.print(f"    after: {in_words(after)}" if after else f"    line {failure['line']} breaks")
-        console.print(", ".join(f"{name}: {result[name]}" for name in _OBLIGATIONS), style="bold")
+            for check in loop["termination"]:
+                console.print(f"  {check['text']:<15} {check['status']}", style=_STYLES[check["status"]])
+                if check["reason"]:
+                    console.print(f"    {check['reason']}")
+        names = [*_OBLIGATIONS, *(["termination"] if result["termination"] != "none" else [])]
+        console.print(", ".join(f"{name}: {result[name]}" for name in names), style="bold")
         if result["acsl"]:
             console.print(f"Wrote {result['acsl']}")

@@ -60,6 +60,7 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
         own_beyond=total(awards, Sum("beyond")),
         own_proof=Exists(Credit.objects.filter(**own, cohort=pools_of(cohort))),
         own_goal=Coalesce(*(Subquery(each.values("goal")) for each in pools), "goal"),
+        own_termination=Coalesce(*(Subquery(each.values("termination")) for each in pools), "termination"),
         skipped=Exists(Skip.objects.filter(**own)),
     )
 

@@ -64,7 +64,7 @@ def _prepare(level: Level) -> None:
     state = Level.State.READY if level.publish else Level.State.DRAFT
     with transaction.atomic():
         unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
-        if unchanged.update(state=state, goal=opening["goal"], **summary):
+        if unchanged.update(state=state, goal=opening["goal"], termination=opening["termination"], **summary):
             LevelData.objects.filter(level=level).update(**data)
             fields = opening | level.pool_rules | {"stamp": uuid.uuid4()}
             Pool.objects.update_or_create(level=level, player=None, cohort=None, defaults=fields)
@@ -87,6 +87,7 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
         "loops": engine.shown_loops(puzzle.level),
         "goal_parts": engine.goal_parts(puzzle.level),
         "facts": engine.shown_facts(puzzle.facts),
+        "arguments": engine.shown_arguments(puzzle.arguments, puzzle.level.scopes),
         "opening": openings.of_puzzle(puzzle),
     }
     return summary, data

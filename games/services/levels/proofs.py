@@ -4,6 +4,7 @@ import json
 from functools import lru_cache
 from uuid import UUID
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
@@ -31,22 +32,27 @@ def best_proof(level: Level) -> Pool | None:
         invariants = [text for texts in (pool.proof or {})["invariants"].values() for text in texts]
         return len(invariants), sum(map(len, invariants))
 
-    proved = level.pools.filter(goal=Goal.PROVED).defer("saved", "view").order_by("proved_at", "pk")
+    proved = (
+        level.pools.filter(Q(goal=Goal.PROVED) | Q(termination=Goal.PROVED))
+        .defer("saved", "view")
+        .order_by("proved_at", "pk")
+    )
     return min((pool for pool in proved if pool.proof), key=cost, default=None)
 
 
 def annotated_source(level: Level, pool: Pool) -> str | None:
     if pool.proof is None:
         return None
-    names = dict(Player.objects.filter(visible(), pk__in=pool.proof["players"]).values_list("pk", "username"))
-    credits = tuple(names[player] for player in pool.proof["players"] if player in names)
-    return _export(level.pk, level.stamp, json.dumps(pool.proof["invariants"]), credits)
+    players = list(dict.fromkeys([*pool.proof["players"], *pool.proof.get("measured_by", ())]))
+    names = dict(Player.objects.filter(visible(), pk__in=players).values_list("pk", "username"))
+    credits = tuple(names[player] for player in players if player in names)
+    return _export(level.pk, level.stamp, json.dumps([pool.proof["invariants"], pool.proof.get("measures")]), credits)
 
 
 @lru_cache(maxsize=32)
-def _export(level_id: int, stamp: UUID, invariants: str, credits: tuple[str, ...]) -> str:
-    by_loop = {int(loop): texts for loop, texts in json.loads(invariants).items()}
-    return engine.export_proof(preparing.sampled_level(level_id), by_loop, list(credits))
+def _export(level_id: int, stamp: UUID, proof: str, credits: tuple[str, ...]) -> str:
+    invariants, measures = json.loads(proof)
+    return engine.export_proof(preparing.sampled_level(level_id), invariants, list(credits), measures)
 
 
 def download(level: Level, source: str) -> HttpResponse:

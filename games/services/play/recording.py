@@ -17,6 +17,7 @@ from games.services.play.changes import AwardKey, Earned, reliance_key
 from games.services.ranking import awards
 from scoring import engine
 from scoring.corpus.rules import load_rules, shape_verdict
+from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json, Judgement
 
 JUDGED_FIELDS = (
@@ -41,12 +42,15 @@ class Snapshot:
     proof: Json | None
     points_left: int
     beyond_left: int
+    termination: str
 
     @classmethod
     def of(cls, game: engine.Game) -> "Snapshot":
         found = game.proof()
-        proof = found and {"invariants": found[0], "players": list(found[1])}
-        return cls(json.dumps(game.save()), game.view(), game.goal, proof or None, *game.left())
+        proof: Json | None = {"invariants": found[0], "players": list(found[1])} if found else None
+        if proof and game.termination != Goal.NONE:
+            proof["measures"], proof["measured_by"] = game.measures()
+        return cls(json.dumps(game.save()), game.view(), game.goal, proof, *game.left(), game.termination)
 
 
 def judged_fields(judgement: Judgement) -> Json:
@@ -55,7 +59,11 @@ def judged_fields(judgement: Judgement) -> Json:
 
 
 def shape_fields(text: str) -> Json:
-    shape = shape_verdict(text, shape_rules(settings.SHAPE_RULES))
+    try:
+        shape = shape_verdict(text, shape_rules(settings.SHAPE_RULES))
+    except InvalidAssertion:
+        # A measure or a divergence, which StormBound cannot say.
+        shape = None
     return {"shape_detectable": shape.detectable if shape else None, "shape": shape.shape if shape else ""}
 
 
@@ -78,7 +86,8 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
     credits_change = pool.proved_at or fields["proved_at"]
     pool.proved_at, pool.game_stamp = fields["proved_at"], fields["game_stamp"]
     if pool.player_id is None and pool.cohort_id is None:
-        Level.objects.filter(pk=level.pk).exclude(goal=snapshot.goal).update(goal=snapshot.goal)
+        standing = {"goal": snapshot.goal, "termination": snapshot.termination}
+        Level.objects.filter(pk=level.pk).exclude(**standing).update(**standing)
     # A pool that nobody plays in must not take away the credits of the others.
     if credits_change and not pool.per_player:
         _credit_provers(level, pool, snapshot.proof["players"] if snapshot.proof else [])

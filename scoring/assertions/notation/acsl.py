@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 from scoring.assertions.formulas import shifted
-from scoring.assertions.notation.acsl_kinds import as_predicate
+from scoring.assertions.notation.acsl_kinds import as_predicate, as_term
 from scoring.assertions.notation.c_printing import Binding, Piece, as_difference, as_path, c_piece, call, infix
 from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.scope import earlier
@@ -20,12 +20,14 @@ LOGIC_FUNCTIONS = {"**": "pow", "fact": "fact", "gcd": "gcd", "sum": "sum", "pow
 LEAVES = {"true": "\\true", "false": "\\false", "null": "\\null"}
 
 
-def to_acsl(node: Node, functions: Mapping[str, str] | None = None, *, arrays: Collection[str] = ()) -> str:
+def to_acsl(
+    node: Node, functions: Mapping[str, str] | None = None, *, arrays: Collection[str] = (), as_number: bool = False
+) -> str:
     """`functions` renames `pow`, `fact`, `gcd`, `sum`, `pow2` and `len`.
 
     Two of the columns named in `arrays` are compared element by element, since ACSL's `==` would compare addresses.
     """
-    return _Printer(node, functions or {}, arrays).text()
+    return _Printer(node, functions or {}, arrays).text(as_number)
 
 
 class _Printer:
@@ -36,9 +38,9 @@ class _Printer:
         self.bound = bound_names(root)
         self.allowance = LIMITS.assertion_bytes
 
-    def text(self) -> str:
+    def text(self, as_number: bool) -> str:
         plain = fold(fold(self.root, self.without_extensions), self.with_acsl_sums)
-        return fold(as_predicate(plain, self.fresh), self.piece).text
+        return fold((as_term if as_number else as_predicate)(plain, self.fresh), self.piece).text
 
     def without_extensions(self, node: Node, args: Sequence[Node]) -> Node:
         if node.op == "defined":

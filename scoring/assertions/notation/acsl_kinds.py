@@ -35,6 +35,11 @@ def as_predicate(root: Node, fresh: Iterator[str]) -> Node:
     return _condition(fold(root, lambda node, args: _kinded(node, args, fresh))).node
 
 
+def as_term(root: Node, fresh: Iterator[str]) -> Node:
+    number = _number(fold(root, lambda node, args: _kinded(node, args, fresh)), fresh)
+    return substitute(number.node, {name: make("?:", meaning, 1, 0) for name, meaning in number.flags})
+
+
 def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinded:
     op = node.op
     if not args:

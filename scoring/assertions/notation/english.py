@@ -47,8 +47,9 @@ MOMENTS = {"Pre": "when the function started", "LoopEntry": "when the loop start
 OPEN = Binding.SHIFT
 
 
-def to_english(node: Node) -> str:
-    return _statement(node, fold(node, _phrase)).text
+def to_english(node: Node, *, as_number: bool = False) -> str:
+    phrase = fold(node, _phrase)
+    return phrase.at_least(OPEN) if as_number else _statement(node, phrase).text
 
 
 def _statement(node: Node, piece: Piece) -> Piece:

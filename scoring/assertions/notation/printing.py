@@ -13,7 +13,7 @@ from scoring.assertions.tree import walk
 __all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]
 
 
-def translations(text: str, scope: Scope) -> dict[str, str | None]:
+def translations(text: str, scope: Scope, *, as_number: bool = False) -> dict[str, str | None]:
     """A player's assertion in every notation, with its names put right. Raises InvalidAssertion."""
     written = parse(text)
     node = fit(written, scope)
@@ -25,7 +25,7 @@ def translations(text: str, scope: Scope) -> dict[str, str | None]:
     arrays = {column.name for column in scope.columns if column.kind == "array"}
     return {
         "c": to_c(node),
-        "acsl": to_acsl(node, arrays=arrays),
+        "acsl": to_acsl(node, arrays=arrays, as_number=as_number),
         "stormbound": to_stormbound(node),
-        "english": to_english(node),
+        "english": to_english(node, as_number=as_number),
     }

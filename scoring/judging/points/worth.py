@@ -17,7 +17,7 @@ from scoring.level import Loop
 
 LARGEST_PART = 80
 ITERATIONS_NEEDED = 25
-BONUS_PER_WEIGHT = 500
+BONUS_PER_WEIGHT, TERMINATION_PER_WEIGHT = 500, 250
 MOST_PARTS = 64
 
 
@@ -93,3 +93,10 @@ def prices(puzzle: Puzzle, loop: int, facts: Iterable[Fact]) -> list[Worth]:
 
 def bonus(puzzle: Puzzle) -> Worth:
     return _lowest(puzzle, (report.detector for report in puzzle.reports if report.proves_goal), BONUS_PER_WEIGHT)
+
+
+def termination_price(puzzle: Puzzle, loop: int) -> Worth:
+    """What the first measure or divergence of a loop earns."""
+    beyond = TERMINATION_PER_WEIGHT * puzzle.weights[NO_MACHINE]
+    weights = (puzzle.weight_of(each) for each in puzzle.arguments if each.claim.loop == loop)
+    return min((Worth(TERMINATION_PER_WEIGHT * each, 0) for each in weights), default=Worth(beyond, beyond))

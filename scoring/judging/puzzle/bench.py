@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
@@ -11,19 +12,23 @@ from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.detectors.daikon.terms import PRINTED_BOUNDS
 from scoring.detectors.landmarks import landmarks_of
-from scoring.detectors.protocol import Finding
+from scoring.detectors.protocol import Finding, Proposal
 from scoring.detectors.registry import default_weights
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import goal_parts
 from scoring.judging.points.impostors import TEMPLATES, make_impostors
 from scoring.judging.points.templates import mark_plain
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED, DetectorReport, Fact, Puzzle
+from scoring.judging.termination.arguing import argue
+from scoring.judging.termination.arguments import Argument
+from scoring.judging.termination.examining import Examiner
 from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.stamps import UNSTAMPED, Stamp, stamp_of
+from scoring.programs.proofs.termination.prover import TerminationProver
 from scoring.programs.runs.interpreter import Run
 from scoring.programs.runs.search import Search
 from scoring.solver.entailment import Hardness, hardness
@@ -48,11 +53,12 @@ class Bench:
         # Claims that stalled the solver once are not worth its time again.
         self.stalling: set[Claim] = set()
         self.failures: dict[Claim, Failure] = {}
+        self.arguments: list[Argument] = []
 
     @classmethod
     def of(cls, puzzle: Puzzle) -> "Bench":
         bench = cls(puzzle.level)
-        bench.facts = list(puzzle.facts)
+        bench.facts, bench.arguments = list(puzzle.facts), list(puzzle.arguments)
         bench.reports = {each.detector: each for each in puzzle.reports if each.detector in puzzle.detectors}
         return bench
 
@@ -163,6 +169,19 @@ class Bench:
             if False not in (checker(fact.formula, level.loop(n).scope)(row.state) for n, row in rows if n == fact.loop)
         ]
 
+    @cached_property
+    def _termination_prover(self) -> TerminationProver:
+        assert self.houdini is not None
+        return TerminationProver(self.houdini)
+
+    def argue(self, detector: str, proposals: Sequence[Proposal], weights: Mapping[str, int]) -> None:
+        """Keep, for each loop, one of a machine's measures or divergences that the proved facts bear out."""
+        dearest_first = sorted((fact for fact in self.facts if fact.proved), key=lambda fact: -weights[fact.detector])
+        facts = {fact.claim: weights[fact.detector] for fact in dearest_first}
+        examiner = Examiner(self._termination_prover, self.level, self.arguments)
+        found = argue(examiner, proposals, facts, weights[detector], self.arguments)
+        self.arguments += [replace(each, detector=detector) for each in found]
+
     def proves_goal(self, detectors: Collection[str]) -> bool:
         if self.houdini is None or not self.has_goal or self.level.refutation:
             return False
@@ -199,6 +218,5 @@ class Bench:
             impostors[number] = mark_plain(marks, impostors[number], certain)
         facts = tuple(self.facts)
         stamp = stamp or (stamp_of(self.level.program) if self.level.program else UNSTAMPED)
-        return Puzzle(
-            self.level, weights, facts, tuple(reports), self.has_goal, tuple(proved), unproved, impostors, stamp
-        )
+        found = (facts, tuple(reports), self.has_goal, tuple(proved), unproved)
+        return Puzzle(self.level, weights, *found, impostors, stamp, tuple(self.arguments))

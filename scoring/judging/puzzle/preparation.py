@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scoring import budgets, progress
 from scoring.budgets import Deadline, OutOfTime
-from scoring.detectors.protocol import Finding, Scene, printable
+from scoring.detectors.protocol import Finding, Proposal, Scene, printable
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import INTERRUPTIONS, Refusal
 from scoring.judging.puzzle.bench import Bench
@@ -29,23 +29,48 @@ def prepare(
     *,
     hidden: bool = False,
     ask_outside: bool = True,
+    for_play: bool = True,
 ) -> Puzzle:
     """Run the detectors, or `only` some of them. Of an `earlier` puzzle of the level, the imported facts are kept.
 
     `hidden` says that players do not get the level's source. Without `ask_outside`, nothing leaves this process.
+    Unless it is `for_play`, a level that asks for termination need not have a loop that some run reaches.
     """
     file = level.program.file if level.program else level.name
     if level.unreadable:
         raise Refusal(level.unreadable, file)
-    if not any(loop.rows for loop in level.loops):
+    asks = level.program is not None and level.program.options.termination
+    if not any(loop.rows for loop in level.loops) and (for_play or not asks):
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
     start_afresh()
     bench = Bench(level)
-    names = [name for name in DETECTORS if not only or name in only]
+    names = [name for name in DETECTORS if (not only or name in only) and (asks or not DETECTORS[name].termination)]
     if earlier:
         _inherit(bench, earlier, names, ask_outside=ask_outside)
-    _detect(bench, [name for name in names if ask_outside or not DETECTORS[name].outside], hidden=hidden)
-    return bench.puzzle(weights or {})
+    weights = {**default_weights(), **(weights or {})}
+    _detect(bench, [name for name in names if ask_outside or not DETECTORS[name].outside], weights, hidden=hidden)
+    return bench.puzzle(weights)
+
+
+def ask_termination(puzzle: Puzzle) -> Puzzle:
+    """The same puzzle, now asking for termination too. Its impostors stay as they are."""
+    program = puzzle.level.program
+    if program is None:
+        raise Refusal(puzzle.level.unreadable or "a table has no loop that could end", puzzle.level.name)
+    if puzzle.asks_termination:
+        return puzzle
+    program = replace(program, options=replace(program.options, termination=True))
+    bench = Bench.of(replace(puzzle, level=replace(puzzle.level, program=program)))
+    names, weights = [name for name, each in DETECTORS.items() if each.termination], default_weights() | puzzle.weights
+    start_afresh()
+    for name in names:
+        found, proposals = _run(bench, name, hidden=False)
+        proved = bench.largest([fact.claim for fact in found], [fact.claim for fact in bench.facts if fact.proved])
+        bench.facts += [replace(fact, proved=True) for fact in found if fact.claim in proved]
+        bench.argue(name, proposals, weights)
+    reports = (*puzzle.reports, *(bench.reports[name] for name in names))
+    changes = {"facts": tuple(bench.facts), "reports": reports, "arguments": tuple(bench.arguments)}
+    return replace(puzzle, level=replace(puzzle.level, program=program), weights=weights, **changes)
 
 
 def reweigh(puzzle: Puzzle, weights: Mapping[str, int]) -> Puzzle:
@@ -83,14 +108,14 @@ def _inherit(bench: Bench, earlier: Puzzle, names: Collection[str], *, ask_outsi
             bench.reports[report.detector] = report
 
 
-def _detect(bench: Bench, names: Sequence[str], *, hidden: bool) -> None:
+def _detect(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *, hidden: bool) -> None:
     if bench.search and bench.has_goal and not bench.level.refutation:
         progress.report("looking for a run that breaks the goal")
         bench.learn(bench.search.breaking_goal(Deadline(budgets.REFUTING)))
     last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
     overall = Deadline(budgets.ANOTHER_ROUND)
     for round_ in range(1, _ROUNDS + 1):
-        found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)]
+        found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)[0]]
         bench.facts = [*found, *(fact for fact in bench.facts if fact.imported)]
         bench.prove()
         if not bench.break_facts() or round_ == _ROUNDS or not overall.left:
@@ -98,15 +123,18 @@ def _detect(bench: Bench, names: Sequence[str], *, hidden: bool) -> None:
     for name in last:
         # What used up the time for proofs would use it up again after each of these.
         bench.stalling |= {fact.claim for fact in bench.facts if not fact.proved} - bench.failures.keys()
-        if name not in bench.reports and (found := _run(bench, name, hidden=hidden)):
+        found, proposals = ([], []) if name in bench.reports else _run(bench, name, hidden=hidden)
+        if found:
             bench.facts += found
             bench.prove()
             bench.insist(found)
             bench.break_facts([fact.claim for fact in found])
+        if proposals:
+            bench.argue(name, proposals, weights)
 
 
-def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
-    """One detector's facts. One that runs out of time or fails keeps what it had found."""
+def _run(bench: Bench, name: str, *, hidden: bool) -> tuple[list[Fact], list[Proposal]]:
+    """One detector's facts, and what it proposes of termination. One that runs out of time or fails keeps those."""
     progress.report(f"running {name}")
     registration, findings = DETECTORS[name], []
     clock = time.monotonic if registration.outside else budgets.spent
@@ -114,7 +142,8 @@ def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
     # An outside machine's facts are there only when a level is seen again, and must not change what others find.
     ours = [fact for fact in bench.facts if registration.builds_on_proofs and not DETECTORS[fact.detector].outside]
     proved = tuple(Finding(fact.loop, fact.formula) for fact in ours if fact.proved)
-    scene = Scene(bench.level, Deadline(budgets.DETECTOR), proved, hidden=hidden)
+    settled = tuple(each.claim for each in bench.arguments)
+    scene = Scene(bench.level, Deadline(budgets.DETECTOR), proved, hidden=hidden, settled=settled)
     report = DetectorReport(name, finished=False)
     try:
         for finding in registration.detect(scene):
@@ -134,4 +163,4 @@ def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
     earlier = bench.reports.get(name, report).seconds
     report = replace(report, outside=registration.outside, **vars(scene.transcript))
     bench.reports[name] = replace(report, seconds=round(earlier + clock() - started, 3))
-    return (bench.imported if registration.outside else bench.checked)(name, filter(None, findings))
+    return (bench.imported if registration.outside else bench.checked)(name, filter(None, findings)), scene.proposals

@@ -1,17 +1,20 @@
 """A level that is ready to play: what the machines found in it, and its impostors."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
+from scoring.judging.moves import Termination
 from scoring.judging.points.impostors import Impostor
+from scoring.judging.termination.arguments import Argument, termination_given
 from scoring.level import SampledLevel
 from scoring.programs.proofs.claims import Blocker, Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.stamps import UNSTAMPED, Stamp, stamp_of
+from scoring.programs.proofs.termination.prover import TerminationProver
 
 BASELINE, POOLED = "baseline", "pooled"
 
@@ -66,6 +69,8 @@ class Puzzle:
     impostors: Mapping[int, tuple[Impostor, ...]]
     # That of the machines' proofs.
     stamp: Stamp
+    # The measures and divergences that machines have proved.
+    arguments: tuple[Argument, ...] = ()
 
     @cached_property
     def todays_stamp(self) -> Stamp:
@@ -98,6 +103,28 @@ class Puzzle:
         if detector == POOLED:
             return max((self.weights[name] for name in self._pooled), default=0)
         return 0 if detector == BASELINE else self.weights[detector]
+
+    @property
+    def asks_termination(self) -> bool:
+        return self.level.program is not None and self.level.program.options.termination
+
+    @cached_property
+    def termination_prover(self) -> TerminationProver | None:
+        return TerminationProver(self.houdini) if self.houdini and self.asks_termination else None
+
+    def weight_of(self, argument: Argument) -> int:
+        """That of the machine that found it, or of the dearest fact that it needs."""
+        finders = ([fact.detector for fact in self.facts if fact.claim == claim] for claim in argument.support)
+        return max([self.weight(argument.detector), *(min(map(self.weight, each or [POOLED])) for each in finders)])
+
+    @cached_property
+    def known_arguments(self) -> dict[int, Argument]:
+        """By loop, what players are told: the baseline's, and any machine's for a loop that they cannot play."""
+        known = (x for x in self.arguments[::-1] if not self.weight_of(x) or not self.level.loop(x.claim.loop).rows)
+        return {each.claim.loop: each for each in known}
+
+    def termination_given(self, arguments: Collection[Argument]) -> Termination:
+        return termination_given(arguments, self.level.scopes) if self.asks_termination else "none"
 
     @property
     def baseline_proves(self) -> bool:

@@ -5,6 +5,7 @@ import shlex
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
+from types import MappingProxyType
 
 from pycparser import c_ast
 
@@ -31,18 +32,27 @@ _INTEGERS = {
 
 
 def export_acsl(
-    program: Program, invariants: Mapping[int, Sequence[Node]], credits: Sequence[str] = (), *, name: str = ""
+    program: Program,
+    invariants: Mapping[int, Sequence[Node]],
+    credits: Sequence[str] = (),
+    *,
+    name: str = "",
+    measures: Mapping[int, Sequence[Node]] = MappingProxyType({}),
 ) -> str:
-    """`name` is what the export will be saved as, for the command in its first comment. Raises `Refusal`."""
+    """`name` is what the export will be saved as, for the command in its first comment. Raises `Refusal`.
+
+    `measures` has the parts of each loop's measure.
+    """
     given = read_again(program)
     try:
         reading, renamed = without_reserved_words(given)
-        stated = {}
+        stated, falling = {}, {}
         for number, scope in reading.program.scopes.items():
             columns = zip(given.program.scopes[number].columns, scope.columns, strict=True)
             names = {old.name: var(new.name) for old, new in columns}
             stated[number] = [substitute(each, names) for each in invariants.get(number, ())]
-        return _export(reading, stated, credits, name or f"{PurePath(program.file).stem}-proof.c", renamed)
+            falling[number] = [substitute(each, names) for each in measures.get(number, ())]
+        return _export(reading, stated, falling, credits, name or f"{PurePath(program.file).stem}-proof.c", renamed)
     except Refusal as refusal:
         raise Refusal(refusal.cause, program.file, refusal.line) from refusal
 
@@ -50,6 +60,7 @@ def export_acsl(
 def _export(
     reading: Reading,
     invariants: Mapping[int, Sequence[Node]],
+    measures: Mapping[int, Sequence[Node]],
     credits: Sequence[str],
     name: str,
     renamed: Mapping[str, str],
@@ -62,7 +73,12 @@ def _export(
     ]
     inlined = [each for each in own if each.definition]
 
-    operators = {node.op for formulas in invariants.values() for formula in formulas for node in walk(formula)}
+    operators = {
+        node.op
+        for formulas in (*invariants.values(), *measures.values())
+        for formula in formulas
+        for node in walk(formula)
+    }
     words = {word for annotation in unit.annotations for clause in annotation.clauses for word in clause.words}
     passes_arrays = any(not isinstance(getattr(p, "type", None), c_ast.TypeDecl) for f in inlined for p in f.parameters)
     addressed = passes_arrays or bool({"sum", "count", "total"} & operators or {"len", *clauses.SUMS} & words)
@@ -82,12 +98,13 @@ def _export(
         if annotation.is_for_loop:
             edits.silence(annotation)
     for number in reading.sites:
-        annotate_loop(reading, edits, number, invariants[number])
+        annotate_loop(reading, edits, number, invariants[number], measures[number])
 
     prototypes, types = standing.lines(), {site.cell.type.name for site in reading.draft.arrays}
     body, definitions = logic.with_definitions(edits.text(), "".join(prototypes), types)
     prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
-    header = _header(reading, name, [each.name for each in inlined], _unproved(definitions, body), credits, renamed)
+    unproved = _unproved(definitions, body)
+    header = _header(reading, name, [each.name for each in inlined], _shown(measures), unproved, credits, renamed)
     return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))
 
 
@@ -111,10 +128,18 @@ def _unproved(definitions: list[str], body: str) -> list[str]:
     return found
 
 
+def _shown(measures: Mapping[int, Sequence[Node]]) -> str:
+    counts = [len(each) for each in measures.values()]
+    ending = "not that runs end" if 1 not in counts else "that each loop with a `loop variant` ends"
+    unchecked = " Frama-C does not check a measure of several parts, which is a comment." * (max(counts) > 1)
+    return f"It shows that the goal holds in every run, and {ending}.{unchecked}"
+
+
 def _header(
     reading: Reading,
     name: str,
     inlined: list[str],
+    shown: str,
     unproved: list[str],
     credits: Sequence[str],
     renamed: Mapping[str, str],
@@ -132,7 +157,7 @@ def _header(
     assumptions += unproved
     lines = [
         f"/* A proof of {program.function}() in {_inert(program.file)}, made with Loopwright.",
-        "   It shows that the goal holds in every run, and not that runs end. To check it with Frama-C 25:",
+        textwrap.fill(f"{shown} To check it with Frama-C 25:", 110, initial_indent="   ", subsequent_indent="   "),
         "",
         f"     {shlex.join(command)}",
         "",

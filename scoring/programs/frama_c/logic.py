@@ -51,8 +51,8 @@ lemma $total_frame_NAME{K, L}: \forall TYPE *a, integer from, to;
   $total{K}(a, from, to) == $total{L}(a, from, to);"""
 
 
-def printed(node: Node, arrays: Collection[str] = (), *, inlined: bool = False) -> str:
-    text = to_acsl(as_calls(node, arrays, PREFIX), NAMES, arrays=arrays)
+def printed(node: Node, arrays: Collection[str] = (), *, inlined: bool = False, as_number: bool = False) -> str:
+    text = to_acsl(as_calls(node, arrays, PREFIX), NAMES, arrays=arrays, as_number=as_number)
     return re.sub(r"(?<=[{ ])Pre(?=[,}])|(?<=, )Pre(?=\))", START, text) if inlined else text
 
 
@@ -76,7 +76,7 @@ def _definitions(text: str, types: Sequence[str]) -> list[str]:
     macros = []
     if re.search(r"loop invariant [^\n]*<< *[^\d\s]", text):
         blocks.append(_SHIFTS)
-    invariants = "".join(re.findall(r"loop invariant [^\n]*", text))
+    invariants = "".join(re.findall(r"loop (?:in)?variant [^\n]*", text))
     for name, of in TYPES.items():
         if of.bits > 1 and f"({name})" in invariants:
             blocks.append(_for_type(_WRAPS, name).replace("SPAN", str(2**of.bits)))

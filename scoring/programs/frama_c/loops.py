@@ -1,4 +1,4 @@
-"""`loop invariant` and `loop assigns` for each loop of the source."""
+"""`loop invariant`, `loop assigns` and `loop variant` for each loop of the source."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,9 @@ EVERY_INDEX = f"{PREFIX}every_index"
 EVERY_INDEX_MACRO = f"#define {EVERY_INDEX} {-(2**63)} .. {2**63 - 1}"
 
 
-def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Sequence[Node]) -> None:
+def annotate_loop(
+    reading: Reading, edits: Edits, number: int, invariants: Sequence[Node], measure: Sequence[Node] = ()
+) -> None:
     site, unit = reading.sites[number], reading.unit
     if isinstance(site.node, c_ast.Label):
         raise Refusal("cannot export a loop that a goto makes, since ACSL has no invariant for one", line=site.line)
@@ -43,6 +45,10 @@ def annotate_loop(reading: Reading, edits: Edits, number: int, invariants: Seque
     clauses = [f"admit loop invariant {printed(each, arrays, inlined=inlined)};" for each in steps]
     clauses += [f"loop invariant {printed(each, arrays, inlined=inlined)};" for each in kept]
     clauses.append("loop assigns " + (", ".join(_assigned(reading, number)) or "\\nothing") + ";")
+    fitted = (_with_known_lengths(with_unreserved_variables(each, unit, others), site) for each in measure)
+    if parts := [printed(each, arrays, inlined=inlined, as_number=True) for each in fitted]:
+        # ACSL has no clause for a measure of several parts.
+        clauses.append(f"// decreases {', '.join(parts)}\n" if parts[1:] else f"loop variant {parts[0]};")
     indent = edits.indent_at(keyword.offset)
     edits.insert(keyword.offset, "/*@ " + f"\n{indent}    ".join(clauses) + f" */\n{indent}")
 

@@ -25,6 +25,10 @@ class Failure:
     line: int
     inputs: Script
 
+    def state_at(self, loop: int) -> State:
+        """The latest at that loop, whose head the path must have passed."""
+        return next(state for each, state in reversed(self.states) if each == loop)
+
 
 class FailureReader:
     def __init__(self, obligations: Obligations, point: SymbolicState, place: Arrival | Hazard) -> None:

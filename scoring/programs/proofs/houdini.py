@@ -12,6 +12,9 @@ from scoring.programs.proofs.prover import Check, Prover, closure
 
 _REMEMBERED = 2_000
 
+# Whether some claims give what is wanted of them, with this effort and by this deadline.
+Wanted = Callable[[Sequence[Claim], int, Deadline], Check]
+
 
 @dataclass(frozen=True)
 class Survivors:
@@ -71,10 +74,15 @@ class Houdini:
         scope = self.prover.program.scopes[loop]
         return [each for each in claims if each.loop == loop and checker(each.formula, scope)(failure.after) is False]
 
-    def support(self, claims: Sequence[Claim], effort: int, deadline: Deadline) -> set[Claim] | None:
-        """Some of these claims that are inductive together and give the goal, or None if none are found."""
-        given = dict.fromkeys(claims)
-        while (goal := self.prover.gives_goal(list(given), effort, deadline)).status == "holds":
+    def support(
+        self, claims: Sequence[Claim], effort: int, deadline: Deadline, gives: Wanted | None = None
+    ) -> set[Claim] | None:
+        """Some of these claims that are inductive together and give the goal, or None if none are found.
+
+        With `gives`, here and in `shrink`, that takes the goal's place.
+        """
+        given, gives = dict.fromkeys(claims), gives or self.prover.gives_goal
+        while (goal := gives(list(given), effort, deadline)).status == "holds":
             while all(claim in given for claim in goal.uses):
                 checked: dict[Claim, tuple[Claim, ...]] = {}
                 wanted = list(goal.uses)
@@ -90,13 +98,15 @@ class Houdini:
                     return closure(goal.uses, checked)
         return None
 
-    def shrink(self, facts: Sequence[Claim], assertions: Sequence[Claim], deadline: Deadline) -> list[Claim] | None:
+    def shrink(
+        self, facts: Sequence[Claim], assertions: Sequence[Claim], deadline: Deadline, gives: Wanted | None = None
+    ) -> list[Claim] | None:
         """A proof of the goal, from which the latest assertions were dropped first, and then the facts.
 
         Which assertions remain decides who is paid. Which facts remain is only tidiness, and gets less of the solver.
         """
         allowed = list(dict.fromkeys([*facts, *assertions]))
-        needed = self.support(allowed, NORMAL, deadline)
+        needed = self.support(allowed, NORMAL, deadline, gives)
         if needed is None:
             return None
         tidying = None
@@ -105,10 +115,10 @@ class Houdini:
             if claim not in needed:
                 smaller: set[Claim] | None = needed
             elif claim in assertions:
-                smaller = self.support(rest, NORMAL // 2, deadline.within(budgets.DROPPING_AN_ASSERTION))
+                smaller = self.support(rest, NORMAL // 2, deadline.within(budgets.DROPPING_AN_ASSERTION), gives)
             else:
                 tidying = tidying or deadline.within(budgets.DROPPING_FACTS)
-                smaller = self.support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT))
+                smaller = self.support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT), gives)
             if smaller is not None:
                 allowed, needed = rest, smaller
         return [claim for claim in allowed if claim in needed]

@@ -19,6 +19,7 @@ class Cut:
     loop: int
     reached: Term
     columns: Bindings
+    point: SymbolicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,9 @@ class Obligations(Execution):
             keeps_length = self.program.variables[name].is_array and name in point.values and name not in resized
             length = point.values[name].array.length if keeps_length else None
             point = point.setting(name, self.any_value(name, is_input=False, length=length))
-        self.cuts[position] = Cut(head.loop, both(*point.path), self.columns(head, point))
         passed, surely = point.passed | {position}, point.surely_passed | {position}
-        back = self.one_pass(
-            position, head, replace(point, passed=passed, surely_passed=surely, last_head=integer(position))
-        )
+        point = replace(point, passed=passed, surely_passed=surely, last_head=integer(position))
+        self.cuts[position] = Cut(head.loop, both(*point.path), self.columns(head, point), point)
+        back = self.one_pass(position, head, point)
         if back is not None:
             self.arrivals.append(Arrival("preserved", head.loop, position, back, self.columns(head, back)))

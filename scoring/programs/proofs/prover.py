@@ -45,9 +45,9 @@ class Proof:
 
 
 class Prover:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, obligations: Obligations | None = None) -> None:
         self.program = program
-        self.obligations = Obligations(program)
+        self.obligations = obligations or Obligations(program)
         self.exclusions = lru_cache(maxsize=256)(partial(Exclusions, program.scopes))
         self._assumed = lru_cache(maxsize=1_024)(self._assume)
         # The latest failures at each place. One that still fits saves the solver's dearest work, finding a model.
@@ -102,6 +102,12 @@ class Prover:
             for hazard in self.obligations.hazards
             if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
         )
+
+    def excludes(
+        self, arrival: Arrival, unwanted: Term, hypotheses: Sequence[Claim], effort: int, deadline: Deadline
+    ) -> Check:
+        """Whether the hypotheses rule out arriving in this way with `unwanted` true."""
+        return self._check(arrival.point, unwanted, hypotheses, arrival, None, effort, deadline)
 
     def prove(self, invariants: Mapping[int, Sequence[Node]], seconds: SupportsFloat = budgets.PROOF) -> Proof:
         """Check exactly these invariants, together."""

@@ -14,6 +14,7 @@ from scoring.assertions.tree import Node
 from scoring.budgets import LIGHT, NORMAL
 from scoring.programs.form import Head, Program, Script
 from scoring.programs.proofs.symbolic import Execution, SymbolicState, input_lengths, input_terms, read_script
+from scoring.programs.proofs.termination.claims import TerminationClaim, does_not_fall
 from scoring.solver.queries import solve
 
 _MOST_STEPS = 4_000
@@ -28,6 +29,8 @@ class Unrolling(Execution):
         self._arrivals: dict[int, list[tuple[Term, ...]]] = defaultdict(list)
         # For each loop, the condition and the columns of each visit to its head.
         self.visits: dict[int, list[tuple[Term, Bindings]]] = defaultdict(list)
+        # For each loop, the condition of each pass that returns, and the columns before and after it.
+        self.returns: dict[int, list[tuple[Term, Bindings, Bindings]]] = defaultdict(list)
         self.start()
 
     def arrived(self, position: int, point: SymbolicState) -> None:
@@ -40,8 +43,11 @@ class Unrolling(Execution):
             if back is None:
                 break
             self.arrived(position, back)
-            self.visits[head.loop].append((both(*back.path), self.columns(head, back)))
+            before = self.columns(head, back)
+            self.visits[head.loop].append((both(*back.path), before))
             back = self.one_pass(position, head, back)
+            if back is not None:
+                self.returns[head.loop].append((both(*back.path), before, self.columns(head, back)))
             if self._steps > _MOST_STEPS:
                 break
 
@@ -90,3 +96,9 @@ def inputs_breaking(program: Program, loop: int, formula: Node, passes: int) -> 
     unrolling = unrolled(program, passes)
     ways = [both(reached, broken(formula, values)) for reached, values in unrolling.visits.get(loop, ())]
     return unrolling.inputs(ways, LIGHT)
+
+
+def inputs_not_lowering(program: Program, claim: TerminationClaim, passes: int) -> Script | None:
+    unrolling = unrolled(program, passes)
+    returns = unrolling.returns.get(claim.loop, ())
+    return unrolling.inputs([both(made, does_not_fall(claim.parts, a, b)) for made, a, b in returns], LIGHT)

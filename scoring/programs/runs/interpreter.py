@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from traceback import walk_tb
 from types import MappingProxyType
@@ -20,6 +21,8 @@ from scoring.programs.runs.journal import NEVER, Journal
 
 Ending = Literal["finished", "assumption", "no value", "goal", "limit"]
 Watch = Mapping[int, Callable[[State], bool | None]]
+# A watch that is also told how many passes its loop has made since it was entered.
+Follow = Mapping[int, Callable[[State, int], bool | None]]
 
 # A run may make and copy this many array elements, and this many more for each step that it is allowed.
 _CELLS, _CELLS_A_STEP = 6_000_000, 128
@@ -72,6 +75,10 @@ class Run:
         return dict(values)
 
 
+def _followed(journal: Journal, loop: int, follower: Callable[[State, int], bool | None], state: State) -> bool | None:
+    return follower(state, journal.last[loop][2])
+
+
 class Interpreter:
     def __init__(self, program: Program) -> None:
         self.program, self.sites = program, sites_of(program)
@@ -87,6 +94,7 @@ class Interpreter:
         steps: int = 10_000,
         keep: int = 100,
         watch: Watch | None = None,
+        follow: Follow | None = None,
     ) -> Run:
         """Run on the script's inputs, and then on random ones of about `size`, some of them near the hints.
 
@@ -94,6 +102,11 @@ class Interpreter:
         stops the run by returning False.
         """
         code, drawer, journal = self.program.code, Drawer(script, seed, size, hints), Journal(keep, seed)
+        if follow:
+            watch = {
+                **(watch or {}),
+                **{loop: partial(_followed, journal, loop, each) for loop, each in follow.items()},
+            }
         seen, cells = bytearray(len(code)), _CELLS + _CELLS_A_STEP * steps
         left, text = [steps, cells], ""
         # The run's quantifiers share one allowance, since an assertion within a loop is tested on every pass.

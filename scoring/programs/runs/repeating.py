@@ -12,10 +12,13 @@ from scoring.programs.runs.interpreter import Interpreter, Watch
 from scoring.programs.runs.sampling import LONGEST_RUN
 
 
+def script_of(interpreter: Interpreter, inputs: Inputs) -> Script:
+    """Good for one run: every instruction draws on the one iterator, so the inputs are taken in the order given."""
+    return cast(Script, dict.fromkeys(interpreter.sites, iter([value for _, value in inputs])))
+
+
 def _ending(interpreter: Interpreter, inputs: Inputs, watch: Watch | None = None) -> str:
-    # Every instruction draws on the one iterator, so the inputs are taken in their recorded order.
-    script = cast(Script, dict.fromkeys(interpreter.sites, iter([value for _, value in inputs])))
-    return interpreter.run(script, steps=LONGEST_RUN, keep=0, watch=watch).ending
+    return interpreter.run(script_of(interpreter, inputs), steps=LONGEST_RUN, keep=0, watch=watch).ending
 
 
 def reaches(interpreter: Interpreter, inputs: Inputs, rows: Iterable[tuple[int, State]]) -> bool:

@@ -1,6 +1,7 @@
 """Looks for real runs that break a claim or the goal. The solver only suggests inputs; the interpreter decides."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from scoring.assertions.evaluation import checker
@@ -9,7 +10,7 @@ from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.form import Choose, Program, Script
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.unrolling import inputs_breaking, inputs_breaking_goal
-from scoring.programs.runs.interpreter import Interpreter, Run
+from scoring.programs.runs.interpreter import Follow, Interpreter, Run, Watch
 
 _SHORT_RUN, _LONG_RUN = 2_000, 150_000
 # A large input may become an array's length, and a row that breaks a claim is stored and shown whole.
@@ -38,17 +39,37 @@ class Search:
 
         `suspects` are the inputs of counterexamples to induction. Many are unreachable, but replaying them is cheap.
         """
-        holds, hints = checker(claim.formula, self.program.scopes[claim.loop]), _literals(claim.formula)
+        holds = checker(claim.formula, self.program.scopes[claim.loop])
         # A heavy assertion must not make one run outlast the deadline.
         heavy = claim.formula.size > 100 or is_costly(claim.formula)
         watch = {claim.loop: (lambda state: holds(state) if deadline.left else None) if heavy else holds}
+        unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
+        refuting = None
+        for run in self.runs(claim.formula, suspects, unrolled, deadline, tries, watch=watch):
+            if run.caught:
+                return run
+            refuting = refuting or (run if run.refutation else None)
+        return refuting
+
+    def runs(
+        self,
+        formula: Node,
+        suspects: Sequence[Script],
+        unrolled: Iterable[Script | None],
+        deadline: Deadline,
+        tries: int = 20,
+        *,
+        watch: Watch | None = None,
+        follow: Callable[[], Follow] = dict,
+    ) -> Iterator[Run]:
+        """Runs that may tell against a formula, the cheapest first. `follow` is called afresh for each."""
+        hints = _literals(formula)
         # A large number in the assertion may be a count of passes, which only a long run can reach.
         steps = min(_LONG_RUN, 3 * max([_SHORT_RUN, *map(abs, hints)]))
         largest = steps * 4
         if self.program.has_arrays:
             steps, largest = _SHORT_RUN, _LONGEST_ARRAY
             hints = [each for each in hints if abs(each) <= largest]
-        unrolled = (inputs_breaking(self.program, claim.loop, claim.formula, passes) for passes in (1, 5))
         attempts: Iterator[tuple[Script | None, int, int]] = chain(
             ((script, 10, _SHORT_RUN) for script in suspects),
             (({}, min(largest, _SIZES[each % len(_SIZES)]), _SHORT_RUN) for each in range(tries)),
@@ -58,19 +79,18 @@ class Search:
             (({position: [largest]}, 3, steps) for position in self._first_inputs[: tries // 3]),
             (({}, largest // 4, steps) for _ in range(tries // 10)),
         )
-        refuting, cost, made, guided = None, 0, 1, 1
+        cost, made, guided = 0, 1, 1
         for seed, (script, size, most) in enumerate(attempts):
             if script is not None:
                 most = min(most, max(_SHORT_RUN, _MOST_GUIDED * made // guided))
-                run = self.interpreter.run(script, seed=seed, size=size, hints=hints, steps=most, keep=40, watch=watch)
+                run = self.interpreter.run(
+                    script, seed=seed, size=size, hints=hints, steps=most, keep=40, watch=watch, follow=follow()
+                )
                 cost, made = cost + run.cost, made + run.steps
                 guided += sum(map(self._guided.__contains__, run.sites))
-                if run.caught:
-                    return run
-                refuting = refuting or (run if run.refutation else None)
+                yield run
             if not deadline.left or cost > _MOST_COST:
                 break
-        return refuting
 
     def replay(self, script: Script) -> Run:
         return self.interpreter.run(script, steps=_LONG_RUN, keep=40)
@@ -83,3 +103,6 @@ class Search:
             if not deadline.left:
                 break
         return None
+
+
+search_of = lru_cache(maxsize=64)(Search)

@@ -1,0 +1,1 @@
+"""Measures and divergence as moves: how they are examined, how they wait, and what they earn."""

@@ -1,0 +1,1 @@
+"""Proofs that a loop ends, or that it need not."""
