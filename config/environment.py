@@ -6,6 +6,7 @@ import secrets
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 from django.core.exceptions import ImproperlyConfigured
@@ -28,6 +29,13 @@ def rate(variable: str, default: str) -> Rate:
     if not match or match[2] not in PERIODS:
         raise ImproperlyConfigured(f"{variable} is {text!r}. Write a count and sec, min, hour or day, as in {default}.")
     return Rate(int(match[1]), PERIODS[match[2]])
+
+
+def networks(variable: str) -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(each) for each in os.environ.get(variable, "").replace(",", " ").split()]
+    except ValueError as error:
+        raise ImproperlyConfigured(f"{variable}: {error}. Write addresses or networks, as in 10.1.0.0/16.") from None
 
 
 def kept_secret(folder: Path) -> str:

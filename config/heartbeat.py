@@ -1,4 +1,4 @@
-"""A file that a Celery worker or beat keeps touching while it is connected to the broker, for a health check."""
+"""A file that a worker or beat keeps touching while it reaches the broker, or the courier the database."""
 
 from pathlib import Path
 from typing import Any

@@ -4,10 +4,12 @@ import ssl
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
-from config.environment import kept_secret, rate
+from config.environment import kept_secret, networks, rate
 from scoring.limits import Limits
 
 env = environ.Env()
@@ -31,6 +33,7 @@ PREVIEW_RATE = rate("LOOPWRIGHT_PREVIEW_RATE", "600/min")
 LONG_TEXT_RATE = rate("LOOPWRIGHT_LONG_TEXT_RATE", "512/min")
 REGISTER_RATE = rate("LOOPWRIGHT_REGISTER_RATE", "120/min")
 SIGN_IN_RATE = rate("LOOPWRIGHT_SIGN_IN_RATE", "30/min")
+EMAIL_RATE = rate("LOOPWRIGHT_EMAIL_RATE", "3/hour")
 MAX_QUEUED = env.int("LOOPWRIGHT_MAX_QUEUED", 50)
 # JSON may spell one byte of an assertion with six.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * ENGINE_LIMITS["assertion_bytes"] + 65_536
@@ -65,7 +68,19 @@ CORS_ALLOW_ALL_ORIGINS = "*" in _origins
 CORS_ALLOWED_ORIGINS = [origin for origin in _origins if origin != "*"]
 CORS_URLS_REGEX = r"^/api/"
 CORS_ALLOW_HEADERS = ["accept", "authorization", "content-type", "idempotency-key", "if-none-match"]
-CORS_EXPOSE_HEADERS = ["ETag", "Retry-After", "Location"]
+CORS_EXPOSE_HEADERS = ["ETag", "Retry-After", "Location", "Recovery-Code"]
+
+# A link in an email starts with this, and never with a request's Host header, which its sender chooses.
+SITE_URL = env.str("LOOPWRIGHT_SITE_URL", "").rstrip("/")
+SENDS_MAIL = bool(env.str("LOOPWRIGHT_EMAIL_URL", ""))
+if SENDS_MAIL:
+    if not SITE_URL.startswith(("http://", "https://")):
+        raise ImproperlyConfigured("To send mail, set LOOPWRIGHT_SITE_URL too, such as https://play.example.org.")
+    globals().update(env.email_url("LOOPWRIGHT_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("LOOPWRIGHT_EMAIL_FROM", "") or f"loopwright@{urlsplit(SITE_URL).hostname or 'localhost'}"
+EMAIL_TIMEOUT = 15
+PASSWORD_RESET_TIMEOUT = 3600
+WEBHOOK_NETWORKS = networks("LOOPWRIGHT_WEBHOOK_NETWORKS")
 
 INSTALLED_APPS = [
     "games",

@@ -17,6 +17,10 @@ x-loopwright: &loopwright
     LOOPWRIGHT_HTTPS: ${LOOPWRIGHT_HTTPS:-on}
     LOOPWRIGHT_PROXIES: ${LOOPWRIGHT_PROXIES:-1}
     LOOPWRIGHT_METRICS_TOKEN: ${LOOPWRIGHT_METRICS_TOKEN:-}
+    LOOPWRIGHT_SITE_URL: ${LOOPWRIGHT_SITE_URL:-}
+    LOOPWRIGHT_EMAIL_URL: ${LOOPWRIGHT_EMAIL_URL:-}
+    LOOPWRIGHT_EMAIL_FROM: ${LOOPWRIGHT_EMAIL_FROM:-}
+    LOOPWRIGHT_WEBHOOK_NETWORKS: ${LOOPWRIGHT_WEBHOOK_NETWORKS:-}
     LOOPWRIGHT_HEARTBEAT: /tmp/heartbeat
     GUNICORN_CMD_ARGS: --bind 0.0.0.0:8000
   depends_on:
@@ -25,7 +29,7 @@ x-loopwright: &loopwright
     redis:
       condition: service_healthy
 
-x-celery-health: &celery-health
+x-heartbeat: &heartbeat
   test: [CMD-SHELL, 'test -n "$$(find "$$LOOPWRIGHT_HEARTBEAT" -mmin -1)"']
   interval: 15s
   start_period: 30s
@@ -56,19 +60,24 @@ services:
     command: >-
       celery --app config.celery worker --queues live --hostname live@%h
       --concurrency ${LOOPWRIGHT_JUDGE_WORKERS:-4} --without-mingle --without-gossip --without-heartbeat
-    healthcheck: *celery-health
+    healthcheck: *heartbeat
 
   background:
     <<: *loopwright
     command: >-
       celery --app config.celery worker --queues background --hostname background@%h
       --concurrency 1 --without-mingle --without-gossip --without-heartbeat
-    healthcheck: *celery-health
+    healthcheck: *heartbeat
 
   beat:
     <<: *loopwright
     command: celery --app config.celery beat
-    healthcheck: *celery-health
+    healthcheck: *heartbeat
+
+  courier:
+    <<: *loopwright
+    command: loopwright deliver
+    healthcheck: *heartbeat
 
   postgres:
     image: postgres:15

@@ -1,4 +1,4 @@
-"""What follows a change however it was made: standings a player or a season, the staff's groups a migration."""
+"""What follows a change to a player, a season or the schema, however it was made."""
 
 from typing import Any
 
@@ -16,6 +16,14 @@ from games.services.ranking import seasons, standings
 def player_saved(instance: Player, created: bool, raw: bool, update_fields: frozenset[str] | None, **_: Any) -> None:
     if not created and not raw and (update_fields is None or update_fields & {"hidden", "banned"}):
         standings.refresh([instance.pk])
+
+
+@receiver(post_save, sender=Player)
+def password_reset(instance: Player, created: bool, **_: Any) -> None:
+    """As at the desk or by `changepassword`. Whoever had the old password may have made tokens and a recovery code."""
+    if not created and instance.password_is_new:
+        instance.tokens.all().delete()
+        Player.objects.filter(pk=instance.pk).update(recovery_digest="")
 
 
 @receiver(post_save, sender=Season)

@@ -11,6 +11,7 @@ from scoring.assertions.statements import read_statement
 from scoring.errors import Refusal, SolverUnavailable, reading
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
+from scoring.judging.joining import join_players
 from scoring.judging.preview import Previewer
 from scoring.judging.puzzle.dropped import why_dropped
 from scoring.judging.puzzle.preparation import add_facts, ask_termination, prepare, reweigh
@@ -44,6 +45,7 @@ __all__ = [
     "export_proof",
     "files_read",
     "goal_parts",
+    "join_players",
     "load_level",
     "load_levels",
     "load_previewer",

@@ -7,13 +7,17 @@ from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.defaultfilters import pluralize
+from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
 from games.admin.pages import address, staff
+from games.api.personal_data import DOWNLOAD_HEADERS, personal_data
 from games.models import Award, Player, Season
 from games.models.ranking import Measure
+from games.services.accounts import erasing
+from games.services.errors import Conflict
 from games.services.play import reviewing
 
 RIGHTS = ("is_staff", "is_superuser", "groups", "user_permissions")
@@ -34,9 +38,9 @@ class PlayerAdmin(UserAdmin):
     list_per_page = 50
     search_fields = ("username",)
     show_facets = admin.ShowFacets.NEVER
-    actions = ("hide", "unhide", "ban", "unban", "make_reviewer")
+    actions = ("hide", "unhide", "ban", "unban", "make_reviewer", "download", "erase")
     fieldsets = (
-        (None, {"fields": ("username", "password", "hidden", "banned", "date_joined", "last_login")}),
+        (None, {"fields": ("username", "password", "email", "hidden", "banned", "date_joined", "last_login")}),
         ("Staff", {"fields": RIGHTS}),
     )
 
@@ -55,6 +59,8 @@ class PlayerAdmin(UserAdmin):
         return staff(request).is_superuser and not staff(request).banned
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        if obj and obj.erased_at:
+            return False
         # Whoever could set the password of a member of staff would have all of their rights.
         if obj and (obj.is_staff or obj.is_superuser):
             return self.has_appoint_permission(request)
@@ -77,6 +83,8 @@ class PlayerAdmin(UserAdmin):
 
     def standing(self, player: Player) -> str:
         flags = {"staff": player.is_staff, "hidden": player.hidden, "banned": player.banned}
+        if player.erased_at:
+            return "erased"
         return ", ".join(name for name, on in flags.items() if on)
 
     @admin.action(description="Hide from public views", permissions=["change"])
@@ -103,11 +111,35 @@ class PlayerAdmin(UserAdmin):
         reviewing.reviewers().user_set.add(*players)
         self._set(request, players, "Gave reviewing to", is_staff=True)
 
+    @admin.action(description="Download their data", permissions=["appoint"])
+    def download(self, request: HttpRequest, chosen: QuerySet[Player]) -> HttpResponse | None:
+        """For a player who cannot sign in to ask for it."""
+        if chosen.count() > 1:
+            return messages.warning(request, "Choose one player.")
+        return JsonResponse(personal_data(chosen.get()), headers=DOWNLOAD_HEADERS)
+
+    @admin.action(description="Erase", permissions=["appoint"])
+    def erase(self, request: HttpRequest, chosen: QuerySet[Player]) -> HttpResponse | None:
+        players = list(chosen.filter(erased_at=None))
+        if "sure" not in request.POST:
+            context = {"title": "Erase these players?", "opts": self.opts, "players": players}
+            return TemplateResponse(request, "admin/desk/erase.html", self.admin_site.each_context(request) | context)
+        for player in players:
+            try:
+                erasing.erase(player)
+            except Conflict as refusal:
+                messages.warning(request, f"{player}: {refusal}")
+            else:
+                self.log_change(request, Player.objects.get(pk=player.pk), "Erased this player.")
+                messages.success(request, f"Erased {player}.")
+        return None
+
     def _set(self, request: HttpRequest, chosen: Any, done: str, **fields: bool) -> None:
         count = 0
         for player in chosen:
             if not self.has_change_permission(request, player):
-                messages.warning(request, f"Only a superuser can change {player}, who is staff.")
+                why = "has been erased" if player.erased_at else "is staff, whom only a superuser can change"
+                messages.warning(request, f"{player} {why}.")
                 continue
             for name, value in fields.items():
                 setattr(player, name, value)

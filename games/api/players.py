@@ -1,7 +1,7 @@
 """Registering, signing in, and what is known of a player."""
 
 from django.conf import settings
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
@@ -12,10 +12,15 @@ from games.api import paging, shapes
 from games.api.requests import TextField, address, admitted, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
-from games.services.accounts import allowances, players
+from games.services.accounts import allowances, merging, players, recovery
 from games.services.errors import Conflict
 from games.services.ranking import awards
 from games.services.ranking.leaderboards import Ranking
+from scoring.judging.moves import Json
+
+NEW_CODE = OpenApiParameter(
+    "Recovery-Code", str, OpenApiParameter.HEADER, description="Shown only this once.", response=[204]
+)
 
 
 def new_password(*, required: bool) -> TextField:
@@ -30,14 +35,29 @@ class RegistrationSerializer(NameSerializer):
     password = new_password(required=False)
 
 
-class SignInSerializer(serializers.Serializer):
+class EntranceSerializer(serializers.Serializer):
+    guest_token = TextField(max_length=100, required=False, help_text="Of a guest whose work joins this account.")
+
+
+class SignInSerializer(EntranceSerializer):
     name = TextField(max_length=64)
     password = TextField(max_length=1024, trim_whitespace=False)
 
 
-class PasswordSerializer(serializers.Serializer):
-    password = new_password(required=True)
+class ConfirmationSerializer(serializers.Serializer):
     current_password = TextField(max_length=1024, trim_whitespace=False, required=False, help_text="Unless a guest.")
+
+
+class PasswordSerializer(ConfirmationSerializer):
+    password = new_password(required=True)
+
+
+class EmailSerializer(ConfirmationSerializer):
+    email = serializers.EmailField(max_length=254, allow_blank=True, help_text="Empty to remove it.")
+
+
+class RecoveryCodeSerializer(serializers.Serializer):
+    recovery_code = serializers.CharField(help_text="Shown only this once.")
 
 
 class TokenSerializer(serializers.Serializer):
@@ -45,11 +65,18 @@ class TokenSerializer(serializers.Serializer):
     token = serializers.CharField(help_text="Shown only this once.")
 
 
+class WelcomeSerializer(TokenSerializer):
+    recovery_code = serializers.CharField(allow_null=True, help_text="Shown only this once. A guest has none.")
+
+
 class MeSerializer(serializers.Serializer):
     name = serializers.CharField()
     guest = serializers.BooleanField()
     staff = serializers.BooleanField()
     hidden = serializers.BooleanField()
+    email = serializers.CharField(allow_blank=True)
+    sends_mail = serializers.BooleanField(help_text="Whether this site has a use for an address.")
+    has_recovery_code = serializers.BooleanField()
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True)
@@ -82,21 +109,51 @@ def public_player(name: str) -> Player:
     return player
 
 
-class PlayersView(APIView):
+def confirm(request: Request, given: Json) -> Player:
+    """The player, once they have shown their password: a token that was left in a browser is not enough."""
+    player = signed_in(request)
+    with allowances.spending("sign-ins", f"player {player.pk}", settings.SIGN_IN_RATE, exceptions.APIException):
+        if not player.guest and not player.check_password(given.get("current_password", "")):
+            raise exceptions.PermissionDenied("The current password is wrong.")
+    return player
+
+
+def _with_password(player: Player) -> Player:
+    if player.guest:
+        raise exceptions.PermissionDenied("A guest has no password to forget. Set one first.")
+    return player
+
+
+def let_in(player: Player, given: Json) -> Json:
+    """A new token for someone who has shown that the account is theirs. `given` is an `EntranceSerializer`'s."""
+    admitted(player)
+    if "guest_token" in given:
+        merging.bring_along(given["guest_token"], player)
+    return {"name": player.username, "token": players.issue_token(player)}
+
+
+class EntranceView(APIView):
+    """For someone who is not signed in. A token that they still send is ignored."""
+
     authentication_classes = ()
 
-    @extend_schema(operation_id="register", request=RegistrationSerializer, responses={201: TokenSerializer})
+    def get_authenticate_header(self, request: Request) -> str:
+        # Without this the framework turns a 401 into a 403.
+        return "Token"
+
+
+class PlayersView(EntranceView):
+    @extend_schema(operation_id="register", request=RegistrationSerializer, responses={201: WelcomeSerializer})
     def post(self, request: Request) -> Response:
         """Register. With no password the player is a guest, who can set one later."""
         given = valid(RegistrationSerializer, request.data)
         with allowances.spending("registrations", address(request), settings.REGISTER_RATE, Conflict):
             player, token = players.register(given["name"], given.get("password"))
-        return Response({"name": player.username, "token": token}, 201)
+        code = None if player.guest else players.issue_code(player)
+        return Response({"name": player.username, "token": token, "recovery_code": code}, 201)
 
 
-class TokensView(APIView):
-    authentication_classes = ()
-
+class TokensView(EntranceView):
     @extend_schema(operation_id="sign_in", request=SignInSerializer, responses=TokenSerializer)
     def post(self, request: Request) -> Response:
         """Sign in, for a new token."""
@@ -105,11 +162,7 @@ class TokensView(APIView):
             player = players.sign_in(given["name"], given["password"])
             if player is None:
                 raise exceptions.AuthenticationFailed("The name or the password is wrong.")
-            return Response({"name": player.username, "token": players.issue_token(admitted(player))})
-
-    def get_authenticate_header(self, request: Request) -> str:
-        # Without this the framework turns a 401 into a 403.
-        return "Token"
+        return Response(let_in(player, given))
 
 
 class CurrentTokenView(APIView):
@@ -139,6 +192,7 @@ class MeView(APIView):
     @extend_schema(operation_id="me", responses=MeSerializer)
     def get(self, request: Request) -> Response:
         player = signed_in(request)
+        player.refresh_from_db(fields=["password", "email", "recovery_digest"])
         place = Ranking().place_of(player)
         return Response(
             {
@@ -146,6 +200,9 @@ class MeView(APIView):
                 "guest": player.guest,
                 "staff": player.is_staff,
                 "hidden": player.hidden,
+                "email": player.email,
+                "sends_mail": settings.SENDS_MAIL,
+                "has_recovery_code": bool(player.recovery_digest),
                 **player.awards.filter(public=True).aggregate(**awards.TOTALS),
                 "rank": place and place.rank,
             }
@@ -169,16 +226,35 @@ class NameView(APIView):
 class PasswordView(APIView):
     permission_classes = (IsAuthenticated,)
 
-    @extend_schema(operation_id="set_password", request=PasswordSerializer, responses={204: None})
+    @extend_schema(
+        operation_id="set_password", request=PasswordSerializer, parameters=[NEW_CODE], responses={204: None}
+    )
     def post(self, request: Request) -> Response:
-        """Set or change the password. The player's other tokens are revoked."""
-        player, given = signed_in(request), valid(PasswordSerializer, request.data)
+        """Set or change the password. The player's other tokens are revoked, and the recovery code is replaced."""
+        given = valid(PasswordSerializer, request.data)
         assert isinstance(request.auth, Token)
-        with allowances.spending("sign-ins", f"player {player.pk}", settings.SIGN_IN_RATE, exceptions.APIException):
-            if not player.guest and not player.check_password(given.get("current_password", "")):
-                raise exceptions.PermissionDenied("To change a password, send the right current_password.")
-            players.set_password(player, given["password"])
-            players.revoke_tokens(player, keep=request.auth)
+        code = players.set_password(confirm(request, given), given["password"], keep=request.auth)
+        return Response(status=204, headers={NEW_CODE.name: code})
+
+
+class RecoveryCodeView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(operation_id="new_recovery_code", request=ConfirmationSerializer, responses=RecoveryCodeSerializer)
+    def post(self, request: Request) -> Response:
+        """Replace the recovery code."""
+        player = confirm(request, valid(ConfirmationSerializer, request.data))
+        return Response({"recovery_code": players.issue_code(_with_password(player))})
+
+
+class EmailView(APIView):
+    permission_classes = (IsAuthenticated,)
+
+    @extend_schema(operation_id="set_email", request=EmailSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Give the address to which a link for a new password may be sent. It is used for nothing else."""
+        given = valid(EmailSerializer, request.data)
+        recovery.set_email(_with_password(confirm(request, given)), given["email"])
         return Response(status=204)
 
 

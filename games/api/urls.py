@@ -1,7 +1,18 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from games.api import assertions, exports, leaderboard, levels, players, preview, staff
+from games.api import (
+    assertions,
+    exports,
+    leaderboard,
+    levels,
+    personal_data,
+    players,
+    preview,
+    recovery,
+    staff,
+    webhooks,
+)
 
 urlpatterns = [
     path("players/", players.PlayersView.as_view()),
@@ -13,6 +24,14 @@ urlpatterns = [
     path("me/name/", players.NameView.as_view()),
     path("me/password/", players.PasswordView.as_view()),
     path("me/tokens/", players.OwnTokensView.as_view()),
+    path("me/recovery-code/", players.RecoveryCodeView.as_view()),
+    path("me/email/", players.EmailView.as_view()),
+    path("me/data/", personal_data.PersonalDataView.as_view()),
+    path("me/erase/", personal_data.ErasureView.as_view()),
+    path("recovery/", recovery.WaysBackView.as_view()),
+    path("recovery/code/", recovery.CodeResetView.as_view()),
+    path("recovery/email/", recovery.LinkRequestView.as_view()),
+    path("recovery/link/", recovery.LinkResetView.as_view()),
     path("levels/", levels.LevelsView.as_view()),
     path("levels/next/", levels.NextLevelView.as_view()),
     path("levels/<slug:slug>/", levels.LevelView.as_view()),
@@ -32,6 +51,10 @@ urlpatterns = [
     path("staff/exports/assertions.<str:ending>", exports.AssertionExportView.as_view()),
     path("staff/exports/leaderboard.<str:ending>", exports.LeaderboardExportView.as_view()),
     path("staff/exports/practice.<str:ending>", exports.PracticeView.as_view()),
+    path("staff/webhooks/", webhooks.WebhooksView.as_view()),
+    path("staff/webhooks/<int:id>/", webhooks.WebhookView.as_view()),
+    path("staff/webhooks/<int:id>/deliveries/", webhooks.DeliveriesView.as_view()),
+    path("staff/deliveries/<int:id>/repeat/", webhooks.RepeatView.as_view()),
     path("schema/", SpectacularAPIView.as_view(), name="schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="schema"), name="docs"),
 ]

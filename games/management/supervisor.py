@@ -23,8 +23,11 @@ RESTART_SECONDS = 1
 class Supervisor:
     def __init__(self, modules: Mapping[str, Sequence[str]], shared_files: Mapping[str, Sequence[int]]) -> None:
         """`modules` has the arguments of `python -m` for each child, by name."""
-        self._modules, self._shared_files = modules, shared_files
+        self._modules, self._shared_files = dict(modules), shared_files
         self._children: dict[str, tuple[subprocess.Popen[bytes], float]] = {}
+
+    def add(self, name: str, arguments: Sequence[str]) -> None:
+        self._modules[name] = arguments
 
     def keep_running(self) -> None:
         for name in self._modules:

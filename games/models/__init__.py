@@ -4,6 +4,7 @@ from games.models.levels import Level, LevelData, Rescoring, Skip, Upload, Weigh
 from games.models.play import Award, Credit, Decision, Pool, Reliance, Submission
 from games.models.players import Allowance, Player, Token
 from games.models.ranking import Band, Leaderboard, Season, Standing
+from games.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "Allowance",
@@ -14,6 +15,7 @@ __all__ = [
     "Credit",
     "Dashboard",
     "Decision",
+    "Delivery",
     "Export",
     "Leaderboard",
     "Level",
@@ -33,5 +35,6 @@ __all__ = [
     "Upload",
     "Visit",
     "Wage",
+    "Webhook",
     "Weight",
 ]  # fmt: skip

@@ -32,9 +32,14 @@ class Player(AbstractUser):
     name_key = models.TextField(unique=True, editable=False)
     hidden = models.BooleanField(default=False, help_text="Plays on, but appears in no public view.")
     banned = models.BooleanField(default=False, help_text="Cannot sign in or play, and appears in no public view.")
+    recovery_digest = models.CharField(max_length=64, blank=True, editable=False)
+    # They have asked for a link to a new password, and it has yet to be sent.
+    wants_link = models.BooleanField(default=False, editable=False)
+    erased_at = models.DateTimeField(null=True, blank=True, editable=False)
 
     class Meta:
         verbose_name = "player"
+        indexes = [models.Index(fields=["id"], condition=models.Q(wants_link=True), name="awaiting_links")]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.name_key = name_key(self.username)
@@ -56,6 +61,15 @@ class Player(AbstractUser):
 
     def has_module_perms(self, app_label: str) -> bool:
         return not self.banned and super().has_module_perms(app_label)
+
+    def set_unusable_password(self) -> None:
+        super().set_unusable_password()
+        self._password = ""
+
+    @property
+    def password_is_new(self) -> bool:
+        """From when a password is set or taken away until it has been saved. A stronger hash of it does not count."""
+        return self._password is not None
 
     @property
     def guest(self) -> bool:

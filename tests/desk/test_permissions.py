@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from config.environment import Rate
 from games.api.urls import urlpatterns
-from games.models import Award, Decision, Level, Player, Rescoring, Season, Standing, Submission
+from games.models import Award, Decision, Delivery, Level, Player, Rescoring, Season, Standing, Submission
 from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
 from tests.support.staff import PASSWORD, Staff
+from tests.support.webhooks import add_webhook
 
 REVIEWING = {"submission", "queue", "decision"}
 
@@ -23,6 +24,7 @@ def pages(proved_cubes, boss):
     uploads.queue_upload("a.c", b"", importing.Options())
     rescoring_requests.request({}, dry_run=True)
     reviewing.reject(Submission.objects.all()[:1], boss.player)
+    Delivery.objects.create(webhook=add_webhook("https://grader.test/"), type="cohort.closed", data={})
     admin.autodiscover()
     found = []
     for model, desk in admin.site._registry.items():
@@ -65,7 +67,8 @@ def test_staff_with_no_permission_are_refused_every_page_and_route(pages):
 
 def test_a_reviewer_is_refused_every_staff_route_but_those_of_reviewing(reviewer):
     refused = {route for route in staff_routes() if reviewer.get(route).status_code == 403}
-    assert refused == {f"staff/exports/{name}.csv" for name in ("assertions", "leaderboard", "practice")}
+    reviewing_routes = {"staff/assertions/", "staff/assertions/1/", "staff/queue/", "staff/decisions/"}
+    assert set(staff_routes()) - refused == reviewing_routes
 
 
 def test_players_and_strangers_are_refused_every_staff_route(ada, nobody):
@@ -90,7 +93,7 @@ def test_not_even_a_superuser_can_edit_or_delete_a_score(pages, boss):
 
     before = stored()
     for model, page in pages:
-        if model not in ("group", "season"):
+        if model not in ("group", "season", "webhook"):
             if page.endswith("/delete/"):
                 assert (page, boss.browser.post(page, {"post": "yes"}).status_code) == (page, 403)
             everything = {"action": "delete_selected", "_selected_action": [1], "select_across": 1, "post": "yes"}

@@ -29,8 +29,8 @@ texts = { values = ["k >= 0", "k <= 5", "cube == k*k*k", "area >= side", "k >"] 
 "query.around" = { dictionary = "names", probability = 0.5 }
 "body.text" = { dictionary = "texts", probability = 0.7 }
 """
-# These would end the session that the other requests need.
-SIGNING_OUT = r"^/api/v1/(tokens/current|me/tokens)/$"
+# Two would end the session that the other requests need. A made-up webhook would send requests to a made-up host.
+LEFT_OUT = r"^/api/v1/(tokens/current|me/tokens|staff/webhooks)/$"
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def assert_no_failure(service, *options):
 
 def test_no_request_gets_a_server_error_or_an_answer_outside_the_schema(service):
     token = f"Authorization: Token {sign_in(service, 'ada').token}"
-    assert_no_failure(service, "--header", token, "--exclude-path-regex", SIGNING_OUT, "--phases", "coverage,fuzzing")
+    assert_no_failure(service, "--header", token, "--exclude-path-regex", LEFT_OUT, "--phases", "coverage,fuzzing")
 
 
 def test_nor_does_one_without_a_token(service):

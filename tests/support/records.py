@@ -16,6 +16,12 @@ def rows(service, sql):
         return database.execute(sql).fetchall()
 
 
+def change(service, sql):
+    """On SQLite."""
+    with closing(sqlite3.connect(service.folder / "data" / "loopwright.sqlite3", timeout=30)) as database, database:
+        database.execute(sql)
+
+
 def queued(service):
     return rows(service, "SELECT COUNT(*) FROM games_submission WHERE status = 'queued'")[0][0]
 

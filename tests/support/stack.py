@@ -15,7 +15,7 @@ from tests.support.launcher import MANAGE, Service, running, wait_until
 from tests.support.tools import need
 
 COMPOSE = MANAGE.parent / "docker" / "compose.yaml"
-RUNNING = ("web", "worker", "background", "beat")
+RUNNING = ("web", "worker", "background", "beat", "courier")
 SECRETS = {"POSTGRES_PASSWORD": secrets.token_urlsafe(), "LOOPWRIGHT_SECRET_KEY": secrets.token_urlsafe(50)}
 PLAIN_HTTP = {"LOOPWRIGHT_HTTPS": "off", "LOOPWRIGHT_PROXIES": "0"}
 
@@ -60,7 +60,9 @@ class Stack(Service):
         return self
 
     def launch(self, name):
-        self.processes[name] = self._spawn(shlex.split(self.services[name]["command"]), self._environment_of(name))
+        program, *arguments = shlex.split(self.services[name]["command"])
+        command = self.command if program == "loopwright" else [program]
+        self.processes[name] = self._spawn([*command, *arguments], self._environment_of(name))
 
     def _environment_of(self, name):
         return self.environment | {"LOOPWRIGHT_HEARTBEAT": str(self.folder / f"{name}.heartbeat")}

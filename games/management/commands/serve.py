@@ -17,6 +17,7 @@ from games.management.commands import load_pack
 from games.management.supervisor import Supervisor
 from games.models import Player
 from games.services.levels import offering
+from games.services.work import courier
 from games.services.work.sweep import sweep
 
 log = logging.getLogger(__name__)
@@ -54,6 +55,9 @@ class Command(load_pack.Command):
                     next_sweep = time.monotonic() + settings.SWEEP_SECONDS
                     close_old_connections()
                     sweep()
+                    # Most installations never send anything, and are spared the process.
+                    if courier.waits():
+                        supervisor.add("courier", ["django", "deliver"])
                 if not announced and not offering.starting_up():
                     self._announce(address)
                     announced = True

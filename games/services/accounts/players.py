@@ -1,17 +1,22 @@
-"""Accounts and their tokens."""
+"""Accounts, their tokens and their recovery codes."""
 
 import hashlib
 import secrets
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.hashers import make_password
 from django.db import IntegrityError, transaction
+from django.utils.crypto import get_random_string
 
 from games.models import Player, Token
 from games.models.players import name_key
 from games.services.errors import Conflict
 from games.services.play import hot_queries
+
+# With none of 0, 1, I, L, O and U, which are misread on paper. 25 of these are over 120 bits.
+CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 def digest(token: str) -> str:
@@ -51,9 +56,26 @@ def sign_in(name: str, password: str) -> Player | None:
     return player if player.check_password(password) else None
 
 
-def set_password(player: Player, password: str) -> None:
-    player.set_password(password)
+@transaction.atomic
+def set_password(player: Player, password: str, *, keep: Token | None = None) -> str:
+    """Gives the new recovery code. The old code and every token but `keep` are revoked."""
+    player.password = make_password(password)
     player.save(update_fields=["password"])
+    revoke_tokens(player, keep=keep)
+    return issue_code(player)
+
+
+def issue_code(player: Player) -> str:
+    """A recovery code, in place of any earlier one."""
+    code = "-".join(textwrap.wrap(get_random_string(25, CODE_LETTERS), 5))
+    player.recovery_digest = code_digest(code)
+    player.save(update_fields=["recovery_digest"])
+    return code
+
+
+def code_digest(code: str) -> str:
+    """The same whatever the case, spaces and dashes that it was typed with."""
+    return digest("".join(filter(str.isalnum, name_key(code))))
 
 
 def issue_token(player: Player) -> str:

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from games.models import Cohort, Member, Submission
+from games.services.webhooks import events
 
 log = logging.getLogger(__name__)
 
@@ -30,3 +31,4 @@ def close_due() -> None:
 def _closed(cohort: Cohort) -> None:
     """Runs once for a cohort, in the transaction that closes it."""
     log.info("cohort=%s closed", cohort.slug)
+    events.cohort_closed(cohort)

@@ -1,5 +1,6 @@
 """Becoming a member, and what an owner can do about one."""
 
+import hashlib
 import re
 from datetime import datetime
 
@@ -64,12 +65,19 @@ def join(
     return member
 
 
+def spent_key(key: str) -> str:
+    """What stands for an external id whose player has been erased. No id has it as its key, which is lower case."""
+    return "ERASED " + hashlib.sha256(key.encode()).hexdigest()
+
+
 def _place_for(cohort: Cohort, player: Player, place: Member | None, external_id: str) -> Member:
     own, key = cohort.members.filter(player=player).first(), name_key(external_id)
     if place:
         place = cohort.members.get(pk=place.pk)
     elif key:
         place = cohort.members.filter(external_key=key).first()
+    if key and cohort.members.filter(external_key=spent_key(key)).exists():
+        raise Conflict("This id has taken part already, with an account that has been erased.")
     if (own and own.removed) or (place and place.removed):
         raise Forbidden(f"You have been removed from {cohort.name}.", "removed")
     if place and place != own and place.joined_at:

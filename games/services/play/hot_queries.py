@@ -141,17 +141,20 @@ class PoolToJudge(NamedTuple):
     level: Level
     # The id of its first waiting decision.
     decision: int | None
+    # Whether there is any webhook. With none, a verdict spends no query on them.
+    watched: bool
 
 
 def pool_to_judge(pool_id: int) -> PoolToJudge | None:
     columns = "level_id, player_id, cohort_id, per_player, pays, game_stamp, judged_up_to, proved_at, solver_seconds"
     row = _row(
         f"SELECT p.id, p.stamp, {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS} AND pool_id = p.id),"
+        " EXISTS (SELECT 1 FROM games_webhook WHERE active),"
         " l.id, slug, l.stamp FROM games_pool p JOIN games_level l ON l.id = level_id WHERE p.id = %s",
         pool_id,
     )
     pool, level = _maker(Pool, f"id, stamp, {columns}"), _maker(Level, "id, slug, stamp")
-    return row and PoolToJudge(pool(row), level(row[-3:]), row[-4])
+    return row and PoolToJudge(pool(row), level(row[-3:]), row[-5], row[-4])
 
 
 def queued(pool: Pool, limit: int) -> list[Submission]:

@@ -14,6 +14,7 @@ from django.utils import timezone
 from games.models import Decision, Level, Pool, Reliance, Submission
 from games.services.play import hot_queries, pools, recording
 from games.services.play.changes import Changes, Step
+from games.services.webhooks import events
 from games.services.work import attempts, locks, waking
 from scoring.judging.moves import Json
 
@@ -53,7 +54,7 @@ def _judge_next(pool_id: int) -> float:
     if not found or not (steps := _next_steps(found.pool, found.decision)):
         return 1
     stretch = min(max(1, _waited(steps[0]) / SECONDS_A_STRETCH), MOST_STRETCH)
-    _judge(found.level, found.pool, steps, stretch * BATCH_SECONDS)
+    _judge(found.level, found.pool, steps, stretch * BATCH_SECONDS, found.watched)
     return stretch
 
 
@@ -71,12 +72,13 @@ def _next_steps(pool: Pool, decision: int | None) -> Sequence[Step]:
     return list(takewhile(lambda each: not each.attempts, queued))
 
 
-def _judge(level: Level, pool: Pool, steps: Sequence[Step], seconds: float) -> None:
+def _judge(level: Level, pool: Pool, steps: Sequence[Step], seconds: float, watched: bool) -> None:
     opened = pools.take(level, pool)
     try:
         with _attempt(steps):
             if played := _play(level, pool, opened, steps, seconds):
-                _store(level, pool, opened.changes, played, steps[len(played.steps) :])
+                telling = _telling(pool, opened.changes, played) if watched else nullcontext()
+                _store(level, pool, opened.changes, played, steps[len(played.steps) :], telling)
                 pools.keep(level, pool, opened)
     except recording.Overtaken:
         log.warning("level=%s was moved on by another worker", level.slug)
@@ -127,8 +129,16 @@ def _play(level: Level, pool: Pool, opened: pools.OpenPool, steps: Sequence[Step
     return _Played(played, snapshot, shapes)
 
 
-def _store(level: Level, pool: Pool, changes: Changes, played: _Played, left: Sequence[Step]) -> None:
-    with transaction.atomic():
+def _telling(pool: Pool, changes: Changes, played: _Played) -> AbstractContextManager[None]:
+    decided = (step.submission_id for step in played.steps if isinstance(step, Decision))
+    moves = {*changes.judgements, *(move for move, _ in changes.awards), *decided}
+    return events.of_play(Pool.objects.filter(pk=pool.pk), Submission.objects.filter(pk__in=moves))
+
+
+def _store(
+    level: Level, pool: Pool, changes: Changes, played: _Played, left: Sequence[Step], telling: AbstractContextManager
+) -> None:
+    with transaction.atomic(), telling:
         pool.judged_up_to = max([pool.judged_up_to, *played.shapes])
         recording.store_pool(level, pool, played.snapshot, changes.proved_at)
         _store_steps(pool, played.steps, left)

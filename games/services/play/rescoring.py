@@ -16,6 +16,7 @@ from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Subm
 from games.services.levels import preparing
 from games.services.play import pools, recording, weights
 from games.services.play.changes import Changes, Earned, Step
+from games.services.webhooks import events
 from games.services.work import locks, waking
 from scoring import engine, progress
 from scoring.detectors.registry import DETECTORS
@@ -133,7 +134,8 @@ def rescore(
             catch_up()
             swap = Swap(level, list(replays.values()), reproved if reprove else None)
             if not dry_run:
-                swap.store(new_fields, shapes)
+                with transaction.atomic(), events.of_play(level.pools.all(), level.submissions.all()):
+                    swap.store(new_fields, shapes)
     swap.report.notes = _news_of_machines(stored, puzzle)
     if redetect and dry_run:
         swap.report.notes += [

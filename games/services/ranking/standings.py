@@ -13,6 +13,7 @@ from django.db.models import F
 from games.models import Award, Band, Leaderboard, Member, Standing
 from games.models.players import visible
 from games.models.ranking import Measure
+from games.services.webhooks import events
 
 # Few enough for any database's limit on a query's parameters.
 PLAYERS_A_QUERY = 500
@@ -31,8 +32,9 @@ def refresh(player_ids: Collection[int]) -> None:
     """Work these players' standings out again from their awards. A hidden or banned player has none."""
     lock()
     ids = sorted(player_ids)
-    for start in range(0, len(ids), PLAYERS_A_QUERY):
-        _refresh(ids[start : start + PLAYERS_A_QUERY])
+    with events.of_leaders(ids if len(ids) <= PLAYERS_A_QUERY else None):
+        for start in range(0, len(ids), PLAYERS_A_QUERY):
+            _refresh(ids[start : start + PLAYERS_A_QUERY])
 
 
 def _refresh(player_ids: list[int]) -> None:

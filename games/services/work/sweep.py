@@ -3,6 +3,7 @@
 from games.models import Decision, Submission
 from games.services.accounts import allowances
 from games.services.cohorts import closing
+from games.services.webhooks import managing
 from games.services.work import background, waking
 
 
@@ -15,3 +16,4 @@ def sweep() -> None:
         waking.background()
     closing.close_due()
     allowances.forget_expired()
+    managing.forget_old()

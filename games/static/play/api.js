@@ -14,6 +14,15 @@ export class ApiError extends Error {
   get passing() {
     return this.status === 0 || this.status === 429 || this.status >= 500;
   }
+
+  /** Only the API's own word shows that a token will never work again. A proxy, too, can answer 401. */
+  get revoked() {
+    return this.body.code === "authentication_failed";
+  }
+
+  get banned() {
+    return this.body.code === "banned";
+  }
 }
 
 export const token = () => localStorage.getItem(TOKEN);
@@ -23,21 +32,27 @@ export function keepToken(value) {
   else localStorage.removeItem(TOKEN);
 }
 
+/** Sends "refused" when the server refuses the token that this browser holds. Its detail is the error. */
+export const tokenNews = new EventTarget();
+
 /** Calls back when another tab signs in or out. */
 export function onTokenChange(listener) {
   addEventListener("storage", (event) => event.key === TOKEN && listener());
 }
 
-async function send(method, path, body, headers = {}) {
-  if (token()) headers.Authorization = `Token ${token()}`;
+async function send(method, path, { body, headers = {}, as = token(), patience = PATIENCE_MS } = {}) {
+  if (as) headers.Authorization = `Token ${as}`;
   if (body) headers["Content-Type"] = "application/json";
-  const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) };
+  const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(patience) };
   const response = await fetch(ROOT + path, request).catch(() => {
     throw new ApiError(0, { detail: "The server is not answering." });
   });
   if (response.ok) return response;
-  const error = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw new ApiError(response.status, error, Number(response.headers.get("Retry-After")));
+  const said = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
+  const error = new ApiError(response.status, said, Number(response.headers.get("Retry-After")));
+  if (as && as === token() && (error.revoked || error.banned))
+    tokenNews.dispatchEvent(new CustomEvent("refused", { detail: error }));
+  throw error;
 }
 
 export async function get(path, query = {}) {
@@ -45,12 +60,19 @@ export async function get(path, query = {}) {
   return (await send("GET", given.size ? `${path}?${given}` : path)).json();
 }
 
-export async function post(path, body, headers) {
-  const response = await send("POST", path, body, headers);
-  return response.status === 204 ? null : response.json();
-}
+const answer = (response) => (response.status === 204 ? null : response.json());
 
-export const remove = (path) => send("DELETE", path);
+export const post = (path, body, headers) => send("POST", path, { body, headers }).then(answer);
+
+/** For signing in, where a refusal is of the password and says nothing of the token. */
+export const postAsNobody = (path, body) => send("POST", path, { body, as: null }).then(answer);
+
+export const me = (patience) => send("GET", "me/", { patience }).then(answer);
+
+export const revoke = (as) => send("DELETE", "tokens/current/", { as });
+
+/** Gives the new recovery code. */
+export const setPassword = async (body) => (await send("POST", "me/password/", { body })).headers.get("Recovery-Code");
 
 export const file = async (path) => (await send("GET", path)).blob();
 

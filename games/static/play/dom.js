@@ -41,6 +41,12 @@ export function redraw(element, data, draw) {
 export const button = (classes, onclick, ...parts) =>
   build(h(`button${classes}`, { type: "button", onclick }), [], parts);
 
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** A sign for the eye, beside words that say the same. */
 export const sign = (text) => h("span.sign", { "aria-hidden": "true" }, text);
 

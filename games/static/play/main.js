@@ -3,7 +3,8 @@
 
 import * as api from "./api.js";
 import { showAccount } from "./account.js";
-import { reporting, speak } from "./announcing.js";
+import { resetView } from "./account/recovery.js";
+import { speak } from "./announcing.js";
 import { button, fill, h, sign } from "./dom.js";
 import { levelView } from "./level/level.js";
 import { news } from "./news.js";
@@ -23,6 +24,7 @@ const ROUTES = new Map([
   ["history", { section: "history", view: historyView }],
   ["leaderboard", { section: "leaderboard", view: leaderboardView }],
   ["player", { section: "leaderboard", view: profileView }],
+  ["reset", { view: resetView }],
 ]);
 
 const main = document.getElementById("view");
@@ -41,6 +43,7 @@ async function load(found, name, search, signal) {
     if (api.token() && !session.me) await session.refresh();
     if (found) return await found.view({ name: decodeURIComponent(name), query: new URLSearchParams(search), signal });
   } catch (error) {
+    if (error.banned) return failure(error.message, "If the ban is lifted, you can play on from here.", true);
     if (error instanceof api.ApiError)
       return failure(error.passing ? "Something went wrong" : "Nothing here", error.message, error.passing);
     if (!(error instanceof URIError)) throw error;
@@ -76,7 +79,7 @@ function showPlayer() {
   const score = document.getElementById("score");
   score.hidden = !me;
   if (me) fill(score, sign("★"), count(me.points, "point"), beyondNote(me.beyond), me.rank && h("span.rank", `#${me.rank}`));
-  fill(accountButton, me ? h("bdi", me.name) : "Sign in");
+  fill(accountButton, me ? h("bdi", me.name) : session.banned ? "Banned" : "Sign in");
   accountButton.ariaLabel = me && `Account: ${me.name}`;
 }
 
@@ -85,7 +88,7 @@ session.addEventListener("change", () => {
   news.restart();
 });
 session.addEventListener("switch", route);
-api.onTokenChange(reporting(() => session.refresh().then(route)));
+api.onTokenChange(() => session.startOver());
 accountButton.addEventListener("click", showAccount);
 addEventListener("hashchange", route);
 offerThemes(document.getElementById("theme-button"));

@@ -40,8 +40,9 @@ class News extends EventTarget {
 
   /** Follows whoever is signed in, from where this browser last left off. */
   restart() {
-    if (this.#token === api.token()) return;
-    this.#token = api.token();
+    const token = session.me && api.token();
+    if (this.#token === token) return;
+    this.#token = token;
     this.#seen.clear();
     this.#awaited.clear();
     const [name, latest] = JSON.parse(localStorage.getItem(HEARD)) ?? [];
@@ -78,7 +79,6 @@ class News extends EventTarget {
       if (token === this.#token) await this.#hear(changed);
     } catch (error) {
       if (!("status" in error)) throw error;
-      if (!error.passing) await session.refresh();
     } finally {
       this.#delay = this.#awaited.size ? Math.min(this.#delay * 1.25, IDLE_MS) : IDLE_MS;
       this.#schedule(this.#delay);

@@ -1,4 +1,5 @@
-// Who is playing. It sends "change" whenever `me` is read again.
+// Who is playing. It sends "change" whenever `me` is read again, "switch" when the view on show was drawn for
+// someone else, and "lost" when whoever was playing no longer is.
 
 import * as api from "./api.js";
 import { toast } from "./announcing.js";
@@ -9,29 +10,71 @@ const ANIMALS = ["Badger", "Finch", "Fox", "Gecko", "Hare", "Heron", "Lynx", "Ma
 const pick = (choices) => choices[Math.floor(Math.random() * choices.length)];
 const guestName = () => `${pick(ADJECTIVES)} ${pick(ANIMALS)} ${Math.floor(100 + Math.random() * 900)}`;
 
+const RETRY_MS = 10_000;
+
+/** The token is no longer stored, so the tries end with this tab. */
+async function revokeInTheEnd(token) {
+  try {
+    await api.revoke(token);
+  } catch (error) {
+    if (error.passing) setTimeout(revokeInTheEnd, RETRY_MS, token);
+  }
+}
+
 class Session extends EventTarget {
   me = null;
+  banned = false;
   #joining = null;
 
-  async refresh() {
+  constructor() {
+    super();
+    api.tokenNews.addEventListener("refused", ({ detail: error }) => {
+      if (error.revoked) {
+        toast(`You have been signed out. ${error.message}`, { tone: "bad" });
+        this.forget();
+      } else if (!this.banned) {
+        // A ban can be lifted, and a guest has nothing but the token.
+        this.startOver(true);
+      }
+    });
+  }
+
+  async refresh(patience) {
     const token = api.token();
-    let me = null;
     try {
-      me = token && (await api.get("me/"));
+      const me = token && (await api.me(patience));
+      if (token === api.token()) this.#become(me);
     } catch (error) {
-      if (error.passing) throw error;
-      toast(`You have been signed out. ${error.message}`, { tone: "bad" });
+      if (!error.revoked) throw error;
     }
-    if (token !== api.token()) return;
-    if (!me) api.keepToken(null);
-    this.me = me;
+  }
+
+  #become(me, banned = false) {
+    Object.assign(this, { me, banned });
     this.dispatchEvent(new Event("change"));
   }
 
-  /** Registers at "players/" or signs in at "tokens/". */
-  async enter(route, credentials) {
-    api.keepToken((await api.post(route, credentials)).token);
-    await this.refresh();
+  /** The player has gone, here or in another tab. The next view finds out who, if anyone, is there now. */
+  startOver(banned = false) {
+    this.#become(null, banned);
+    this.dispatchEvent(new Event("lost"));
+    this.dispatchEvent(new Event("switch"));
+  }
+
+  /** Registers, signs in or resets a password, by the route, and gives the answer. `bring` brings the guest along. */
+  async enter(route, { bring, ...credentials }) {
+    const welcome = await api.postAsNobody(route, { ...credentials, guest_token: bring && api.token() });
+    api.keepToken(welcome.token);
+    this.#become(null);
+    // The answer may hold a recovery code, which must be shown whatever happens next. The next view reads `me` again.
+    await this.refresh().catch(() => {});
+    return welcome;
+  }
+
+  async switchTo(route, credentials) {
+    const welcome = await this.enter(route, credentials);
+    this.dispatchEvent(new Event("switch"));
+    return welcome;
   }
 
   /** Makes a guest of a visitor. Two quick clicks make one guest. */
@@ -51,10 +94,16 @@ class Session extends EventTarget {
     }
   }
 
-  async signOut() {
-    await api.remove("tokens/current/");
+  /** This browser is signed out at once, whether or not the server can be reached. */
+  signOut() {
+    const token = api.token();
+    this.forget();
+    revokeInTheEnd(token);
+  }
+
+  forget() {
     api.keepToken(null);
-    await this.refresh();
+    this.startOver();
   }
 }
 

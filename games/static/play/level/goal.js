@@ -2,16 +2,14 @@
 
 import * as api from "../api.js";
 import { reporting } from "../announcing.js";
-import { button, h } from "../dom.js";
+import { button, h, saveFile } from "../dom.js";
 import { badge, GOALS, playerLink } from "../words.js";
 import { valueCell } from "./rows.js";
 import { failedStep, inputs, obligations } from "./step.js";
 
 /** A plain link would not carry the token, and a practice level's proof is the player's own. */
 async function downloadProof(slug) {
-  const href = URL.createObjectURL(await api.file(`levels/${slug}/proof/`));
-  h("a", { href, download: `${slug}.c` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  saveFile(await api.file(`levels/${slug}/proof/`), `${slug}.c`);
 }
 
 function credit(level) {

@@ -44,6 +44,8 @@ function tab(words, measure, current, query) {
 }
 
 export async function leaderboardView({ query }) {
+  // Since the masthead was drawn, others may have overtaken the player, and the name may have been changed elsewhere.
+  await session.refresh();
   const { me } = session;
   const beyond = query.get("points") === "beyond";
   const scope = { season: query.get("season"), level: query.get("level"), points: beyond ? "beyond" : null };
@@ -52,8 +54,6 @@ export async function leaderboardView({ query }) {
     api.getAll("seasons/"),
     api.get("leaderboard/", { ...scope, limit: LEADERS }),
     me ? api.get("leaderboard/", { ...scope, around: me.name, limit: 7 }) : { results: [] },
-    // Others may have overtaken the player since the masthead was drawn.
-    me && session.refresh(),
   ]);
   const own = around.results.find((each) => each.name === me.name);
   const body = h("tbody");

@@ -1,0 +1,92 @@
+"""Writing events down for their webhooks, in the transaction that brings them about.
+
+An event is the difference between what is stored before a block and after it. So live play, a review and a rescore
+all tell of the same things, and work that changes nothing tells of nothing.
+"""
+
+import uuid
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import product
+
+from django.db.models import Q, QuerySet
+
+from games.models import Assignment, Cohort, Delivery, Member, Pool, Submission, Webhook
+from games.models.ranking import Measure
+from games.models.webhooks import EventType
+from games.services.ranking.leaderboards import Place, Ranking
+from scoring.judging.moves import Json
+
+_TOLD = ("id", "level", "loop", "player", "verdict", "points", "beyond", "review")
+_watching_leaders = ContextVar("watching_leaders", default=False)
+
+
+def _listening(cohorts: Iterable[object]) -> list[Webhook]:
+    """The webhooks of the public game and of these cohorts."""
+    return list(Webhook.objects.filter(Q(cohort=None) | Q(cohort__in=cohorts), active=True).only("cohort", "events"))
+
+
+def _deliveries(kind: EventType, data: Json, webhooks: Iterable[Webhook]) -> list[Delivery]:
+    event = f"msg_{uuid.uuid4().hex}"
+    return [Delivery(webhook=each, event=event, type=kind, data=data) for each in webhooks if kind in each.events]
+
+
+@contextmanager
+def of_play(pools: QuerySet[Pool], submissions: QuerySet[Submission]) -> Iterator[None]:
+    """Tell of the goals that the block proves in these pools, and the verdicts that it gives these submissions."""
+    webhooks = _listening(Assignment.objects.filter(level__in=pools.values("level")).values("cohort"))
+    if not webhooks:
+        yield
+        return
+    judged = submissions.filter(status=Submission.Status.SCORED).order_by("pk")
+    before = set(judged.values_list(*_TOLD))
+    unproved = set(pools.filter(proved_at=None).values_list("pk", flat=True))
+    yield
+    deliveries = []
+    for *told, played_in, pool_of in judged.values_list(*_TOLD, "cohort", "pool__cohort"):
+        if tuple(told) not in before:
+            data = dict(zip(_TOLD, told, strict=True))
+            hearing = (each for each in webhooks if each.cohort_id in (played_in, pool_of))
+            deliveries += _deliveries(EventType.VERDICT, data | {"review": data["review"] or None}, hearing)
+    for pool in pools.exclude(proved_at=None).only("level", "cohort", "player", "proof") if unproved else ():
+        if pool.pk in unproved and pool.proof and (provers := pool.proof["players"]):
+            within = {pool.cohort_id, *pool.submissions.filter(player__in=provers).values_list("cohort", flat=True)}
+            data = {"level": pool.level_id, "players": provers, "alone": pool.player_id is not None}
+            deliveries += _deliveries(EventType.GOAL, data, (each for each in webhooks if each.cohort_id in within))
+    Delivery.objects.bulk_create(deliveries)
+
+
+@contextmanager
+def of_leaders(players: Collection[int] | None) -> Iterator[None]:
+    """Tell of the changes of leader that the block makes by ranking these players, or any. Lock the standings first.
+
+    Within another such block it does nothing, so that no state on the way is told of.
+    """
+    if _watching_leaders.get():
+        yield
+        return
+    members = Member.objects.all() if players is None else Member.objects.filter(player__in=players)
+    webhooks = [each for each in _listening(members.values("cohort")) if EventType.LEADER in each.events]
+    before = {board: _leader(*board) for board in product({each.cohort_id for each in webhooks}, Measure)}
+    outer = _watching_leaders.set(True)
+    try:
+        yield
+    finally:
+        _watching_leaders.reset(outer)
+    for (cohort_id, measure), old in before.items():
+        new = _leader(cohort_id, measure)
+        previous, player = (each and each.position.player for each in (old, new))
+        if player != previous:
+            data: Json = {"ranked_on": measure, "player": player, "previous": previous}
+            data |= {"points": new.points if new else 0, "beyond": new.beyond if new else 0}
+            hearing = (each for each in webhooks if each.cohort_id == cohort_id)
+            Delivery.objects.bulk_create(_deliveries(EventType.LEADER, data, hearing))
+
+
+def _leader(cohort_id: int | None, measure: Measure) -> Place | None:
+    return next(iter(Ranking(measure=measure, cohort_id=cohort_id).page(1)), None)
+
+
+def cohort_closed(cohort: Cohort) -> None:
+    Delivery.objects.bulk_create(_deliveries(EventType.CLOSE, {"cohort": cohort.slug}, _listening([cohort])))
