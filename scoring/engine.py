@@ -1,14 +1,15 @@
 """The engine as the service sees it."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePath
 from typing import Any
 
 import scoring
 from scoring import progress
 from scoring.assertions.fitting import read
 from scoring.assertions.statements import read_statement
-from scoring.errors import Refusal, SolverUnavailable, reading
+from scoring.errors import Refusal, SolverUnavailable
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.joining import join_players
@@ -20,8 +21,8 @@ from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_
 from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
 from scoring.judging.termination.showing import shown_arguments
 from scoring.level import SampledLevel
-from scoring.limits import LIMITS
-from scoring.programs.c.front_end import read_program
+from scoring.programs.c.front_end import headers_read, read_outline, read_program
+from scoring.programs.c.includes import Opener, among, on_disk, read_c
 from scoring.programs.form import Program
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.options import DEFAULTS, ReadOptions
@@ -44,7 +45,10 @@ __all__ = [
     "dump_puzzle",
     "export_proof",
     "files_read",
+    "functions_with_loops",
     "goal_parts",
+    "headers_of",
+    "is_program",
     "join_players",
     "load_level",
     "load_levels",
@@ -65,25 +69,45 @@ __all__ = [
 
 PROGRAM_SUFFIXES = (".c", ".i")
 LEVEL_SUFFIXES = (*PROGRAM_SUFFIXES, *TABLE_SUFFIXES)
+# The only files that a C file may include, by their paths from its folder. With None, they are read from the disk.
+Headers = Mapping[str, str] | None
 
 
-def load_program(path: Path, options: ReadOptions = DEFAULTS, **changes: Any) -> Program:
-    if path.suffix.lower() not in PROGRAM_SUFFIXES:
-        raise Refusal("this needs a C file, whose name ends in .c", path.name)
-    with reading(path):
-        # The exact limit is on the text, but a file many times over the limit is not worth reading.
-        if path.stat().st_size > 4 * LIMITS.source_bytes:
-            raise Refusal(f"a C file may be at most {LIMITS.source_bytes // 1024} KiB", path.name)
-        source = path.read_text(encoding="utf-8-sig")
-    return read_program(source, path.name, options, **changes)
+def load_program(path: Path, options: ReadOptions = DEFAULTS, headers: Headers = None, **changes: Any) -> Program:
+    """`changes` are single options, as in `integers="wrap"`."""
+    return read_program(*_opened(path, replace(options, **changes), headers))
 
 
-def load_levels(path: Path, options: ReadOptions = DEFAULTS, **changes: Any) -> list[SampledLevel]:
+def load_levels(
+    path: Path, options: ReadOptions = DEFAULTS, headers: Headers = None, **changes: Any
+) -> list[SampledLevel]:
     """The levels in a file, with their rows: one for a C file or a table, and one a function for a Daikon trace."""
-    if path.suffix.lower() in PROGRAM_SUFFIXES:
+    if is_program(path):
         progress.report("sampling its runs")
-        return [sample_level(load_program(path, options, **changes), path.stem)]
+        return [sample_level(load_program(path, options, headers, **changes), path.stem)]
     return read_tables(path)
+
+
+def is_program(path: PurePath) -> bool:
+    return path.suffix.lower() in PROGRAM_SUFFIXES
+
+
+def functions_with_loops(path: Path, options: ReadOptions = DEFAULTS, headers: Headers = None) -> list[str]:
+    """Those that the C file itself defines, in its order."""
+    return read_outline(*_opened(path, options, headers))
+
+
+def headers_of(path: Path, options: ReadOptions, headers: Headers = None) -> tuple[ReadOptions, dict[str, str]]:
+    """The options and the headers with which the file reads the same anywhere."""
+    source, file, options, opener = _opened(path, options, headers)
+    return options, headers_read(source, file, options, opener)
+
+
+def _opened(path: Path, options: ReadOptions, headers: Headers) -> tuple[str, str, ReadOptions, Opener]:
+    if not is_program(path):
+        raise Refusal("this needs a C file, whose name ends in .c", path.name)
+    options, opener = on_disk(path, options) if headers is None else (options, among(headers))
+    return read_c(path), path.name, options, opener
 
 
 def export_proof(

@@ -29,7 +29,7 @@ from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.stamps import UNSTAMPED, Stamp
 from scoring.programs.runs.repeating import repeats
 
-# Format 2 adds the stamps of proofs, and marks imported facts. Format 3 adds how a program is read.
+# Format 2 adds the stamps of proofs, and marks imported facts. Format 3 adds how a program is read, and its headers.
 FORMAT = 3
 
 
@@ -98,7 +98,8 @@ def _row_json(row: Row) -> tuple[Any, ...]:
 
 
 def _program_json(program: Program) -> Json:
-    return {"source": program.source, "file": program.file, **asdict(program.options), "function": program.function}
+    texts = {"source": program.source, "file": program.file, "headers": dict(program.headers)}
+    return {**texts, **asdict(program.options), "function": program.function}
 
 
 def _level_json(level: SampledLevel) -> Json:
@@ -145,7 +146,7 @@ def _with_program(level: SampledLevel, stored: Json) -> SampledLevel:
         return {number: [(each.name, each.kind) for each in scope.columns] for number, scope in scopes.items()}
 
     try:
-        program = read_program(stored["source"], stored["file"], options_among(stored))
+        program = read_program(stored["source"], stored["file"], options_among(stored), stored.get("headers", {}).get)
     except Refusal as refusal:
         return replace(level, unreadable=f"its C is now refused ({refusal}). Correct the file and import it again.")
     if names(program.scopes) != names(level.scopes):

@@ -10,7 +10,7 @@ arriving at their `Head` from before it. Running past the last instruction ends 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from scoring.assertions.scope import Scope, Value
@@ -22,6 +22,11 @@ from scoring.programs.options import DEFAULTS, ReadOptions
 TEMPORARY, LENGTH_LABEL = "tmp.", "len("
 # The variable that runs over the range of a `Fill` or a `Find`. No program declares it.
 POSITION = "tmp.position"
+
+
+def heading(header: str) -> str:
+    """The line of a listing after which this header's line 1 comes."""
+    return f"// ==== {header} ===="
 
 
 @dataclass(frozen=True)
@@ -189,6 +194,11 @@ class Program:
     texts: frozenset[str] = frozenset()
     # How it was read.
     options: ReadOptions = DEFAULTS
+    # The text of each header that was read, by its path from the file's folder.
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # The code that the entry reaches, which every `line` counts in: the file at its own lines, then each header under
+    # its `heading`. The lines of all else are blank.
+    listing: str = ""
 
     @cached_property
     def has_arrays(self) -> bool:

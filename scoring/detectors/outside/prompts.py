@@ -31,7 +31,7 @@ def opening(level: SampledLevel) -> str:
         parts = [
             "Find loop invariants for this C program. Each must be true whenever its loop's condition is tested, "
             "and together they must be inductive.",
-            f"```c\n{level.program.source.strip()}\n```",
+            f"```c\n{level.program.listing.rstrip()}\n```",
         ]
     if goal := goal_of(level):
         parts.append(f"They should prove this goal: {goal}")

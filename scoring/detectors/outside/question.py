@@ -13,7 +13,7 @@ MOST_VALUES = 1_000_000
 def question(level: SampledLevel) -> dict[str, Any]:
     """What a command reads. A table has no source and no goal."""
     return {
-        "source": level.program.source if level.program else "",
+        "source": level.program.listing if level.program else "",
         "goal": goal_of(level),
         "loops": [
             {

@@ -1,5 +1,6 @@
 """C source to a `Program`. docs/c.md says what is supported."""
 
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -7,18 +8,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pycparser import c_ast
-
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
 from scoring.programs.c.arithmetic import Arithmetic
-from scoring.programs.c.conventions import role_of
+from scoring.programs.c.entries import check_syntax, entry_of, functions_with_loops
+from scoring.programs.c.includes import Opener, how_to_give, no_headers
 from scoring.programs.c.lowering.columns import file_constants, scopes_of
 from scoring.programs.c.lowering.draft import Draft, LoopSite
 from scoring.programs.c.lowering.invariants import own_invariants
 from scoring.programs.c.lowering.linking import link
 from scoring.programs.c.lowering.parts import lower
-from scoring.programs.c.syntax import Function, Unit, called_name, descendants, runs_once
+from scoring.programs.c.preprocessing import preprocess
+from scoring.programs.c.reach import Reach
+from scoring.programs.c.sources import HeaderLine
+from scoring.programs.c.syntax import Function, Unit
 from scoring.programs.form import Head, Program, expressions_of
 from scoring.programs.options import DEFAULTS, ReadOptions
 
@@ -43,23 +46,45 @@ class Reading:
     draft: Draft
 
 
-def read_program(source: str, file: str, options: ReadOptions = DEFAULTS, **changes: Any) -> Program:
+def read_program(
+    source: str, file: str, options: ReadOptions = DEFAULTS, opener: Opener = no_headers, **changes: Any
+) -> Program:
     """`changes` are single options, as in `integers="wrap"`."""
-    return _read_with_source(source, file, replace(options, **changes)).program
+    with _refusals_of(file):
+        return _read(source, file, replace(options, **changes), opener).program
 
 
 def read_again(program: Program, source: str | None = None, function: str | None = None) -> Reading:
     """The program, or an edited source of it, read as it was at first."""
     options = replace(program.options, function=function or program.function)
-    return _read_with_source(source or program.source, program.file, options)
+    with _refusals_of(program.file):
+        return _read(source or program.source, program.file, options, program.headers.get)
 
 
-def _read_with_source(source: str, file: str, options: ReadOptions) -> Reading:
+def read_outline(source: str, file: str, options: ReadOptions, opener: Opener) -> list[str]:
+    """The file's functions that have a loop of their own."""
+    with _refusals_of(file):
+        unit = Unit(source, options, opener)
+        found = functions_with_loops(unit)
+        if not found:
+            check_syntax(unit)
+        return found
+
+
+def headers_read(source: str, file: str, options: ReadOptions, opener: Opener) -> dict[str, str]:
+    with _refusals_of(file):
+        return preprocess(source, options, opener).sources.headers
+
+
+@contextmanager
+def _refusals_of(file: str) -> Iterator[None]:
     try:
         with _room_to_recurse():
-            return _read(source, file, options)
+            yield
     except Refusal as refusal:
-        raise Refusal(refusal.cause, file, refusal.line) from refusal
+        if isinstance(line := refusal.line, HeaderLine):
+            raise Refusal(refusal.cause, line.file, line.number) from refusal
+        raise Refusal(refusal.cause, refusal.file or file, line) from refusal
     except RecursionError as error:
         raise Refusal("the code is nested too deeply", file) from error
 
@@ -75,9 +100,36 @@ def _room_to_recurse() -> Iterator[None]:
             sys.setrecursionlimit(usual)
 
 
-def _read(source: str, file: str, options: ReadOptions) -> Reading:
-    unit = Unit(source, options)
-    entry = _entry(unit, options.function)
+def _read(source: str, file: str, options: ReadOptions, opener: Opener) -> Reading:
+    unit = Unit(source, options, opener)
+    name = entry_of(unit, options.function)
+    reach = Reach(unit, name)
+    reach.check()
+    idle = reach.idle_variables()
+    unit.declarations = [each for each in unit.declarations if each not in idle]
+    try:
+        reading = _lowered(unit, unit.functions[name], source, file)
+    except Refusal as refusal:
+        if unit.preprocessed.missing and re.search("is not declared|no body", refusal.cause):
+            cause = f"{refusal.cause.rstrip('.')}. {how_to_give(unit.preprocessed.missing)}"
+            raise Refusal(cause, line=refusal.line) from refusal
+        raise
+    notices = (*_how_it_was_read(unit), *reading.program.notices)
+    program = replace(reading.program, notices=notices, headers=unit.sources.headers, listing=reach.listing())
+    return replace(reading, program=program)
+
+
+def _how_it_was_read(unit: Unit) -> Iterator[str]:
+    if unit.options.defines:
+        yield f"The file is read with these macros defined: {', '.join(unit.options.defines)}."
+    if unit.options.data_model == "ILP32":
+        yield "The data model is ILP32: long, size_t and pointers have 32 bits."
+    if missing := unit.preprocessed.missing:
+        yield f"These headers were not found, and are taken to change nothing: {', '.join(missing)}."
+
+
+def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
+    options = unit.options
     draft = Draft(unit, Arithmetic(options.integers, options.data_model))
     constants = file_constants(lower(draft, entry))
     code = link(draft)
@@ -111,38 +163,3 @@ def _read(source: str, file: str, options: ReadOptions) -> Reading:
     own = own_invariants(draft, sites, scopes)
     program = replace(program, scopes=scopes, notices=tuple(draft.notices), own_invariants=own)
     return Reading(program, unit, sites, draft)
-
-
-def _entry(unit: Unit, name: str | None) -> Function:
-    defined = {each.name: each for each in unit.functions.values() if each.definition}
-    if not defined:
-        raise Refusal("the file defines no function")
-    if name is not None:
-        if name not in defined:
-            raise Refusal(f'there is no function "{name}". The file defines: {", ".join(defined)}')
-        return defined[name]
-    for usual in ("mainQ", "main"):
-        if usual in defined:
-            return defined[usual]
-    callees = {name: set(map(called_name, descendants(each.definition))) for name, each in defined.items()}
-    looping = {name for name, function in defined.items() if _has_loop(function) and not role_of(name, unit)}
-    while callers := {name for name in defined if callees[name] & looping} - looping:
-        looping |= callers
-    called = {callee for name in defined for callee in callees[name] - {name}}
-    choices = [name for name in defined if name in looping - called] or [name for name in defined if name in looping]
-    if not choices:
-        raise Refusal("no function in the file has a loop")
-    if len(choices) > 1:
-        raise Refusal(f"the entry is not obvious. Choose it with --function, from: {', '.join(choices)}")
-    return defined[choices[0]]
-
-
-def _has_loop(function: Function) -> bool:
-    labels = set()
-    for each in descendants(function.definition):
-        if isinstance(each, c_ast.Label):
-            labels.add(each.name)
-        goes_back = isinstance(each, c_ast.Goto) and each.name in labels
-        if goes_back or (isinstance(each, c_ast.While | c_ast.For | c_ast.DoWhile) and not runs_once(each)):
-            return True
-    return False

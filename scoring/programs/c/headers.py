@@ -93,3 +93,42 @@ def constants(data_model: DataModel) -> dict[str, tuple[int, IntegerType, str]]:
             add_limits("stdint.h", name.removesuffix("_t").upper(), meaning)
     del found["SSIZE_MIN"]
     return found
+
+
+def is_standard(header: str) -> bool:
+    """`bits/` is where a C library keeps what it generates for a machine, such as its types."""
+    return header in STANDARD or header.startswith("bits/")
+
+
+def macros(header: str | None, data_model: DataModel) -> list[str]:
+    """What a header defines besides its constants, as after `#define`. With no header, what a compiler does."""
+    word, wide = in_model("long", data_model), "L" if data_model == "LP64" else "LL"
+    suffixes = {8: "", 16: "", 32: "", 64: wide, "MAX": wide}
+    orders = ("LITTLE_ENDIAN 1234", "BIG_ENDIAN 4321", "BYTE_ORDER 1234")
+    by_header = {
+        None: [
+            *("__STDC__ 1", "__STDC_VERSION__ 201710L", "__STDC_HOSTED__ 1", f"__{data_model}__ 1", "__CHAR_BIT__ 8"),
+            *("__SCHAR_MAX__ 127", "__SHRT_MAX__ 32767", "__INT_MAX__ 2147483647"),
+            *(f"__LONG_MAX__ {word.high}L", f"__LONG_LONG_MAX__ {TYPES['long long'].high}LL"),
+            *(f"__SIZEOF_{name}__ {size}" for name, size in {"SHORT": 2, "INT": 4, "LONG_LONG": 8}.items()),
+            *(f"__SIZEOF_{name}__ {word.bits // 8}" for name in ("LONG", "POINTER", "SIZE_T")),
+            *("__SIZE_TYPE__ unsigned long", "__PTRDIFF_TYPE__ long", "__WCHAR_TYPE__ int", "__BYTE_ORDER__ 1234"),
+            *("__ORDER_LITTLE_ENDIAN__ 1234", "__ORDER_BIG_ENDIAN__ 4321"),
+        ],
+        "iso646.h": [
+            *("and &&", "or ||", "not !", "not_eq !=", "bitand &", "bitor |", "xor ^", "compl ~"),
+            *("and_eq &=", "or_eq |=", "xor_eq ^="),
+        ],
+        "stdnoreturn.h": ["noreturn _Noreturn"],
+        "stdint.h": [
+            *(f"INT{bits}_C(n) n{'##' * bool(end)}{end}" for bits, end in suffixes.items()),
+            *(f"UINT{bits}_C(n) n{'' if bits in (8, 16) else '##U'}{end}" for bits, end in suffixes.items()),
+        ],
+        "endian.h": [start + each for each in orders for start in ("", "__")],
+        "bits/alltypes.h": [f"__LONG_MAX {word.high}L", *(f"__{each}" for each in orders)],
+    }
+    if header == "inttypes.h":
+        # What is printed is never read, so the length that a format names does not matter.
+        sizes = (8, 16, 32, 64, "MAX", "PTR")
+        return by_header["stdint.h"] + [f'PRI{letter}{bits} "{letter}"' for letter in "diouxX" for bits in sizes]
+    return by_header.get(header, [])

@@ -5,10 +5,12 @@ forgets offsets, which the export needs.
 """
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from hashlib import blake2b
+from itertools import islice
+from pathlib import PurePosixPath
 from types import SimpleNamespace
 from typing import Any
 
@@ -18,8 +20,10 @@ import pcpp.evaluator
 from scoring.errors import Refusal
 from scoring.limits import LIMITS
 from scoring.programs.c.conditions import condition_holds
-from scoring.programs.c.headers import constants
+from scoring.programs.c.headers import constants, is_standard, macros
 from scoring.programs.c.ilp32 import respelled
+from scoring.programs.c.includes import HEADER_ROOM, HeaderSearch, Include, Opener
+from scoring.programs.c.sources import SourceFile, Sources
 from scoring.programs.options import ReadOptions
 
 # The tokens that stand for the two ends of an annotation.
@@ -32,21 +36,26 @@ _SPLICE = r"\\[ \t]*(?:\r\n?|\n)"
 _C = re.compile(
     rf"""(?P<newline>\r\n?|\n) | (?P<space>[^\S\r\n]+) | (?P<splice>(?:{_SPLICE})++)
     | (?P<comment>/\*.*?\*(?:{_SPLICE})*+/|//(?:\\\r?\n|[^\r\n])*) | (?P<unclosed>/\*)
-    | (?P<word>L?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|L?'(?:\\.|[^'\\\r\n])*+'
-      |\.?\d(?:[eEpP][-+]|[\w.])*|[\w$]+|{_OPERATORS}|.)""",
+    | (?P<word>(?:u8|[LuU])?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|(?:u8|[LuU])?'(?:\\.|[^'\\\r\n])*+'
+      |\.?\d(?:[eEpP][-+]|[\w.]|'\w)*|[\w$]+|<[:%]|[:%]>|{_OPERATORS}|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _ACSL = re.compile(rf"//[^\r\n]*|'(?:\\\w+|\\?.)'|<==>|==>|\.\.|\*\*|\\?\w+|{_OPERATORS}|[^\s@]")
 # `/*@{` and `/*@}` are Doxygen's.
 _ANNOTATION = re.compile(r"/[*/]@(?![{}])")
-_KINDS = (("CPP_INTEGER", r"\d"), ("CPP_STRING", r'L?".'), ("CPP_CHAR", r"L?'."), ("CPP_ID", r"[A-Za-z_]"))
+_KINDS = (("CPP_INTEGER", r"\d"), ("CPP_STRING", r'\w*".'), ("CPP_CHAR", r"\w*'."), ("CPP_ID", r"[A-Za-z_]"))
+_DIGRAPHS = {"<:": "[", ":>": "]", "<%": "{", "%>": "}"}
+_IDLE_DIRECTIVES = ("pragma", "line", "warning", "ident", "sccs", "assert", "unassert")
+# Directives that pcpp lacks, in its own words.
+_DIRECTIVES = {"elifdef": ("elif", " ", "defined"), "elifndef": ("elif", " ", "!", "defined")}
+_DIRECTIVES |= dict.fromkeys(("include_next", "import"), ("include",))
 
 
 @dataclass(frozen=True, slots=True)
 class SourceToken:
     text: str
     line: int
-    # Where it starts in the source. For a token that a macro made, where that macro's name starts.
+    # Where it starts in the text of `Sources`. For a token that a macro made, where that macro's name starts.
     offset: int
     from_macro: bool = False
 
@@ -60,35 +69,49 @@ class Preprocessed:
     tokens: list[SourceToken]
     # What each macro without parameters stands for. One whose meaning changes within the file stands for nothing.
     macros: dict[str, list[str]]
-    # Each `#include`: its header with the brackets or quotes, and where the directive starts and ends.
-    includes: list[tuple[str, int, int]]
+    includes: list[Include]
+    # Each `#define`: its macro's name, and where the directive starts and ends.
+    definitions: list[tuple[str, int, int]]
+    sources: Sources
+
+    @property
+    def missing(self) -> list[str]:
+        """The headers that are neither found nor built in."""
+        return list(dict.fromkeys(each.header for each in self.includes if each.is_missing))
 
 
-def preprocess(source: str, options: ReadOptions) -> Preprocessed:
+def preprocess(source: str, options: ReadOptions, opener: Opener) -> Preprocessed:
     if len(source.encode(errors="replace")) > LIMITS.source_bytes:
         raise Refusal(f"the file is larger than the limit of {LIMITS.source_bytes:,} bytes")
-    expander = _Expander(source, options)
-    tokens, size = [], 0
+    expander = _Expander(HeaderSearch(Sources(source), options.include_folders, opener), options)
+    tokens, room = [], {False: LIMITS.source_bytes, True: HEADER_ROOM * LIMITS.source_bytes}
     try:
-        for each in expander.parsegen(""):
+        for each in expander.everything():
             if each.type != "CPP_WS":
                 tokens.append(
                     SourceToken(each.value, each.lineno, each.source, bool(getattr(each, "expanded_from", ())))
                 )
-                size += len(each.value)
-                if size > LIMITS.source_bytes:
+                in_header = each.source > len(source)
+                room[in_header] -= len(each.value)
+                if room[in_header] < 0:
                     raise _too_large(each.lineno)
-        macros = expander.plain_macros()
-        if options.data_model == "ILP32":
-            words = zip(tokens, respelled([each.text for each in tokens]), strict=True)
-            tokens = [replace(token, text=word) for token, word in words if word]
-            macros = {name: [*filter(None, respelled(words))] for name, words in macros.items()}
-        return Preprocessed(tokens, macros, expander.includes)
+        plain = expander.plain_macros()
     except (IndexError, AttributeError, TypeError) as error:
         # pcpp does not check that a directive has its operands.
         raise Refusal("this directive or macro is malformed", line=expander.line) from error
     except RecursionError as error:
         raise Refusal("macros are nested too deeply", line=expander.line) from error
+    if options.data_model == "ILP32":
+        words = zip(tokens, respelled([each.text for each in tokens]), strict=True)
+        tokens = [replace(token, text=word) for token, word in words if word]
+        plain = {name: [*filter(None, respelled(words))] for name, words in plain.items()}
+    return Preprocessed(tokens, plain, expander.includes, expander.definitions, expander.sources)
+
+
+def comments_in(source: str) -> Iterator[tuple[int, int]]:
+    """Where each comment that is no annotation starts and ends."""
+    comments = (each for each in _C.finditer(source) if each.lastgroup == "comment")
+    return (each.span() for each in comments if not _ANNOTATION.match(each.group()))
 
 
 def written_words(source: str) -> Iterator[tuple[str, int, bool]]:
@@ -105,23 +128,78 @@ def _too_large(line: int) -> Refusal:
     return Refusal(f"macro expansion passes the limit of {LIMITS.source_bytes:,} bytes", line=line)
 
 
+def _joined(tokens: list[Any]) -> str:
+    return "".join(each.value for each in tokens if each.type != "CPP_WS")
+
+
+def _with_options(tokens: list[Any], *, wanted: bool) -> Iterator[Any]:
+    """A macro's expansion with what each `__VA_OPT__(...)` holds, or without it."""
+    depth = None
+    for token in tokens:
+        if depth is None and token.value == "__VA_OPT__":
+            depth = 0
+        elif depth is None:
+            yield token
+        elif depth or token.value == "(":
+            outside, depth = depth, depth + (token.value == "(") - (token.value == ")")
+            yield from [token] if wanted and outside and depth else []
+            depth = depth or None
+
+
 class _Expander(pcpp.Preprocessor):
     """pcpp copies a token's `source` to all that it expands to, so that field carries the offset."""
 
-    def __init__(self, text: str, options: ReadOptions) -> None:
+    def __init__(self, search: HeaderSearch, options: ReadOptions) -> None:
         super().__init__()
-        self.text, self.line, self.work = text, 1, 0
-        self.line_starts = [0, *(match.end() for match in re.finditer(r"\r\n?|\n", text))]
-        self.includes: list[tuple[str, int, int]] = []
+        self.search, self.sources, self.options = search, search.sources, options
+        self.line, self.work, self.auto_pragma_once_enabled = 1, 0, False
+        # Where the directive in hand starts.
+        self.directive = 0
+        self.includes: list[Include] = []
+        self.definitions: list[tuple[str, int, int]] = []
         self.kinds: dict[str, str] = {" ": "CPP_WS", "\n": "CPP_WS"}
         self.macros.clear()
         # The different definitions that each macro has had.
         self.bodies: dict[str, set[str]] = defaultdict(set)
-        self.define("__STDC__ 1")
-        self.define("__STDC_VERSION__ 201710L")
-        self.evaluator, self.options = self.evaluate, options
+        self.evaluator = self.evaluate
         # The built-in names that an `#include` would have made macros.
         self.included: set[str] = set()
+        # The macros of libraries' headers, which are too many to offer to players, and the macros that were expanded.
+        self.foreign: set[str] = set()
+        self.used: set[str] = set()
+
+    def everything(self) -> Iterator[Any]:
+        for definition in macros(None, self.options.data_model):
+            self.define_text(definition)
+        for given in self.options.defines:
+            if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", given, re.ASCII):
+                raise Refusal(f'-D takes NAME or NAME=VALUE, and "{given[:40]}" is neither')
+            self.define_text(given.replace("=", " ", 1) if "=" in given else f"{given} 1")
+        yield from self.read(self.sources.main)
+        if (path := self.options.contracts) and all(each.path != path for each in self.sources.files[1:]):
+            if not (contracts := self.search.at(path, PurePosixPath(path).name)):
+                raise Refusal(f"the contracts in {path} were not given")
+            yield from self.read(contracts)
+
+    def read(self, file: SourceFile) -> Iterator[Any]:
+        # As with gcc, `#pragma once` knows a file by what it holds.
+        identity = blake2b(self.sources.text[file.start : file.end].encode(errors="replace"), digest_size=8).hexdigest()
+        if identity not in self.include_once:
+            self.search.enter(file, self.line)
+            yield from self.parsegen("", file.name, identity)
+            self.search.stack.pop()
+
+    def define_text(self, definition: str) -> None:
+        words = (each.group() if each.lastgroup == "word" else " " for each in _C.finditer(definition))
+        self.define([self.make(word, 0) for word in words])
+
+    def evalexpr(self, tokens: list[Any]) -> Any:
+        for at, token in enumerate(tokens):
+            if token.value == "__has_include" and (asked := re.match(r"\(([^()]+)\)", _joined(tokens[at + 1 :]))):
+                found = is_standard(asked[1][1:-1]) or self.search.find(asked[1])
+                end = next(place for place in range(at, len(tokens)) if tokens[place].value == ")")
+                tokens[at : end + 1] = [self.make("1" if found else "0", token.source)]
+        return super().evalexpr(tokens)
 
     def evaluate(self, tokens: list[Any], **_: object) -> pcpp.evaluator.Value:
         words = [each.value for each in tokens if each.type != "CPP_WS"]
@@ -131,19 +209,19 @@ class _Expander(pcpp.Preprocessor):
         if text not in self.kinds:
             named = next((name for name, start in _KINDS if re.match(start, text)), None)
             self.kinds[text] = named or (self.tokenize(text)[0].type if text.isascii() else "OTHER")
-        line = bisect_right(self.line_starts, offset)
+        line = self.sources.line_at(offset)
         return SimpleNamespace(type=kind or self.kinds[text], value=text, lineno=line, source=offset, lexpos=offset)
 
     def group_lines(self, _text: str, _source: object) -> Iterator[list[SimpleNamespace]]:
         line: list[SimpleNamespace] = []
-        first, depth = "", 0
-        for match in _C.finditer(self.text):
+        first, last, depth, file = "", "", 0, self.search.stack[-1]
+        for match in _C.finditer(self.sources.text, file.start, file.end):
             kind, text, offset = match.lastgroup, match.group(), match.start()
             if kind == "unclosed":
-                raise Refusal("this comment is never closed", line=bisect_right(self.line_starts, offset))
+                raise Refusal("this comment is never closed", line=self.sources.line_at(offset))
             if kind == "newline":
                 yield [*line, self.make("\n", offset)]
-                line, first = [], ""
+                line, first, last = [], "", ""
             elif kind == "splice":
                 self.check_splice(line[-1].value if line else "", match)
             elif kind == "comment" and _ANNOTATION.match(text):
@@ -153,9 +231,13 @@ class _Expander(pcpp.Preprocessor):
                 first = first or OPEN
             elif kind != "word" or text == "\ufeff":
                 line.append(self.make(" ", offset))
+            elif first == last == "#" and text in _DIRECTIVES:
+                line += [self.make(word, offset) for word in _DIRECTIVES[text]]
+                last = text
             else:
+                text = _DIGRAPHS.get(text, text)
                 line.append(self.make(text, offset))
-                first = first or text
+                first, last = first or text, text
                 self.line = line[-1].lineno
                 if first != "#":
                     depth += (text == "(") - (text == ")")
@@ -164,14 +246,14 @@ class _Expander(pcpp.Preprocessor):
                         yield line
                         yield [self.make(word, offset) for word in ("#", "undef", " ", "defined", "\n")]
                         line = []
-        yield [*line, self.make("\n", len(self.text))]
+        yield [*line, self.make("\n", file.end)]
 
     def check_splice(self, before: str, splice: re.Match[str]) -> None:
         """C joins the two lines before it finds their tokens, but the export needs each token in one piece."""
-        joined = _C.match(before + self.text[splice.end() : splice.end() + 2])
+        joined = _C.match(before + self.sources.text[splice.end() : splice.end() + 2])
         if before.strip() and joined and joined.end() > len(before):
             cause = "a backslash splits a word or an operator over two lines. Join them"
-            raise Refusal(cause, line=bisect_right(self.line_starts, splice.start()))
+            raise Refusal(cause, line=self.sources.line_at(splice.start()))
 
     def annotation(self, comment: str, offset: int) -> list[SimpleNamespace]:
         """Macros apply within annotations too, though not to a clause's keyword: `assert` may be one."""
@@ -185,28 +267,37 @@ class _Expander(pcpp.Preprocessor):
 
     def spend(self, tokens: list[Any]) -> list[Any]:
         self.work += 4 + sum(len(each.value) for each in tokens)
-        if self.work > EXPANSION_WORK * LIMITS.source_bytes:
+        if self.work > EXPANSION_WORK * max(LIMITS.source_bytes, self.search.size):
             raise _too_large(self.line)
         return tokens
 
     def expand_macros(self, tokens: list[Any], expanding_from: Any = ()) -> list[Any]:
         self.work += len(expanding_from)
+        self.used.update(expanding_from[-1:])
         return self.spend(super().expand_macros(tokens, list(expanding_from)))
 
     def macro_expand_args(self, macro: Any, args: list[list[Any]]) -> list[Any]:
         if len(macro.patch) * max(map(len, args), default=0) > EXPANSION_WORK * LIMITS.source_bytes:
             raise _too_large(self.line)
-        return self.spend(super().macro_expand_args(macro, args))
+        wanted = bool(args and _joined(args[-1]))
+        return self.spend(list(_with_options(super().macro_expand_args(macro, args), wanted=wanted)))
 
     def define(self, tokens: Any) -> None:
         super().define(tokens)
         if not isinstance(tokens, str):
+            if tokens[0].source:
+                self.definitions.append((tokens[0].value, self.directive, tokens[-1].source + len(tokens[-1].value)))
             self.bodies[tokens[0].value].add(" ".join(each.value for each in tokens if each.type != "CPP_WS"))
+
+    def on_directive_handle(self, directive: Any, tokens: list[Any], _passing: bool, before: list[Any]) -> bool:
+        self.directive = before[0].source
+        return True
 
     def plain_macros(self) -> dict[str, list[str]]:
         found, changing = {}, {name for name, bodies in self.bodies.items() if len(bodies) > 1}
+        idle = self.foreign - self.used
         for name, macro in list(self.macros.items()):
-            if macro.arglist is None and not name.startswith("__"):
+            if macro.arglist is None and not name.startswith("__") and name not in idle:
                 try:
                     tokens = self.expand_macros([self.make(name, 0)])
                 except Refusal:
@@ -217,11 +308,22 @@ class _Expander(pcpp.Preprocessor):
         return found
 
     def include(self, tokens: list[Any], original_line: list[Any]) -> Iterator[Any]:
-        start = next(each.source for each in original_line if each.value == "#")
-        self.includes.append(("".join(each.value for each in tokens), start, original_line[-1].source))
-        header = self.includes[-1][0].strip('<>" ')
-        self.included.update(name for name, entry in constants(self.options.data_model).items() if entry[-1] == header)
-        return iter(())
+        start, end = self.directive, original_line[-1].source
+        written = "".join(each.value for each in tokens)
+        if not (named := re.match(r'<[^>]+>|"[^"]+"', written)):
+            raise Refusal('#include needs a name, as in <limits.h> or "list.h"', line=self.sources.line_at(start))
+        header, name, known = named[0], named[0][1:-1], len(self.macros)
+        file = self.search.find(header, onward="include_next" in self.sources.text[start : tokens[0].source])
+        self.includes.append(Include(header, start, end, file))
+        if file:
+            yield from self.read(file)
+        else:
+            standard = constants(self.options.data_model)
+            self.included.update(each for each, entry in standard.items() if entry[-1] == name)
+            for definition in macros(name, self.options.data_model):
+                self.define_text(definition)
+        if is_standard(name):
+            self.foreign.update(islice(reversed(self.macros), max(0, len(self.macros) - known)))
 
     def on_error(self, _file: object, line: int, message: str) -> None:
         cause = "cannot evaluate this #if" if message.startswith("Could not evaluate") else message.strip()[:200]
@@ -237,6 +339,6 @@ class _Expander(pcpp.Preprocessor):
     def on_directive_unknown(self, directive: Any, tokens: list[Any], *_: object) -> bool:
         if directive.value == "error":
             raise Refusal("#error " + "".join(each.value for each in tokens)[:200], line=directive.lineno)
-        if directive.value not in ("pragma", "line", "warning", "ident") and not directive.value.isdigit():
+        if directive.value not in _IDLE_DIRECTIVES and not directive.value.isdigit():
             raise Refusal(f"#{directive.value[:40]} is not a directive", line=directive.lineno)
         return True

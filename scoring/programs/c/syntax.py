@@ -1,7 +1,7 @@
 """Tokens to pycparser's tree, with the file's functions and their contracts picked out.
 
-pycparser is given one token a line, so that a node's "line" is the number of its token. An annotation becomes a
-`#pragma`, which C's grammar attaches to the next statement just as ACSL does.
+A node's "line" is the number of its token. An annotation becomes a `#pragma`, which C's grammar attaches to the next
+statement just as ACSL does.
 """
 
 import re
@@ -9,27 +9,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pycparser import c_ast, c_parser
+from pycparser import c_ast
 
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, read_annotation
+from scoring.programs.c.brackets import partners_of
+from scoring.programs.c.extensions import without_extensions
 from scoring.programs.c.headers import constants, typedefs
+from scoring.programs.c.includes import Opener, no_headers
+from scoring.programs.c.items import Item, ItemReader
 from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, SourceToken, preprocess
 from scoring.programs.options import DEFAULTS, ReadOptions
 
-MAX_BRACKETS = 100
 MAX_DEPTH = 500
 
-_GNU_SPELLINGS = {
-    **{f"__{word}{end}": word for word in ("const", "inline", "restrict", "signed", "volatile") for end in ("", "__")},
-    **dict.fromkeys(("__builtin_va_list", "__float128", "_Float128", "_Float32", "_Float64"), "double"),
-    "__thread": "_Thread_local",
-}
-_ASSEMBLY = ("asm", "__asm", "__asm__")
-_ACTIVE_ATTRIBUTES = frozenset({"cleanup", "constructor", "destructor", "alias"})
 _CONTRACT = frozenset({"requires", "ensures", *UNCHECKED})
 _STEPS = ("++", "--", "p++", "p--")
-_PAIRS = {"(": ")", "[": "]", "{": "}"}
 
 
 @dataclass
@@ -112,23 +107,23 @@ def runs_once(node: c_ast.Node) -> bool:
 class Unit:
     """One parsed file."""
 
-    def __init__(self, source: str, options: ReadOptions = DEFAULTS) -> None:
-        self.source, self.options = source, options
+    def __init__(self, source: str, options: ReadOptions = DEFAULTS, opener: Opener = no_headers) -> None:
+        self.options = options
         # What the standard headers declare.
         self.typedefs, self.constants = typedefs(options.data_model), constants(options.data_model)
-        self.preprocessed: Preprocessed = preprocess(source, options)
+        self.preprocessed: Preprocessed = preprocess(source, options, opener)
+        # The file and then its headers. Every offset and line is one of this text.
+        self.sources, self.source = self.preprocessed.sources, self.preprocessed.sources.text
         self.annotations: list[Annotation] = []
-        # Names whose declaration has an attribute that changes the type's size.
-        self.resized: set[str] = set()
-        body = self._without_extensions(self._with_pragmas(self.preprocessed.tokens))
         self.words = {each.text for each in self.preprocessed.tokens}
-        used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in self.typedefs.items() if name in self.words]
-        self.tokens = [SourceToken(word, 0, 0, True) for word in " ".join(used).split()] + body
-        self.partners = _partners(self.tokens)
+        plain = without_extensions(self._built_in() + self._with_pragmas(self.preprocessed.tokens))
+        self.tokens, self.resized, self.partners = plain.tokens, plain.resized, partners_of(plain.tokens)
+        self.items = list(ItemReader(self.tokens, self.partners, plain.flaws, self.preprocessed.missing))
         self.functions: dict[str, Function] = {}
         # Typedefs, enums and variables, in order.
         self.declarations: list[c_ast.Node] = []
-        self.tree = self._parse()
+        self.tree = c_ast.FileAST([node for item in self.items for node in item.nodes])
+        self._check_depth()
         self._collect(self.tree)
 
     def place(self, node: c_ast.Node) -> int:
@@ -138,6 +133,17 @@ class Unit:
 
     def line(self, node: c_ast.Node) -> int:
         return self.tokens[node.coord.line - 1 if node.coord else self.place(node)].line
+
+    def is_own(self, item: Item) -> bool:
+        """Whether it is in the file itself, and neither in a header nor built in."""
+        first = self.tokens[item.start]
+        return bool(first.line) and first.offset <= self.sources.main.end
+
+    @cached_property
+    def variables(self) -> set[str]:
+        """The names of the globals."""
+        named = (each for each in self.declarations if isinstance(each, c_ast.Decl))
+        return {each.name for each in named if not isinstance(each.type, c_ast.FuncDecl)}
 
     def mentions(self, node: c_ast.Node, name: str) -> bool:
         return any(isinstance(each, c_ast.ID) and each.name == name for each in descendants(node))
@@ -192,50 +198,20 @@ class Unit:
                 opened = None
         return kept
 
-    def _without_extensions(self, tokens: Sequence[SourceToken]) -> list[SourceToken]:
-        partners = _partners(tokens)
-        kept: list[SourceToken] = []
-        skip_to = depth = 0
-        for place, token in enumerate(tokens):
-            if place < skip_to or token.text == "__extension__":
-                continue
-            depth += (token.text == "{") - (token.text == "}")
-            opening = next((at for at in (place + 1, place + 2) if at in partners and tokens[at].text == "("), None)
-            if token.text in ("__attribute__", "__attribute") and opening:
-                skip_to = partners[opening] + 1
-                names = {each.text.strip("_") for each in tokens[place:skip_to]}
-                if active := names & _ACTIVE_ATTRIBUTES:
-                    raise Refusal(f"the attribute {min(active)} is not supported", line=token.line)
-                if names & {"mode", "vector_size"}:
-                    self.resized.update(each.text for each in (*kept[-1:], *tokens[skip_to : skip_to + 1]))
-            elif token.text in _ASSEMBLY and opening:
-                skip_to = partners[opening] + 1
-                if depth:
-                    # Left as a call, it is refused only if the entry reaches it.
-                    kept += [SourceToken(word, token.line, token.offset, True) for word in ("asm", "(", ")")]
-            elif token.text in _GNU_SPELLINGS:
-                kept.append(SourceToken(_GNU_SPELLINGS[token.text], token.line, token.offset, token.from_macro))
-            else:
-                kept.append(token)
-        return kept
+    def _built_in(self) -> list[SourceToken]:
+        """The declarations of standard headers that the file seems to need."""
+        used = [f"typedef {meaning} {name} ;" for name, (meaning, _) in self.typedefs.items() if name in self.words]
+        if "errno" in self.words and any(each.header == "<errno.h>" for each in self.preprocessed.includes):
+            used.append("int errno ;")
+        return [SourceToken(word, 0, 0, True) for word in " ".join(used).split()]
 
-    def _parse(self) -> c_ast.FileAST:
-        parser = c_parser.CParser()
-        try:
-            tree = parser.parse("\n".join(re.sub(r"\\\r?\n", "", each.text) for each in self.tokens) + "\n")
-        except (c_parser.ParseError, ValueError, AssertionError, AttributeError) as error:
-            # pycparser trips over some wrong declarations without reporting them.
-            found = re.match(r":(\d+)", str(error))
-            token = self.tokens[min(int(found[1]) if found else parser.clex._lineno, len(self.tokens)) - 1]
-            near = "an annotation" if token.text.startswith("#") else f'"{token.text[:40]}"'
-            raise Refusal(f"this is not valid C, at or just before {near}", line=token.line) from error
-        stack = [(tree, 0)]
+    def _check_depth(self) -> None:
+        stack = [(self.tree, 0)]
         while stack:
             node, depth = stack.pop()
             if depth > MAX_DEPTH:
                 raise Refusal(f"the code is nested past the limit of {MAX_DEPTH} levels", line=self.line(node))
             stack.extend((child, depth + 1) for child in node)
-        return tree
 
     def _collect(self, tree: c_ast.FileAST) -> None:
         contract: list[Annotation] = []
@@ -263,24 +239,3 @@ class Unit:
                 self.declarations.append(node)
         if contract:
             raise Refusal("a contract must come just before its function", line=contract[0].clauses[0].line)
-
-
-def _partners(tokens: Sequence[SourceToken]) -> dict[int, int]:
-    """For each bracket, the one that matches it."""
-    partners: dict[int, int] = {}
-    opened: list[int] = []
-    for place, token in enumerate(tokens):
-        if token.text in _PAIRS:
-            opened.append(place)
-            if len(opened) > MAX_BRACKETS:
-                raise Refusal(f"brackets are nested past the limit of {MAX_BRACKETS} levels", line=token.line)
-        elif token.text in (")", "]", "}"):
-            if token.text == "}" and opened and tokens[opened[-1]].text != "{":
-                break
-            if not opened or _PAIRS[tokens[opened[-1]].text] != token.text:
-                raise Refusal(f'this "{token.text}" matches no opening bracket', line=token.line)
-            partners[place] = opened.pop()
-            partners[partners[place]] = place
-    if opened:
-        raise Refusal(f'this "{tokens[opened[-1]].text}" is never closed', line=tokens[opened[-1]].line)
-    return partners

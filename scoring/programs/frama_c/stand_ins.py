@@ -23,7 +23,7 @@ _ARGUMENTS = "(void)(0, ##__VA_ARGS__)"
 def includes(reading: Reading, edits: Edits) -> list[str]:
     """The standard headers move ahead of the macros. Others are dropped, since Loopwright never read them."""
     unit, wanted = reading.unit, []
-    for header, start, end in unit.preprocessed.includes:
+    for header, start, end in ((e.header, e.start, e.end) for e in unit.preprocessed.includes if not e.file):
         wanted += [header] if header in _KNOWN else []
         edits.replace(start, end, f"/* {header} is included above */" if header in _KNOWN else "/* an #include */")
     named = c_ast.Decl | c_ast.Typedef | c_ast.Enumerator
