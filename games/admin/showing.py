@@ -4,13 +4,19 @@ from collections import defaultdict
 
 from games.models import LevelData
 from scoring.judging.moves import Json
+from scoring.programs.form import listed_lines
 
 
 def source_lines(data: LevelData) -> list[Json]:
     marks = {part["line"]: "goal" for part in data.goal_parts}
     marks |= {loop["line"]: f"loop {loop['number']}" for loop in data.loops}
-    lines = data.source.rstrip().split("\n") if data.source else []
-    return [{"number": n, "text": text.rstrip(), "mark": marks.get(n, "")} for n, text in enumerate(lines, 1)]
+    shown: list[Json] = []
+    for line, (header, number, text) in enumerate(listed_lines(data.source.rstrip()), 1):
+        # Code that is not reached leaves blank lines, of which one is enough.
+        if text.strip() or (shown and shown[-1]["text"]):
+            place = {"line": line, "number": number or "", "name": f"{number} of {header}" if header else number}
+            shown.append(place | {"text": text.rstrip(), "mark": marks.get(line, "")})
+    return shown
 
 
 def rows(loop: Json) -> Json:

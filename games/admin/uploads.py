@@ -1,5 +1,6 @@
 """Uploading a C file, a table or a trace. A worker makes draft levels of it."""
 
+import io
 import shlex
 from typing import Any
 
@@ -15,6 +16,8 @@ from games.models import Level, Upload
 from games.models.levels import Progress
 from games.services.levels import importing, uploads
 from scoring import engine
+from scoring.errors import NOT_UTF8
+from scoring.limits import LIMITS
 
 # An upload passes through memory and the database. The command reads its files in place.
 MAX_MEGABYTES = 64
@@ -41,8 +44,34 @@ class WordsField(forms.CharField):
             raise forms.ValidationError("A quotation mark is never closed.") from None
 
 
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class HeadersField(forms.FileField):
+    """Gives the text of each file by its name."""
+
+    def clean(self, data: Any, initial: Any = None) -> dict[str, str]:
+        texts: dict[str, str] = {}
+        for each in filter(None, data if isinstance(data, list) else [data]):
+            file = super().clean(each)
+            if file.name in texts:
+                raise forms.ValidationError(f"Two of these are named {file.name}. Use the import_levels command.")
+            if file.size > LIMITS.source_bytes:
+                raise forms.ValidationError(f"{file.name} is over the limit of {LIMITS.source_bytes // 1024} KiB.")
+            try:
+                texts[file.name] = io.StringIO(file.read().decode("utf-8-sig"), newline=None).read()
+            except UnicodeDecodeError:
+                raise forms.ValidationError(f"{file.name}: {NOT_UTF8}") from None
+        return texts
+
+
 class UploadForm(forms.Form):
     file = forms.FileField(max_length=200, validators=[_small_enough], help_text=", ".join(engine.LEVEL_SUFFIXES))
+    headers = HeadersField(
+        required=False, allow_empty_file=True, widget=SeveralFiles, help_text="All that a C file includes, at once."
+    )
+    contracts = HeadersField(required=False, help_text="Prototypes with ACSL contracts, for C that has none.")
     declarations = forms.FileField(
         required=False, validators=[_small_enough], help_text="The .decls of a .dtrace that does not hold its own."
     )
@@ -70,6 +99,15 @@ class UploadForm(forms.Form):
             raise forms.ValidationError(f"The name must end in one of {', '.join(engine.LEVEL_SUFFIXES)}.")
         return file
 
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        if {"file", "headers", "contracts"} <= given.keys():
+            given["headers"] |= given["contracts"]
+            given["contracts"] = next(iter(given["contracts"]), None)
+            if fault := uploads.fault_of_headers(given["file"].name, given["headers"], given["contracts"]):
+                self.add_error("headers", fault)
+        return given
+
     def clean_declarations(self) -> UploadedFile | None:
         file, declarations = self.cleaned_data.get("file"), self.cleaned_data["declarations"]
         if file and declarations and not file.name.lower().endswith((".dtrace", ".dtrace.gz")):
@@ -86,7 +124,7 @@ class UploadAdmin(Record):
     ordering = ("-pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
-        return super().get_queryset(request).defer("content", "declarations")
+        return super().get_queryset(request).defer("content", "declarations", "headers")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("games.add_upload")
@@ -104,12 +142,13 @@ class UploadAdmin(Record):
         if not form.is_valid():
             return self.render(request, "upload_form", "Upload a level", form=form)
         given = form.cleaned_data
-        file, declarations = given.pop("file"), given.pop("declarations")
+        file, declarations, headers = given.pop("file"), given.pop("declarations"), given.pop("headers")
         upload = uploads.queue_upload(
             file.name,
             file.read(),
-            importing.Options(**given, publish=False),
+            importing.Options(**given, include_folders=(".",), publish=False),
             declarations=declarations.read() if declarations else b"",
+            headers=headers,
             uploaded_by=staff(request),
         )
         return redirect(address("upload_change", upload.pk))

@@ -11,6 +11,7 @@ from games.api import (
     preview,
     recovery,
     staff,
+    uploads,
     webhooks,
 )
 
@@ -48,6 +49,8 @@ urlpatterns = [
     path("staff/assertions/<int:id>/", staff.StaffAssertionView.as_view()),
     path("staff/queue/", staff.QueueView.as_view()),
     path("staff/decisions/", staff.DecisionsView.as_view()),
+    path("staff/uploads/", uploads.UploadsView.as_view()),
+    path("staff/uploads/<int:id>/", uploads.UploadView.as_view()),
     path("staff/exports/assertions.<str:ending>", exports.AssertionExportView.as_view()),
     path("staff/exports/leaderboard.<str:ending>", exports.LeaderboardExportView.as_view()),
     path("staff/exports/practice.<str:ending>", exports.PracticeView.as_view()),

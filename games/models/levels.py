@@ -108,6 +108,8 @@ class Upload(models.Model):
     content = models.BinaryField()
     # The .decls that goes with a .dtrace.
     declarations = models.BinaryField(default=b"")
+    # The text of each header that goes with a C file, by its path from the file's folder.
+    headers = models.JSONField(default=dict)
     # The fields of `games.services.levels.importing.Options`.
     options = models.JSONField(default=dict)
     origin = models.TextField()

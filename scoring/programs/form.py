@@ -9,7 +9,8 @@ Control only moves forward, except by a `Jump` to a `Head` from within that loop
 arriving at their `Head` from before it. Running past the last instruction ends the run.
 """
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -27,6 +28,15 @@ POSITION = "tmp.position"
 def heading(header: str) -> str:
     """The line of a listing after which this header's line 1 comes."""
     return f"// ==== {header} ===="
+
+
+def listed_lines(listing: str) -> Iterator[tuple[str, int, str]]:
+    """Each line's header, if it is in one, its number there and its text. A heading's number is 0."""
+    header, number = "", 0
+    for text in listing.split("\n"):
+        named = re.fullmatch(heading("(.+)"), text)
+        header, number = (named[1], 0) if named else (header, number + 1)
+        yield header, number, text
 
 
 @dataclass(frozen=True)

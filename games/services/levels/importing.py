@@ -20,6 +20,8 @@ from scoring.programs.options import ReadOptions, options_among
 
 # Routes that a level's address must not shadow.
 RESERVED_SLUGS = {"next"}
+# Where headers are found does not matter, only what they hold.
+_DIGESTED_APART = ("integers", "function", "include_folders", "contracts")
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,15 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def digest_of(name: str, content_hash: str, options: Options) -> str:
+def digest_of(name: str, content_hash: str, options: Options, headers: engine.Headers = None) -> str:
     """Levels are stored under this, so the text that is hashed must never change."""
     function = "None" if options.function is None else _quoted(options.function)
     practice = "True" if options.practice else "False"
     text = f"({_quoted(name)}, '{content_hash}', '{options.integers}', {function}, {practice})"
-    if others := {key: value for key, value in options.changed().items() if key not in ("integers", "function")}:
+    if others := {key: value for key, value in options.changed().items() if key not in _DIGESTED_APART}:
         text += json.dumps(others, sort_keys=True)
+    if headers:
+        text += json.dumps(sorted(headers.values()))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -77,13 +81,17 @@ def _quoted(text: str) -> str:
 
 def import_file(path: Path, options: Options, origin: str = "", upload: Upload | None = None) -> list[Imported]:
     """Store the file's levels, to be prepared. Raises Refusal. This may run the solver."""
+    # An upload opens nothing but what came with it.
+    reading, headers = options_among(vars(options)), upload.headers if upload else None
     try:
-        digest = digest_of(path.name, "".join(map(_content_hash, engine.files_read(path))), options)
+        content = "".join(map(_content_hash, engine.files_read(path)))
+        included = engine.headers_of(path, reading, headers)[1] if engine.is_program(path) else None
+        digest = digest_of(path.name, content, options, included)
     except OSError as error:
         raise Refusal(error.strerror or "cannot be read", str(path)) from None
     if known := _known(digest):
         return known
-    sampled = engine.load_levels(path, options_among(vars(options)))
+    sampled = engine.load_levels(path, reading, headers)
     dumps = [engine.dump_level(each) for each in sampled]
     origin = origin or str(path.resolve())
     stem = _slug(PurePath(re.sub(r"(?i)\.gz$", "", path.name)).stem) or "level"
@@ -113,7 +121,7 @@ def import_file(path: Path, options: Options, origin: str = "", upload: Upload |
             )
             imported.append(_place(level, options))
             # PostgreSQL cannot hold a NUL, which C allows in a comment.
-            source = each.program.source.replace("\0", " ") if each.program else ""
+            source = each.program.listing.replace("\0", " ") if each.program else ""
             LevelData(level=imported[-1].level, source=source, sampled=dump).save()
         return imported
 

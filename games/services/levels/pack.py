@@ -3,12 +3,14 @@
 import hashlib
 import math
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 from games.models import Level, Upload
 from games.models.levels import Progress
 from games.services.levels import importing, uploads
 from games.services.levels.importing import Options
+from scoring import engine
 from scoring.errors import Refusal
 from scoring.integers import DATA_MODELS, SEMANTICS
 
@@ -30,7 +32,9 @@ def read_pack(folder: Path) -> dict[Path, Options]:
         path = folder / f"{slug}.c"
         if fault := _fault(table, path):
             raise Refusal(f"[{slug}] {fault}", str(index))
-        levels[path] = Options(**{"practice": "tutorial" in table, **table}, retire_earlier=True)
+        paths = {"include_folders": [str(folder / each) for each in table.get("include_folders", ())]}
+        given = table | paths | ({"contracts": str(folder / table["contracts"])} if "contracts" in table else {})
+        levels[path] = Options(**{"practice": "tutorial" in table, **given}, retire_earlier=True)
     return dict(sorted(levels.items(), key=lambda each: (each[1].tutorial or math.inf, each[1].difficulty)))
 
 
@@ -53,6 +57,15 @@ def _fault(table: object, path: Path) -> str | None:
     return None if path.is_file() else f"has no file {path.name}"
 
 
+def _with_headers(path: Path, options: Options) -> tuple[Options, dict[str, str]]:
+    try:
+        found, headers = engine.headers_of(path, options)
+    except Refusal:
+        # The worker refuses it too, where an admin will see why.
+        return options, {}
+    return replace(options, include_folders=found.include_folders, contracts=found.contracts), headers
+
+
 def queue_pack(folder: Path) -> int:
     """Leave new and changed levels for the background worker, and say how many there are."""
     Upload.objects.filter(origin__startswith="pack:", state=Progress.FAILED).delete()
@@ -61,9 +74,9 @@ def queue_pack(folder: Path) -> int:
         *Upload.objects.filter(state=Progress.WAITING).values_list("digest", flat=True),
     }
     queued = 0
-    for path, options in read_pack(folder).items():
-        content = path.read_bytes()
-        if importing.digest_of(path.name, hashlib.sha256(content).hexdigest(), options) not in known:
-            uploads.queue_upload(path.name, content, options, origin=f"pack:{path.stem}")
+    for path, given in read_pack(folder).items():
+        content, (options, headers) = path.read_bytes(), _with_headers(path, given)
+        if importing.digest_of(path.name, hashlib.sha256(content).hexdigest(), options, headers) not in known:
+            uploads.queue_upload(path.name, content, options, headers=headers, origin=f"pack:{path.stem}")
             queued += 1
     return queued

@@ -55,8 +55,10 @@ def read_program(
 
 
 def read_again(program: Program, source: str | None = None, function: str | None = None) -> Reading:
-    """The program, or an edited source of it, read as it was at first."""
+    """The program, or an edited source that holds its headers too, read as it was at first."""
     options = replace(program.options, function=function or program.function)
+    if source:
+        options = replace(options, contracts=None, defines=())
     with _refusals_of(program.file):
         return _read(source or program.source, program.file, options, program.headers.get)
 

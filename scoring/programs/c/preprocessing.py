@@ -108,6 +108,13 @@ def preprocess(source: str, options: ReadOptions, opener: Opener) -> Preprocesse
     return Preprocessed(tokens, plain, expander.includes, expander.definitions, expander.sources)
 
 
+def as_definition(given: str) -> str:
+    """What follows `-D`, as it would follow `#define`."""
+    if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", given, re.ASCII):
+        raise Refusal(f'-D takes NAME or NAME=VALUE, and "{given[:40]}" is neither')
+    return given.replace("=", " ", 1) if "=" in given else f"{given} 1"
+
+
 def comments_in(source: str) -> Iterator[tuple[int, int]]:
     """Where each comment that is no annotation starts and ends."""
     comments = (each for each in _C.finditer(source) if each.lastgroup == "comment")
@@ -172,9 +179,7 @@ class _Expander(pcpp.Preprocessor):
         for definition in macros(None, self.options.data_model):
             self.define_text(definition)
         for given in self.options.defines:
-            if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\r\n]*)?", given, re.ASCII):
-                raise Refusal(f'-D takes NAME or NAME=VALUE, and "{given[:40]}" is neither')
-            self.define_text(given.replace("=", " ", 1) if "=" in given else f"{given} 1")
+            self.define_text(as_definition(given))
         yield from self.read(self.sources.main)
         if (path := self.options.contracts) and all(each.path != path for each in self.sources.files[1:]):
             if not (contracts := self.search.at(path, PurePosixPath(path).name)):

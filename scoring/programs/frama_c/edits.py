@@ -4,7 +4,8 @@ from pycparser import c_ast
 
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import Annotation
-from scoring.programs.c.preprocessing import SourceToken
+from scoring.programs.c.preprocessing import SourceToken, as_definition
+from scoring.programs.c.sources import SourceFile
 from scoring.programs.c.syntax import Unit
 
 
@@ -51,10 +52,28 @@ class Edits:
         return "".join(each if each == "\t" else " " for each in line[:80])
 
     def text(self) -> str:
-        source, pieces, done = self.unit.source, [], 0
-        for start, end, text in sorted(self._changes, key=lambda change: change[:2]):
-            if start < done:
-                raise Refusal("cannot export this line as it is written", line=source.count("\n", 0, start) + 1)
-            pieces += [source[done:start], text]
-            done = end
-        return "".join([*pieces, source[done:]]).removeprefix("\ufeff")
+        """One file that needs no other: each header stands where it is first included, and the contracts come last."""
+        sources, options, first = self.unit.sources, self.unit.options, dict[SourceFile, int]()
+        for each in self.unit.preprocessed.includes:
+            if each.file:
+                first.setdefault(each.file, each.start)
+
+        def edited(file: SourceFile) -> str:
+            changes = [each for each in self._changes if file.start <= each[0] <= file.end]
+            for each in set(self.unit.preprocessed.includes):
+                if each.file and file.start <= each.start < file.end:
+                    changes.append((each.start, each.end, edited(each.file) if first[each.file] == each.start else ""))
+            pieces, done = [], file.start
+            for start, end, text in sorted(changes, key=lambda change: change[:2]):
+                if start < done:
+                    raise Refusal("cannot export this line as it is written", line=sources.line_at(start))
+                pieces += [sources.text[done:start], text]
+                done = end
+            return "".join([*pieces, sources.text[done : file.end]]).removeprefix("\ufeff")
+
+        whole = [
+            sources.main,
+            *(each for each in sources.files if each.path == options.contracts and each not in first),
+        ]
+        defines = [f"#define {as_definition(each)}" for each in options.defines]
+        return "\n".join([*defines, *(edited(each) for each in whole)])

@@ -1,6 +1,7 @@
 // C, highlighted, with the loops, the goal and the branches of a failed step marked in words.
 
 import { button, fill, h } from "../dom.js";
+import { linesOf, placeOf } from "./lines.js";
 
 const KEYWORDS = `if else while for do return break continue goto switch case default sizeof struct typedef enum const
   static extern void bool _Bool char short int long signed unsigned assert assume`.split(/\s+/);
@@ -33,10 +34,10 @@ export class Listing {
   #loops;
 
   constructor(level, chooseLoop) {
-    const source = level.code.replace(/\r\n?/g, "\n").trimEnd();
-    const indents = source.split("\n").map((line) => line.match(/^\s*/)[0].replaceAll("\t", "    ").length);
+    const texts = linesOf(level.code);
+    const indents = texts.map((line) => line.match(/^\s*/)[0].replaceAll("\t", "    ").length);
     this.#loops = level.loops;
-    this.#lines = highlightedLines(source).map((tokens, index) => {
+    this.#lines = highlightedLines(texts.join("\n")).map((tokens, index) => {
       const loops = level.loops.filter((loop) => loop.line === index + 1);
       const goal = level.goal_parts.some((part) => part.line === index + 1);
       const several = level.loops.length > 1;
@@ -47,9 +48,11 @@ export class Listing {
       const text = h("code", tokens, loops.map(loopTag), goal && h("span.tag.goal-tag", "◎ goal"), h("span.branches"));
       // A line that wraps hangs under its own indentation.
       text.style.setProperty("--hang", `${Math.min(indents[index], 16) + 4}ch`);
-      return h(`div.line${goal ? ".goal-line" : ""}`, h("span.line-number", index + 1), text);
+      return h(`div.line${goal ? ".goal-line" : ""}`, h("span.line-number", placeOf(index + 1).number || ""), text);
     });
-    this.element = h("div.listing", { tabindex: 0, role: "group", "aria-label": "Source code" }, this.#lines);
+    // Code that is not reached leaves blank lines, of which one is enough.
+    const shown = this.#lines.filter((_, index) => texts[index].trim() || texts[index - 1]?.trim());
+    this.element = h("div.listing", { tabindex: 0, role: "group", "aria-label": "Source code" }, shown);
   }
 
   showLoop(number) {

@@ -5,6 +5,7 @@ import { reporting } from "../announcing.js";
 import { button, h, saveFile } from "../dom.js";
 import { badge, GOALS, playerLink } from "../words.js";
 import { valueCell } from "./rows.js";
+import { lineName } from "./lines.js";
 import { failedStep, inputs, obligations } from "./step.js";
 
 /** A plain link would not carry the token, and a practice level's proof is the player's own. */
@@ -58,7 +59,7 @@ function refutingRun({ inputs: given, line, text, rows }) {
       "p",
       "The program is wrong. A real run breaks ",
       h("code", text),
-      ` on line ${line}`,
+      ` on line ${lineName(line)}`,
       given.length ? ", from these inputs:" : ".",
     ),
     inputs(given),

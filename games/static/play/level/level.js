@@ -12,6 +12,7 @@ import { Composer } from "./composer.js";
 import { goalPanel } from "./goal.js";
 import { crowdFacts, machineFacts } from "./knowledge.js";
 import { hintText } from "./lesson.js";
+import { noteLines } from "./lines.js";
 import { farewell, finished, nextLevel, skipButton } from "./onward.js";
 import { plot } from "./plot.js";
 import { Previewer } from "./preview.js";
@@ -57,6 +58,7 @@ class LevelPage {
   #tabs;
 
   constructor(level, lessons, assertions, chosen, signal) {
+    noteLines(level.code);
     this.#level = level;
     this.#lessons = lessons;
     this.#rows = new Rows(level.kind);

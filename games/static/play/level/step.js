@@ -2,6 +2,7 @@
 
 import { h, sign } from "../dom.js";
 import { shortValue } from "../words.js";
+import { lineName } from "./lines.js";
 
 const OBLIGATIONS = { entry: "True on entry", preserved: "Kept by each pass", goal: "Gives the goal" };
 const STATUSES = {
@@ -55,11 +56,11 @@ export function failedStep({ obligation, before, before_loop: from, branches, af
         "Branches",
         h(
           "p.values",
-          branches.map((branch) => [h("span.tag.branch-tag", `line ${branch.line} → ${branch.taken}`), " "]),
+          branches.map((each) => [h("span.tag.branch-tag", `line ${lineName(each.line)} → ${each.taken}`), " "]),
         ),
       ),
     after
       ? stage(ending, values(Object.entries(after), before))
-      : stage(line ? `Line ${line} fails` : "The goal fails"),
+      : stage(line ? `Line ${lineName(line)} fails` : "The goal fails"),
   );
 }

@@ -1,6 +1,7 @@
 // One tab a loop.
 
 import { button, h } from "../dom.js";
+import { lineName } from "./lines.js";
 
 export class Tabs {
   #tabs;
@@ -13,7 +14,7 @@ export class Tabs {
         () => choose(number),
         { role: "tab", id: `tab-${number}`, "aria-controls": panel.id },
         name || `loop ${number}`,
-        line && h("small", ` line ${line}`),
+        line && h("small", ` line ${lineName(line)}`),
       );
     this.#panel = panel;
     this.#tabs = new Map(loops.map((loop) => [loop.number, tab(loop)]));
