@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 
 from scoring.assertions import operations
 from scoring.assertions.ranges import bounds
+from scoring.assertions.recursion import recurse
 from scoring.assertions.scope import Scope, State, Value
 from scoring.assertions.tree import (
     BINDERS,
     COMPARISONS,
     QUANTIFIERS,
+    LogicFunction,
     Node,
     bound_names,
     fold,
@@ -27,7 +29,13 @@ from scoring.assertions.tree import (
 from scoring.integers import TYPES
 
 # The globals that compiled code needs.
-RUNTIME: Mapping[str, Any] = {**vars(operations), "gcd": math.gcd, "fuel": None, "__name__": "compiled"}
+RUNTIME: Mapping[str, Any] = {
+    **vars(operations),
+    "gcd": math.gcd,
+    "recurse": recurse,
+    "fuel": None,
+    "__name__": "compiled",
+}
 
 # Python's parser allows 200 open brackets, so a deeper part becomes a function of its own.
 _DEEPEST = 30
@@ -110,6 +118,11 @@ def python_source(
             else:
                 text = f"add_up({body}, {texts[0]}, {texts[1]}, {node.size}, fuel)"
             text, uses = (calls or {}).get(node, text), uses - {quantified[node.name]} | {"fuel"}
+        elif node.op == "call":
+            body, cost = _body_source(node.function, definitions), (node.function.body or node).size
+            text, uses = f"recurse({', '.join([body, str(cost), 'fuel', *texts])})", uses | {"fuel"}
+        elif node.op == "again":
+            text, uses = f"again({', '.join(texts)})", uses | {"again"}
         else:
             text = _FORMS[node.op].format(*texts)
         depth = 1 + max((arg.depth for arg in args), default=0)
@@ -120,6 +133,24 @@ def python_source(
         return _Code(call, 1, uses)
 
     return fold(root, combine).text
+
+
+def _body_source(function: LogicFunction, definitions: list[str]) -> str:
+    """The name of a Python function for its body, which is added to the definitions."""
+    if function.body is None:
+        return "None"
+    name, names = f"logic{function.digest}_", {each: f"p{place}" for place, each in enumerate(function.formals)}
+    opening = f"def {name}({', '.join(['again', 'fuel', *names.values()])}):"
+    if not any(each.startswith(opening) for each in definitions):
+        definitions.append(f"{opening} return {python_source(function.body, names, definitions)}")
+    return name
+
+
+@lru_cache(maxsize=64)
+def compiled_body(function: LogicFunction) -> Callable[..., int]:
+    lines: list[str] = []
+    name = _body_source(function, lines)
+    return _defined([*lines, f"evaluate = {name}"])
 
 
 def _conversion(node: Node, value: str) -> str:

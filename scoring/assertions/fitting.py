@@ -4,13 +4,14 @@ from collections.abc import Generator
 from itertools import count
 
 from scoring.assertions import bounds
+from scoring.assertions.expansion import HERE, without_definitions
 from scoring.assertions.names import ColumnFinder
 from scoring.assertions.notation.mistakes import complaint, quoted
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
 from scoring.assertions.pointers import is_null, without_pointers
 from scoring.assertions.scope import Scope
-from scoring.assertions.tree import ON_ARRAYS, QUANTIFIERS, Node, free_names, make, num, var, with_args
+from scoring.assertions.tree import QUANTIFIERS, Node, free_names, make, num, takes_array, var, with_args
 from scoring.integers import in_model
 
 # A tree may be too deep to recurse on. So a step yields a child, with the label of the `\at` around it, and is
@@ -21,18 +22,22 @@ MEANINGLESS = {
     "const": ('this "Const" has no value.', "Give it one, as in (Const 0)."),
     "error": ('"Error" has no value on any row.', ""),
     "sizeof": ("the size of a type is not part of a row.", "For the length of an array, write len(a)."),
+    "apply": ("only a C file's own definitions take labels.", r"Write \at(x, Pre)."),
+    "states": ("states(...) can only be an operand of a recursive function.", ""),
+    "same": ("this compares addresses, which are not part of a row.", ""),
+    "separated": ("this compares addresses, which are not part of a row.", ""),
 }
 
 
 def read(text: str, scope: Scope, *, limited: bool = True) -> Node:
     """Parse and fit. Text that the engine printed itself may be read with `limited` off."""
-    return fit(parse(text, limited=limited), scope, limited=limited)
+    return fit(parse(text, limited=limited, words=scope.definitions), scope, limited=limited)
 
 
 def fit(node: Node, scope: Scope, *, limited: bool = True, keep_pointers: bool = False) -> Node:
     """With `keep_pointers`, `NULL` and `\\valid` are checked but stay as written, which suits printing only."""
     fitter = _Fitter(scope, keep_pointers)
-    stack = [fitter.number(without_pointers(node, scope), None)]
+    stack = [fitter.number(without_pointers(without_definitions(node, scope), scope), None)]
     fitted: Node | None = None
     while stack:
         try:
@@ -91,7 +96,7 @@ class _Fitter:
         if op == "null":
             return node if self.keep_pointers else num(0)
         if op == "at":
-            return (yield node.args[0], node.name)
+            return (yield node.args[0], None if node.name == HERE else node.name)
         if op in ("field", "deref", "index"):
             return (yield from self.path(node, label))
         if op in QUANTIFIERS:
@@ -111,7 +116,7 @@ class _Fitter:
             return make(op, (yield node.args[0], label))
         args: list[Node] = []
         for arg in node.args:
-            wanted = self.array if op in ON_ARRAYS and not args else self.number
+            wanted = self.array if takes_array(node, len(args)) else self.number
             args.append((yield from wanted(arg, label)))
         return with_args(node, args)
 

@@ -67,7 +67,7 @@ class ColumnFinder:
         place = self.scope.place
         if label and self.column(name, None):
             other = "LoopEntry" if label == "Pre" else "Pre"
-            moment = "the function starts" if label == "Pre" else "the loop starts"
+            moment = {"Pre": "the function starts", "LoopEntry": "the loop starts"}.get(label, f"{label} is passed")
             fix = f"Did you mean \\at({name}, {other})?" if self.column(name, other) else ""
             return complaint(node, f"{place} has no value of {quoted(name)} from when {moment}.", fix)
         if len(cases := self._by_lower_case.get(name.lower(), [])) > 1:

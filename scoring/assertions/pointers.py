@@ -73,6 +73,17 @@ def array_and_offset(pointer: Node, scope: Scope) -> tuple[Node, Node] | None:
     return (resolver.places.holder(target), term.address.offset) if region.column and region.is_array else None
 
 
+def points(term: Node, scope: Scope) -> bool:
+    """Whether a written term is a pointer or an array."""
+    if not scope.regions and not any(_may_point(node, scope) for node in walk(term)):
+        return is_null(term)
+    resolver = _Resolver(scope, term)
+    found = resolver.resolved()
+    if isinstance(found, Reference) and not (found.is_pointer or found.widths):
+        return any(resolver.places.region(each).pointer for each in found.address.targets)
+    return is_null(term) or resolver.pointer(term, found) is not None
+
+
 def is_null(node: Node) -> bool:
     return node.op == "null" or (node.op == "var" and node.name.lower() in ("null", "nullptr"))
 

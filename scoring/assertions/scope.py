@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from scoring.assertions.definitions import Definitions
 from scoring.assertions.regions import Region
 from scoring.integers import DataModel
 
@@ -42,7 +43,7 @@ def at(name: str, label: str) -> str:
 
 def earlier(column: str) -> tuple[str, str] | None:
     """The variable and the label, where a column's name is that of an earlier value. A trace's `orig` is `Pre`."""
-    found = re.fullmatch(r"\\at\((.*), (Pre|LoopEntry)\)|orig\((.*)\)", column)
+    found = re.fullmatch(r"\\at\((.*), (\w+)\)|orig\((.*)\)", column)
     return (found[1] or found[3], found[2] or "Pre") if found else None
 
 
@@ -59,6 +60,8 @@ class Scope:
     regions: Mapping[str, Region] = field(default_factory=dict, kw_only=True)
     # For arrays that may be one and the same, a number for the memory that each is, in each call of the function.
     identities: Mapping[str, tuple[int, ...]] = field(default_factory=dict, kw_only=True)
+    # The file's own predicates and logic functions.
+    definitions: Definitions = field(default_factory=dict, kw_only=True)
 
     def __hash__(self) -> int:
         return self._hash

@@ -21,12 +21,18 @@ A tree may be thousands of levels deep, so nothing here recurses. As in C, a num
 | `cast` | one; wraps it into the type | a key of `scoring.integers.TYPES` |
 | `fit` | one; has no value outside the type. Only lowered programs use it. | a key of `TYPES` |
 | `defined` | one; true where it has a value | |
+| `call` | the operands of a recursive logic function | a `LogicFunction` |
+| `again` | the same, where the function's body calls the function | |
 
 These appear only as written. Fitting an assertion to a loop replaces or refuses them:
 
 | op | args | value |
 |---|---|---|
-| `at` | one | `Pre` or `LoopEntry` |
+| `at` | one | a label, such as `Pre` or `LoopEntry` |
+| `apply` | the operands of one of the file's definitions | its name and labels |
+| `let` | a value, and the term that uses it | its name |
+| `same` | two pointers, which ACSL compares by address | `==` or `!=` |
+| `separated` | the `valid` of each range | |
 | `field` | the struct, so `p->f` is `field(deref(p))` | the field's name |
 | `deref` `address` `sizeof` | one | |
 | `view` | a pointer, cast to a pointer to another type | that type |
@@ -36,7 +42,8 @@ These appear only as written. Fitting an assertion to a loop replaces or refuses
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
+from hashlib import blake2b
 from operator import is_
 from typing import TypeVar
 
@@ -48,8 +55,10 @@ QUANTIFIERS = frozenset({"forall", "exists"})
 # These bind a variable in their last operand.
 BINDERS = QUANTIFIERS | {"total"}
 ON_ARRAYS = frozenset({"index", "len", "sum", "count", "strlen"})
-CONDITIONS = COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid"}
-_COSTLY = BINDERS | {"**", "<<", "fact", "gcd"}
+CONDITIONS = (
+    COMPARISONS | CONNECTIVES | QUANTIFIERS | {"true", "false", "pow2", "defined", "valid", "same", "separated"}
+)
+_COSTLY = BINDERS | {"**", "<<", "fact", "gcd", "call"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -57,7 +66,7 @@ _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"
 class Node:
     op: str
     args: tuple["Node", ...] = ()
-    value: int | str | None = None
+    value: "int | str | LogicFunction | None" = None
     # Where the parser met it, for error messages: the column from 1, and the width. Not part of its identity.
     span: tuple[int, int] | None = None
     size: int = field(init=False)
@@ -105,6 +114,43 @@ class Node:
     def number(self) -> int:
         assert isinstance(self.value, int)
         return self.value
+
+    @property
+    def function(self) -> "LogicFunction":
+        assert isinstance(self.value, LogicFunction)
+        return self.value
+
+
+@dataclass(frozen=True)
+class LogicFunction:
+    """A function of the C file that cannot be written out: it is recursive, or only axioms describe it.
+
+    It always has a value, as in ACSL. Where its body has none, or it has no body, no row tells what that value is.
+    """
+
+    name: str
+    # For each parameter, 0 if it is a number. A pointer is an array for each of so many labels, and then an offset.
+    states: tuple[int, ...]
+    is_predicate: bool = False
+    # Fitted, over `formals`.
+    body: Node | None = None
+
+    @cached_property
+    def formals(self) -> tuple[str, ...]:
+        return tuple(f"#{place}.{part}" for place, count in enumerate(self.states) for part in range(count + 1))
+
+    @cached_property
+    def arrays(self) -> dict[str, str]:
+        """Each formal that is an array, with that of its offset."""
+        pointers = enumerate(self.states)
+        return {f"#{place}.{part}": f"#{place}.{count}" for place, count in pointers for part in range(count)}
+
+    @cached_property
+    def digest(self) -> str:
+        return blake2b(f"{self.name}{self.states}{self.body!r}".encode(), digest_size=10).hexdigest()
+
+    def __str__(self) -> str:
+        return f"{self.name}#{self.digest}"
 
 
 TRUE, FALSE = Node("true"), Node("false")
@@ -193,6 +239,13 @@ def free_names(root: Node) -> frozenset[str]:
 
 def bound_names(root: Node) -> set[str]:
     return {node.name for node in walk(root) if node.op in BINDERS}
+
+
+def takes_array(node: Node, place: int) -> bool:
+    """Whether this operand is an array, where that is the operator's choice."""
+    if node.op == "call":
+        return node.function.formals[place] in node.function.arrays
+    return node.op in ON_ARRAYS and not place
 
 
 def is_quantified(root: Node) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from itertools import starmap
 from typing import Any
 
+from scoring.assertions.definitions import definitions_from, definitions_json
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.regions import region_from
@@ -76,6 +77,7 @@ def _scope_json(scope: Scope) -> Json:
         "constants": dict(scope.constants),
         "place": scope.place,
         "data_model": scope.data_model,
+        "definitions": definitions_json(scope.definitions),
         "regions": {name: asdict(each) for name, each in scope.regions.items()},
         "identities": dict(scope.identities),
     }
@@ -88,6 +90,7 @@ def _scope(stored: Json) -> Scope:
         stored["constants"],
         stored["place"],
         data_model=stored.get("data_model", "LP64"),
+        definitions=definitions_from(stored.get("definitions", ())),
         regions={name: region_from(each) for name, each in stored.get("regions", {}).items()},
         identities={name: tuple(each) for name, each in stored.get("identities", {}).items()},
     )

@@ -185,6 +185,33 @@ class OwnInvariant:
     text: str
     # What the file means by it, in the loop's columns. None where it cannot be read.
     formula: Node | None
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class OwnMeasure:
+    """A `loop variant` or a `decreases` of the file itself, which may be wrong."""
+
+    # The loop's number, or the function's name.
+    place: int | str
+    text: str
+    # In the loop's columns, or over the function's parameters by name. Empty where it cannot be read.
+    parts: tuple[Node, ...]
+    line: int
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """That a formula holds of all integers, and of all arrays that have a cell at every index. It may be false."""
+
+    name: str
+    formula: Node
+    # Its free variables that are arrays, each with the type of its elements if it has one. The others are integers.
+    arrays: Mapping[str, IntegerType | None]
+    # Those that say where in an array a pointer is.
+    offsets: tuple[str, ...]
+    # Whether it is used without proof.
+    trusted: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,6 +236,10 @@ class Program:
     # The code that the entry reaches, which every `line` counts in: the file at its own lines, then each header under
     # its `heading`. The lines of all else are blank.
     listing: str = ""
+    # Each `loop assigns`, as the invariant that all else is as it was on entry.
+    own_frames: tuple[OwnInvariant, ...] = field(default=(), kw_only=True)
+    own_measures: tuple[OwnMeasure, ...] = field(default=(), kw_only=True)
+    lemmas: tuple[Lemma, ...] = field(default=(), kw_only=True)
 
     @cached_property
     def has_arrays(self) -> bool:

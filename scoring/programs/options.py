@@ -21,6 +21,8 @@ class ReadOptions:
     data_model: DataModel = "LP64"
     # Whether the file's own loop annotations are left out.
     without_annotations: bool = False
+    # Whether they are to be checked.
+    own: bool = False
     # Whether the file's lemmas and axioms are used without proof.
     trust_lemmas: bool = False
     # The functions that are called by their contracts, and not inlined.

@@ -6,7 +6,16 @@ from itertools import count
 
 from scoring.assertions.formulas import shifted
 from scoring.assertions.notation.acsl_kinds import as_predicate, as_term
-from scoring.assertions.notation.c_printing import Binding, Piece, as_difference, as_path, c_piece, call, infix
+from scoring.assertions.notation.c_printing import (
+    Binding,
+    Piece,
+    as_difference,
+    as_path,
+    c_piece,
+    call,
+    infix,
+    operands_of,
+)
 from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.scope import earlier
 from scoring.assertions.summands import as_total
@@ -87,6 +96,8 @@ class _Printer:
             return call("\\numof" if node.args[2].op in CONDITIONS else "\\sum", [*args[:2], term])
         if op == "fit":
             return args[0]
+        if op == "call":
+            return _labelled_call(node, args)
         if (
             op in ("index", "sum", "len", "strlen")
             and node.args[0].op == "var"
@@ -113,3 +124,18 @@ class _Printer:
                 inside.append(Piece(name))
         text = f"{lets}\\at({self.plain_piece(node, inside).text}, {label})"
         return Piece(f"({text})" if lets else text)
+
+
+def _labelled_call(node: Node, args: Sequence[Piece]) -> Piece:
+    """ACSL names the states once, for all of a call's pointers. A call that mixes them stays in C's notation."""
+    labels, operands = set[tuple[str, ...]](), []
+    for arrays, number in operands_of(node, args):
+        if arrays:
+            names, states = zip(*(earlier(each.text) or (each.text, "Here") for each in arrays), strict=True)
+            labels.add(states)
+            number = Piece(names[0]) if number.text == "0" else infix("+", Piece(names[0]), number)
+        operands.append(number)
+    if len(labels) > 1:
+        return c_piece(node, args)
+    given = "".join(f"{{{', '.join(each)}}}" for each in labels - {("Here",)})
+    return call(node.function.name + given, operands)

@@ -65,11 +65,12 @@ def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinde
             term = make("?:", term, 1, 0)
         return _Kinded(with_args(node, [*(end.node for end in ends), term]), False, flags=ends[0].flags + ends[1].flags)
     parts = [_number(arg, fresh) for arg in values]
+    is_condition = op in CONDITIONS or (op == "call" and node.function.is_predicate)
     if op == "?:":
         parts.insert(0, _test(_condition(args[0]), fresh))
     rebuilt = with_args(node, [part.node for part in parts])
     flags = tuple(flag for part in parts for flag in part.flags)
-    return _closed(rebuilt, flags) if op in CONDITIONS else _Kinded(rebuilt, False, flags=flags)
+    return _closed(rebuilt, flags) if is_condition else _Kinded(rebuilt, False, flags=flags)
 
 
 def _joined(op: str, args: Sequence[_Kinded], value: int | str | None = None) -> _Kinded:

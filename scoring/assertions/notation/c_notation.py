@@ -3,14 +3,16 @@
 import codecs
 import re
 import unicodedata
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache, reduce
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from scoring.assertions.bounds import whole_number
-from scoring.assertions.notation.calls import called
-from scoring.assertions.notation.mistakes import c_mistake, complaint, quoted
+from scoring.assertions.definitions import application
+from scoring.assertions.notation.calls import called, word_for
+from scoring.assertions.notation.mistakes import c_mistake, complaint, did_you_mean, quoted
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, make, var
 from scoring.errors import InvalidAssertion
 from scoring.integers import type_named
@@ -28,9 +30,12 @@ PREFIXES = {"-": "neg", "*": "deref", "&": "address", "!": "!", "~": "~"}
 SIGNED_BINDERS = {"", "integer", "int", "long", "long int", "long long", "signed", "signed int", "ℤ"}
 UNSIGNED_BINDERS = {"unsigned", "unsigned int", "unsigned long", "unsigned long long", "size_t"}
 LITERAL = re.compile(r"(?:0x(?P<hex>[0-9a-f]+)|0b(?P<binary>[01]+)|(?P<decimal>[0-9]+))(?:ul{0,2}|l{1,2}u?)?", re.I)
+# The names of the definitions that the text in hand may use. One parser serves every level.
+_words = ContextVar("words", default=frozenset[str]())
 
 
-def parse_c(text: str) -> Node:
+def parse_c(text: str, words: frozenset[str] = frozenset()) -> Node:
+    _words.set(words)
     try:
         root: Node = _parser().parse(text)  # type: ignore[assignment]
     except UnexpectedInput as error:
@@ -218,7 +223,14 @@ class _Tree(Transformer):
 
     def call(self, function: Token, *parts: Node | Token) -> Node:
         args = tuple(part for part in parts if isinstance(part, Node))
-        return replace(called(str(function), args, _span(function)), span=_span(function, parts[-1]))
+        labels = re.findall(r"\w+", parts[0]) if isinstance(parts[0], Token) else []
+        span, words = _span(function, parts[-1]), _words.get()
+        if function in words and word_for(function, len(args)) == function:
+            return application(function, labels, args, span)
+        if labels:
+            cause = f"{quoted(function)} is not one of the file's definitions, and only those take labels."
+            raise InvalidAssertion(cause, *_span(function), did_you_mean(function, words))
+        return replace(called(str(function), args, _span(function), words), span=span)
 
     def number(self, text: Token) -> Node:
         span = _span(text)

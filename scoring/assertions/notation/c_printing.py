@@ -1,11 +1,12 @@
 """Prints a tree in the C notation, with only the brackets that it needs to parse back to the same tree."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from scoring.assertions.definitions import applied
 from scoring.assertions.notation.c_notation import WORDS
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.paths import path_name
@@ -108,6 +109,11 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
             return Piece(f"{condition} ? {then} : {args[2].at_least(Binding.CHOICE)}", Binding.CHOICE)
         case "at":
             return Piece(at(args[0].text, node.name))
+        case "apply":
+            name, labels = applied(node)
+            return call(f"{name}{{{', '.join(labels)}}}" if labels else name, args)
+        case "call":
+            return call(node.function.name, [_operand(*each) for each in operands_of(node, args)])
         case "total":
             return call("count" if is_test(node.args[2]) else "sum", [Piece(node.name), *args])
         case "count" if is_test(node.args[3]):
@@ -116,6 +122,19 @@ def c_piece(node: Node, args: Sequence[Piece]) -> Piece:
         case "valid" if len(args) == 3:
             return Piece(f"\\valid({args[0].at_least(Binding.SUM)} + ({args[1].text} .. {args[2].text}))")
     return call({"**": "pow", "valid": "\\valid"}.get(op, op), args)
+
+
+def operands_of(node: Node, args: Sequence[Piece]) -> Iterator[tuple[Sequence[Piece], Piece]]:
+    """For each parameter of a `call`, its arrays if it is a pointer, and its number or offset."""
+    rest = iter(args)
+    return (([next(rest) for _ in range(count)], next(rest)) for count in node.function.states)
+
+
+def _operand(arrays: Sequence[Piece], number: Piece) -> Piece:
+    if not arrays:
+        return number
+    pointers = [each if number.text == "0" else infix("+", each, number) for each in arrays]
+    return call("states", pointers) if pointers[1:] else pointers[0]
 
 
 def call(function: str, args: Sequence[Piece]) -> Piece:

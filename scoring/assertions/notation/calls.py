@@ -1,5 +1,6 @@
 """The functions that an assertion may call. They are not keywords, so a variable may share a name with one."""
 
+from collections.abc import Collection
 from functools import reduce
 
 from scoring.assertions.formulas import shifted
@@ -38,12 +39,20 @@ SYNONYMS |= {"numof": "count", "wcslen": "strlen"}
 LABELS = {"pre": "Pre", "old": "Pre", "loopentry": "LoopEntry"}
 
 
-def called(written: str, args: tuple[Node, ...], span: tuple[int, int]) -> Node:
+def word_for(name: str, operands: int) -> str:
+    """What an assertion calls a file's definition. One that would hide a function of these gains an underscore."""
+    return f"{name}_" if name in FUNCTIONS and operands in FUNCTIONS[name][1] else name
+
+
+def called(written: str, args: tuple[Node, ...], span: tuple[int, int], defined: Collection[str] = ()) -> Node:
+    """`defined` has the names of the file's definitions, of which one may have been meant."""
     name = written.lstrip("\\").lower()
+    if name == "states" and defined and args:
+        return Node(name, args)
     name = SYNONYMS.get(name, name)
     if name not in FUNCTIONS:
         product = f"To multiply, write {quoted(f'{written}*(...)')}."
-        fix = (len(name) > 2 and did_you_mean(name, FUNCTIONS)) or product
+        fix = (len(name) > 2 and did_you_mean(name, [*FUNCTIONS, *defined])) or product
         raise InvalidAssertion(f"there is no function {quoted(written)}.", *span, fix)
     usage, counts = FUNCTIONS[name]
     if name in ("sum", "count") and len(args) == 3 and args[2].op == "lambda":

@@ -52,7 +52,13 @@ def to_english(node: Node, *, as_number: bool = False) -> str:
     return phrase.at_least(OPEN) if as_number else _statement(node, phrase).text
 
 
+def _moment(label: str) -> str:
+    return MOMENTS.get(label, f"at the label {label}")
+
+
 def _statement(node: Node, piece: Piece) -> Piece:
+    if node.op == "call" and node.function.is_predicate:
+        return Piece(f"{piece.text} holds", Binding.COMPARISON)
     if node.op in CONDITIONS or piece.binding <= Binding.COMPARISON:
         return piece
     return Piece(f"{piece.text} is not zero", Binding.COMPARISON)
@@ -70,10 +76,10 @@ def _phrase(node: Node, args: Sequence[Piece]) -> Piece:
         if difference := as_difference(node.name):
             return fold(difference, _phrase)
         if before := earlier(node.name):
-            return Piece(f"{before[0]} {MOMENTS[before[1]]}", OPEN)
+            return Piece(f"{before[0]} {_moment(before[1])}", OPEN)
         return Piece("the result" if node.name in ("return", "\\result") else node.name)
     if op == "at":
-        return Piece(f"{args[0].at_least(Binding.ATOM)} {MOMENTS[node.name]}", OPEN)
+        return Piece(f"{args[0].at_least(Binding.ATOM)} {_moment(node.name)}", OPEN)
     if op == "?:":
         condition = _statement(node.args[0], args[0]).at_least(Binding.OR)
         then, otherwise = args[1].at_least(Binding.COMPARISON), args[2].at_least(Binding.CHOICE)
@@ -94,7 +100,7 @@ def _phrase(node: Node, args: Sequence[Piece]) -> Piece:
 def _term(node: Node, args: Sequence[Piece]) -> Piece:
     # `a[i + 1]` and `p->next` are clearer as they are than in words.
     short_element = node.op == "index" and node.size <= 8 and args[0].binding == Binding.ATOM
-    if short_element or (node.op == "field" and path_name(node)):
+    if short_element or node.op in ("call", "apply") or (node.op == "field" and path_name(node)):
         return Piece(to_c(node))
     operands = [arg.at_least(Binding.ATOM) for arg in args]
     if node.op == "total" and is_test(node.args[2]):

@@ -4,6 +4,7 @@ Before the formula, a move may say where it is aimed and what kind it is, as in 
 """
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal
@@ -32,13 +33,16 @@ _KIND = re.compile(
 )
 
 
-def parse(text: str, *, limited: bool = True) -> Node:
-    """Read either notation. Text that the engine printed itself may be read with `limited` off."""
+def parse(text: str, *, limited: bool = True, words: Iterable[str] = ()) -> Node:
+    """Read either notation. Text that the engine printed itself may be read with `limited` off.
+
+    `words` has the names of the file's definitions.
+    """
     if limited:
         bounds.check_text(text)
     if not text.strip():
         raise InvalidAssertion("the assertion is empty.", fix="Write something like x >= 0.")
-    node = (_remembered if len(text) < _LONGEST_REMEMBERED else _parse_either)(text)
+    node = (_remembered if len(text) < _LONGEST_REMEMBERED else _parse_either)(text, frozenset(words))
     if limited:
         bounds.check_tree(node)
     return node
@@ -58,13 +62,13 @@ def kind_of(text: str, scope: Scope) -> tuple[Kind, int]:
     word = (opening[1] or opening[2]).lower()
     if any(re.match(rf"{word}\b", name, re.IGNORECASE) for name in (*scope.positions, *scope.constants)):
         with suppress(InvalidAssertion):
-            parse(text)
+            parse(text, words=scope.definitions)
             return "invariant", 0
     return _KINDS[word], opening.end()
 
 
-def _parse_either(text: str) -> Node:
-    return stormbound_tree(text) if _STORMBOUND.match(text) else parse_c(text)
+def _parse_either(text: str, words: frozenset[str]) -> Node:
+    return stormbound_tree(text) if _STORMBOUND.match(text) else parse_c(text, words)
 
 
 # A worker reads each text for its verdict, and again for its shape.

@@ -47,6 +47,7 @@ _TRUE_VALUES: dict[str, Callable[..., int]] = {
 # Lemmas about pairs grow with the square of the uses.
 _MOST_PAIRED = 10
 _LONGEST_SUM = 80
+_UNFOLDINGS, _MOST_UNFOLDED = 2, 80
 _SMALL = range(-2, 7)
 
 Use = tuple[Application, Term]
@@ -185,17 +186,30 @@ def _about_two(first: Use, second: Use) -> Iterator[Term]:
 
 
 def lemmas(uses: Sequence[Use]) -> list[Term]:
-    found = list(sums.lemmas(_sums(uses)))
+    found, uses = _unfoldings(uses)
+    found += sums.lemmas(_sums(uses))
     if any(application.summand and not application.summand.exact for application, _ in uses):
         # Unfolding a sum brings out the functions in its term, which need lemmas of their own.
         known = {term.text for _, term in uses}
         inner = [each for each in ground_uses(reach(found, {})) if each[1].text not in known]
         found += sums.lemmas(_sums(inner)[:_MOST_PAIRED])
+        found += [each.call.unfolded() for each, _ in inner[:_MOST_UNFOLDED] if each.call]
         uses = [*uses, *inner]
     found += [lemma for each, end in uses if each.array for lemma in strings.lemmas(each.array, each.args[0], end)]
-    others = [each for each in uses if each[0].summand is None and each[0].array is None]
+    others = [each for each in uses if not (each[0].summand or each[0].array or each[0].call)]
     found += [lemma for each in others for lemma in _about_one(*each)]
     return found + [lemma for pair in permutations(others[:_MOST_PAIRED], 2) for lemma in _about_two(*pair)]
+
+
+def _unfoldings(uses: Sequence[Use]) -> tuple[list[Term], list[Use]]:
+    """The definition of each recursive function at its uses, and at those that this brings out. Also all those uses."""
+    found, known, latest = list[Term](), {term.text: (each, term) for each, term in uses}, uses
+    for _ in range(_UNFOLDINGS):
+        new = [each.call.unfolded() for each, _ in latest if each.call][: _MOST_UNFOLDED - len(found)]
+        latest = [each for each in ground_uses(reach(new, {})) if each[1].text not in known]
+        found += new
+        known |= {term.text: (each, term) for each, term in latest}
+    return found, list(known.values())
 
 
 def ground_uses(symbols: Sequence[Symbol]) -> list[Use]:
@@ -216,6 +230,8 @@ def _sums(uses: Sequence[Use]) -> list[sums.Sum]:
 def small_cases(uses: Sequence[Use]) -> Iterator[Term]:
     """That each use has small arguments and its true value. Correcting one model at a time may never get there."""
     for application, term in uses:
+        if application.call:
+            continue
         start, stop = application.args[0], application.args[-1]
         if application.summand is not None:
             indices = [call("+", start, k) for k in range(_SMALL[-1])]
@@ -236,6 +252,11 @@ def corrections(uses: Sequence[Use], values: Callable[[Sequence[Term]], list[Any
     """True lemmas that a model breaks. None if the model is too large to check."""
     expected = []
     for application, term in uses:
+        if application.call:
+            if (settling := application.call.corrections(values)) is None:
+                return None
+            expected += settling
+            continue
         args = values(application.args)
         if application.summand is not None:
             if args[1] - args[0] > _LONGEST_SUM:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -11,8 +12,10 @@ from scoring.assertions.scope import Column
 from scoring.assertions.summands import POSITION, as_total, hole, shape_of, stride
 from scoring.assertions.translation import functions, strings, sums
 from scoring.assertions.translation.divisibility import always_divides
+from scoring.assertions.translation.recursion import Call
 from scoring.assertions.translation.sortedness import all_pairs
 from scoring.assertions.translation.terms import (
+    ENDLESS,
     NO,
     WINDOW,
     YES,
@@ -39,6 +42,7 @@ from scoring.assertions.tree import (
     BINDERS,
     CONDITIONS,
     QUANTIFIERS,
+    LogicFunction,
     Node,
     bound_names,
     fold,
@@ -47,6 +51,7 @@ from scoring.assertions.tree import (
     split,
     var,
     walk,
+    with_args,
 )
 from scoring.integers import TYPES
 
@@ -115,9 +120,27 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
             operands = [fold(each, combine) for each in shape_of(node).operands]
             complete = all(bindings[name].defined is YES for name in free_names(node) - inner.keys())
             return _total(node, inner[node.name].number, operands, complete, *args)
+        if node.op == "call":
+            operands = tuple(each.value if isinstance(each.value, Array) else each.number for each in args)
+            return Meaning(Call(node.function, operands, _body_at).term, both(*(each.defined for each in args)))
         return _operator(node, args)
 
     return fold(root, combine)
+
+
+def _body_at(function: LogicFunction, operands: Sequence[Term | Array]) -> tuple[Term, Term]:
+    meaning = translate(unfolding(function), dict(zip(function.formals, map(Meaning, operands), strict=True)))
+    return meaning.number, meaning.defined
+
+
+@lru_cache(maxsize=64)
+def unfolding(function: LogicFunction) -> Node:
+    """Its body, with calls of itself like any others."""
+    assert function.body is not None
+    return fold(
+        function.body,
+        lambda node, args: Node("call", tuple(args), function) if node.op == "again" else with_args(node, args),
+    )
 
 
 def assumed(formula: Node, bindings: Bindings) -> Term:
@@ -271,7 +294,7 @@ def _same_arrays(a: Array, b: Array) -> Term:
 
 
 def _in_bounds(array: Array, index: Term) -> Term:
-    return both(call("<=", 0, index), call("<", index, array.length))
+    return YES if array.length is ENDLESS else both(call("<=", 0, index), call("<", index, array.length))
 
 
 def _operator(node: Node, args: Sequence[Meaning]) -> Meaning:
@@ -305,7 +328,7 @@ def _on_array(op: str, array: Array, rest: Sequence[Meaning]) -> tuple[Term, Ter
     if op in ("sum", "count"):
         start, stop = rest[0].number, rest[1].number
         summand = _summand(_COUNTED, [Meaning(array), Meaning(rest[2].number)]) if rest[2:] else sums.elements(array)
-        inside = both(call("<=", 0, start), call("<=", stop, array.length))
+        inside = YES if array.length is ENDLESS else both(call("<=", 0, start), call("<=", stop, array.length))
         return sums.total(summand, start, stop), either(call("<=", stop, start), inside)
     same = _same_arrays(array, rest[0].array)
     return (same if op == "==" else negation(same)), YES

@@ -7,7 +7,10 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from scoring.assertions.translation.recursion import Call
 
 Sort = Literal["Int", "Bool"]
 
@@ -82,6 +85,7 @@ class Application:
     summand: Summand | None = None
     # The string that `strlen` measures.
     array: Array | None = None
+    call: "Call | None" = None
 
 
 YES, NO = Term("true", "Bool"), Term("false", "Bool")
@@ -199,6 +203,8 @@ def quantified(kind: str, variable: Term, body: Term, in_window: Term) -> Term:
 
 
 _INDEX = parameter("i!")
+# The length of a lemma's array, which has a cell at every index.
+ENDLESS = Term("0", "Int")
 
 
 def unknown_array(name: str, length: Term, low: int | None = None, high: int | None = None) -> Array:

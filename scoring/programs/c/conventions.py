@@ -7,7 +7,6 @@ from functools import cache
 from pycparser import c_ast
 
 from scoring.integers import TYPES, DataModel, IntegerType, in_model
-from scoring.programs.c.annotations import unwrapped
 from scoring.programs.c.headers import typedefs, widths
 from scoring.programs.c.lowering.bindings import FLOATS, POINTERS, Unsupported
 from scoring.programs.c.syntax import Function, Unit
@@ -134,7 +133,7 @@ def _ending(steps: list[c_ast.Node], unit: Unit) -> Role | None:
                 return None if _steps(step.stmt) else Role.HALT
             case c_ast.Pragma() if annotation := unit.annotation(step):
                 first = annotation.clauses[0]
-                if first.keyword == "assert" and list(unwrapped(first.words)) in (["\\false"], ["0"]):
+                if first.keyword == "assert" and "".join(first.words).strip("()") in ("\\false", "0"):
                     return Role.FAIL
         break
     return None

@@ -15,8 +15,9 @@ from scoring.programs.c.entries import check_syntax, entry_of, functions_with_lo
 from scoring.programs.c.includes import Opener, how_to_give, no_headers
 from scoring.programs.c.lowering.columns import file_constants, scopes_of
 from scoring.programs.c.lowering.draft import Draft, LoopSite
-from scoring.programs.c.lowering.invariants import own_invariants
+from scoring.programs.c.lowering.invariants import with_own_claims
 from scoring.programs.c.lowering.linking import link
+from scoring.programs.c.lowering.moments import check_labels
 from scoring.programs.c.lowering.parts import lower
 from scoring.programs.c.preprocessing import preprocess
 from scoring.programs.c.reach import Reach
@@ -162,6 +163,7 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
     variables = {name: each for name, each in draft.variables.items() if name in used}
     program = Program(file, source, entry.name, options.integers, tuple(code), variables, {}, options=options)
     scopes = scopes_of(program, sites, constants)
-    own = own_invariants(draft, sites, scopes)
-    program = replace(program, scopes=scopes, notices=tuple(draft.notices), own_invariants=own)
+    program = with_own_claims(replace(program, scopes=scopes), draft, sites)
+    check_labels(program.code, draft)
+    program = replace(program, notices=tuple(draft.notices))
     return Reading(program, unit, sites, draft)

@@ -13,9 +13,6 @@ from scoring.programs.c.syntax import Unit, called_name, descendants
 
 Span = tuple[int, int]
 
-# In an annotation's words, the name that a definition gives.
-_DEFINED = re.compile(r"\b(?:predicate|inductive|logic|type|ghost) (?:\S+ )*?(\w+) [({=;\[]")
-
 
 @dataclass(frozen=True, eq=False)
 class _Part:
@@ -92,14 +89,13 @@ def _is_variable(node: c_ast.Node) -> bool:
 def _parts(unit: Unit) -> Iterator[_Part]:
     for name, start, end in unit.preprocessed.definitions:
         yield _Part((start, end), frozenset([name]))
+    for each in unit.annotations:
+        if each.is_logic:
+            yield _Part((each.start, each.end), frozenset(clause.defines for clause in each.clauses))
     contract: int | None = None
     for item in unit.items:
         if len(item.nodes) == 1 and (annotation := unit.annotation(item.nodes[0])):
-            words = " ".join(word for word, _, _ in written_words(unit.source[annotation.start : annotation.end]))
-            if names := frozenset(_DEFINED.findall(words)):
-                yield _Part((annotation.start, annotation.end), names)
-            elif contract is None and not words.startswith(("lemma", "axiom")):
-                contract = annotation.start
+            contract = annotation.start if contract is None else contract
             continue
         first, last = unit.tokens[item.start], unit.tokens[item.end - 1]
         file = unit.sources.file_at(first.offset)

@@ -12,7 +12,8 @@ from functools import cached_property
 from pycparser import c_ast
 
 from scoring.errors import Refusal
-from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, read_annotation
+from scoring.programs.c.acsl.ghosts import Ghosts, ghost_code
+from scoring.programs.c.annotations import Annotation, Clause, read_annotation
 from scoring.programs.c.brackets import partners_of
 from scoring.programs.c.extensions import without_extensions
 from scoring.programs.c.headers import constants, typedefs
@@ -23,7 +24,6 @@ from scoring.programs.options import DEFAULTS, ReadOptions
 
 MAX_DEPTH = 500
 
-_CONTRACT = frozenset({"requires", "ensures", *UNCHECKED})
 _STEPS = ("++", "--", "p++", "p--")
 
 
@@ -125,6 +125,7 @@ class Unit:
         self.tree = c_ast.FileAST([node for item in self.items for node in item.nodes])
         self._check_depth()
         self._collect(self.tree)
+        self.ghosts = Ghosts(self.tree, self.tokens, self.annotations)
 
     def place(self, node: c_ast.Node) -> int:
         """The number of a token at or near the node's start."""
@@ -189,7 +190,9 @@ class Unit:
                 if token.from_macro:
                     raise Refusal("an annotation cannot be part of a macro's argument", line=token.line)
                 self.annotations.append(read_annotation(tokens[opened : place + 1], self.source))
-                if not self.annotations[-1].is_for_loop:
+                if self.annotations[-1].is_ghost:
+                    kept += ghost_code(tokens[opened + 2 : place], kept, token.line)
+                elif not (self.annotations[-1].is_for_loop or self.annotations[-1].is_logic):
                     kept.append(
                         SourceToken(f"#pragma {len(self.annotations) - 1}", tokens[opened].line, token.end, True)
                     )
@@ -219,7 +222,7 @@ class Unit:
             declaration = node.decl if isinstance(node, c_ast.FuncDef) else node
             if annotation := self.annotation(node):
                 first = annotation.clauses[0]
-                if first.keyword not in _CONTRACT and first.keyword != "behavior":
+                if not annotation.is_contract:
                     raise Refusal(f'the ACSL annotation "{first.keyword}" is not supported here', line=first.line)
                 contract.append(annotation)
             elif isinstance(declaration, c_ast.Decl) and isinstance(declaration.type, c_ast.FuncDecl):

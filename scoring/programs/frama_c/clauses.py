@@ -6,12 +6,12 @@ from itertools import groupby, pairwise
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
-from scoring.assertions.tree import Node, fold, free_names, make, substitute, var, with_args
+from scoring.assertions.tree import Node, all_of, fold, free_names, make, substitute, var, walk, with_args
 from scoring.errors import Refusal
-from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause, Words, cells_in, conjuncts
+from scoring.programs.c.acsl.terms import RESULT, Reader, Visible, conjuncts
+from scoring.programs.c.annotations import UNCHECKED, Annotation, Clause
 from scoring.programs.c.front_end import Reading
-from scoring.programs.c.lowering.acsl import RESULT, by_address, written
-from scoring.programs.c.lowering.contracts import SEPARATED, VALID
+from scoring.programs.c.lowering.bindings import Cell
 from scoring.programs.c.syntax import Function, descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.logic import NAMES, PREFIX, START, printed
@@ -19,6 +19,7 @@ from scoring.programs.frama_c.logic import NAMES, PREFIX, START, printed
 SUMS = ("sum", "count", "\\sum", "\\numof")
 _OUR_FUNCTIONS = {*NAMES, *SUMS, "abs", "min", "max"}
 _OUR_WORDS = {"**", "=", "and", "or", "not", "true", "false"}
+_VALID = "\\valid"
 _KEYWORDS = {"assume": "admit", "check": "assert"}
 
 
@@ -35,7 +36,7 @@ def _statements(clauses: Iterable[str]) -> str:
 def restate_entry(reading: Reading, edits: Edits, function: Function, facts: list[str]) -> None:
     """Frama-C would try to prove main's precondition, so there it is assumed as the body begins."""
     moved = ("requires",) if function.name == "main" else ()
-    restate_contract(reading, edits, function, without=(*UNCHECKED, *moved))
+    restate_contract(reading, edits, function, without=(*UNCHECKED, "exits", *moved))
     assumed = [_text(reading, each) for each in function.clauses if each.keyword in moved]
     for each in (*assumed, *facts):
         edits.insert(_body_start(edits, function), f"\n  {comment([f'admit {each}'])}")
@@ -83,7 +84,7 @@ def _refuse_hidden_names(reading: Reading, function: Function) -> None:
     items = (item for block in (body, *returning) for each in block for item in getattr(each, "decls", [each]))
     local = {each.name for each in items if isinstance(each, c_ast.Decl) and "extern" not in each.storage}
     for clause in (each for each in function.clauses if each.keyword == "ensures"):
-        if hidden := local & free_names(written(clause.words, reading.draft.clauses.get(clause.offset, {}))):
+        if hidden := local & free_names(all_of(_parts(reading, clause))):
             cause = f'cannot export this clause, since a local of {function.name}() hides "{min(hidden)}". Rename it'
             raise Refusal(cause, line=clause.line)
 
@@ -142,18 +143,67 @@ def _text(reading: Reading, clause: Clause, inlined: bool = False) -> str:
 def _reprinted(reading: Reading, clause: Clause, inlined: bool, passed: Collection[str] = ()) -> str:
     """`passed` names the parameters that mean the value with which the function was called."""
 
-    def part(words: Words) -> str:
-        if cells_in(words, SEPARATED, *VALID) and not passed:
-            return " ".join(words)
-        names = reading.draft.clauses.get(clause.offset, {})
-        tree = written(words, names)
+    def part(tree: Node) -> str:
+        if tree.op == "separated":
+            return f"\\separated({', '.join(part(each).removeprefix(_VALID)[1:-1] for each in tree.args)})"
         # The arrays of a sum become operands, which no longer tell an earlier address from earlier elements.
-        tree = by_address(tree, names) if set(SUMS) & set(words) else tree
+        if any(each.op in ("sum", "count", "total") for each in walk(tree)):
+            tree = fold(tree, lambda node, args: _by_address(node, args, reading.draft.clauses.get(clause.offset, {})))
         tree = substitute(tree, {name: make("at", var(name), value="Pre") for name in passed})
-        return printed(fold(tree, _with_earlier_sums), inlined=inlined)
+        text = printed(fold(tree, _with_earlier_sums), inlined=inlined)
+        return text if _VALID in clause.words else text.replace(f"{_VALID}(", f"{_VALID}_read(")
 
-    parts = [part(each) for each in conjuncts(clause.words)]
+    parts = [part(each) for each in _parts(reading, clause)]
     return " && ".join(f"({each})" if len(parts) > 1 else each for each in parts).replace(RESULT, "\\result")
+
+
+def _parts(reading: Reading, clause: Clause) -> list[Node]:
+    def with_pre(node: Node, args: Sequence[Node]) -> Node:
+        return make("at", *args, value="Pre") if node.op == "at" and node.name == "Old" else with_args(node, args)
+
+    reader = Reader(reading.draft.clauses.get(clause.offset, {}))
+    return [fold(reader.written(each), with_pre) for each in conjuncts(reader.syntax(clause.words))]
+
+
+def _by_address(node: Node, args: Sequence[Node], names: Visible) -> Node:
+    """`\\old(p)[i]` reads today's memory, unless `p` is an array proper."""
+    array = args[0] if node.op in ("index", "deref", "valid", "+") else node
+    while array.op == "at" and array is not node:
+        array = array.args[0]
+    cell = names.get(array.name) if array.op == "var" and args else None
+    return with_args(
+        node, [array, *args[1:]] if isinstance(cell, Cell) and cell.kind in ("pointer", "parameter") else args
+    )
+
+
+def refuse_unwritable(reading: Reading) -> None:
+    """The parts of ACSL that the export cannot write yet."""
+    for annotation in reading.unit.annotations:
+        for clause in annotation.clauses:
+            is_used = clause.offset in reading.draft.clauses
+            in_body = annotation.is_contract and any(
+                reading.unit.is_within(name, annotation.start)
+                for name, each in reading.unit.functions.items()
+                if each.definition
+            )
+            if (
+                annotation.is_logic
+                or annotation.is_ghost
+                or in_body
+                or (clause.behaviors and not annotation.is_for_loop)
+            ):
+                what = (
+                    "a statement's contract"
+                    if in_body
+                    else "a behaviour"
+                    if clause.behaviors
+                    else f'"{clause.keyword}"'
+                )
+            elif is_used and (found := {"\\let", "Post", "LoopCurrent"} & set(clause.words)):
+                what = f'"{min(found)}"'
+            else:
+                continue
+            raise Refusal(f"cannot export a file whose ACSL has {what}", line=clause.line)
 
 
 def _with_earlier_sums(node: Node, args: Sequence[Node]) -> Node:

@@ -45,6 +45,7 @@ def export_acsl(
     """
     given = read_again(program)
     try:
+        clauses.refuse_unwritable(given)
         reading, renamed = without_reserved_words(given)
         stated, falling = {}, {}
         for number, scope in reading.program.scopes.items():

@@ -76,6 +76,10 @@ def test_no_int_is_larger_than_the_largest():
         "010 == 8 && '@' == 64 && ';' == 59",
         "true == 7",
         "\\at(n + 1, Here) ≡ n + 1",
+        "\\at(n, LoopCurrent) == \\at(\\at(n, Here), Pre)",
+        "(\\let m = n + 1; \\forall integer n; n == m ==> n > \\at(m, Pre) - 1)",
+        "(n < 0 ^^ n >= 0) && (6 ^ 3) == 5 && (named: n² >= 0)",
+        "\\separated(a + (0 .. 1), a + (2 .. 3), b) && !\\separated(a + (0 .. 2), a + 2) && a + 1 != a",
         "∀ ℤ k; k < k + 1",
     ],
 )
@@ -91,8 +95,7 @@ def test_pointers_that_differ_may_hold_the_same_elements():
 @pytest.mark.parametrize(
     ("clause", "cause"),
     [
-        ("\\at(n, LoopCurrent) == n", "label"),
-        ("\\at(\\at(n, Here), Pre) == n", "label"),
+        ("\\at(n, Post) == n", "label"),
         ("\\at(n, pre) == n", "label"),
         ("\\at(late, LoopEntry)[0] == 0", "other memory"),
         ("late == never", "null"),

@@ -56,7 +56,7 @@ def test_what_cannot_be_modelled_is_refused_with_its_line_and_a_hint(before, sta
         ("#if 1 << 9999999999\n#endif", "cannot evaluate"),
         ("#ifdef", "malformed"),
         ("#frobnicate", "not a directive"),
-        ("//@ ghost int g = 0;", '"ghost" is not supported'),
+        ("//@ ghost n = 0;", "may only write ghost variables"),
         ("//@ assert m > 0;", "cannot read this annotation"),
     ],
 )
@@ -66,7 +66,7 @@ def test_a_mistake_is_refused_with_its_line(line, cause):
     assert refusal.line == 2
 
 
-@pytest.mark.parametrize("annotation", ["behavior b: assumes n > 0; ensures \\false;", "axiom never: \\false;"])
+@pytest.mark.parametrize("annotation", ["assumes n > 0; ensures \\false;", "global invariant never: \\false;"])
 def test_an_annotation_whose_meaning_would_be_lost_is_refused(annotation):
     assert "not supported" in refusal_of(f"/*@ {annotation} */ void f(int n) {{ while (n) n--; }}").cause
 

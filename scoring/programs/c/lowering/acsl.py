@@ -1,183 +1,185 @@
-"""What a clause of the file's ACSL means. It is parsed as a player's assertion is, and put right where the two differ.
+"""What a clause of the file's ACSL means, in the variables of the place that is being lowered."""
 
-In ACSL a typed quantifier ranges over its type, a number that is compared with a condition is a condition itself, and
-the name of a pointer stands for an address, where to a player it stands for the elements.
-"""
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import combinations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-
+from scoring.assertions.expansion import HERE, Setting, expanded
 from scoring.assertions.fitting import fit
-from scoring.assertions.notation.parsing import parse
-from scoring.assertions.scope import Scope
+from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import (
     BINDERS,
-    CONDITIONS,
     FALSE,
-    QUANTIFIERS,
     TRUE,
     Node,
     all_of,
+    any_of,
     fold,
+    free_names,
     make,
+    num,
     rebound,
+    substitute,
     var,
+    walk,
     with_args,
 )
-from scoring.errors import InvalidAssertion
-from scoring.integers import TYPES, IntegerType, type_named
-from scoring.programs.c.annotations import BINDER_ENDS, Words, split_at
-from scoring.programs.c.arithmetic import size_of, truth
-from scoring.programs.c.literals import integer_literal
-from scoring.programs.c.lowering.bindings import Binding, Cell, Typedef, Unsupported
+from scoring.errors import InvalidAssertion, Refusal
+from scoring.programs.c.acsl.terms import RESULT, Reader, Visible
+from scoring.programs.c.annotations import Clause
+from scoring.programs.c.arithmetic import negation
+from scoring.programs.c.lowering.bindings import Cell, cells_among, constants_in
+from scoring.programs.c.lowering.draft import Draft
+from scoring.programs.c.lowering.names import Names
 
-RESULT = "__result"
-
-Visible = Mapping[str, Binding]
-# The typed variables of each quantifier, by the name of one more variable that marks the place for their ranges.
-Ranges = dict[str, list[tuple[str, IntegerType]]]
-
-_SPELLINGS = {"\\result": RESULT, "≡": "==", "≢": "!="}
-_QUANTIFIERS = ("\\forall", "\\exists", "∀", "∃", "forall", "exists")
-_INTEGER = (["integer"], ["ℤ"])
+# The label of the place before a statement that has a contract.
+BEFORE = "Before"
+LABELS = {HERE: HERE, "Pre": "Pre", "Old": "Pre", "LoopEntry": "LoopEntry"}
 
 
-def meaning(
-    words: Words,
-    names: Visible,
-    scope: Scope,
-    number: Callable[[], int],
-    *,
-    moved: Collection[str],
-    at_head: bool = False,
-) -> Node:
-    """The clause in the scope's columns. Raises `InvalidAssertion`.
+@dataclass(frozen=True)
+class Cells:
+    """The memory that `\\valid`, `\\separated` or `assigns` names: `array + (first .. last)`, not yet fitted."""
+
+    array: str
+    first: Node
+    last: Node
+
+
+def cells_of(valid: Node) -> Cells | None:
+    """Where it is a `valid` of a plain range, with its definitions written out."""
+    if valid.op != "valid":
+        return None
+    array, *ends = valid.args
+    if array.op == "+" and not ends:
+        array, *ends = array.args
+    while array.op == "at":
+        array = array.args[0]
+    ends = ends or [num(0)]
+    return Cells(array.name, ends[0], ends[-1]) if array.op == "var" else None
+
+
+def written_out(written: Node, names: Visible, scope: Scope, draft: Draft, labels: Mapping[str, str]) -> Node:
+    """With no definition left in it, and each label one of the scope's. Raises `InvalidAssertion`."""
+    cells = cells_among(names)
+    whole = {name for name, cell in cells.items() if cell.kind == "array"}
+    moving = {name for name, cell in cells.items() if cell.kind == "pointer" and cell.variable in draft.moved}
+    return expanded(written, scope, Setting(labels.get, whole=whole, moving=moving))
+
+
+def meaning(whole: Node, names: Visible, scope: Scope, draft: Draft, number: Callable[[], int]) -> Node:
+    """A clause that is written out, in the scope's columns. Raises `InvalidAssertion`.
 
     `number` gives unused numbers, since a quantifier's variable may share its name with one that is out of scope here.
-    `moved` has the variables of the arrays whose address may change, or be null.
     """
 
-    def rename(node: Node, args: Sequence[Node]) -> Node:
-        return rebound(node, args, f"{node.name}'{number()}") if node.op in BINDERS else with_args(node, args)
-
-    renamed = fold(written(words, names, at_head=at_head), rename)
-    return fit(by_address(renamed, names, moved), scope)
-
-
-def by_address(root: Node, names: Visible, moved: Collection[str] = ()) -> Node:
-    return fold(root, lambda node, args: _by_address(with_args(node, args), names, moved))
-
-
-def written(words: Words, names: Visible, *, at_head: bool = False) -> Node:
-    """The clause as a tree that is not yet fitted. `at_head` says that it is a loop invariant."""
-    ranges: Ranges = {}
-
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
-        if node.op in QUANTIFIERS and node.name in ranges:
-            return _within_types(node.op, ranges[node.name], args[0])
-        if node.op in ("==", "!=") and sum(map(_is_condition, args)) == 1:
-            return make(node.op, *(each if _is_condition(each) else truth(each) for each in args))
+        if node.op in BINDERS:
+            return rebound(node, args, node.name.partition("'")[0] + f"'{number()}")
+        if node.op == "same":
+            same = _same(args, names, draft)
+            return same if node.name == "==" else negation(same)
+        if node.op == "separated":
+            return all_of(filter(TRUE.__ne__, (_apart(pair, names) for pair in combinations(args, 2))))
         return with_args(node, args)
 
-    return fold(parse(" ".join(_respelled(_without_present(words, at_head), names, ranges))), rebuild)
+    return fit(fold(whole, rebuild), scope)
 
 
-def _without_present(words: Words, at_head: bool) -> Words:
-    """`\\at(e, Here)` is `e`. The parser is lax about labels, so they are checked here."""
-    kept: list[str] = []
-    opened: list[tuple[str, int]] = []
-    for word in words:
-        if word == "(":
-            opened.append((kept[-1] if kept else "", len(kept) - 1))
-        elif word == ")" and opened and (call := opened.pop())[0] == "\\at":
-            label, outermost = kept[-1], not any(name in ("\\at", "\\old") for name, _ in opened)
-            if outermost and (label == "Here" or (at_head and label == "LoopCurrent")):
-                del kept[-2:], kept[call[1]]
-            elif label not in ("Pre", "Old", "LoopEntry"):
-                raise InvalidAssertion(f'the label "{label}" is not supported here.')
-        kept.append(word)
-    return kept
+def _located(valids: Sequence[Node], names: Visible) -> list[tuple[Cell, Cells]]:
+    found = [(names.get(cells.array), cells) for cells in map(cells_of, valids) if cells]
+    arrays = [(cell, cells) for cell, cells in found if isinstance(cell, Cell) and cell.is_array]
+    if len(arrays) < len(valids):
+        raise InvalidAssertion("\\separated is supported only between arrays.")
+    return arrays
 
 
-def _respelled(words: Words, names: Visible, ranges: Ranges) -> list[str]:
-    kept: list[str] = []
-    place = 0
-    while place < len(words):
-        word, place = words[place], place + 1
-        if word in _QUANTIFIERS and word not in names:
-            end = next((at for at in range(place, len(words)) if words[at] in BINDER_ENDS), len(words))
-            bound = _binders(words[place:end], names)
-            ranges[marker := f"__ranges{len(ranges)}"] = [(name, of) for name, of in bound if of]
-            word, place = f"{word} {', '.join([*(name for name, _ in bound), marker])}", end
-        elif word == "(" and ")" in (inside := words[place : place + 6]):
-            inside = inside[: inside.index(")")]
-            if list(inside) in _INTEGER and inside[0] not in names:
-                word, place = "+", place + 2
-            elif of := _type(inside, names):
-                is_measured = kept[-1:] == ["sizeof"] and kept.pop()
-                word, place = str(size_of(of)) if is_measured else f"({of.name})", place + len(inside) + 1
-        elif isinstance(unusable := names.get(word), Unsupported):
-            raise InvalidAssertion(unusable.cause)
-        elif word in ("true", "false", "NULL") and word in names:
-            word = f"`{word}`"
-        elif word[0] == "0" and word.rstrip("uUlL").strip("01234567") == "" and (octal := integer_literal(word)):
-            word = str(octal.constant)
-        kept.append(_SPELLINGS.get(word, word))
-    return kept
+def _same(pointers: Sequence[Node], names: Visible, draft: Draft) -> Node:
+    (one, here), (other, there) = _located([make("valid", each) for each in pointers], names)
+    if one.variable == other.variable:
+        return TRUE if here.first == there.first else make("==", here.first, there.first)
+    if one.variable in draft.moved and other.variable in draft.moved:
+        raise InvalidAssertion("two pointers that may be null cannot be compared.")
+    return FALSE
 
 
-def _binders(words: Words, names: Visible) -> list[tuple[str, IntegerType | None]]:
-    """In `int i, j, integer k`, a variable without a type has that of the one before it."""
-    found, of = list[tuple[str, IntegerType | None]](), None
-    for binder in split_at(words, ","):
-        if kind := list(binder[:-1]):
-            of = None if kind in _INTEGER else TYPES["_Bool"] if kind in (["boolean"], ["𝔹"]) else _type(kind, names)
-            if (of is None and kind not in _INTEGER) or kind == ["real"]:
-                raise InvalidAssertion(f'a quantifier ranges over integers, not "{" ".join(kind)[:40]}".')
-        found.append(("".join(binder[-1:]), of))
-    return found
+def _apart(valids: Sequence[Node], names: Visible) -> Node:
+    (one, a), (other, b) = _located(valids, names)
+    ends = ((a.last, a.first), (b.last, b.first), (a.last, b.first), (b.last, a.first))
+    return any_of(make("<", *each) for each in ends) if one.variable == other.variable else TRUE
 
 
-def _type(words: Words, names: Visible) -> IntegerType | None:
-    words = [word for word in words if word not in ("const", "volatile")]
-    named = names.get(" ".join(words))
-    if isinstance(named, Typedef):
-        return named.type if isinstance(named.type, IntegerType) else None
-    return type_named(words) if words else None
+@dataclass
+class Meanings:
+    """Reads clauses where lowering has got to. A step that fails refuses the file, with the clause's line."""
 
+    draft: Draft
+    names: Names
 
-def _within_types(quantifier: str, bound: Sequence[tuple[str, IntegerType]], body: Node) -> Node:
-    guards = [each for name, of in bound for each in (make("<=", of.low, var(name)), make("<=", var(name), of.high))]
-    return make("==>" if quantifier == "forall" else "&&", all_of(guards), body) if guards else body
+    @property
+    def reader(self) -> Reader:
+        return self.draft.logic.reader(self.names.frame.names)
 
+    @contextmanager
+    def reading(self, clause: Clause) -> Iterator[None]:
+        try:
+            yield
+        except InvalidAssertion as error:
+            raise Refusal(f"cannot read this annotation: {error}", line=clause.line) from error
 
-def _is_condition(node: Node) -> bool:
-    if node.op in ("?:", "at"):
-        return any(map(_is_condition, node.args[node.op == "?:" :]))
-    return node.op in CONDITIONS
+    def syntax(self, clause: Clause) -> Node:
+        self.draft.work += len(clause.words)
+        with self.reading(clause):
+            return self.reader.syntax(clause.words)
 
+    def whole(self, clause: Clause, syntax: Node | None = None, old: str = "Pre") -> Node:
+        """The clause, or this part of it, written out. `old` is the label that `\\old` means."""
+        with self.reading(clause):
+            return self.written_out(clause, self.reader.written(syntax or self.syntax(clause)), old)
 
-def _by_address(node: Node, names: Visible, moved: Collection[str]) -> Node:
-    """`\\old(p)[i]` reads today's memory, and `p == q` compares addresses. An array proper is a value."""
+    def written_out(self, clause: Clause, written: Node, old: str = "Pre") -> Node:
+        frame = self.names.frame
+        self.draft.clauses[clause.offset] = names = dict(frame.names)
+        labels = {**{each: each for each in frame.moments}, **LABELS, "Old": old}
+        labels |= {"Post": HERE} if clause.keyword in ("ensures", "exits") else {}
+        scope = self._scope({name: cell.variable for name, cell in self.names.cells().items()})
+        with self.reading(clause):
+            return written_out(written, names, scope, self.draft, labels)
 
-    def array(term: Node) -> tuple[Node, Cell | None]:
-        name = term
-        while name.op == "at":
-            name = name.args[0]
-        cell = names.get(name.name) if name.op == "var" else None
-        if not isinstance(cell, Cell) or not cell.is_array:
-            return term, None
-        if cell.kind == "array":
-            return term, cell
-        if name is not term and cell.kind == "pointer" and cell.variable in moved:
-            raise InvalidAssertion(f'"{name.name}" may be given other memory, so its earlier address is not known.')
-        return name, cell
+    def formula(self, clause: Clause, whole: Node, *, at_exit: bool = False) -> Node:
+        """`at_exit` says that a parameter means the value that was passed, as it does in a postcondition."""
+        cells, frame = self.names.cells(), self.names.frame
+        self.draft.work += whole.size + len(cells)
+        known = {name: cell.variable for name, cell in cells.items()}
+        if frame.loops:
+            loop = frame.loops[-1]
+            known |= {column: copy for column, (copy, of) in loop.earlier.items() if loop.cells[of] == cells.get(of)}
+        # The columns that need a copy of a variable, which is made only if they are used.
+        firsts = {at(name, "Pre"): name for name in self.names.inputs_among(cells)}
+        if at_exit:
+            firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
+            known |= {RESULT: frame.result.variable} if frame.result else {}
+        labels = {node.name for node in walk(whole) if node.op == "at"} & frame.moments.keys()
+        moments = {
+            at(name, label): (frame.moments[label], name)
+            for label in labels
+            for name in frame.moments[label].names_among(cells)
+        }
+        known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
+        known |= {column: cells[name].variable for column, (_, name) in moments.items()}
+        with self.reading(clause):
+            formula = meaning(whole, frame.names, self._scope(known), self.draft, self.draft.label)
+        for column in sorted(free_names(formula)):
+            if column in firsts:
+                known[column] = self.names.first_value(firsts[column])
+            elif column in moments:
+                known[column] = moments[column][0].value(moments[column][1], self.draft)
+        return substitute(formula, {name: var(variable) for name, variable in known.items()})
 
-    if node.op in ("index", "deref", "valid", "+"):
-        return with_args(node, [array(node.args[0])[0], *node.args[1:]])
-    if node.op in ("==", "!="):
-        left, right = (array(each)[1] for each in node.args)
-        if left and right and not left.kind == right.kind == "array":
-            if left.variable != right.variable and left.variable in moved and right.variable in moved:
-                raise InvalidAssertion("two pointers that may be null cannot be compared.")
-            return TRUE if (left.variable == right.variable) == (node.op == "==") else FALSE
-    return node
+    def _scope(self, known: Mapping[str, str]) -> Scope:
+        names = self.names.frame.names
+        columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
+        constants = {name: entry[0] for name, entry in self.draft.unit.constants.items()} | constants_in(names)
+        constants = {name: constants[name] for name in constants.keys() - known}
+        return Scope(tuple(columns), constants, "this place", definitions=self.draft.logic.seen_from(names))

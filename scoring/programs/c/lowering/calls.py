@@ -118,9 +118,8 @@ class Calls:
         if function.definition:
             self.contracts.check_contract(function)
             self.statements.statement(function.definition.body)
-        elif not _changes_nothing(function):
-            cause = f"{function.name}() has no body, so its contract may only have requires, ensures and"
-            raise Refusal(f'{cause} "assigns \\nothing", which it needs', line=call_line)
+        else:
+            self.contracts.assign(function, call_line)
         last = function.definition and (function.definition.body.block_items or [None])[-1]
         if frame.result and not (isinstance(last, c_ast.Return) and last.expr):
             if function.name == "main":
@@ -131,8 +130,3 @@ class Calls:
         self.draft.emit(Mark(frame.exit))
         self.contracts.ensure(function)
         return self.memory.read(Lvalue(frame.result)) if frame.result else None
-
-
-def _changes_nothing(function: Function) -> bool:
-    others = [each for each in function.clauses if each.keyword not in ("requires", "ensures")]
-    return bool(others) and all((each.keyword, each.words) == ("assigns", ("\\nothing",)) for each in others)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 
 from pycparser import c_ast
@@ -11,11 +12,12 @@ from scoring.assertions.scope import at
 from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
+from scoring.programs.c.acsl.logic import Logic
 from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.conventions import Role
 from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported
 from scoring.programs.c.syntax import Unit
-from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, Variable
+from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, OwnMeasure, Variable
 
 MAX_WORK = 100_000
 MAX_HEADS = 200
@@ -96,8 +98,19 @@ class Draft:
     types: dict[str, IntegerType] = field(default_factory=dict)
     # The calls of scanf whose result is read, and which may therefore fail.
     tested_scans: set[c_ast.FuncCall] = field(default_factory=set)
+    # The copies of variables at C labels, each with its label.
+    labelled: dict[str, str] = field(default_factory=dict)
+    # The entry's and its callees' `decreases` clauses.
+    measures: list[OwnMeasure] = field(default_factory=list)
+    # All that is declared outside functions.
+    globals: dict[str, Binding] = field(default_factory=dict)
     work: int = 0
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
+
+    @cached_property
+    def logic(self) -> Logic:
+        clauses = [clause for each in self.unit.annotations if each.is_logic for clause in each.clauses]
+        return Logic(clauses, self.globals, {name: entry[0] for name, entry in self.unit.constants.items()})
 
     def line(self, node: c_ast.Node) -> int:
         return self.unit.line(node)

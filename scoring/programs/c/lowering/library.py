@@ -8,18 +8,18 @@ from pycparser import c_ast
 from scoring.assertions.tree import FALSE, make, num, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
-from scoring.programs.c.arithmetic import INT, Typed, constant, may_lack_value, truth
+from scoring.programs.c.arithmetic import INT, Typed, constant, truth
 from scoring.programs.c.conventions import Role, undeclared_input_type
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import TABLE_HINT, ArrayType, Cell
-from scoring.programs.c.lowering.contracts import with_a_value
 from scoring.programs.c.lowering.declarators import Declarators
-from scoring.programs.c.lowering.draft import HALT, Draft, Item, Mark, jump_unless
+from scoring.programs.c.lowering.draft import HALT, Draft, Mark, jump_unless
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.memory import Lvalue, Memory
 from scoring.programs.c.lowering.names import Names
+from scoring.programs.c.lowering.partiality import guarded, with_a_value
 from scoring.programs.c.syntax import Function, called_name, has_effects, is_text, without_casts
-from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump, Store, expressions_of
+from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump
 
 ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
 FROM_TEXT = {"atoi": "int", "atol": "long", "atoll": "long long"}
@@ -115,7 +115,7 @@ class Library:
         # Under `checked`, whatever lacks a value breaks the goal already, and the run says which operation it was.
         if is_goal and self.draft.arithmetic.integers != "checked":
             holds = with_a_value(holds)
-            self.draft.items[start:] = _guarded(self.draft.items[start:], line, text)
+            self.draft.items[start:] = guarded(self.draft.items[start:], line, text)
         self.draft.emit(Assert(line, holds, text) if is_goal else Assume(line, holds))
 
     def _overwrite(self, function: Function | None, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> None:
@@ -206,19 +206,3 @@ class Library:
         if pinned and place.index is not None:
             return Lvalue(place.cell, self.memory.pinned(Typed(place.index, INT, None), node).node)
         return place
-
-
-def _guarded(items: list[Item], line: int, text: str) -> list[Item]:
-    """A goal's condition may take several instructions. Where one of them has no value, the goal is broken."""
-
-    def guard(item: Item) -> Item:
-        if isinstance(item, list):
-            return _guarded(item, line, text)
-        if isinstance(item, Mark | Assert):
-            return item
-        needs = [make("index", var(item.target), item.index)] if isinstance(item, Store) else []
-        needs += expressions_of(item)
-        checks = [Assert(line, make("defined", each), text) for each in needs if may_lack_value(each)]
-        return [*checks, item] if checks else item
-
-    return list(map(guard, items))

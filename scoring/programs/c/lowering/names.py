@@ -12,6 +12,7 @@ from scoring.programs.c.arithmetic import Typed, constant
 from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported, cells_among
 from scoring.programs.c.lowering.draft import Draft, Item, LoopSite
 from scoring.programs.c.lowering.jumps import Jumps
+from scoring.programs.c.lowering.moments import Moment
 
 
 @dataclass
@@ -31,6 +32,8 @@ class Frame:
     # The loops around the statement in hand.
     loops: list[LoopSite] = field(default_factory=list)
     jumps: Jumps = field(default_factory=Jumps)
+    # The places that `\at` can name here, besides `Pre` and `LoopEntry`, by label.
+    moments: dict[str, Moment] = field(default_factory=dict)
 
 
 @dataclass

@@ -20,7 +20,7 @@ from scoring.programs.c.syntax import Function
 
 def lower(draft: Draft, entry: Function) -> Expressions:
     """Write the entry into the draft. Gives the part that lowers expressions, now in the scope of the whole file."""
-    names = Names(draft)
+    names = Names(draft, draft.globals)
     memory, contracts = Memory(draft, names), Contracts(draft, names)
     declarators = Declarators(draft, names, lambda *a: expressions.fixed(*a))
     later: Later = Later(lambda *a: calls.call(*a), lambda a: statements.statement(a), lambda *a: allocation.point(*a))

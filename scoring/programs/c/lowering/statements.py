@@ -39,7 +39,7 @@ class Statements:
         match node:
             case c_ast.Compound():
                 with self.names.block():
-                    for each in node.block_items or ():
+                    for each in self.contracts.among(node.block_items or ()):
                         self.statement(each)
             case c_ast.Decl() | c_ast.Typedef():
                 self.declarations.declare_local(node)
@@ -58,7 +58,7 @@ class Statements:
                 if not jumps.switches:
                     raise self.draft.refusal("this case is not within a switch", node)
                 jumps.switches[-1].append(self._spot(node))
-                for each in node.stmts or ():
+                for each in self.contracts.among(node.stmts or ()):
                     self.statement(each)
             case c_ast.Break() | c_ast.Continue():
                 targets = jumps.breaks if isinstance(node, c_ast.Break) else jumps.continues
@@ -71,6 +71,7 @@ class Statements:
                 if node.name in jumps.labels:
                     raise self.draft.refusal(f'there are two labels "{node.name}"', node)
                 jumps.labels[node.name] = self._spot(node)
+                self.contracts.label(node)
                 self.statement(node.stmt)
             case c_ast.Goto():
                 jumps.gotos.append(self._spot(node))
@@ -97,6 +98,7 @@ class Statements:
     def _head(self, node: c_ast.Node, names: dict[str, Binding], gap: list[Item], start: int, end: int) -> LoopSite:
         cells = cells_among(names)
         firsts = {at(name, "Pre"): (self.names.first_value(name), name) for name in self.names.inputs_among(cells)}
+        firsts |= self.contracts.labelled_columns(node, cells)
         site = LoopSite(node, self.draft.line(node), self.names.frame.function, cells, firsts, names)
         return self.draft.head(gap, site, start, end)
 
@@ -117,6 +119,7 @@ class Statements:
         self.statement(getattr(node, "init", None))
         if not runs_once(node):
             frame.loops.append(self._head(node, dict(frame.names), self.draft.gap(), start, end))
+            outer = self.contracts.start_pass(node)
         if tests_first and node.cond:
             self.expressions.jump_on(node.cond, False, end)
         frame.jumps.breaks.append(end)
@@ -131,6 +134,7 @@ class Statements:
                 self.expressions.jump_on(node.cond, False, end)
             self.draft.emit(Jump(self.draft.line(node), start))
             frame.loops.pop()
+            frame.moments |= outer
         self.draft.emit(Mark(end))
 
     def _switch(self, node: c_ast.Switch) -> None:
