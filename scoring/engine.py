@@ -14,7 +14,9 @@ from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
 from scoring.judging.joining import join_players
 from scoring.judging.preview import Previewer
+from scoring.judging.puzzle.difficulty import difficulty
 from scoring.judging.puzzle.dropped import why_dropped
+from scoring.judging.puzzle.fingerprints import fingerprint, program_fingerprint
 from scoring.judging.puzzle.preparation import add_facts, ask_termination, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_puzzle
@@ -40,11 +42,13 @@ __all__ = [
     "SolverUnavailable",
     "add_facts",
     "ask_termination",
+    "difficulty",
     "dump_level",
     "dump_previewer",
     "dump_puzzle",
     "export_proof",
     "files_read",
+    "fingerprint",
     "functions_with_loops",
     "goal_parts",
     "headers_of",
@@ -56,10 +60,12 @@ __all__ = [
     "load_program",
     "load_puzzle",
     "prepare",
+    "program_fingerprint",
     "redetect",
     "reprove_game",
     "reprove_puzzle",
     "reweigh",
+    "sample_level",
     "shown_arguments",
     "shown_facts",
     "shown_loops",

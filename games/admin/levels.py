@@ -12,9 +12,10 @@ from django.urls import URLPattern, path
 
 from games.admin import showing
 from games.admin.pages import Record, address, badge, require, staff
+from games.admin.uploads import FilesForm
 from games.models import Level, LevelData, Submission
 from games.services.errors import Conflict
-from games.services.levels import importing, offering, proofs
+from games.services.levels import adjusting, importing, offering, proofs, replacing, uploads
 from games.services.play import rescoring_requests
 from scoring.errors import Refusal
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED
@@ -44,9 +45,9 @@ class LevelForm(forms.ModelForm):
 
 @admin.register(Level)
 class LevelAdmin(Record):
-    list_display = ("slug", "title", "standing", "goal", "machines_prove", "assertions")
+    list_display = ("slug", "title", "place", "standing", "goal", "machines_prove", "assertions")
     list_filter = ("state", "kind", "goal", "machines_prove", "practice", "private", "hide_source", "difficulty")
-    search_fields = ("slug", "title")
+    search_fields = ("slug", "title", "path", "function")
     ordering = ("slug",)
     actions = ("publish", "retire")
     change_list_template = "admin/desk/levels.html"
@@ -57,7 +58,8 @@ class LevelAdmin(Record):
 
     def get_urls(self) -> list[URLPattern]:
         proof = path("<int:object_id>/proof/", self.admin_site.admin_view(self.proof_view), name="games_level_proof")
-        return [proof, *super().get_urls()]
+        view = self.admin_site.admin_view(self.replace_view)
+        return [proof, path("<int:object_id>/replace/", view, name="games_level_replace"), *super().get_urls()]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("games.change_level")
@@ -65,6 +67,10 @@ class LevelAdmin(Record):
     @admin.display(description="state", ordering="state")
     def standing(self, level: Level) -> str:
         return badge(level.state)
+
+    @admin.display(ordering="path")
+    def place(self, level: Level) -> str:
+        return ": ".join(filter(None, (level.path, level.function)))
 
     @admin.display(ordering="played")
     def assertions(self, level: Any) -> int:
@@ -113,8 +119,7 @@ class LevelAdmin(Record):
         if step in MOVES:
             self._move(request, [level], step)
         elif form.is_valid():
-            # Only these, or the save would undo what a worker has stored since the level was read.
-            form.instance.save(update_fields=form.changed_data)
+            adjusting.save(form.instance, form.changed_data)
             self.log_change(request, form.instance, self.construct_change_message(request, form, None))
             messages.success(request, "Saved.")
         else:
@@ -133,6 +138,8 @@ class LevelAdmin(Record):
             level=level,
             form=form,
             pool=pool,
+            old_versions=level.old_versions.only("slug", "version", "current").order_by("version"),
+            offers=replacing.unfinished(level).exclude(upload=None).values_list("upload", flat=True),
             refresh=level.state == Level.State.PREPARING,
             detectors=detectors,
             late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
@@ -140,6 +147,18 @@ class LevelAdmin(Record):
             source=showing.source_lines(data),
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
         )
+
+    def replace_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        level = self.find(request, str(object_id))
+        require(self.has_change_permission(request) and level.current_id is None)
+        form = FilesForm(request.POST, request.FILES) if request.method == "POST" else FilesForm()
+        if not form.is_valid():
+            return self.render(request, "replace_form", f"Replace {level.title}", form=form, level=level)
+        file, declarations = form.cleaned_data["file"], form.cleaned_data["declarations"]
+        declared = declarations.read() if declarations else b""
+        others = {name: form.cleaned_data[name] for name in ("headers", "contracts")} | {"declarations": declared}
+        upload = uploads.queue_replacement(level, file.name, file.read(), staff(request), **others)
+        return redirect(address("upload_change", upload.pk))
 
     def proof_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         """Staff get it even where the source is hidden or the level is retired."""

@@ -5,22 +5,23 @@ import shlex
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from games.admin.pages import Record, address, badge, require, staff
-from games.models import Level, Upload
+from games.models import Level, Replacement, Upload
 from games.models.levels import Progress
-from games.services.levels import importing, uploads
+from games.services.errors import Conflict
+from games.services.levels import importing, replacing, uploads
+from games.services.levels.forecasts import Forecast
+from games.services.levels.uploads import MAX_MEGABYTES
 from scoring import engine
 from scoring.errors import NOT_UTF8
 from scoring.limits import LIMITS
 
-# An upload passes through memory and the database. The command reads its files in place.
-MAX_MEGABYTES = 64
 INTEGERS = [
     ("math", "math: int and long are unbounded"),
     ("wrap", "wrap: every type wraps"),
@@ -66,7 +67,7 @@ class HeadersField(forms.FileField):
         return texts
 
 
-class UploadForm(forms.Form):
+class FilesForm(forms.Form):
     file = forms.FileField(max_length=200, validators=[_small_enough], help_text=", ".join(engine.LEVEL_SUFFIXES))
     headers = HeadersField(
         required=False, allow_empty_file=True, widget=SeveralFiles, help_text="All that a C file includes, at once."
@@ -75,21 +76,6 @@ class UploadForm(forms.Form):
     declarations = forms.FileField(
         required=False, validators=[_small_enough], help_text="The .decls of a .dtrace that does not hold its own."
     )
-    title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
-    difficulty = forms.IntegerField(min_value=1, max_value=5, initial=3)
-    hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
-    function = forms.CharField(
-        required=False, empty_value=None, max_length=200, help_text="Where the C has several to start from."
-    )
-    integers = forms.ChoiceField(choices=INTEGERS)
-    data_model = forms.TypedChoiceField(choices=DATA_MODELS, required=False, empty_value="LP64")
-    defines = WordsField(required=False, max_length=2000, help_text="Macros, as in: N=8 NDEBUG")
-    modular = WordsField(required=False, max_length=2000, help_text="Functions to call by their contracts.")
-    without_annotations = forms.BooleanField(required=False, help_text="Leave out the file's own loop annotations.")
-    trust_lemmas = forms.BooleanField(required=False, help_text="Use the file's lemmas and axioms without proof.")
-    termination = forms.BooleanField(required=False, help_text="Also ask whether every loop and recursion ends.")
-    practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
-    hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
 
     def clean_file(self) -> UploadedFile:
         file = self.cleaned_data["file"]
@@ -115,6 +101,28 @@ class UploadForm(forms.Form):
         return declarations
 
 
+class UploadForm(FilesForm):
+    title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
+    difficulty = forms.IntegerField(min_value=1, max_value=5, required=False, help_text="By default, it is measured.")
+    hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    function = forms.CharField(
+        required=False, empty_value=None, max_length=200, help_text="Where the C has several to start from."
+    )
+    integers = forms.ChoiceField(choices=INTEGERS)
+    data_model = forms.TypedChoiceField(choices=DATA_MODELS, required=False, empty_value="LP64")
+    defines = WordsField(required=False, max_length=2000, help_text="Macros, as in: N=8 NDEBUG")
+    modular = WordsField(required=False, max_length=2000, help_text="Functions to call by their contracts.")
+    without_annotations = forms.BooleanField(required=False, help_text="Leave out the file's own loop annotations.")
+    trust_lemmas = forms.BooleanField(required=False, help_text="Use the file's lemmas and axioms without proof.")
+    termination = forms.BooleanField(required=False, help_text="Also ask whether every loop and recursion ends.")
+    practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
+    hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
+
+
+def _may_replace(request: HttpRequest) -> bool:
+    return request.user.has_perm("games.change_level")
+
+
 @admin.register(Upload)
 class UploadAdmin(Record):
     list_display = ("name", "standing", "error", "uploaded_by", "created_at")
@@ -130,7 +138,7 @@ class UploadAdmin(Record):
         return request.user.has_perm("games.add_upload")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.has_add_permission(request) or super().has_view_permission(request, obj)
+        return self.has_add_permission(request) or _may_replace(request) or super().has_view_permission(request, obj)
 
     @admin.display(description="state", ordering="state")
     def standing(self, upload: Upload) -> str:
@@ -146,7 +154,9 @@ class UploadAdmin(Record):
         upload = uploads.queue_upload(
             file.name,
             file.read(),
-            importing.Options(**given, include_folders=(".",), publish=False),
+            importing.Options(
+                **given, include_folders=(".",), publish=False, asks_first=True, may_change=_may_replace(request)
+            ),
             declarations=declarations.read() if declarations else b"",
             headers=headers,
             uploaded_by=staff(request),
@@ -154,9 +164,34 @@ class UploadAdmin(Record):
         return redirect(address("upload_change", upload.pk))
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        require(request.method != "POST")
         upload = self.find(request, object_id)
-        # By digest, so that a file that was imported before leads to its levels too.
-        made = list(Level.objects.filter(digest=upload.digest).order_by("pk"))
-        busy = upload.state == Progress.WAITING or any(each.state == Level.State.PREPARING for each in made)
-        return self.render(request, "upload", upload.name, upload=upload, levels=made, refresh=busy)
+        offers = upload.replacements.select_related("level").defer(*Replacement.EMPTIED).order_by("pk")
+        if request.method == "POST":
+            require(_may_replace(request))
+            self._decide(request, [each for each in offers if str(each.pk) == request.POST.get("replacement")])
+            return redirect(request.get_full_path())
+        notes = {each["level"]: each["notes"] for each in upload.outcomes}
+        known = [each["level"] for each in upload.outcomes if each["change"] == "unchanged"]
+        made = [(each, each.pk in known, notes.get(each.pk, [])) for each in uploads.levels_of(upload)]
+        busy = upload.state == Progress.WAITING or any(each.state == Level.State.PREPARING for each, _, _ in made)
+        return self.render(
+            request,
+            "upload",
+            upload.name,
+            upload=upload,
+            levels=made,
+            offers=[(each, each.forecast and Forecast(**each.forecast)) for each in offers],
+            refresh=busy or any(each.state == Replacement.State.WAITING for each in offers),
+        )
+
+    def _decide(self, request: HttpRequest, chosen: list[Replacement]) -> None:
+        steps = {"replace": replacing.confirm, "discard": replacing.discard, "apart": importing.add_apart}
+        step = request.POST.get("step", "")
+        for each in chosen if step in steps else ():
+            try:
+                steps[step](each)
+            except Conflict as conflict:
+                messages.error(request, str(conflict))
+            else:
+                if step == "replace":
+                    self.log_change(request, each.level, "Replaced with a new version.")

@@ -67,6 +67,8 @@ class AssertionSerializer(serializers.Serializer):
     beyond = shapes.beyond()
     bonus = serializers.IntegerField(help_text="How many of the points are its share of the proof bonus.")
     termination = serializers.IntegerField(help_text="How many are for a measure or a divergence, or for helping one.")
+    already_paid = serializers.IntegerField(help_text="What more it is worth, which earlier versions have paid.")
+    replay_of = serializers.IntegerField(allow_null=True, help_text="The same assertion on the level's last version.")
     impostors = serializers.IntegerField()
     proved = serializers.BooleanField()
     counterexample = shapes.CounterexampleSerializer(allow_null=True)
@@ -121,6 +123,8 @@ def show_assertion(submission: Any) -> Json:
         "level": submission.slug,
         "cohort": submission.cohort_slug,
         "termination": submission.termination,
+        "already_paid": sum(points for points, _ in (submission.offsets or {}).values()),
+        "replay_of": submission.replay_of_id,
         "verdict": submission.verdict or None,
         "shape": None if submission.shape_detectable is None else shape,
         "review": submission.review or None,
@@ -130,6 +134,8 @@ def show_assertion(submission: Any) -> Json:
         if example := submission.counterexample:
             blanks: Json = {"inputs": [], "branches": [], "line": None}
             shown["counterexample"] = {name: blanks.get(name, value) for name, value in example.items()}
+    if paid := shown["already_paid"]:
+        shown["reason"] += f" An earlier version of the level has already paid {paid:,} of its points."
     return shown
 
 

@@ -38,6 +38,9 @@ class LevelSummarySerializer(serializers.Serializer):
     slug = serializers.CharField()
     title = serializers.CharField()
     kind = serializers.ChoiceField(Level.Kind.values)
+    path = serializers.SerializerMethodField(help_text="Its file, within its tree. Null where the source is hidden.")
+    function = serializers.SerializerMethodField(help_text="Null where the source is hidden, or there is none.")
+    version = serializers.IntegerField()
     difficulty = serializers.IntegerField()
     practice = serializers.SerializerMethodField(help_text="Whether it is played alone, for no points.")
     tutorial = serializers.IntegerField(allow_null=True, help_text="Its place in the tutorial.")
@@ -51,6 +54,12 @@ class LevelSummarySerializer(serializers.Serializer):
 
     def get_practice(self, level: Level) -> bool:
         return getattr(level, "own_practice", level.practice)
+
+    def get_path(self, level: Level) -> str | None:
+        return None if level.hide_source else level.path or None
+
+    def get_function(self, level: Level) -> str | None:
+        return None if level.hide_source else level.function or None
 
     @extend_schema_field(serializers.ChoiceField(Goal.values))
     def get_goal(self, level: Level) -> str:
@@ -88,11 +97,18 @@ class ProverSerializer(serializers.Serializer):
     proved_at = serializers.DateTimeField()
 
 
+class VersionSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    version = serializers.IntegerField()
+
+
 class LevelSerializer(LevelSummarySerializer):
+    retired = serializers.BooleanField(help_text="If so it can be read, and takes no assertions.")
+    versions = VersionSerializer(many=True, help_text="All that are kept, this one too. The present one is last.")
     hint = serializers.CharField(allow_blank=True)
     integers = serializers.ChoiceField(SEMANTICS)
     source_hidden = serializers.BooleanField()
-    code = serializers.CharField(allow_null=True, help_text="Null on a table level, or where the source is hidden.")
+    code = serializers.CharField(allow_null=True, help_text="Null on a table with no source, or where it is hidden.")
     goal_parts = shapes.GoalPartSerializer(many=True)
     notices = shapes.texts()
     loops = LoopSerializer(many=True)
@@ -109,7 +125,9 @@ def find_level(slug: str, player: Player | None, admitted: Admission | None) -> 
     """With a player, it carries their progress."""
     within.check_open(admitted)
     cohort = within.cohort_of(admitted)
-    level = offering.with_progress(offering.playable(cohort), player, cohort).defer("reports").filter(slug=slug).first()
+    level = (
+        offering.with_progress(offering.published(cohort), player, cohort).defer("reports").filter(slug=slug).first()
+    )
     if level is None:
         raise within.no_such_level(slug)
     within.check_qualified(admitted, level)
@@ -127,18 +145,25 @@ def provers_of(level: Level, player: Player | None, admitted: Admission | None) 
 
 def show_level(slug: str, player: Player | None, admitted: Admission | None) -> Json:
     level = find_level(slug, player, admitted)
-    within.note_visit(admitted, level)
+    if level.state == Level.State.READY:
+        within.note_visit(admitted, level)
     data = LevelData.objects.only("source", "loops", "goal_parts").get(level=level)
     pool = proofs.pool_seen_by(level, player, within.cohort_of(admitted))
     shown = not level.hide_source
+    address, retired = level.current_id or level.pk, level.state == Level.State.RETIRED
+    has_others = level.current_id or level.version > 1
+    versions = Level.objects.filter(Q(pk=address) | Q(current=address)).order_by("version") if has_others else [level]
     return {
         **LevelSummarySerializer(level).data,
+        **({"points_left": 0, "beyond_left": 0} if retired else {}),
+        "retired": retired,
+        "versions": VersionSerializer(versions, many=True).data,
         "goal": pool.goal,
         "termination": pool.termination,
         "hint": level.hint,
         "integers": level.integers,
         "source_hidden": level.hide_source,
-        "code": data.source if shown and level.kind == Level.Kind.PROGRAM else None,
+        "code": (data.source or None) if shown else None,
         "goal_parts": data.goal_parts if shown else [],
         "notices": level.notices if shown else [],
         "loops": _show_loops(level, data, pool, player),

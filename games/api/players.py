@@ -263,7 +263,7 @@ class ProfileView(APIView):
     def get(self, request: Request, name: str) -> Response:
         """A player's public profile."""
         player = public_player(name)
-        published = {"level__state__in": Level.PUBLISHED, "level__private": False}
+        published = {"level__state__in": Level.PUBLISHED, "level__private": False, "level__current": None}
         novel = player.submissions.filter(
             verdict=Submission.Verdict.NOVEL, pool__pays=True, pool__cohort=None, **published
         )

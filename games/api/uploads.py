@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from games.api.requests import TextField, Whole, signed_in, valid
 from games.api.staff import StaffView
-from games.models import Level, Upload
+from games.models import Upload
 from games.models.levels import Progress
 from games.services.levels import uploads
 from games.services.levels.importing import Options
@@ -57,11 +57,20 @@ class UploadSerializer(serializers.Serializer):
     status = serializers.ChoiceField(Progress.values)
     error = serializers.CharField(allow_blank=True)
     levels = serializers.ListField(child=serializers.CharField(), help_text="The slugs of its drafts.")
+    notes = serializers.ListField(child=serializers.CharField(), help_text="Such as what became of its settings.")
 
 
 def _show(upload: Upload) -> Json:
-    levels = Level.objects.filter(digest=upload.digest).order_by("pk").values_list("slug", flat=True)
-    return {"id": upload.pk, "name": upload.name, "status": upload.state, "error": upload.error, "levels": list(levels)}
+    levels = list(uploads.levels_of(upload).values_list("slug", flat=True))
+    notes = [note for each in upload.outcomes for note in each["notes"]]
+    return {
+        "id": upload.pk,
+        "name": upload.name,
+        "status": upload.state,
+        "error": upload.error,
+        "levels": levels,
+        "notes": notes,
+    }
 
 
 class UploadsView(StaffView):
@@ -72,6 +81,7 @@ class UploadsView(StaffView):
         """Leave a C file for a worker, which makes a draft level of it."""
         given = valid(NewUploadSerializer, request.data)
         name, code, headers = given.pop("name"), given.pop("code"), given.pop("headers", {})
+        given["may_change"] = signed_in(request).has_perm("games.change_level")
         options = Options(**given | {"include_folders": (*given.get("include_folders", ()), ".")}, publish=False)
         upload = uploads.queue_upload(name, code.encode(), options, headers=headers, uploaded_by=signed_in(request))
         return Response(_show(upload), 202)

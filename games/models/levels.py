@@ -43,6 +43,8 @@ class Level(models.Model):
     slug = models.SlugField(max_length=100, unique=True)
     title = models.CharField(max_length=200)
     difficulty = models.PositiveSmallIntegerField(default=3, validators=[MinValueValidator(1), MaxValueValidator(5)])
+    # Whether preparing it is to measure its difficulty.
+    unrated = models.BooleanField(default=False)
     hint = models.TextField(blank=True)
     practice = models.BooleanField(default=False, help_text="No points, and a separate pool for each player.")
     tutorial = models.PositiveSmallIntegerField(null=True, blank=True, help_text="Its place in the tutorial.")
@@ -52,12 +54,21 @@ class Level(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     integers = models.CharField(max_length=10, default="math")
     origin = models.TextField(help_text="Where the file came from. A later file from there is a new version.")
+    # The folder that was imported, which is the server's secret, and the file's path from there.
+    root = models.TextField(blank=True, default="")
+    path = models.TextField(blank=True, default="")
+    function = models.TextField(blank=True, default="")
+    version = models.PositiveIntegerField(default=1)
+    # On an old version, the level that it is a version of. See `games.services.levels.versions`.
+    current = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="old_versions")
     digest = models.CharField(max_length=64, db_index=True, help_text="Of the file and of how it was read.")
     upload = models.ForeignKey("Upload", models.SET_NULL, null=True, blank=True, related_name="levels")
     created_at = models.DateTimeField(default=timezone.now)
 
     state = models.CharField(max_length=10, choices=State, default=State.PREPARING, db_index=True)
     publish = models.BooleanField(default=True, help_text="Whether it becomes ready, or a draft, once prepared.")
+    # Players have never seen such a level, and its being retired does not show it to them.
+    retired_as_draft = models.BooleanField(default=False)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
     notices = models.JSONField(default=list, blank=True)
@@ -83,6 +94,8 @@ class Level(models.Model):
 class LevelData(models.Model):
     level = models.OneToOneField(Level, models.CASCADE, primary_key=True, related_name="data")
     source = models.TextField(blank=True)
+    # The C file as it was last imported. An edit that leaves the level the same changes this and not `source`.
+    file_text = models.BinaryField(default=b"")
     # The engine's `shown_loops` and `goal_parts`.
     loops = models.JSONField(default=list)
     goal_parts = models.JSONField(default=list)
@@ -110,18 +123,60 @@ class Upload(models.Model):
     declarations = models.BinaryField(default=b"")
     # The text of each header that goes with a C file, by its path from the file's folder.
     headers = models.JSONField(default=dict)
-    # The fields of `games.services.levels.importing.Options`.
+    # The fields of `games.services.levels.candidates.Options`.
     options = models.JSONField(default=dict)
     origin = models.TextField()
     digest = models.CharField(max_length=64, db_index=True)
     state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     error = models.TextField(blank=True)
+    # [{level, change, notes}]: what became of each level in it, by id.
+    outcomes = models.JSONField(default=list, blank=True)
     uploaded_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name
+
+
+class Replacement(models.Model):
+    """A new version of a level, until it is in place."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        # Its forecast is ready, and it waits to be confirmed.
+        PROPOSED = "proposed"
+        DONE = "done"
+        FAILED = "failed"
+        DISCARDED = "discarded"
+
+    # What one that has ended no longer needs.
+    EMPTIED = {"source": "", "file_text": b"", "sampled": b"", "puzzle": b""}
+
+    level = models.ForeignKey(Level, models.CASCADE, related_name="replacements")
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, blank=True, related_name="replacements")
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    confirmed = models.BooleanField(default=False)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    # The fields of `games.services.levels.forecasts.Forecast`.
+    forecast = models.JSONField(null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # What `Level` and `LevelData` are to have.
+    digest = models.CharField(max_length=64)
+    level_fields = models.JSONField()
+    source = models.TextField(blank=True)
+    file_text = models.BinaryField(default=b"")
+    sampled = models.BinaryField()
+    puzzle = models.BinaryField(default=b"")
+
+    class Meta:
+        # The leave to change a level is the leave to replace it.
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"replacement {self.pk}"
 
 
 class Skip(models.Model):

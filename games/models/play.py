@@ -94,6 +94,8 @@ class Submission(models.Model):
     translations = models.JSONField(default=dict)
     idempotency_key = models.CharField(max_length=255, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # The assertion on the level's previous version that this one plays again.
+    replay_of = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     # Set while it is part of a batch. If that batch never ends, each of its submissions is tried alone.
@@ -117,6 +119,8 @@ class Submission(models.Model):
     # The sums of its awards.
     points = models.PositiveIntegerField(default=0)
     beyond = models.PositiveIntegerField(default=0)
+    # {kind: [points, beyond]}: what it is worth on top of those, which earlier versions of its level have paid.
+    offsets = models.JSONField(null=True, blank=True)
     # The latest decision that has been applied to it.
     review = models.CharField(max_length=10, choices=Review, blank=True)
     shape_detectable = models.BooleanField(null=True, blank=True)
@@ -193,7 +197,9 @@ class Award(models.Model):
     # How many of the points no machine could have earned.
     beyond = models.PositiveIntegerField(default=0)
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
+    # Never an old version: an award stays with the level, and has the number of the version that it was earned on.
     level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
+    version = models.PositiveIntegerField(default=1)
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")
     # The cohort on whose leaderboard it counts, and whether it counts on the public ones.
     cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="awards")

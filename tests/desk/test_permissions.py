@@ -38,8 +38,9 @@ def pages(proved_cubes, boss):
 
 
 def staff_routes():
-    routes = [str(each.pattern) for each in urlpatterns if str(each.pattern).startswith("staff/")]
-    return [route.replace("<int:id>", "1").replace("<str:ending>", "csv") for route in routes]
+    readable = (str(each.pattern) for each in urlpatterns if hasattr(each.callback.view_class, "get"))
+    routes = [route for route in readable if route.startswith("staff/")]
+    return [re.sub("<.*?>", "1", route.replace("<str:ending>", "csv")) for route in routes]
 
 
 def test_the_reviewers_group_exists_after_migrating(db):

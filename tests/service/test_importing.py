@@ -9,7 +9,7 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 
 from games.models import Level, Upload
-from games.services.levels import importing, pack, preparing, uploads
+from games.services.levels import candidates, importing, pack, preparing, uploads
 from scoring import engine
 from scoring.errors import Refusal
 from tests.support.service import LEVELS, Killed, drain_background
@@ -65,16 +65,16 @@ def test_files_with_one_name_each_get_a_slug_and_none_shadows_a_route(db, tmp_pa
     write(tmp_path / "two" / "next.csv")
     run(tmp_path)
     run(tmp_path)
-    assert slugs() == ["pairs", "next-2", "pairs-2"]
+    assert slugs() == ["one-pairs", "two-next", "two-pairs"]
 
 
-def test_a_changed_file_replaces_its_level_only_until_someone_has_played(ada, tmp_path):
+def test_a_changed_file_replaces_its_level_and_a_version_that_was_played_is_kept(ada, tmp_path):
     run(write(tmp_path / "pairs.csv"))
     run(write(tmp_path / "pairs.csv", "a,c\n1,2\n2,3\n"))
     assert (slugs(), ada.get("levels/pairs/").json()["loops"][0]["columns"]) == (["pairs"], ["a", "c"])
     played = ada.play(Level.objects.get(), "c > a")
     run(write(tmp_path / "pairs.csv", "a,d\n1,2\n2,3\n"))
-    assert (slugs(), ada.assertion(played["id"])) == (["pairs", "pairs-2"], played)
+    assert (slugs(), ada.assertion(played["id"])) == (["pairs"], played | {"level": "pairs-v2"})
 
 
 def test_a_worker_makes_a_draft_of_an_upload_or_says_why_not(db):
@@ -135,4 +135,4 @@ def test_a_faulty_pack_is_refused_with_the_cause(tmp_path, text, cause):
     ],
 )
 def test_a_files_digest_is_the_one_that_earlier_releases_stored(name, options, hashed):
-    assert importing.digest_of(name, "f0", importing.Options(**options)) == hashlib.sha256(hashed.encode()).hexdigest()
+    assert candidates.digest_of(name, "f0", importing.Options(**options)) == hashlib.sha256(hashed.encode()).hexdigest()

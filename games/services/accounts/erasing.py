@@ -11,6 +11,7 @@ from games.models import Member, Player, Rescoring
 from games.models.cohorts import new_code
 from games.services.cohorts.joining import spent_key
 from games.services.errors import Conflict
+from games.services.levels import forecasts
 
 
 @transaction.atomic
@@ -28,6 +29,7 @@ def erase(player: Player) -> None:
     player.skips.all().delete()
     player.submissions.exclude(idempotency_key="").update(idempotency_key="")
     _rename_in_logs(player)
+    forecasts.rename_in_stored(player)
 
 
 def nameless() -> Player:

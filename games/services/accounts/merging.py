@@ -95,8 +95,7 @@ def _keep_the_better_pools(guest: Player, account: Player) -> None:
         if worse := own and min(pool, own, key=_merit):
             holder = holder or erasing.nameless()
             Pool.objects.filter(pk=worse.pk).update(player=holder, pays=False, reviewed=False)
-            paid = Award.objects.filter(submission__pool=worse).values_list("submission", "kind", "earned_at")
-            recording.store_awards({(move, kind): Earned(0, at) for move, kind, at in paid})
+            recording.store_awards(recording.withdrawn(worse.submissions.all()))
     guest.pools.update(player=account)
 
 

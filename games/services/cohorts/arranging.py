@@ -30,7 +30,7 @@ def teachers() -> Group:
 
 def givable(owner: Player) -> QuerySet[Level]:
     """Giving a level shows it, so a private one or a draft can be given only by someone who may see it already."""
-    levels = Level.objects.exclude(state=Level.State.FAILED)
+    levels = Level.objects.filter(current=None).exclude(state=Level.State.FAILED)
     if owner.has_perm("games.view_level"):
         return levels
     given = Assignment.objects.filter(cohort__in=admitting.managed_by(owner)).values("level")
@@ -94,10 +94,16 @@ def _give(cohort: Cohort, levels: list[Level]) -> None:
     if cohort.pay and not any(map(_is_lesson, levels)):
         levels = [*offering.playable().filter(practice=True, tutorial__isnull=False), *levels]
     levels.sort(key=lambda level: (0, level.tutorial) if _is_lesson(level) else (1, 0))
-    if played := cohort.submissions.exclude(level__in=levels).values_list("level__slug", flat=True).first():
+    # An old version's play is its level's too, where it is played again.
+    if (
+        played := cohort.submissions.filter(level__current=None)
+        .exclude(level__in=levels)
+        .values_list("level__slug", flat=True)
+        .first()
+    ):
         raise Conflict(f"Members have played {played}, so it must stay one of the levels.")
     cohort.assignments.exclude(level__in=levels).delete()
-    Pool.objects.filter(cohort=cohort).exclude(level__in=levels).delete()
+    Pool.objects.filter(cohort=cohort, level__current=None).exclude(level__in=levels).delete()
     for place, level in enumerate(levels):
         if not cohort.assignments.filter(level=level).update(place=place):
             assign(cohort, level, place)

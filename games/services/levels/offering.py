@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Aggregate, Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models import Aggregate, Case, Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum, When
 from django.db.models.functions import Abs, Coalesce
 
 from games.models import Award, Cohort, Credit, Level, Player, Pool, Skip, Submission, Upload
@@ -19,8 +19,12 @@ def playable(cohort: Cohort | None = None) -> QuerySet[Level]:
 
 
 def published(cohort: Cohort | None = None) -> QuerySet[Level]:
-    levels = Level.objects.filter(state__in=Level.PUBLISHED)
-    return levels.filter(assignments__cohort=cohort) if cohort else levels.filter(private=False)
+    """Those that can be read: also the retired, and old versions."""
+    levels = Level.objects.filter(state__in=Level.PUBLISHED, retired_as_draft=False)
+    if cohort is None:
+        return levels.filter(private=False)
+    given = cohort.assignments.values("level")
+    return levels.filter(Q(pk__in=given) | Q(current__in=given))
 
 
 def pools_of(cohort: Cohort | None) -> Cohort | None:
@@ -49,6 +53,11 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
     def total(rows: QuerySet[Any], aggregate: Aggregate) -> Coalesce:
         return Coalesce(Subquery(rows.filter(**own).values("level").annotate(total=aggregate).values("total")), 0)
 
+    def earned(field: str) -> Coalesce:
+        address = Coalesce(OuterRef("current"), OuterRef("pk"), output_field=IntegerField())
+        rows = awards.filter(player=player, level=address, version__lte=OuterRef("version"))
+        return Coalesce(Subquery(rows.values("level").annotate(total=Sum(field)).values("total")), 0)
+
     levels = levels.annotate(points_left=left("points_left"), beyond_left=left("beyond_left"))
     if player is None:
         return levels
@@ -56,8 +65,8 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
         levels = levels.annotate(own_practice=Exists(shared.filter(pays=False)))
     return levels.annotate(
         own_assertions=total(Submission.objects.filter(played_within(cohort)), Count("pk")),
-        own_points=total(awards, Sum("points")),
-        own_beyond=total(awards, Sum("beyond")),
+        own_points=earned("points"),
+        own_beyond=earned("beyond"),
         own_proof=Exists(Credit.objects.filter(**own, cohort=pools_of(cohort))),
         own_goal=Coalesce(*(Subquery(each.values("goal")) for each in pools), "goal"),
         own_termination=Coalesce(*(Subquery(each.values("termination")) for each in pools), "termination"),
@@ -92,6 +101,8 @@ def skip(player: Player, level: Level) -> None:
 
 
 def publish(level: Level) -> None:
+    if level.current_id:
+        raise Conflict(f"{level.slug} is an old version. To go back to it, replace the level with its file.")
     _move(level, Level.State.READY, Level.State.DRAFT, Level.State.RETIRED)
 
 
@@ -101,9 +112,10 @@ def retire(level: Level) -> None:
 
 
 def _move(level: Level, to: str, *origins: str) -> None:
-    if not Level.objects.filter(pk=level.pk, state__in=[to, *origins]).update(
-        state=to, publish=to == Level.State.READY
-    ):
+    shows = to == Level.State.READY
+    unseen = False if shows else Case(When(state=Level.State.DRAFT, then=True), default="retired_as_draft")
+    movable = Level.objects.filter(pk=level.pk, state__in=[to, *origins])
+    if not movable.update(state=to, publish=shows, retired_as_draft=unseen):
         raise Conflict(f"The level {level.slug} has not been prepared.")
     level.state = to
 

@@ -6,10 +6,10 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-from games.models import Level, Upload
+from games.models import Upload
 from games.models.levels import Progress
-from games.services.levels import importing, uploads
-from games.services.levels.importing import Options
+from games.services.levels import candidates, importing, uploads
+from games.services.levels.candidates import Options
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.integers import DATA_MODELS, SEMANTICS
@@ -34,7 +34,7 @@ def read_pack(folder: Path) -> dict[Path, Options]:
             raise Refusal(f"[{slug}] {fault}", str(index))
         paths = {"include_folders": [str(folder / each) for each in table.get("include_folders", ())]}
         given = table | paths | ({"contracts": str(folder / table["contracts"])} if "contracts" in table else {})
-        levels[path] = Options(**{"practice": "tutorial" in table, **given}, retire_earlier=True)
+        levels[path] = Options(**{"practice": "tutorial" in table, **given})
     return dict(sorted(levels.items(), key=lambda each: (each[1].tutorial or math.inf, each[1].difficulty)))
 
 
@@ -69,14 +69,13 @@ def _with_headers(path: Path, options: Options) -> tuple[Options, dict[str, str]
 def queue_pack(folder: Path) -> int:
     """Leave new and changed levels for the background worker, and say how many there are."""
     Upload.objects.filter(origin__startswith="pack:", state=Progress.FAILED).delete()
-    known = {
-        *Level.objects.values_list("digest", flat=True),
-        *Upload.objects.filter(state=Progress.WAITING).values_list("digest", flat=True),
-    }
+    # By its last upload too, so that a level which an admin has replaced since is not put back.
+    latest = dict(Upload.objects.filter(origin__startswith="pack:").order_by("pk").values_list("origin", "digest"))
+    known = {*importing.current().values_list("digest", flat=True), *latest.values()}
     queued = 0
     for path, given in read_pack(folder).items():
         content, (options, headers) = path.read_bytes(), _with_headers(path, given)
-        if importing.digest_of(path.name, hashlib.sha256(content).hexdigest(), options, headers) not in known:
+        if candidates.digest_of(path.name, hashlib.sha256(content).hexdigest(), options, headers) not in known:
             uploads.queue_upload(path.name, content, options, headers=headers, origin=f"pack:{path.stem}")
             queued += 1
     return queued

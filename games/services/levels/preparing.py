@@ -3,6 +3,7 @@
 import logging
 import uuid
 from dataclasses import asdict
+from functools import partial
 
 from celery.exceptions import SoftTimeLimitExceeded
 from django.conf import settings
@@ -12,7 +13,8 @@ from django.db.models import F
 from games.models import Level, LevelData, Pool
 from games.services.levels import openings
 from games.services.play import weights
-from games.services.work import attempts, locks
+from games.services.work import attempts, locks, spreading
+from games.services.work.spreading import Stages
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
@@ -28,6 +30,10 @@ def prepare_next() -> bool:
 
 def prepare(level_id: int, *, wait: bool = False) -> bool:
     """Whether this call dealt with the level. It ends ready, a draft, or failed with the cause in `error`."""
+    return spreading.here(stages(level_id, wait=wait))
+
+
+def stages(level_id: int, *, wait: bool = False) -> Stages[bool]:
     with locks.hold(locks.LEVEL, level_id, wait=wait) as held:
         waiting = Level.objects.filter(pk=level_id, state=Level.State.PREPARING)
         level = waiting.first() if held else None
@@ -35,7 +41,7 @@ def prepare(level_id: int, *, wait: bool = False) -> bool:
             return False
         try:
             with attempts.counted(level):
-                _prepare(level)
+                yield from _prepare(level)
         except attempts.OUTAGES:
             raise
         except Exception as error:
@@ -57,14 +63,20 @@ def sampled_level(level_id: int) -> engine.SampledLevel:
     return engine.load_level(bytes(LevelData.objects.values_list("sampled", flat=True).get(level=level_id)))
 
 
-def _prepare(level: Level) -> None:
-    puzzle = engine.prepare(sampled_level(level.pk), weights.current(), hidden=level.hide_source)
-    summary, data = puzzle_fields(puzzle)
+def _prepared(sampled: bytes, chosen: dict[str, int], hidden: bool) -> tuple[Json, Json, int]:
+    puzzle = engine.prepare(engine.load_level(sampled), chosen, hidden=hidden)
+    return *puzzle_fields(puzzle), engine.difficulty(puzzle)
+
+
+def _prepare(level: Level) -> Stages[None]:
+    sampled = bytes(LevelData.objects.values_list("sampled", flat=True).get(level=level))
+    summary, data, difficulty = yield partial(_prepared, sampled, weights.current(), level.hide_source)
     opening = data["opening"]
     state = Level.State.READY if level.publish else Level.State.DRAFT
     with transaction.atomic():
         unchanged = Level.objects.filter(pk=level.pk, stamp=level.stamp, state=Level.State.PREPARING)
         if unchanged.update(state=state, goal=opening["goal"], termination=opening["termination"], **summary):
+            Level.objects.filter(pk=level.pk, unrated=True).update(difficulty=difficulty, unrated=False)
             LevelData.objects.filter(level=level).update(**data)
             fields = opening | level.pool_rules | {"stamp": uuid.uuid4()}
             Pool.objects.update_or_create(level=level, player=None, cohort=None, defaults=fields)

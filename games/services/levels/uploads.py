@@ -6,17 +6,24 @@ import re
 import tempfile
 import uuid
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path, PurePath
+from typing import Any
 
-from games.models import Player, Upload
+from django.db.models import Q, QuerySet
+
+from games.models import Level, Player, Upload
 from games.models.levels import Progress
+from games.services.errors import Conflict
 from games.services.levels import preparing
-from games.services.levels.importing import Imported, Options, digest_of, import_file
+from games.services.levels.candidates import Options, Whereabouts, digest_of
+from games.services.levels.importing import Imported, import_file
 from games.services.work import attempts, locks, waking
 from scoring import engine
 from scoring.errors import Refusal
 
+# An upload passes through memory and the database. The command reads its files in place.
+MAX_MEGABYTES = 64
 MAX_HEADERS = 500
 
 
@@ -60,6 +67,18 @@ def queue_upload(
     return upload
 
 
+def queue_replacement(
+    level: Level, name: str, content: bytes, by: Player, *, contracts: str | None = None, **others: Any
+) -> Upload:
+    """A new version, to be forecast and then confirmed. Raises Conflict."""
+    if level.current_id:
+        raise Conflict(f"{level.slug} is an old version. Replace the present one.")
+    options = Options(
+        contracts=contracts, replaces=level.pk, asks_first=True, publish=level.publish, practice=level.practice
+    )
+    return queue_upload(name, content, options, uploaded_by=by, **others)
+
+
 def read_next_upload() -> bool:
     """Whether there was one."""
     with locks.hold(locks.UPLOADS) as held:
@@ -77,11 +96,8 @@ def read_next_upload() -> bool:
                 error.file = PurePath(error.file).name
             stored.update(state=Progress.FAILED, error=preparing.explain(error))
         else:
-            known = [each.level.slug for each in imported if each.change == "unchanged"]
-            note = f"Already imported as {', '.join(known)}." if known else ""
-            # Only now is it known which of its headers count.
-            digest = imported[0].level.digest if imported else upload.digest
-            stored.update(state=Progress.DONE, content=b"", declarations=b"", headers={}, digest=digest, error=note)
+            outcomes = [{"level": each.level.pk, "change": each.change, "notes": each.notes} for each in imported]
+            stored.update(state=Progress.DONE, content=b"", declarations=b"", headers={}, outcomes=outcomes)
         return True
 
 
@@ -91,4 +107,26 @@ def _read(upload: Upload) -> list[Imported]:
         path.write_bytes(upload.content)
         if upload.declarations:
             path.with_name(re.sub(r"(?i)\.dtrace(\.gz)?$", "", path.name) + ".decls").write_bytes(upload.declarations)
-        return import_file(path, Options(**upload.options), upload.origin, upload)
+        options, headers = _as_it_was(upload)
+        return import_file(path, options, Whereabouts(upload.origin, upload.name, headers=headers), upload)
+
+
+def _as_it_was(upload: Upload) -> tuple[Options, Mapping[str, str]]:
+    """A level that is replaced is read as it was, and with its own headers where no others came."""
+    options = Options.stored(upload.options)
+    if options.replaces is None or not engine.is_program(PurePath(upload.name)):
+        return options, upload.headers
+    program = preparing.sampled_level(options.replaces).program
+    if program is None:
+        return replace(options, integers=Level.objects.get(pk=options.replaces).integers), upload.headers  # type: ignore[arg-type]
+    kept = program.options.changed() | ({"contracts": options.contracts} if options.contracts else {})
+    kept["include_folders"] = (*program.options.include_folders, ".")
+    fixed = {path: upload.headers.get(PurePath(path).name, text) for path, text in program.headers.items()}
+    return replace(options, **kept), fixed | upload.headers
+
+
+def levels_of(upload: Upload) -> QuerySet[Level]:
+    """Those that it made, or was found to be. An earlier release kept only the digest."""
+    known = [each["level"] for each in upload.outcomes]
+    found = Q(pk__in=known) | Q(upload=upload) if known else Q(digest=upload.digest)
+    return Level.objects.filter(found, current=None).order_by("pk")

@@ -14,7 +14,11 @@ from games.models import Level, Player, Pool, Submission
 M = TypeVar("M", bound=Model)
 
 _QUEUED = "FROM games_submission WHERE status = 'queued' AND level_id = %s"
-_WAITING_DECISIONS = 'FROM games_decision d JOIN games_submission s ON s.id = d.submission_id WHERE d."after" IS NULL'
+# A decision that came over to a level's new version waits for its assertion's verdict.
+_WAITING_DECISIONS = (
+    "FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
+    " WHERE d.\"after\" IS NULL AND s.status = 'scored'"
+)
 
 
 def _rows(sql: str, *values: Any) -> list[Any]:
@@ -87,9 +91,9 @@ def lock_player(player_id: int) -> None:
 
 def usage(player_id: int, since: datetime) -> tuple[int, int]:
     """How many submissions the player has made since then, and how many are queued."""
+    sent = "SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND replay_of_id IS NULL"
     return _row(
-        "SELECT (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND created_at > %s),"
-        " (SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND status = 'queued')",
+        f"SELECT ({sent} AND created_at > %s), ({sent} AND status = 'queued')",
         player_id,
         connection.ops.adapt_datetimefield_value(since),
         player_id,

@@ -8,13 +8,14 @@ from datetime import datetime
 from functools import cache
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.models import Award, Credit, Level, Pool, Reliance, Submission
 from games.models.levels import Goal
 from games.services.play import hot_queries
 from games.services.play.changes import AwardKey, Earned, reliance_key
-from games.services.ranking import awards
+from games.services.ranking import awards, offsets
 from scoring import engine
 from scoring.corpus.rules import load_rules, shape_verdict
 from scoring.errors import InvalidAssertion
@@ -109,11 +110,22 @@ def store_reliances(pool: Pool, judgements: Collection[Judgement]) -> None:
     )
 
 
+def withdrawn(submissions: QuerySet[Submission]) -> dict[AwardKey, Earned]:
+    """For `store_awards`: all that these are worth taken back, whether it was awarded or set off."""
+    set_off = submissions.filter(offsets__isnull=False).values_list("pk", "offsets", "created_at")
+    held = Award.objects.filter(submission__in=submissions).values_list("submission", "kind", "earned_at")
+    zeros = {(move, kind): Earned(0, at) for move, kinds, at in set_off for kind in kinds}
+    return zeros | {(move, kind): Earned(0, at) for move, kind, at in held}
+
+
 def store_awards(earned: Mapping[AwardKey, Earned]) -> None:
     """Each entry replaces its assertion's award of that kind, and 0 withdraws it. Only differences are written."""
     if not earned:
         return
-    needed = Submission.objects.select_related("pool").only("player", "level", "cohort", "created_at", "pool__cohort")
+    earned = offsets.take_off(earned)
+    needed = Submission.objects.select_related("pool", "level").only(
+        "player", "cohort", "created_at", "pool__cohort", "level__current", "level__version"
+    )
     submissions = needed.in_bulk({move for move, _ in earned})
     held = {(each.submission_id, each.kind): each for each in Award.objects.filter(submission__in=submissions)}
     changed: dict[AwardKey, Award] = {}
@@ -135,7 +147,8 @@ def _unpaid(submission: Submission, kind: str, earned_at: datetime) -> Award:
         kind=kind,
         points=0,
         player_id=submission.player_id,
-        level_id=submission.level_id,
+        level_id=submission.level.current_id or submission.level_id,
+        version=submission.level.version,
         cohort_id=submission.cohort_id,
         public=submission.pool.cohort_id is None,
         submitted_at=submission.created_at,

@@ -15,7 +15,8 @@ from django.utils import timezone
 from games.models import Award, Decision, Level, LevelData, Pool, Reliance, Submission
 from games.services.levels import preparing
 from games.services.play import pools, recording, weights
-from games.services.play.changes import Changes, Earned, Step
+from games.services.play.changes import Changes, Step
+from games.services.ranking import offsets
 from games.services.webhooks import events
 from games.services.work import locks, waking
 from scoring import engine, progress
@@ -50,21 +51,25 @@ class RescoringReport:
 
 
 class Replay:
-    """One pool played again. It holds a saved game, not a live one, since a practice level has thousands."""
+    """One pool played again. It holds a saved game, not a live one, since a practice level has thousands.
 
-    def __init__(self, pool: Pool, *, reprove: bool) -> None:
-        self.pool, self._reprove = pool, reprove
+    `afresh` is for another program than the pool's, of which its proofs and runs say nothing.
+    """
+
+    def __init__(self, pool: Pool, *, reprove: bool, afresh: bool = False) -> None:
+        self.pool, self._reprove, self._afresh = pool, reprove, afresh
         self.changes = Changes()
         self.snapshot: recording.Snapshot | None = None
         self.reproved = engine.Reproved()
-        self._last_submission = self._last_decision = 0
+        self._last_submission = 0
+        self._decided: set[int] = set()
 
     def catch_up(self, puzzle: engine.Puzzle, pool: Pool) -> None:
         if self.snapshot and pool.stamp == self.pool.stamp:
             return
         self.pool = pool
-        past = json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk))
-        if self._reprove:
+        past = None if self._afresh else json.loads(Pool.objects.values_list("saved", flat=True).get(pk=pool.pk))
+        if self._reprove and not self._afresh:
             past, self.reproved = engine.reprove_game(puzzle, past)
         saved = json.loads(self.snapshot.saved) if self.snapshot else None
         game = engine.Game(puzzle, saved, practice=not pool.pays, recall=self.changes.recall, replaying=past)
@@ -76,9 +81,13 @@ class Replay:
         judged = self.pool.submissions.filter(pk__lte=self.pool.judged_up_to)
         submissions = judged.filter(pk__gt=self._last_submission).order_by("pk")
         applied = Decision.objects.filter(submission__in=judged, after__lte=self.pool.judged_up_to)
-        decisions = list(applied.filter(pk__gt=self._last_decision).select_related("submission").order_by("pk"))
+        decisions = [
+            each
+            for each in applied.select_related("submission").order_by("after", "pk")
+            if each.pk not in self._decided
+        ]
         self._last_submission = self.pool.judged_up_to
-        self._last_decision = decisions[-1].pk if decisions else self._last_decision
+        self._decided.update(each.pk for each in decisions)
         return merge(
             submissions.only("player", "pool", "loop", "text", "created_at", "given_up"), decisions, key=_place
         )
@@ -183,9 +192,9 @@ class Swap:
         self.level, self.replays = level, replays
         judgements = {move: each for replay in replays for move, each in replay.changes.judgements.items()}
         earned = dict(chain(*(replay.changes.awards.items() for replay in replays)))
-        held = level.awards.filter(submission__isnull=False).values_list("submission", "kind", "earned_at")
         # What the replays did not pay again is withdrawn.
-        self.awards = {(move, kind): Earned(0, at) for move, kind, at in held} | earned
+        self.awards = recording.withdrawn(level.submissions.all()) | earned
+        earned = offsets.net(self.awards)
 
         public = (each for each in replays if each.pool.player_id is None and each.pool.cohort_id is None)
         goal = next(each.snapshot.goal for each in public if each.snapshot)

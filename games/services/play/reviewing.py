@@ -34,6 +34,7 @@ def needing_review() -> QuerySet[Submission]:
         Q(verdict=Submission.Verdict.UNDECIDED) | Q(verdict=Submission.Verdict.UNPROVED, level__in=tables)
     ).exclude(
         Q(pool__reviewed=False)
+        | Q(level__in=Level.objects.filter(current__isnull=False))
         | Q(player__in=Player.objects.filter(banned=True))
         | Q(pk__in=Decision.objects.filter(given_up=False).values("submission"))
     )

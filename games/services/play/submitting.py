@@ -51,7 +51,12 @@ def _accept(
     with transaction.atomic():
         hot_queries.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
-            if (earlier.level_id, earlier.loop, earlier.text, earlier.cohort_id) != (level.pk, loop, text, cohort_id):
+            if (earlier.level.current_id or earlier.level_id, earlier.loop, earlier.text, earlier.cohort_id) != (
+                level.pk,
+                loop,
+                text,
+                cohort_id,
+            ):
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
             return earlier
         now = timezone.now()

@@ -1,6 +1,6 @@
 """Keeping every leaderboard's totals equal to the sums of its awards."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from itertools import product
@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import F
 
-from games.models import Award, Band, Leaderboard, Member, Standing
+from games.models import Award, Band, Leaderboard, Level, Member, Standing
 from games.models.players import visible
 from games.models.ranking import Measure
 from games.services.webhooks import events
@@ -42,9 +42,16 @@ def _refresh(player_ids: list[int]) -> None:
     boards: dict[str, Leaderboard] = {}
     awards = list(Award.objects.filter(visible("player__"), player__in=player_ids).order_by("earned_at"))
     freezes = _freezes(player_ids) if any(each.cohort_id for each in awards) else {}
+    old_versions = _old_versions()
     for award in awards:
         audiences = _audiences(award, freezes)
-        for level_id, season_id, audience in product({None, award.level_id}, {None, award.season_id}, audiences):
+        # An old version's leaderboard is the level's, as it stood then.
+        levels = {
+            None,
+            award.level_id,
+            *(old for old, number in old_versions[award.level_id] if award.version <= number),
+        }
+        for level_id, season_id, audience in product(levels, {None, award.season_id}, audiences):
             key = Leaderboard.key_for(level_id, season_id, *audience)
             if key not in boards:
                 boards[key] = Leaderboard(key=key, level_id=level_id, season_id=season_id)
@@ -69,6 +76,14 @@ def _refresh(player_ids: list[int]) -> None:
         band = {"leaderboard_id": key, "measure": measure, "floor": floor}
         if change and not Band.objects.filter(**band).update(players=F("players") + change):
             Band.objects.create(**band, players=change)
+
+
+def _old_versions() -> dict[int | None, list[tuple[int, int]]]:
+    """By level, the id and number of each."""
+    found: dict[int | None, list[tuple[int, int]]] = defaultdict(list)
+    for level, old, number in Level.objects.filter(current__isnull=False).values_list("current", "pk", "version"):
+        found[level].append((old, number))
+    return found
 
 
 def _freezes(player_ids: list[int]) -> Freezes:

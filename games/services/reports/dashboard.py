@@ -57,7 +57,8 @@ class Backlog:
 
 
 def figures(chosen: QuerySet[Submission]) -> Figures:
-    scored = chosen.exclude(verdict="")
+    # An assertion that was played again counts once, as it stands on its level's present version.
+    scored = chosen.exclude(verdict="").exclude(level__in=Level.objects.filter(current__isnull=False))
     # A cast runs in the database. On SQLite, TruncDate would call Python for each row.
     days = _counted(scored.annotate(day=Cast("created_at", DateField())), "day")
     period, over_time = _periods(days)
@@ -66,8 +67,7 @@ def figures(chosen: QuerySet[Submission]) -> Figures:
         underrated=Count("pk", filter=selecting.UNDERRATED),
         overrated=Count("pk", filter=selecting.OVERRATED),
         beyond_machines=Count("pk", filter=Q(verdict="novel", detected_by=[]) & ~Q(review="rejected")),
-        **awards.TOTALS,
-    )
+    ) | chosen.aggregate(**awards.TOTALS)
     shapes = _counted(scored, "shape_detectable")
     return Figures(
         verdicts=sum(days.values(), Counter()),
@@ -109,7 +109,7 @@ def _periods(days: dict[date, Counter[str]]) -> tuple[str, Shares]:
 
 def proved_levels() -> dict[str, list[Level]]:
     """The published levels that have a goal and give points, by who proves them."""
-    published = Level.objects.filter(state__in=Level.PUBLISHED, practice=False)
+    published = Level.objects.filter(state__in=Level.PUBLISHED, practice=False, current=None)
     levels: Iterable[Level] = published.exclude(goal=Goal.NONE).defer("reports", "notices", "hint").order_by("slug")
     groups: dict[str, list[Level]] = {name: [] for name in PROVED_BY}
     for level in levels:

@@ -25,6 +25,14 @@ ASSERTION_FIELDS = (
     "loop", "text", "status", "verdict", "points", "impostors", "proved", "review", "detected_by", "reason",
     "counterexample", "shape_detectable", "shape", "engine_version", "z3_version", "created_at", "scored_at",
 )  # fmt: skip
+# Columns that later releases added come last.
+LATER_FIELDS = {
+    "beyond": "beyond",
+    "level_path": "level__path",
+    "level_function": "level__function",
+    "level_version": "level__version",
+    "replay_of": "replay_of",
+}
 
 
 @dataclass(frozen=True)
@@ -35,13 +43,12 @@ class Records:
 
 
 def assertions(chosen: QuerySet[Submission]) -> Records:
-    stored = chosen.order_by("pk").values_list(
-        "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS, "translations", "beyond"
-    )
-    rows = ((*row, *map(translations.get, NOTATIONS), beyond) for *row, translations, beyond in stored.iterator(CHUNK))
-    return Records(
-        "assertions", ("id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS, "beyond"), rows
-    )
+    first = "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS
+    stored = chosen.order_by("pk").values_list(*first, "translations", *LATER_FIELDS.values())
+    at = len(first)
+    rows = ((*row[:at], *map(row[at].get, NOTATIONS), *row[at + 1 :]) for row in stored.iterator(CHUNK))
+    columns = "id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS, *LATER_FIELDS
+    return Records("assertions", columns, rows)
 
 
 def leaderboard(

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 
 from games.models import Level, Rescoring, Upload
 from games.models.levels import Progress
-from games.services.levels import openings, preparing, uploads
+from games.services.levels import openings, preparing, replacing, uploads
 from games.services.play import rescoring_requests
 from games.services.work import waking
 
@@ -15,6 +15,7 @@ def waiting() -> list[QuerySet[Any]]:
     return [
         Level.objects.filter(state=Level.State.PREPARING),
         Upload.objects.filter(state=Progress.WAITING),
+        replacing.waiting(),
         Rescoring.objects.filter(state=Progress.WAITING),
     ]
 
@@ -30,6 +31,7 @@ def work() -> None:
         openings.open_next()
         or preparing.prepare_next()
         or uploads.read_next_upload()
+        or replacing.advance_next()
         or rescoring_requests.continue_next()
     ):
         waking.background()

@@ -24,7 +24,7 @@ def test_a_level_shows_neither_the_answers_nor_waiting_assertions(cubes, ada, no
     assert nobody.get("levels/cubes/").json()["loops"][0]["proved"] == []
 
 
-@pytest.mark.parametrize("state", ["preparing", "draft", "failed", "retired"])
+@pytest.mark.parametrize("state", ["preparing", "draft", "failed"])
 def test_players_see_only_levels_that_are_ready(cubes, ada, state):
     Level.objects.update(state=state)
     assert ada.get("levels/").json() == {"results": [], "next": None}

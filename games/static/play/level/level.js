@@ -14,6 +14,7 @@ import { crowdFacts, machineFacts } from "./knowledge.js";
 import { hintText } from "./lesson.js";
 import { noteLines } from "./lines.js";
 import { farewell, finished, nextLevel, skipButton } from "./onward.js";
+import { versionsNote, whereFrom } from "./origin.js";
 import { plot } from "./plot.js";
 import { Previewer } from "./preview.js";
 import { Rows } from "./rows.js";
@@ -98,7 +99,7 @@ class LevelPage {
 
   #layOut() {
     const [level, panels] = [this.#level, this.#panels];
-    const loopPanel = h("div.loop", { id: "loop" }, this.#composer.element, panels.onward, this.#rows.element);
+    const loopPanel = h("div.loop", { id: "loop" }, !level.retired && [this.#composer.element, panels.onward], this.#rows.element);
     this.#tabs = level.loops.length > 1 && new Tabs(level.loops, loopPanel, (loop) => this.#chooseLoop(loop));
     const roomy = !level.code || level.loops.some((loop) => loop.columns.length > COLUMNS_THAT_FIT);
     const noCode = level.source_hidden
@@ -107,6 +108,7 @@ class LevelPage {
     return h(
       "div.level",
       this.#heading(),
+      versionsNote(level),
       panels.hint,
       h(
         roomy ? "div.columns.roomy" : "div.columns",
@@ -151,7 +153,7 @@ class LevelPage {
     const leaders = !level.practice && h("a.button", { href: `#/leaderboard?level=${level.slug}` }, "Leaders");
     return h(
       "header.level-head",
-      h("div", h("p.eyebrow", place, earned), h("h1", level.title)),
+      h("div", h("p.eyebrow", place, earned), h("h1", level.title), whereFrom(level)),
       h("div.actions", level.hint && toggle, leaders, skip),
     );
   }
@@ -182,7 +184,7 @@ class LevelPage {
       points > 0 && h("span", `★ ${count(points, "point")} here `, beyondNote(beyond)),
       leftToEarn(level),
     ]);
-    redraw(panels.skip, done, () => !done && skipButton(level));
+    redraw(panels.skip, done, () => !done && !level.retired && skipButton(level));
     redraw(
       panels.onward,
       [done, level.goal, level.progress?.proved],
@@ -247,6 +249,7 @@ class LevelPage {
   }
 
   #preview() {
+    if (this.#level.retired) return;
     this.#previewer.ask({
       text: this.#composer.text,
       loop: this.#loopNumber,
@@ -310,6 +313,10 @@ class LevelPage {
     // A failure needs no word, since the next refresh is seconds away.
     const level = await api.get(`levels/${this.#level.slug}/`).catch(() => null);
     if (!level || turn !== this.#refreshes) return;
+    if (level.version !== this.#level.version || level.retired !== this.#level.retired) {
+      toast(`“${level.title}” ${level.retired ? "has been retired" : "has changed"}.`);
+      return void dispatchEvent(new HashChangeEvent("hashchange"));
+    }
     if (level.goal !== this.#level.goal && !level.tutorial) {
       toast(`The goal of “${level.title}” is now ${level.goal}.`, { tone: level.goal === "proved" ? "good" : "info" });
     }
@@ -339,6 +346,6 @@ export async function levelView(place) {
   return {
     title: level.title,
     content: page.element,
-    focus: matchMedia("(pointer: fine)").matches ? page.input : null,
+    focus: !level.retired && matchMedia("(pointer: fine)").matches ? page.input : null,
   };
 }

@@ -9,7 +9,7 @@ import { filter, levelTitles, paged, usedFilter } from "./lists.js";
 export async function historyView({ query }) {
   const wanted = { verdict: query.get("verdict"), level: query.get("level") };
   const [titles, page] = await Promise.all([
-    levelTitles(),
+    levelTitles(wanted.level),
     session.me ? api.get("assertions/", { ...wanted, limit: 50 }) : { results: [] },
   ]);
   const entry = (each) =>
@@ -24,6 +24,7 @@ export async function historyView({ query }) {
           h("a", { href: `${levelLink(each.level)}?assertion=${each.id}` }, titles.get(each.level) ?? each.level),
           each.loop > 1 && `, loop ${each.loop}`,
           ` · ${date(each.created_at)}`,
+          each.replay_of && " · played again on a new version",
         ),
       ),
       gain(each),

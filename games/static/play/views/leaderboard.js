@@ -50,7 +50,7 @@ export async function leaderboardView({ query }) {
   const beyond = query.get("points") === "beyond";
   const scope = { season: query.get("season"), level: query.get("level"), points: beyond ? "beyond" : null };
   const [titles, seasons, leaders, around] = await Promise.all([
-    levelTitles(),
+    levelTitles(scope.level),
     api.getAll("seasons/"),
     api.get("leaderboard/", { ...scope, limit: LEADERS }),
     me ? api.get("leaderboard/", { ...scope, around: me.name, limit: 7 }) : { results: [] },

@@ -40,6 +40,7 @@ function tile(level, index) {
       { href: levelLink(level.slug) },
       h("span.eyebrow", level.tutorial ? `Lesson ${index + 1}` : difficulty(level), note && h("span", note)),
       h("h3", level.title),
+      level.path?.includes("/") && h("code.faint", level.path),
       leftToEarn(level),
       h(
         "span.tile-foot",

@@ -1,0 +1,219 @@
+"""Importing many files at once. Reading and preparing go to other cores, and a running service's workers join in."""
+
+import os
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+
+from games.models import Decision, Level, Replacement, Submission
+from games.services.levels import candidates, forecasts, importing, preparing, replacing
+from games.services.levels.candidates import Candidate, Options
+from games.services.levels.importing import Imported
+from games.services.play import judging, weights
+from games.services.work import locks, spreading, waking
+from games.services.work.spreading import Stages
+from scoring import engine, progress
+from scoring.errors import Refusal
+from scoring.judging.moves import Json
+from scoring.programs.options import options_among
+
+T = TypeVar("T")
+_POLL_SECONDS = 0.05
+
+
+@dataclass
+class Arrival:
+    """What became of a file, or of one of its functions."""
+
+    file: str
+    function: str | None
+    # "added", "replaced", "unchanged", "skipped" or "refused".
+    change: str
+    slug: str | None = None
+    # The survey's, where one was asked for.
+    status: str | None = None
+    reason: str = ""
+    notes: list[str] = field(default_factory=list)
+    # The fields of a `Forecast`.
+    forecast: Json | None = None
+    # Of the level as it is stored.
+    state: str | None = None
+    goal: str | None = None
+    difficulty: int | None = None
+    version: int | None = None
+
+
+def root_of(paths: Sequence[Path]) -> Path:
+    """The checkout that holds them all, which is where a patch is applied, or else their common folder."""
+    common = Path(os.path.commonpath([each.resolve() if each.is_dir() else each.resolve().parent for each in paths]))
+    return next((each for each in (common, *common.parents) if (each / ".git").exists()), common)
+
+
+@dataclass
+class TreeImport:
+    options: Options
+    root: Path
+    each_function: bool = False
+    # Statuses of the survey. With none, everything is imported.
+    only: Collection[str] = ()
+    dry_run: bool = False
+    jobs: int = 1
+    # Hears what a new version will do, before it is installed.
+    foretell: Callable[[forecasts.Forecast], None] = lambda _: None
+
+    def run(self, files: Sequence[Path]) -> Iterator[Arrival]:
+        """Those that need no preparing come first."""
+        places = [os.path.relpath(each.resolve(), self.root) for each in files]
+        wanted: list[tuple[Path, str | None]] = []
+        for found in self._spread("listing", [self._functions(each) for each in files]):
+            if isinstance(found, Arrival):
+                yield found
+            else:
+                wanted += found
+        pending: list[tuple[Arrival, Imported, bytes]] = []
+        reads = zip(wanted, self._spread("reading", [self._read(*each) for each in wanted]), strict=True)
+        # A dry run places them all in one transaction, so that each sees the slugs that the others would take.
+        for batch in [list(reads)] if self.dry_run else ([each] for each in reads):
+            yield from (arrival for _, (arrival, found) in batch if not found)
+            with self._placing():
+                for (_, function), (arrival, found) in batch:
+                    pending += [self._place(arrival, each, function, places) for each in found]
+        finish = self._foresee if self.dry_run else self._finish
+        done = list(self._spread("preparing", [finish(*each) for each in pending]))
+        for (arrival, imported, sampled), is_done in zip(pending, done, strict=True):
+            if not is_done:
+                progress.report(f"waiting for a worker to finish {arrival.slug}")
+                spreading.here(self._finish(arrival, imported, sampled, wait=True))
+            yield arrival
+
+    def _spread(self, doing: str, works: list[Stages[T]]) -> Iterator[T]:
+        for done, result in enumerate(spreading.spread(works, min(self.jobs, len(works)) or 1), 1):
+            progress.report(f"{doing}, {done} of {len(works)} done")
+            yield result
+
+    def _functions(self, file: Path) -> Stages[Arrival | list[tuple[Path, str | None]]]:
+        if not self.each_function or not engine.is_program(file):
+            return [(file, self.options.function)]
+        try:
+            names = yield partial(engine.functions_with_loops, file, options_among(vars(self.options)))
+        except Exception as error:
+            return _refused(file, None, error)
+        return [(file, name) for name in names]
+
+    def _read(self, file: Path, function: str | None) -> Stages[tuple[Arrival, list[Candidate]]]:
+        options, arrival = replace(self.options, function=function), Arrival(str(file), function, "skipped")
+        try:
+            where = candidates.whereabouts(file, self.root)
+            options, stored = importing.as_before(where, options)
+            # A level that is there follows its function, whatever that has become.
+            if self.only and not stored:
+                arrival.status, arrival.reason = yield partial(status_of, file, options)
+                if arrival.status not in self.only:
+                    return arrival, []
+            found = yield partial(candidates.read, file, where, options, stored, named=self.each_function)
+            return arrival, importing.chosen_among(found, options)
+        except DatabaseError:
+            raise
+        except Exception as error:
+            return _refused(file, function, error), []
+
+    def _place(
+        self, arrival: Arrival, candidate: Candidate, function: str | None, places: list[str]
+    ) -> tuple[Arrival, Imported, bytes]:
+        imported = importing.place(candidate, replace(self.options, function=function), namesakes=places)
+        if imported.change == "added":
+            waking.background()
+        arrival = replace(arrival, change=imported.change, slug=imported.level.slug, notes=imported.notes)
+        arrival.function = candidate.function or candidate.part or None
+        return arrival, imported, candidate.sampled if self.dry_run else b""
+
+    @contextmanager
+    def _placing(self) -> Iterator[None]:
+        with locks.hold(locks.SCHEMA, wait=True), transaction.atomic():
+            yield
+            transaction.set_rollback(self.dry_run)
+
+    def _foresee(self, arrival: Arrival, imported: Imported, sampled: bytes) -> Stages[bool]:
+        if imported.replacement:
+            try:
+                prepare = partial(replacing.prepared, sampled, weights.current(), ask_outside=False)
+                found = forecasts.forecast(imported.level, engine.load_puzzle((yield prepare)))
+            except DatabaseError:
+                raise
+            except Exception as error:
+                arrival.change, arrival.reason = "refused", f"{arrival.slug}: {preparing.explain(error)}"
+            else:
+                arrival.forecast = asdict(found)
+                self.foretell(found)
+        if imported.change != "added":
+            _describe(arrival, imported.level)
+        return True
+
+    def _finish(self, arrival: Arrival, imported: Imported, _: bytes, *, wait: bool = False) -> Stages[bool]:
+        """Gives False if a worker has it."""
+        level, new = imported.level, imported.replacement
+        if new:
+            yield from replacing.advance(new.pk, wait=wait, foretell=self.foretell)
+            new = Replacement.objects.only("state", "error", "forecast").get(pk=new.pk)
+            if new.state == Replacement.State.WAITING:
+                return False
+            arrival.forecast = new.forecast
+            _play_again(level)
+        else:
+            yield from preparing.stages(level.pk, wait=wait)
+        level = Level.objects.get(pk=level.pk)
+        if level.state == Level.State.PREPARING:
+            return False
+        _describe(arrival, level)
+        if new and new.state != Replacement.State.DONE:
+            cause = new.error or "a later version has taken its place"
+            arrival.change, arrival.reason = "refused", f"{level.slug} stays as it was: {cause}"
+        elif level.state == Level.State.FAILED:
+            arrival.change, arrival.reason = "refused", f"{level.slug}: {level.error}"
+        elif arrival.change != "unchanged":
+            arrival.notes += level.notices
+        return True
+
+
+def _describe(arrival: Arrival, level: Level) -> None:
+    arrival.state, arrival.goal, arrival.difficulty, arrival.version = (
+        level.state,
+        level.goal,
+        level.difficulty,
+        level.version,
+    )
+
+
+def _refused(file: Path, function: str | None, error: Exception) -> Arrival:
+    cause = preparing.explain(error)
+    return Arrival(str(file), function, "refused", reason=cause if file.name in cause else f"{file}: {cause}")
+
+
+def _play_again(level: Level) -> None:
+    """With no service, nothing else would judge the assertions that a new version has queued."""
+    queued = level.submissions.filter(status=Submission.Status.QUEUED, replay_of__isnull=False)
+    decided = Decision.objects.filter(submission__level=level, after=None)
+    while left := queued.count() + decided.count():
+        progress.report(f"playing the assertions of {level.slug} again, {left} left")
+        for each in (level, *level.old_versions.all()):
+            judging.judge_waiting(each.pk)
+        time.sleep(_POLL_SECONDS)
+
+
+def status_of(file: Path, options: Options) -> tuple[str, str]:
+    if not engine.is_program(file):
+        return "no-goal", ""
+    try:
+        puzzle = engine.prepare(engine.load_levels(file, options_among(vars(options)))[0], ask_outside=False)
+    except Refusal as refusal:
+        return "refused", str(refusal)
+    if puzzle.level.refutation:
+        return "refuted", ""
+    return "proved" if puzzle.machines_prove else "open" if puzzle.has_goal else "no-goal", ""
