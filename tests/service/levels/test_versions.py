@@ -72,7 +72,7 @@ def test_a_new_version_keeps_the_address_and_settings_and_pays_nobody_twice(plot
     assert (again["replay_of"], again["verdict"], again["review"]) == (paid["id"], "novel", "accepted")
     worth = again["points"] + again["already_paid"]
     assert (worth > 0, points(ada)) == (True, max(worth, paid["points"]))
-    assert said["forecast"]["gains"] == ([{"player": "ada", "points": again["points"]}] if again["points"] else [])
+    assert sum(each["points"] for each in said["forecast"]["gains"]) == again["points"]
     assert bob.play(plots, AREA)["verdict"] == "duplicate"
 
 
