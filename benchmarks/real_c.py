@@ -121,12 +121,14 @@ def why_missed(level: SampledLevel, clauses: Sequence[Node], proof: Proof) -> st
 
 
 def check_export(path: Path, program: Program, proof: Proof) -> Result:
-    start = time.perf_counter()
     try:
-        text = export_acsl(program, proof.needed)
+        return check_exported(path, export_acsl(program, proof.needed))
     except Refusal as refusal:
         return Result(path, "refused", str(refusal))
-    command = frama_c_command(text)
+
+
+def check_exported(path: Path, text: str) -> Result:
+    start, command = time.perf_counter(), frama_c_command(text)
     with tempfile.TemporaryDirectory() as folder:
         (saved := Path(folder) / command[-1]).write_text(text, encoding="utf-8")
         done = subprocess.run(

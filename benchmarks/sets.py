@@ -4,6 +4,8 @@ FOLDER/dig                                       dynaroars/dig
 FOLDER/code2inv                                  PL-ML/code2inv
 FOLDER/loop-invariant-gen-experiments/dataset    microsoft/loop-invariant-gen-experiments, with dataset.zip unpacked
 FOLDER/InvBench                                  Anjiang-Wei/InvBench
+FOLDER/TPDB                                      TermCOMP/TPDB
+FOLDER/starexec-master                           TermCOMP/starexec-master
 """
 
 import json

@@ -143,6 +143,7 @@ BREAKING_FACTS = _of_a_detector(0.1)  # runs that break the unproved facts
 GOAL_BY_MACHINES = _of_a_detector(0.2)  # whether some detectors' facts give the goal
 ARGUING = _of_a_detector(0.5)  # our own proofs of one machine's measures and divergences
 ONE_PROPOSAL = _of_a_detector(0.15)  # one of them
+RANKING_LEMMAS = _of_a_detector(0.25)  # the invariants that `ranking` guesses for its measures
 STRENGTHENING = _of_a_detector(0.2)  # from the guesses of `recipes` or `splits` to a proof of the goal
 HORN_UNAIDED = _of_a_detector(0.15)  # Spacer, without the others' facts
 HORN_ARRAYS = _of_a_detector(0.2)  # Spacer, on a program that reads arrays

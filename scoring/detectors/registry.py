@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.detectors import algebra, arrays, daikon, guard, horn, recipes, relations, source, splits
+from scoring.detectors import algebra, arrays, daikon, guard, horn, ranking, recipes, relations, source, splits
 from scoring.detectors.protocol import Detector
 
 # The name under which the weights give the worth of what no detector finds.
@@ -33,6 +33,7 @@ DETECTORS = {
     "splits": Registration(splits.detect, weight=1, builds_on_proofs=True),
     "horn": Registration(horn.detect, weight=1, builds_on_proofs=True),
     "guard": Registration(guard.detect, weight=0, builds_on_proofs=True, termination=True),
+    "ranking": Registration(ranking.detect, weight=1, builds_on_proofs=True, termination=True),
 }
 
 

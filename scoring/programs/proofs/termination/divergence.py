@@ -54,15 +54,20 @@ def stays(
     ending: Set[int],
     effort: int,
     deadline: Deadline,
+    likely: Mapping[int, int] | None = None,
 ) -> Check:
-    """`ending` are the loops that are known to end. Any other within this one must be left after a few passes."""
+    """`ending` are the loops that are known to end. Any other within this one must be left after a few passes.
+
+    `likely` has the inputs to try first, by position.
+    """
     inner = inner_loops(obligations.program, claim.loop)
 
     def at(head: int) -> Check:
         result = Check("unknown")
         for unrolled in (True, False) if inner and inner <= ending else (True,):
             if result.status != "holds":
-                result = _Staying(obligations, head, claim.condition, unrolled).check(hypotheses, effort, deadline)
+                staying = _Staying(obligations, head, claim.condition, unrolled)
+                result = staying.check(likely or {}, hypotheses, effort, deadline)
         return result
 
     return every(at(head) for head, cut in obligations.cuts.items() if cut.loop == claim.loop)
@@ -93,9 +98,9 @@ class _Staying:
         self.obligations, self.head, self.condition, self.unrolled = obligations, head, condition, unrolled
         self.program, self.cut, self.names = obligations.program, obligations.cuts[head], count(_FIRST_NAME)
 
-    def check(self, hypotheses: Sequence[Claim], effort: int, deadline: Deadline) -> Check:
+    def check(self, likely: Mapping[int, int], hypotheses: Sequence[Claim], effort: int, deadline: Deadline) -> Check:
         free = self._pass(lambda _, unknown: unknown)
-        choices = [dict.fromkeys(free.inputs, 0)]
+        choices = [{occasion: likely.get(occasion[0], 0) for occasion in free.inputs}]
         tries = [self._on(choices[0]) if free.inputs else free]
         while True:
             result = self._unless(tries, YES, hypotheses, effort, deadline)
@@ -161,7 +166,7 @@ class _Staying:
 
         def read(model: Model) -> Failure:
             reached = [cut for cut, true in zip(cuts, model.values(flags[: len(cuts)]), strict=True) if true]
-            back = next((each for each in reversed(tries) if model.values([each.returns])[0]), None)
+            back = next((each for each in tries if model.values([each.returns])[0]), None)
             forks = (back or tries[0]).forks
             tests = [(fork.line, *model.values([fork.reached, fork.condition])) for fork in forks]
             return Failure(
