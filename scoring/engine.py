@@ -35,6 +35,7 @@ from scoring.tables.files import TABLE_SUFFIXES, files_read, read_tables
 __all__ = [
     "LEVEL_SUFFIXES",
     "Game",
+    "Opener",
     "Previewer",
     "Puzzle",
     "Reproved",
@@ -59,8 +60,10 @@ __all__ = [
     "load_previewer",
     "load_program",
     "load_puzzle",
+    "opened",
     "prepare",
     "program_fingerprint",
+    "read_outline",
     "redetect",
     "reprove_game",
     "reprove_puzzle",
@@ -81,7 +84,7 @@ Headers = Mapping[str, str] | None
 
 def load_program(path: Path, options: ReadOptions = DEFAULTS, headers: Headers = None, **changes: Any) -> Program:
     """`changes` are single options, as in `integers="wrap"`."""
-    return read_program(*_opened(path, replace(options, **changes), headers))
+    return read_program(*opened(path, replace(options, **changes), headers))
 
 
 def load_levels(
@@ -100,16 +103,17 @@ def is_program(path: PurePath) -> bool:
 
 def functions_with_loops(path: Path, options: ReadOptions = DEFAULTS, headers: Headers = None) -> list[str]:
     """Those that the C file itself defines, in its order."""
-    return read_outline(*_opened(path, options, headers))
+    return read_outline(*opened(path, options, headers))
 
 
 def headers_of(path: Path, options: ReadOptions, headers: Headers = None) -> tuple[ReadOptions, dict[str, str]]:
     """The options and the headers with which the file reads the same anywhere."""
-    source, file, options, opener = _opened(path, options, headers)
+    source, file, options, opener = opened(path, options, headers)
     return options, headers_read(source, file, options, opener)
 
 
-def _opened(path: Path, options: ReadOptions, headers: Headers) -> tuple[str, str, ReadOptions, Opener]:
+def opened(path: Path, options: ReadOptions, headers: Headers = None) -> tuple[str, str, ReadOptions, Opener]:
+    """A C file as the front end takes it: its text, its name, the options from its folder, and its headers."""
     if not is_program(path):
         raise Refusal("this needs a C file, whose name ends in .c", path.name)
     options, opener = on_disk(path, options) if headers is None else (options, among(headers))

@@ -48,6 +48,9 @@ class LevelCommand(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
+            if options["level"].is_dir():
+                cause = "this is a folder. Name one file, or try all its functions with the `survey` command"
+                raise Refusal(cause, str(options["level"]))
             path = options.get("file")
             more = _lines(path) if path else []
             with working_on(options["level"].name):

@@ -1,21 +1,18 @@
 """The audit as one page that needs no other file and runs no script."""
 
-import base64
-import io
 from collections import Counter
 from html import escape
 from itertools import accumulate
 from pathlib import Path
 from string import Template
 
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from scoring.corpus.rules import BUILT_IN
-from scoring.corpus.summary import Table, headline, problem_lines, tables
+from scoring.corpus.summary import headline, problem_lines, tables
 from scoring.corpus.tally import PROBLEMS_KEPT, Tally
+from scoring.reports import INK, PALE, html_image, html_page, html_table, new_figure
 
-INK, PALE = "#2457a6", "#dfe3ea"
 # Past this size the axis turns logarithmic, so that one huge assertion does not flatten the rest.
 LINEAR_UP_TO = 10
 
@@ -25,35 +22,23 @@ def report(tally: Tally, corpus: str) -> str:
     shown = tables(tally)
     details = [table for table in shown if table.headings[0] in ("operator", "shape")]
     problems = "".join(f"<li>{escape(line)}</li>" for line in problem_lines(tally, PROBLEMS_KEPT))
-    return page.substitute(
-        corpus=escape(corpus),
+    body = page.substitute(
         headline=escape(headline(tally)),
         notices="".join(f'<p class="note">{escape(notice)}</p>' for notice in tally.notices),
         share=_share(tally),
-        totals="".join(_table(table) for table in shown if table not in details),
+        totals="".join(html_table(table) for table in shown if table not in details),
         distributions=_distribution(tally.variables, "variables", "Every mention of a variable counts")
         + _distribution(tally.parameters, "parameters", "A parameter is an operator, other than GetField"),
-        details="".join(map(_table, details)),
+        details="".join(map(html_table, details)),
         problems=f"<h2>Unreadable</h2><ul>{problems}</ul>" if problems else "",
     )
-
-
-def _table(table: Table) -> str:
-    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in table.headings)
-    body = "".join(
-        f'<tr><th scope="row">{escape(label)}</th>{"".join(f"<td>{escape(cell)}</td>" for cell in cells)}</tr>\n'
-        for label, *cells in table.rows
-    )
-    return (
-        f"<section><h2>{escape(table.title)}</h2>"
-        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></section>\n"
-    )
+    return html_page(f"Audit of {corpus}", body)
 
 
 def _share(tally: Tally) -> str:
     names = [rules.name if rules.name in BUILT_IN else "your rules" for rules in tally.rules]
     shares = [rules.detectable.total() / tally.readable for rules in tally.rules]
-    figure = Figure(figsize=(10, 0.45 * len(names) + 0.4), layout="constrained")
+    figure = new_figure(10, 0.45 * len(names) + 0.4)
     axes = figure.subplots()
     axes.barh(names, [1] * len(names), color=PALE)
     axes.bar_label(axes.barh(names, shares, color=INK), [f"{share:.1%}" for share in shares], padding=4)
@@ -62,14 +47,14 @@ def _share(tally: Tally) -> str:
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
-    return _image(figure, ", ".join(f"{name}: {share:.1%}" for name, share in zip(names, shares, strict=True)))
+    return html_image(figure, ", ".join(f"{name}: {share:.1%}" for name, share in zip(names, shares, strict=True)))
 
 
 def _distribution(sizes: Counter[int], what: str, remark: str) -> str:
     """The cumulative distribution, as in Figures 11 and 12 of the thesis."""
     points = sorted({0, *sizes})
     shares = [count / sizes.total() for count in accumulate(sizes[point] for point in points)]
-    figure = Figure(figsize=(5, 3.2), layout="constrained")
+    figure = new_figure(5, 3.2)
     axes = figure.subplots()
     axes.step(points, shares, where="post", color=INK, marker="o", markersize=3, clip_on=False)
     if points[-1] > 3 * LINEAR_UP_TO:
@@ -84,12 +69,5 @@ def _distribution(sizes: Counter[int], what: str, remark: str) -> str:
     axes.spines[["top", "right"]].set_visible(False)
     mean = sum(size * count for size, count in sizes.items()) / sizes.total()
     caption = f"{remark}. The mean is {mean:.1f}, and the most is {points[-1]:,}."
-    image = _image(figure, f"Cumulative distribution of the number of {what} in an assertion")
+    image = html_image(figure, f"Cumulative distribution of the number of {what} in an assertion")
     return f"<figure>{image}<figcaption>{caption}</figcaption></figure>"
-
-
-def _image(figure: Figure, description: str) -> str:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
-    return f'<img alt="{escape(description)}" src="{source}">'

@@ -1,10 +1,10 @@
 """The audit's tables as plain text, so that the terminal and the report show the same figures."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from scoring.corpus.entries import KINDS
 from scoring.corpus.tally import LOGIC_VERDICTS, SHAPES_LISTED, Tally
+from scoring.reports import Table
 
 LOGIC_LABELS = {
     "tautology": "tautologies",
@@ -13,14 +13,6 @@ LOGIC_LABELS = {
     "undecided": "undecided by the solver",
     "contingent": "none of these",
 }
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    headings: list[str]
-    # The first cell of a row is its label, and the rest are figures.
-    rows: list[list[str]]
 
 
 def headline(tally: Tally) -> str:

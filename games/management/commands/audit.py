@@ -1,18 +1,14 @@
 """`audit PATH`: score a StormBound corpus by shape."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
 
+from games.management.output import printable, printed, replacing, show_tables
 from games.management.waiting import working_on
 from scoring import progress
 from scoring.corpus import summary
@@ -48,7 +44,7 @@ class Command(BaseCommand):
                 options["path"], options["rules"], options["logic"], options["csv"], options["report"]
             )
         except Refusal as refusal:
-            raise CommandError(_printable(str(refusal))) from None
+            raise CommandError(printable(str(refusal))) from None
         except OSError as error:
             raise CommandError(f"the results cannot be written: {error.strerror}.") from None
         if options["json"]:
@@ -61,8 +57,8 @@ class Command(BaseCommand):
         with ExitStack() as stack:
             # Both are opened first, so that a mistyped folder is found before the work and not after it.
             # Excel takes a CSV for UTF-8 only if it starts with a byte order mark.
-            listing = Listing(stack.enter_context(_replacing(csv, "utf-8-sig")), rules) if csv else None
-            page_file = stack.enter_context(_replacing(page, "utf-8")) if page else None
+            listing = Listing(stack.enter_context(replacing(csv, "utf-8-sig")), rules) if csv else None
+            page_file = stack.enter_context(replacing(page, "utf-8")) if page else None
             stack.enter_context(working_on(path))
             done = count(1)
 
@@ -81,46 +77,10 @@ class Command(BaseCommand):
         return tally
 
     def show(self, tally: Tally) -> None:
-        console = Console(markup=False, highlight=False, emoji=False)
-        with console.capture() as captured:
-            for table in summary.tables(tally):
-                label, *figures = ("\n".join(map(_printable, each.split("\n"))) for each in table.headings)
-                columns = [
-                    Column(label, overflow="fold"),
-                    *(Column(each, justify="right", overflow="fold") for each in figures),
-                ]
-                drawn = Table(*columns, box=box.SIMPLE_HEAD)
-                for row in table.rows:
-                    drawn.add_row(*row)
-                console.print(table.title, style="bold")
-                console.print(drawn)
+        with printed(self) as console:
+            show_tables(summary.tables(tally), console)
             if problems := summary.problem_lines(tally, PROBLEMS_SHOWN):
                 console.print("Unreadable", style="bold")
-                console.print(*(f"  {_printable(line)}" for line in problems), "", sep="\n", soft_wrap=True)
+                console.print(*(f"  {printable(line)}" for line in problems), "", sep="\n", soft_wrap=True)
             for line in (*tally.notices, summary.headline(tally)):
-                console.print(_printable(line), soft_wrap=True)
-        self.stdout.write(captured.get().encode(console.encoding, "backslashreplace").decode(console.encoding))
-
-
-def _printable(text: str) -> str:
-    """A file's name may hold a terminal's control codes."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
-
-
-@contextmanager
-def _replacing(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Writes beside `path` and renames at the end, so that a failed audit leaves an earlier result whole."""
-    if path.exists() and not path.is_file():
-        raise Refusal("cannot be written: it is not an ordinary file.", str(path))
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    try:
-        file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
-    except OSError as error:
-        raise Refusal(f"cannot be written: {error.strerror}.", str(path)) from None
-    try:
-        with file:
-            yield file
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+                console.print(printable(line), soft_wrap=True)

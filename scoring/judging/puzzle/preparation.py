@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from scoring import budgets, progress
@@ -36,20 +36,51 @@ def prepare(
     `hidden` says that players do not get the level's source. Without `ask_outside`, nothing leaves this process.
     Unless it is `for_play`, a level that asks for termination need not have a loop that some run reaches.
     """
-    file = level.program.file if level.program else level.name
-    if level.unreadable:
-        raise Refusal(level.unreadable, file)
     asks = level.program is not None and level.program.options.termination
-    if not any(loop.rows for loop in level.loops) and (for_play or not asks):
-        raise Refusal("no run reaches a loop, so there is nothing to play", file)
+    _check(level, needs_rows=for_play or not asks)
     start_afresh()
     bench = Bench(level)
     names = [name for name in DETECTORS if (not only or name in only) and (asks or not DETECTORS[name].termination)]
     if earlier:
         _inherit(bench, earlier, names, ask_outside=ask_outside)
     weights = {**default_weights(), **(weights or {})}
-    _detect(bench, [name for name in names if ask_outside or not DETECTORS[name].outside], weights, hidden=hidden)
+    asked = [name for name in names if ask_outside or not DETECTORS[name].outside]
+    list(_detecting(bench, asked, weights, hidden=hidden))
     return bench.puzzle(weights)
+
+
+def until_proved(level: SampledLevel) -> tuple[Bench, str | None]:
+    """Run the built-in machines only until the goal is proved, and name the last. It is empty if none was needed."""
+    _check(level, needs_rows=True)
+    start_afresh()
+    bench = Bench(level)
+    if not bench.has_goal or level.refutation:
+        return bench, None
+    if bench.proves_goal(()):
+        return bench, ""
+    names = [name for name, each in DETECTORS.items() if not each.outside and not each.termination]
+    # The baseline is quick and proves most goals, so it goes before the search for a breaking run too.
+    for name in (each for each in names if not DETECTORS[each].weight):
+        if found := _run(bench, name, hidden=False)[0]:
+            bench.facts += found
+            bench.prove()
+            if bench.proves_goal(names):
+                return bench, name
+    bench = Bench(level)
+    for name in _detecting(bench, names, default_weights(), hidden=False):
+        if bench.level.refutation:
+            break
+        if name and bench.proves_goal(names):
+            return bench, name
+    return bench, None
+
+
+def _check(level: SampledLevel, *, needs_rows: bool) -> None:
+    file = level.program.file if level.program else level.name
+    if level.unreadable:
+        raise Refusal(level.unreadable, file)
+    if needs_rows and not any(loop.rows for loop in level.loops):
+        raise Refusal("no run reaches a loop, so there is nothing to play", file)
 
 
 def ask_termination(puzzle: Puzzle) -> Puzzle:
@@ -108,16 +139,19 @@ def _inherit(bench: Bench, earlier: Puzzle, names: Collection[str], *, ask_outsi
             bench.reports[report.detector] = report
 
 
-def _detect(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *, hidden: bool) -> None:
+def _detecting(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *, hidden: bool) -> Iterator[str]:
+    """Pauses after each step that may have settled the goal, with the last machine that found something in it."""
     if bench.search and bench.has_goal and not bench.level.refutation:
         progress.report("looking for a run that breaks the goal")
         bench.learn(bench.search.breaking_goal(Deadline(budgets.REFUTING)))
+        yield ""
     last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
     overall = Deadline(budgets.ANOTHER_ROUND)
     for round_ in range(1, _ROUNDS + 1):
         found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)[0]]
         bench.facts = [*found, *(fact for fact in bench.facts if fact.imported)]
         bench.prove()
+        yield next((fact.detector for fact in bench.facts[::-1] if fact.proved), "")
         if not bench.break_facts() or round_ == _ROUNDS or not overall.left:
             break
     for name in last:
@@ -129,6 +163,7 @@ def _detect(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *, h
             bench.prove()
             bench.insist(found)
             bench.break_facts([fact.claim for fact in found])
+            yield name
         if proposals:
             bench.argue(name, proposals, weights)
 

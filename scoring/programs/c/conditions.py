@@ -7,7 +7,7 @@ from pycparser import c_ast, c_parser
 from scoring.integers import TYPES, DataModel
 from scoring.programs.c.arithmetic import Arithmetic, Typed, constant, truth
 from scoring.programs.c.headers import constants
-from scoring.programs.c.literals import characters, integer_literal
+from scoring.programs.c.literals import as_number, characters, integer_literal
 
 _ARITHMETIC = Arithmetic("wrap")
 
@@ -21,7 +21,7 @@ def condition_holds(words: Sequence[str], data_model: DataModel) -> bool:
             value, of, _ = standard[word]
             return f"({value + 1} - 1)" if value < 0 else f"{value}{'' if of.signed else 'u'}"
         # A keyword is an unknown name like any other here.
-        return f"{word}_" if word.isidentifier() else word
+        return f"{word}_" if word.isidentifier() else as_number(word)
 
     text = " ".join(map(spelled, words))
     (declaration,) = c_parser.CParser().parse(f"int condition = ({text});").ext

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from scoring.errors import Refusal
 from scoring.programs.c.brackets import partners_of
+from scoring.programs.c.literals import as_number
 from scoring.programs.c.preprocessing import SourceToken
 
 _FLOATS = ("__float80", "__float128", *(f"_Float{n}" for n in (16, 32, 64, 128, "32x", "64x")))
@@ -86,6 +87,8 @@ def without_extensions(tokens: Sequence[SourceToken]) -> Plain:
 def _respelled(word: str, following: str) -> str:
     if word[0].isdigit():
         return word.replace("'", "")
+    if word[-1] == "'":
+        return as_number(word)
     if word in _BEFORE_A_BRACKET and following == "(":
         return _BEFORE_A_BRACKET[word]
     if word in _BEFORE_A_WORD and following.isidentifier():

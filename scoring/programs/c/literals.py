@@ -38,3 +38,27 @@ def characters(quoted: str) -> list[int]:
         else:
             codes += [_ESCAPES[escaped]] if escaped in _ESCAPES else (escaped or plain).encode(errors="replace")
     return [TYPES["char"].wrap(code) for code in codes]
+
+
+def as_number(word: str) -> str:
+    """A wide character, or one of several chars, as an integer literal of its value. Any other word stays as it is."""
+    prefix, _, rest = word.partition("'")
+    if prefix not in ("", "L", "U") or len(rest) < 2:
+        return word
+    if not prefix:
+        codes = characters(word)
+        value = int.from_bytes(bytes(each % 256 for each in codes))
+        return str(value) if len(codes) > 1 and value <= TYPES["int"].high else word
+    match _CHARACTER.findall(rest[:-1]):
+        case [(universal, hexadecimal, octal, escaped, plain)]:
+            digits = universal[1:] or hexadecimal
+            value = (
+                int(digits, 16)
+                if digits
+                else int(octal, 8)
+                if octal
+                else _ESCAPES.get(escaped) or ord(escaped or plain)
+            )
+            if value <= TYPES["int"].high:
+                return f"{value}u" if prefix == "U" else str(value)
+    return word
