@@ -120,6 +120,7 @@ READABLE_FAILURE = _of_a_move(0.5)  # a counterexample with smaller numbers
 NEWCOMER = _of_a_move(1)  # its try with every hopeful claim assumed
 RETRYING_FOR_HELPER = _of_a_move(3)  # in place of RETRYING, for an assertion that can earn nothing
 RETRYING_FOR_NOTHING = _of_a_move(1)  # the same, where no waiting one can earn either
+LEMMA = _of_a_move(2)  # proving one of the file's lemmas
 ONE_CLAIM = _of_a_move(4)  # one claim's turn in Houdini
 DROPPING_AN_ASSERTION = _of_a_move(1.5)  # a proof of the goal without it
 DROPPING_FACTS = _of_a_move(1.5)  # tidying the proof of its idle facts

@@ -4,11 +4,14 @@ As in Frama-C, a head forgets only the variables that its loop may write.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from scoring.assertions.translation.logic import Bindings, translate
-from scoring.assertions.translation.terms import Term, both, integer
-from scoring.programs.form import Allocate, Assign, Branch, Head, Program
+from scoring.assertions.translation.terms import Array, Term, both, integer
+from scoring.assertions.tree import Node
+from scoring.integers import IntegerType
+from scoring.programs.form import Allocate, Assert, Assign, Assume, Branch, Head, Program
 from scoring.programs.proofs.symbolic import Execution, SymbolicState
 
 
@@ -48,10 +51,27 @@ class Obligations(Execution):
         self.cuts: dict[int, Cut] = {}
         self.arrivals: list[Arrival] = []
         self.forks: list[Fork] = []
+        # The position, the condition and the variables of each assumption and each part of the goal.
+        self.stated: list[tuple[int, Node, Bindings]] = []
         self.start()
+
+    def type_of(self, array: Array) -> IntegerType | None:
+        return self._types.get(array.element.name)
+
+    @cached_property
+    def _types(self) -> dict[str, IntegerType]:
+        points = [each.point for each in (*self.cuts.values(), *self.arrivals)]
+        return {
+            meaning.value.element.name: self.program.variables[name].type
+            for values in (*(each.values for each in points), *(values for _, _, values in self.stated))
+            for name, meaning in values.items()
+            if isinstance(meaning.value, Array)
+        }
 
     def arrived(self, position: int, point: SymbolicState) -> None:
         branch = self.program.code[position]
+        if isinstance(branch, Assume | Assert):
+            self.stated.append((position, branch.condition, point.values))
         if isinstance(branch, Branch):
             condition = translate(branch.condition, point.values).truth
             self.forks.append(Fork(position, branch.line, both(*point.path), condition))
