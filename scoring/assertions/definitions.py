@@ -6,11 +6,16 @@ from typing import Any
 
 from scoring.assertions.tree import LogicFunction, Node, walk
 
+# ACSL's unbounded type.
+INTEGER = "integer"
+
 
 @dataclass(frozen=True)
 class Parameter:
     name: str
     is_pointer: bool = False
+    # Its own, or that of what it points to: a key of `TYPES`, or `INTEGER`. None for any other.
+    type: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Definition:
     unusable: str = ""
     # The globals and constants that it reads, directly or not.
     needs: tuple[str, ...] = ()
+    # The type of its value, as a parameter has one.
+    result: str | None = None
 
     @property
     def usage(self) -> str:

@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from scoring.assertions.definitions import Definition, applied
+from scoring.assertions.definitions import INTEGER, Definition, applied
 from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
+from scoring.assertions.overloads import Types, closest, type_of
 from scoring.assertions.pointers import array_and_offset, points
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import (
@@ -72,9 +73,10 @@ class Setting:
     whole: Collection[str] = ()
     # The arrays whose address may change.
     moving: Collection[str] = ()
+    types: Types = field(default_factory=dict)
 
-    def naming(self, name: str, value: Value) -> "Setting":
-        return replace(self, values={**self.values, name: value})
+    def naming(self, name: str, value: Value, of: str | None) -> "Setting":
+        return replace(self, values={**self.values, name: value}, types={**self.types, name: of})
 
 
 def without_definitions(root: Node, scope: Scope) -> Node:
@@ -135,7 +137,12 @@ class _Expander:
             case "at":
                 return self.earlier(node, setting)
             case "let":
-                return self.value(node.args[1], setting.naming(node.name, self.value(node.args[0], setting)))
+                value = self.value(node.args[0], setting)
+                of = type_of(node.args[0], setting.types, self.scope, is_pointer=isinstance(value, Offset))
+                return self.value(node.args[1], setting.naming(node.name, value, of))
+            case "typed":
+                name, _, of = node.name.partition(" ")
+                return self.value(node.args[0], replace(setting, types={**setting.types, name: of}))
             case "apply":
                 return self.use(node, setting)
             case "index" | "deref" | "valid" | "len" | "sum" | "count" | "strlen":
@@ -211,14 +218,14 @@ class _Expander:
     def binding(self, node: Node, setting: Setting) -> Node:
         ends, name = [self.term(arg, setting) for arg in node.args[:-1]], self.fresh(node.name)
         self.taken.add(name)
-        body = self.term(node.args[-1], setting.naming(node.name, var(name)))
+        body = self.term(node.args[-1], setting.naming(node.name, var(name), INTEGER))
         self.taken.remove(name)
         return Node(node.op, (*ends, body), name, self.span(node))
 
     def use(self, node: Node, setting: Setting) -> Value:
         outer, (name, written) = self.using, applied(node)
         given = [self.states(arg, setting) for arg in node.args]
-        definition = self.overload(outer or node, name, [each[0] for each in given])
+        definition = self.overload(node, [each[0] for each in given], setting)
         labels = [self.label(node, each, setting) for each in written]
         # The printed form of a call has its states in its operands.
         has_states = any(arg.op == "states" for arg in node.args)
@@ -231,9 +238,10 @@ class _Expander:
                 return self.call(definition.function, given, labels)
             assert definition.body is not None
             values = {each.name: states[0] for each, states in zip(definition.parameters, given, strict=True)}
+            types = {each.name: each.type for each in definition.parameters}
             now = labels[0] if len(labels) == 1 else setting.label
             named = {HERE: now, **dict(zip(definition.labels, labels, strict=False))}
-            return self.value(definition.body, Setting(named.get, values, now))
+            return self.value(definition.body, Setting(named.get, values, now, types=types))
         finally:
             self.using = outer
 
@@ -242,7 +250,8 @@ class _Expander:
         values = [self.value(each, setting) for each in (operand.args if operand.op == "states" else [operand])]
         return [_passed(each, setting) for each in values]
 
-    def overload(self, node: Node, name: str, operands: Sequence[Value]) -> Definition:
+    def overload(self, use: Node, operands: Sequence[Value], setting: Setting) -> Definition:
+        node, name = self.using or use, applied(use)[0]
         overloads = self.scope.definitions.get(name, ())
         if not overloads:
             raise complaint(node, f"there is no function {quoted(name)}.", did_you_mean(name, self.scope.definitions))
@@ -253,8 +262,12 @@ class _Expander:
         fitting = [each for each in fitting if kinds == [parameter.is_pointer for parameter in each.parameters]]
         if not fitting:
             raise complaint(node, f"{quoted(name)} takes its pointers and numbers in another order.", _write(overloads))
-        if len({(each.labels, each.parameters, each.body, each.function) for each in fitting}) > 1:
-            raise complaint(node, f"{quoted(name)} has several definitions that differ only in their types.")
+        if fitting[1:]:
+            pairs = zip(use.args, kinds, strict=True)
+            fitting = closest(fitting, [type_of(arg, setting.types, self.scope, is_pointer=p) for arg, p in pairs])
+        if len({(each.labels, each.parameters, each.body, each.function) for each in fitting}) != 1:
+            cause = f"the types of these operands do not say which {quoted(name)} is meant."
+            raise complaint(node, cause, "Cast a number, as in (int)0.")
         if fitting[0].unusable:
             raise complaint(node, f"{quoted(name)} cannot be used: {fitting[0].unusable}")
         return fitting[0]

@@ -62,6 +62,8 @@ class Scope:
     identities: Mapping[str, tuple[int, ...]] = field(default_factory=dict, kw_only=True)
     # The file's own predicates and logic functions.
     definitions: Definitions = field(default_factory=dict, kw_only=True)
+    # Where there are some, the C type of each variable or of its elements, which chooses among those of one name.
+    types: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
     def __hash__(self) -> int:
         return self._hash

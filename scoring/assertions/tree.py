@@ -30,6 +30,7 @@ These appear only as written. Fitting an assertion to a loop replaces or refuses
 |---|---|---|
 | `at` | one | a label, such as `Pre` or `LoopEntry` |
 | `apply` | the operands of one of the file's definitions | its name and labels |
+| `typed` | the body of a quantifier whose variable has a C type | its name and its type |
 | `let` | a value, and the term that uses it | its name |
 | `same` | two pointers, which ACSL compares by address | `==` or `!=` |
 | `separated` | the `valid` of each range | |

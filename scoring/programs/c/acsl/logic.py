@@ -27,12 +27,13 @@ from scoring.assertions.tree import (
     with_args,
 )
 from scoring.errors import InvalidAssertion
+from scoring.integers import IntegerType
 from scoring.programs.c.acsl.parsing import Signature, Words, parse_signature
 from scoring.programs.c.acsl.recursion import as_sum, measure_of, range_of
 from scoring.programs.c.acsl.terms import Reader, Variable, Visible, in_type, unbracketed
 from scoring.programs.c.annotations import DEFINITIONS, LEMMAS, Clause
 from scoring.programs.c.arithmetic import truth
-from scoring.programs.c.lowering.bindings import constants_in
+from scoring.programs.c.lowering.bindings import Typedef, constants_in
 from scoring.programs.form import Lemma
 
 MAX_DECLARATIONS = 1_000
@@ -64,6 +65,12 @@ class Logic:
 
     def reader(self, names: Visible) -> Reader:
         return Reader(names, self._defined)
+
+    def types_in(self, names: Visible) -> dict[str, str]:
+        """The C types of the integers and arrays at a place, if there is any definition to choose by them."""
+        kinds = {name: getattr(each, "type", None) for name, each in names.items() if self._clauses}
+        kinds = {name: getattr(of, "element", of) for name, of in kinds.items() if not isinstance(names[name], Typedef)}
+        return {name: of.name for name, of in kinds.items() if isinstance(of, IntegerType)}
 
     def seen_from(self, names: Visible) -> Definitions:
         """The definitions at a place, where a local may hide what one of them reads."""
@@ -122,9 +129,10 @@ class Logic:
         definition = Definition(
             word_for(declared.name, len(variables)),
             signature.labels,
-            tuple(Parameter(each.name, each.is_pointer) for each in variables),
+            tuple(Parameter(each.name, each.is_pointer, reader.type_name(each)) for each in variables),
             is_predicate=clause.keyword != "logic",
             text=clause.source,
+            result=reader.type_name(result),
         )
         states = tuple(max(1, len(signature.labels)) * each.is_pointer for each in variables)
         stub = replace(definition, function=LogicFunction(definition.name, states, definition.is_predicate))
@@ -196,7 +204,8 @@ class Logic:
             values[each.name] = Offset(var(f"#{each.name}"), var(number)) if each.is_pointer else var(number)
         own = {label: f"L{place}" if place else HERE for place, label in enumerate(labels)}
         scope = Scope(tuple(columns), self._constants, "a recursive definition or a lemma", definitions=known)
-        whole = expanded(written, scope, Setting({HERE: HERE, **own}.get, values))
+        types = {each.name: self.reader(self._names).type_name(each) for each in variables}
+        whole = expanded(written, scope, Setting({HERE: HERE, **own}.get, values, types=types))
         self._size += whole.size
         if any(each.op in ("valid", "len", "same", "separated") for each in walk(whole)):
             raise InvalidAssertion("it speaks of where pointers point, and only their elements are supported there.")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from scoring.assertions.definitions import application, applied
+from scoring.assertions.definitions import INTEGER, application, applied
 from scoring.assertions.notation.c_notation import WORDS, parse_c
 from scoring.assertions.notation.calls import called, word_for
 from scoring.assertions.notation.mistakes import quoted
@@ -109,6 +109,13 @@ class Reader:
             return found
         raise InvalidAssertion(f"ACSL's logic here ranges over integers, not {quoted(' '.join(kind))}.")
 
+    def type_name(self, variable: Variable) -> str | None:
+        try:
+            of = self.integer_type(variable.kind)
+        except InvalidAssertion:
+            return None
+        return of.name if of else INTEGER
+
     def is_real(self, kind: Words) -> bool:
         return any(word in _NOT_INTEGERS and word not in self.names for word in kind)
 
@@ -166,6 +173,8 @@ class Reader:
             if variables[1:]:
                 raise InvalidAssertion(r"a \lambda names one variable.")
             return make(op, var(variables[0].name), body)
+        for each in variables if self.defined else ():
+            body = make("typed", body, value=f"{each.name} {self.type_name(each)}")
         if guards:
             body = make("==>" if op == "forall" else "&&", all_of(guards), body)
         return reduce(lambda inner, each: make(op, inner, value=each.name), reversed(variables), body)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from scoring.assertions.expansion import HERE, Setting, expanded
@@ -144,6 +144,9 @@ class Meanings:
         labels = {**{each: each for each in frame.moments}, **LABELS, "Old": old}
         labels |= {"Post": HERE} if clause.keyword in ("ensures", "exits") else {}
         scope = self._scope({name: cell.variable for name, cell in self.names.cells().items()})
+        scope = replace(
+            scope, types=self.draft.logic.types_in({**names, RESULT: frame.result} if frame.result else names)
+        )
         with self.reading(clause):
             return written_out(written, names, scope, self.draft, labels)
 

@@ -21,7 +21,11 @@ TRUSTED = "The file's lemmas and axioms are used without proof, as --trust-lemma
 def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite]) -> Program:
     """Its scopes gain the file's definitions too."""
     scopes = {
-        number: replace(scope, definitions=draft.logic.seen_from(sites[number].names))
+        number: replace(
+            scope,
+            definitions=draft.logic.seen_from(sites[number].names),
+            types=draft.logic.types_in(sites[number].names),
+        )
         for number, scope in program.scopes.items()
     }
     loops = {number: _Loop(number, sites[number], scope, draft) for number, scope in scopes.items()}
