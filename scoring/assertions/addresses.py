@@ -61,7 +61,7 @@ class PointerValue(Generic[T]):
         """A value that depends on the array. A pointer that is in none has no such value."""
         values = [(when, value_in(target)) for when, target in self.cases]
         last = values.pop()[1] if values and self.lowest == 1 else NO_VALUE
-        return reduce(lambda rest, case: chosen(*case, rest), reversed(values), last)
+        return first_that_holds(values, last)
 
     def element(self, holder: Node, is_array: bool) -> Node:
         """What it points to, if that is in this array or integer."""
@@ -130,6 +130,10 @@ def minus(left: Node, right: Node) -> Node:
     return plus(left, num(-right.number)) if right.op == "int" else make("-", left, right)
 
 
+def negated(number: Node) -> Node:
+    return num(-number.number) if number.op == "int" else make("neg", number)
+
+
 def times(*factors: Node) -> Node:
     def multiplied(left: Node, right: Node) -> Node:
         if left.op == right.op == "int":
@@ -160,6 +164,10 @@ def one_of(conditions: Iterable[Node]) -> Node:
 
 def denied(condition: Node) -> Node:
     return FALSE if condition == TRUE else TRUE if condition == FALSE else opposite(condition)
+
+
+def first_that_holds(cases: Sequence[tuple[Node, Node]], otherwise: Node) -> Node:
+    return reduce(lambda rest, case: chosen(case[0], case[1], rest), reversed(cases), otherwise)
 
 
 def chosen(condition: Node, then: Node, otherwise: Node) -> Node:

@@ -64,7 +64,9 @@ class Heading:
             name += "[0]" * (len(region.widths) - len(pointer.widths) - 1)
         steps = offset // prod(self._widths(pointer.widths, state))
         shift = f" {'-' if steps < 0 else '+'} {abs(steps)}"
-        return f"{name}{shift}" if is_array else f"&{name}{shift * bool(steps)}"
+        if is_array or name.startswith("*"):
+            return f"{name.removeprefix('*')}{shift}"
+        return f"&{name}{shift * bool(steps)}"
 
 
 @lru_cache(maxsize=64)

@@ -88,7 +88,7 @@ class Places:
         if place.is_pointer:
             return place
         if place.widths:
-            whole = len(place.widths) == 1 and len(regions) == 1 and address == start_of(address.targets[0])
+            whole = place.widths == (ZERO,) and len(regions) == 1 and address == start_of(address.targets[0])
             if whole and regions[0].column == address.targets[0].region and not place.view:
                 return self.holder(address.targets[0])
             return self.decayed(place)

@@ -23,12 +23,14 @@ from scoring.assertions.addresses import (
     every,
     in_one_array,
     minus,
+    negated,
     one_of,
     plus,
     times,
 )
 from scoring.assertions.notation.mistakes import complaint, quoted
 from scoring.assertions.places import Places, Reference, Target
+from scoring.assertions.regions import field_name
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import (
     BINDERS,
@@ -40,7 +42,6 @@ from scoring.assertions.tree import (
     Node,
     fold,
     make,
-    num,
     rebound,
     var,
     walk,
@@ -180,6 +181,8 @@ class _Resolver:
             return make(op, self.number(node.args[0], values[0]), 0) if op == "strlen" else values[0]
         if not any(pointers):
             return None
+        # A program's array is never null, where a table's may have been.
+        is_plain &= not (self.scope.regions and op in ("==", "!=") and any(map(is_null, node.args)))
         if op == "?:" or (op in ("==", "!=") and not is_plain and not any(map(self.is_mistaken, node.args))):
             pointers = [
                 _NULL if isinstance(v, Node) and (v == ZERO or is_null(v)) else p
@@ -194,6 +197,8 @@ class _Resolver:
             if len({(each.widths, each.view) for each in sides if each.address.cases}) > 1:
                 raise complaint(node, "these pointers are of different types.")
             return replace(typed, address=either(condition, *(replace(each.address, span=None) for each in sides)))
+        if op == "apart":
+            return self.apart(node, *filter(None, pointers))
         if first and last and len(values) == 2 and (op == "-" or op in COMPARISONS):
             return None if is_plain and op in ("==", "!=") else self.between(node, first, last)
         if op == "+" and last and not first:
@@ -202,7 +207,7 @@ class _Resolver:
             return None
         numbers = [self.number(*pair) for pair in zip(node.args[1:], values[1:], strict=True)]
         if op in ("+", "-"):
-            return self.moved(first, numbers[0] if op == "+" else _negated(numbers[0]))
+            return self.moved(first, numbers[0] if op == "+" else negated(numbers[0]))
         if op == "view":
             return replace(first, view="" if node.name == "void" else node.name)
         if is_plain and not (op == "strlen" and not numbers):
@@ -238,6 +243,19 @@ class _Resolver:
         if node.op == "-":
             return chosen(together, divided(minus(one.offset, other.offset), left.stride), NO_VALUE)
         return chosen(together, compare(node.op, one.offset, other.offset), NO_VALUE)
+
+    def apart(self, node: Node, *ends: Reference) -> Node:
+        """That two ranges, each given by its first and its last place, do not overlap."""
+
+        def same(one: Target, other: Target) -> bool:
+            if any(a.region.startswith(field_name(b.region, "")) for a, b in ((one, other), (other, one))):
+                raise complaint(node, "a struct and one of its own fields cannot be told apart.")
+            return self.places.are_one(node, one, other)
+
+        starts = [each.address.offset for each in ends[::2]]
+        stops = [plus(each.address.offset, each.stride) for each in ends[1::2]]
+        together = in_one_array(ends[0].address, ends[2].address, same)
+        return one_of([denied(together), compare("<=", stops[0], starts[1]), compare("<=", stops[1], starts[0])])
 
     def valid(self, pointer: Reference, first: Node = ZERO, last: Node = ZERO) -> Node:
         address, stride = pointer.address, pointer.stride
@@ -275,7 +293,3 @@ class _Resolver:
             return make("total", *numbers[:2], term, value=position.name)
         ends = [plus(address.offset, each) for each in numbers[:2]]
         return address.pick(lambda each: make(op, self.places.holder(each), *ends, *numbers[2:]))
-
-
-def _negated(number: Node) -> Node:
-    return num(-number.number) if number.op == "int" else make("neg", number)

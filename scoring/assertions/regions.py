@@ -46,8 +46,7 @@ def region_from(stored: Mapping[str, Any]) -> Region:
     def with_tuples(values: Mapping[str, Any]) -> dict[str, Any]:
         return {name: tuple(each) if isinstance(each, list) else each for name, each in values.items()}
 
-    pointer = stored["pointer"] and Pointer(**with_tuples(stored["pointer"]))
-    return Region(**with_tuples(stored) | {"pointer": pointer})
+    return Region(**with_tuples({**stored, "pointer": stored["pointer"] and Pointer(**with_tuples(stored["pointer"]))}))
 
 
 def offset_column(pointer: str, array: str | None = None) -> str:

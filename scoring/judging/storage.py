@@ -151,7 +151,7 @@ def _with_program(level: SampledLevel, stored: Json) -> SampledLevel:
         return {number: [(each.name, each.kind) for each in scope.columns] for number, scope in scopes.items()}
 
     try:
-        options, opener = options_among(stored), stored.get("headers", {}).get
+        options, opener = options_among({"strings": False, **stored}), stored.get("headers", {}).get
         program = read_program(source=stored["source"], file=stored["file"], options=options, opener=opener)
     except Refusal as refusal:
         return replace(level, unreadable=f"its C is now refused ({refusal}). Correct the file and import it again.")

@@ -29,6 +29,8 @@ class ReadOptions:
     modular: tuple[str, ...] = ()
     # Whether the level asks if its loops end.
     termination: bool = False
+    # Whether a `char *` input that is read before it is written is a string. False for what formats 1 and 2 stored.
+    strings: bool = True
 
     def __post_init__(self) -> None:
         # JSON, TOML and argparse give lists.

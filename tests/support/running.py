@@ -1,5 +1,6 @@
 """Short ways to read and run a piece of C."""
 
+from scoring.judging.display import shown_state
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Allocate, Choose
 from scoring.programs.runs.interpreter import Interpreter
@@ -35,3 +36,9 @@ def states(source, inputs=None, **options):
 def after(statements, before="", inputs=None, **options):
     """The variables once these statements of main have run."""
     return states(f"{before}\nint main() {{ {statements}\n while (0); }}", inputs, **options)[-1]
+
+
+def shown(source, inputs=None, **options):
+    """Each row of a run, as players see it."""
+    program, result = run(source, inputs, **options)
+    return [shown_state(row.state, program.scopes[loop]) for loop, row in result.rows]

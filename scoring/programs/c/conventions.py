@@ -8,7 +8,7 @@ from pycparser import c_ast
 
 from scoring.integers import TYPES, DataModel, IntegerType, in_model
 from scoring.programs.c.headers import typedefs, widths
-from scoring.programs.c.lowering.bindings import FLOATS, POINTERS, Unsupported
+from scoring.programs.c.lowering.bindings import FLOATS, INPUT_POINTERS, Unsupported
 from scoring.programs.c.syntax import Function, Unit
 
 
@@ -59,7 +59,7 @@ def undeclared_input_type(name: str, unit: Unit) -> IntegerType | Unsupported:
     if name.endswith(("float", "double")):
         return FLOATS
     if name.endswith(("pointer", "pchar", "charp")):
-        return POINTERS
+        return INPUT_POINTERS
     if suffix := name.partition("VERIFIER_nondet_")[2]:
         return suffixes.get(suffix, Unsupported(f"the name {name} does not say what type it returns. Declare it"))
     suffix = max((each for each in suffixes if name.endswith(f"_{each}")), key=len, default="int")

@@ -10,10 +10,9 @@ from typing import Any
 
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
-from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.entries import check_syntax, entry_of, functions_with_loops
 from scoring.programs.c.includes import Opener, how_to_give, no_headers
-from scoring.programs.c.lowering.columns import file_constants, scopes_of
+from scoring.programs.c.lowering.columns import file_constants, scopes_of, texts_of
 from scoring.programs.c.lowering.draft import Draft, LoopSite
 from scoring.programs.c.lowering.invariants import with_own_claims
 from scoring.programs.c.lowering.linking import link
@@ -132,9 +131,8 @@ def _how_it_was_read(unit: Unit) -> Iterator[str]:
 
 
 def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
-    options = unit.options
-    draft = Draft(unit, Arithmetic(options.integers, options.data_model))
-    constants = file_constants(lower(draft, entry))
+    expressions = lower(unit, entry)
+    options, draft, constants = unit.options, expressions.draft, file_constants(expressions)
     code = link(draft)
 
     heads = {position: each for position, each in enumerate(code) if isinstance(each, Head)}
@@ -147,13 +145,6 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
     numbers = {start: number for number, start in enumerate(sorted(set(starts.values())), 1)}
     sites = {numbers[starts[position]]: draft.sites[head.loop] for position, head in heads.items()}
     for position, head in heads.items():
-        copy, kept = draft.sites[head.loop], sites[numbers[starts[position]]]
-        if list(copy.cells) != list(kept.cells):
-            odd = ", ".join(sorted(copy.cells.keys() ^ kept.cells.keys()))
-            cause = (
-                f"the calls of {copy.function}() pass different kinds of value as {odd}, so its loop's columns differ"
-            )
-            raise Refusal(cause, line=copy.line)
         code[position] = replace(head, loop=numbers[starts[position]])
 
     if draft.arithmetic.has_unwrapped:
@@ -161,8 +152,10 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
     used = {getattr(each, "target", "") for each in code}
     used.update(name for each in code for node in expressions_of(each) for name in free_names(node))
     variables = {name: each for name, each in draft.variables.items() if name in used}
-    program = Program(file, source, entry.name, options.integers, tuple(code), variables, {}, options=options)
-    scopes = scopes_of(program, sites, constants)
+    program = Program(
+        file, source, entry.name, options.integers, tuple(code), variables, {}, texts=texts_of(draft), options=options
+    )
+    scopes = scopes_of(program, draft, sites, constants)
     program = with_own_claims(replace(program, scopes=scopes), draft, sites)
     check_labels(program.code, draft)
     program = replace(program, notices=tuple(draft.notices))

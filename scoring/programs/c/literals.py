@@ -2,7 +2,7 @@
 
 import re
 
-from scoring.integers import TYPES
+from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.arithmetic import Typed, constant
 
 _ESCAPES = {"a": 7, "b": 8, "e": 27, "f": 12, "n": 10, "r": 13, "t": 9, "v": 11}
@@ -25,6 +25,16 @@ def integer_literal(text: str) -> Typed | None:
         if ("u" in suffix or not decimal) and value <= TYPES[f"unsigned {name}"].high:
             return constant(value, TYPES[f"unsigned {name}"])
     return None
+
+
+def string_elements(literal: str) -> tuple[IntegerType, list[int]] | None:
+    """The type of a string literal's elements, and their values up to the final 0. None for a wide one past ASCII."""
+    prefix, _, rest = literal.partition('"')
+    codes = [*characters(f'"{rest}'), 0]
+    if prefix in ("", "u8"):
+        return TYPES["char"], codes
+    is_plain = min(codes) >= 0 and not re.search(r"\\(x[0-9a-fA-F]{3}|[4-7][0-7]{2})", rest)
+    return (TYPES[{"L": "int", "u": "unsigned short", "U": "unsigned int"}[prefix]], codes) if is_plain else None
 
 
 def characters(quoted: str) -> list[int]:

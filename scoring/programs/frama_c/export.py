@@ -46,6 +46,8 @@ def export_acsl(
     given = read_again(program)
     try:
         clauses.refuse_unwritable(given)
+        if given.draft.plan.is_general:
+            raise Refusal("cannot yet export a proof about pointers that move, strings, structs or grids")
         reading, renamed = without_reserved_words(given)
         stated, falling = {}, {}
         for number, scope in reading.program.scopes.items():

@@ -97,8 +97,6 @@ def test_pointers_that_differ_may_hold_the_same_elements():
     [
         ("\\at(n, Post) == n", "label"),
         ("\\at(n, pre) == n", "label"),
-        ("\\at(late, LoopEntry)[0] == 0", "other memory"),
-        ("late == never", "null"),
         ("\\forall real x; x == x", "ranges over integers"),
     ],
 )

@@ -18,8 +18,8 @@ def test_a_string_literal_is_passed_as_an_array(calls):
 
 
 def test_calls_that_give_a_loop_different_columns_are_refused():
-    with pytest.raises(Refusal, match="different kinds of value as s"):
-        program_of('void p(int *s, int n) { while (n) n--; }\nint main() { int b[2]; p(L"hi", 2); p(b, 3); }')
+    with pytest.raises(Refusal, match=r"different kinds of value as .*s, so"):
+        program_of("void p(int *s, int n) { while (n) n--; }\nint main() { int b[2], x; p(&x, 2); p(b, 3); }")
 
 
 @pytest.mark.parametrize("integers", ["math", "wrap", "checked"])
@@ -80,7 +80,6 @@ def test_a_result_that_nothing_reads_may_be_a_float():
     assert states(source, {"n": 2})[-1] == {"n": 2, "s": 2}
 
 
-@pytest.mark.parametrize("code", ["a = NULL; if (a) n++;", "while (n--) { if (a) n--; a = NULL; }"])
+@pytest.mark.parametrize("code", ["a = NULL; n += !a;", "for (int i = 0; i < 3; i++) { if (a) n++; a = NULL; }"])
 def test_a_pointer_that_was_made_null_is_never_taken_for_an_array(code):
-    with pytest.raises(Refusal, match="may be null"):
-        after(f"int n = 5, *a = malloc(8); {code}")
+    assert after(f"int n = 5, *a = malloc(8); {code}")["n"] == 6

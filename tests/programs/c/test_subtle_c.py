@@ -95,7 +95,7 @@ def test_a_name_or_literal_has_the_value_that_gcc_gives_it(before, statements, v
 @pytest.mark.parametrize(
     ("before", "statements", "cause"),
     [
-        ("void fill(void *p) { nondet_bytes(p, 4); }", "int x = 0; fill(&x);", "pointers"),
+        ("void fill(void *p) { nondet_bytes(p, 4); }", "int x, *p = &x; fill(&p);", "pointers"),
         ("int size; /*@ requires n <= size; */ void f(int n); void f(int size) { size++; }", "f(5);", "Rename"),
         ("", "int n = 2; typedef int row[n]; n = 5; row a; a[0] = 1;", "variable-length"),
         ("void f(int n, int a[n++]) { a[0] = n; }", "int a[2]; f(1, a);", "effects"),

@@ -5,8 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import combinations
 
+from scoring.assertions.addresses import ZERO
 from scoring.assertions.expansion import HERE, Setting, expanded
 from scoring.assertions.fitting import fit
+from scoring.assertions.pointers import points
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import (
     BINDERS,
@@ -31,6 +33,7 @@ from scoring.programs.c.annotations import Clause
 from scoring.programs.c.arithmetic import negation
 from scoring.programs.c.lowering.bindings import Cell, cells_among, constants_in
 from scoring.programs.c.lowering.draft import Draft
+from scoring.programs.c.lowering.layout import Columns, identities_of
 from scoring.programs.c.lowering.names import Names
 
 # The label of the place before a statement that has a contract.
@@ -77,6 +80,8 @@ def meaning(whole: Node, names: Visible, scope: Scope, draft: Draft, number: Cal
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
         if node.op in BINDERS:
             return rebound(node, args, node.name.partition("'")[0] + f"'{number()}")
+        if draft.plan.is_general and (general := _between_pointers(node, args, scope)):
+            return general
         if node.op == "same":
             same = _same(args, names, draft)
             return same if node.name == "==" else negation(same)
@@ -85,6 +90,25 @@ def meaning(whole: Node, names: Visible, scope: Scope, draft: Draft, number: Cal
         return with_args(node, args)
 
     return fit(fold(whole, rebuild), scope)
+
+
+def _between_pointers(node: Node, args: Sequence[Node], scope: Scope) -> Node | None:
+    """Where pointers are general, fitting works out which array each is in."""
+
+    def address(pointer: Node, by: Node = ZERO) -> Node:
+        return make("address", make("index", pointer, by))
+
+    def apart(*valids: Node) -> Node:
+        ranges = [(each.args[0], *(each.args[1:] or (ZERO, ZERO))) for each in valids]
+        ends = (address(pointer, end) for pointer, *pair in ranges for end in pair)
+        return any_of([*(make(">", first, last) for _, first, last in ranges if first != last), make("apart", *ends)])
+
+    if node.op == "separated":
+        return all_of(apart(*pair) for pair in combinations(args, 2))
+    is_null_test = node.op in ("==", "!=") and any(each.op == "null" for each in args)
+    if node.op == "same" or (is_null_test and all(points(each, scope) for each in args)):
+        return make(str(node.value or node.op), *(each if each.op == "null" else address(each) for each in args))
+    return None
 
 
 def _located(valids: Sequence[Node], names: Visible) -> list[tuple[Cell, Cells]]:
@@ -143,7 +167,8 @@ class Meanings:
         self.draft.clauses[clause.offset] = names = dict(frame.names)
         labels = {**{each: each for each in frame.moments}, **LABELS, "Old": old}
         labels |= {"Post": HERE} if clause.keyword in ("ensures", "exits") else {}
-        scope = self._scope({name: cell.variable for name, cell in self.names.cells().items()})
+        visible = self._visible(with_result=clause.keyword == "ensures")
+        scope = self._scope({name: cell.variable for name, cell in visible.cells.items()}, visible)
         scope = replace(
             scope, types=self.draft.logic.types_in({**names, RESULT: frame.result} if frame.result else names)
         )
@@ -152,7 +177,8 @@ class Meanings:
 
     def formula(self, clause: Clause, whole: Node, *, at_exit: bool = False) -> Node:
         """`at_exit` says that a parameter means the value that was passed, as it does in a postcondition."""
-        cells, frame = self.names.cells(), self.names.frame
+        visible, frame = self._visible(with_result=at_exit), self.names.frame
+        cells = visible.cells
         self.draft.work += whole.size + len(cells)
         known = {name: cell.variable for name, cell in cells.items()}
         if frame.loops:
@@ -161,8 +187,8 @@ class Meanings:
         # The columns that need a copy of a variable, which is made only if they are used.
         firsts = {at(name, "Pre"): name for name in self.names.inputs_among(cells)}
         if at_exit:
-            firsts |= {name: name for name, cell in cells.items() if not cell.is_array and not cell.lasting}
-            known |= {RESULT: frame.result.variable} if frame.result else {}
+            passed = (name for name in self.names.inputs_among(cells) if not cells[name].lasting)
+            firsts |= {name: name for name in passed if not cells[name].is_array}
         labels = {node.name for node in walk(whole) if node.op == "at"} & frame.moments.keys()
         moments = {
             at(name, label): (frame.moments[label], name)
@@ -172,7 +198,7 @@ class Meanings:
         known |= {column: frame.inputs[name].variable for column, name in firsts.items()}
         known |= {column: cells[name].variable for column, (_, name) in moments.items()}
         with self.reading(clause):
-            formula = meaning(whole, frame.names, self._scope(known), self.draft, self.draft.label)
+            formula = meaning(whole, frame.names, self._scope(known, visible), self.draft, self.draft.label)
         for column in sorted(free_names(formula)):
             if column in firsts:
                 known[column] = self.names.first_value(firsts[column])
@@ -180,9 +206,20 @@ class Meanings:
                 known[column] = moments[column][0].value(moments[column][1], self.draft)
         return substitute(formula, {name: var(variable) for name, variable in known.items()})
 
-    def _scope(self, known: Mapping[str, str]) -> Scope:
+    def _visible(self, with_result: bool) -> Columns:
+        frame = self.names.frame
+        return self.names.columns({**frame.names, RESULT: frame.result} if with_result and frame.result else None)
+
+    def _scope(self, known: Mapping[str, str], visible: Columns) -> Scope:
         names = self.names.frame.names
         columns = [Column(name, "array" if self.draft.variables[known[name]].is_array else "integer") for name in known]
         constants = {name: entry[0] for name, entry in self.draft.unit.constants.items()} | constants_in(names)
-        constants = {name: constants[name] for name in constants.keys() - known}
-        return Scope(tuple(columns), constants, "this place", definitions=self.draft.logic.seen_from(names))
+        constants = {name: constants[name] for name in constants.keys() - known - visible.regions.keys()}
+        return Scope(
+            tuple(columns),
+            constants,
+            "this place",
+            definitions=self.draft.logic.seen_from(names),
+            regions=visible.regions,
+            identities=identities_of([visible.objects]),
+        )

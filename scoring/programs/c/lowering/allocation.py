@@ -1,21 +1,21 @@
-"""Where an array gets its length and its first elements: a declaration, malloc, or the entry's contract."""
+"""Where an array of integers gets its length and its first elements: a declaration, or malloc."""
 
 from dataclasses import dataclass
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import Node, make, num, var
-from scoring.programs.c.arithmetic import INT, Typed, constant, size_of
-from scoring.programs.c.literals import characters
+from scoring.assertions.addresses import times
+from scoring.assertions.tree import Node, num
+from scoring.integers import IntegerType
+from scoring.programs.c.arithmetic import Typed, constant, size_of
+from scoring.programs.c.literals import string_elements
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.bindings import ArrayType, Cell
-from scoring.programs.c.lowering.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.c.lowering.draft import Draft
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.memory import Lvalue, Memory
 from scoring.programs.c.lowering.names import Names
-from scoring.programs.c.syntax import Function, called_name, is_null, without_casts
-from scoring.programs.form import LENGTH_LABEL, Allocate, Assume, Choose
+from scoring.programs.c.syntax import called_name, is_null, is_text, without_casts
 
 MALLOC_SUCCEEDS = "malloc and calloc are assumed to succeed."
 
@@ -26,18 +26,18 @@ class Allocation:
     names: Names
     memory: Memory
     expressions: Expressions
-    contracts: Contracts
 
     def declare_array(self, node: c_ast.Decl, declared: ArrayType, lasting: bool, initialised: bool) -> None:
+        assert isinstance(declared.element, IntegerType)
         if declared.is_pointer:
             if not initialised or (lasting and node.init and not is_null(node.init)):
-                raise self.draft.refusal(bindings.POINTERS, node)
+                raise self.draft.refusal(bindings.NOT_YET, node)
             cell = self.names.bind(node, Cell("", declared.element, "pointer", lasting))
             starts_null = node.init is None or is_null(node.init)
             if starts_null or node.name in self.draft.unit.assigned:
                 self.draft.moved.add(cell.variable)
             if starts_null:
-                self.draft.emit(Allocate(self.draft.line(node), cell.variable, num(0), True, node.name))
+                self.memory.make_null(cell, node.name, node)
             else:
                 self.point(cell, node.name, node.init)
                 self.memory.never_null.add(cell.variable)
@@ -68,32 +68,19 @@ class Allocation:
         passed = any(each.kind == "parameter" and each.variable == cell.variable for each in inputs)
         allocates = (called, len(sizes)) in (("malloc", 1), ("calloc", 2)) and not (own and own.definition)
         if cell.kind != "pointer" or passed or not (allocates or is_null(target)):
-            raise self.draft.refusal(bindings.POINTERS, target)
+            raise self.draft.refusal(bindings.NOT_YET, target)
         if not allocates:
             self.memory.make_null(cell, name, target)
             return
         total = sizes[0] if called == "malloc" else c_ast.BinaryOp("*", *sizes, target.coord)
-        length = self._count(total, size_of(cell.type))
+        length = self.count(total, size_of(cell.type))
         self.memory.allocate(target, name, cell, length, zeroed=called == "calloc")
         self.draft.notice(MALLOC_SUCCEEDS)
 
-    def parameter_length(self, function: Function, node: c_ast.Decl, declared: ArrayType) -> Node:
-        name, line = node.name, self.draft.line(node)
-        for predicates in (VALID, (SEPARATED,)):
-            if length := self.contracts.length_in_contract(function, name, *predicates):
-                self.draft.notice(f"The array {name} is taken to end where its {predicates[0]} range does.")
-                return length
-        if declared.length:
-            self.draft.notice(f"The array {name} is taken to have the length in its declaration.")
-            return self.expressions.value(declared.length).node
-        self.draft.notice(f"The array {name} may have any length. A \\valid precondition would give it one.")
-        chosen = self.draft.temporary(INT)
-        self.draft.emit(Choose(line, chosen, f"{LENGTH_LABEL}{name})"), Assume(line, make(">=", var(chosen), 0)))
-        return var(chosen)
-
     def _elements(self, init: c_ast.Node) -> dict[int, c_ast.Node | Typed]:
-        if isinstance(init, c_ast.Constant) and init.value.startswith('"'):
-            return dict(enumerate(map(constant, [*characters(init.value), 0])))
+        only = init.exprs[0] if isinstance(init, c_ast.InitList) and len(init.exprs) == 1 else init
+        if is_text(only) and (text := string_elements(only.value)):
+            return dict(enumerate(map(constant, text[1])))
         if not isinstance(init, c_ast.InitList):
             raise self.draft.refusal("an array's first values must be in braces", init)
         elements, index = {}, -1
@@ -105,13 +92,18 @@ class Allocation:
             elements[index] = each
         return elements
 
-    def _count(self, total: c_ast.Node, size: int) -> Node:
+    def count(self, total: c_ast.Node, size: int, exactly: bool = False) -> Node:
         """How many elements fit in this many bytes. `n * sizeof(int)` is simply n."""
         if isinstance(total, c_ast.BinaryOp) and total.op == "*":
             left, right = self.expressions.value(total.left), self.expressions.value(total.right)
             if size in (left.constant, right.constant):
                 return right.node if left.constant == size else left.node
+            for factor, other in ((left, right), (right, left)) if self.draft.plan.is_general else ():
+                if factor.constant is not None and factor.constant % size == 0:
+                    return times(other.node, num(factor.constant // size))
             whole = self.draft.arithmetic.binary("*", left, right)
         else:
             whole = self.expressions.value(total)
+        if exactly and whole.constant is not None and whole.constant % size:
+            raise self.draft.refusal(bindings.PUNNING, total)
         return self.draft.arithmetic.binary("/", whole, constant(size, self.draft.arithmetic.size)).node

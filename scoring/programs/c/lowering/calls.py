@@ -1,27 +1,38 @@
 """Calls. The file's own functions are inlined, between the checks of their contracts."""
 
 from collections import ChainMap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pycparser import c_ast
 
 from scoring.errors import Refusal
 from scoring.integers import TYPES, IntegerType
-from scoring.programs.c.arithmetic import Typed, constant
+from scoring.programs.c.arithmetic import constant
 from scoring.programs.c.conventions import role_of
 from scoring.programs.c.lowering import bindings
-from scoring.programs.c.lowering.bindings import TABLE_HINT, ArrayType, Binding, Cell, Unsupported
+from scoring.programs.c.lowering.access import Access, located
+from scoring.programs.c.lowering.bindings import (
+    TABLE_HINT,
+    ArrayType,
+    Binding,
+    Cell,
+    Type,
+    Unsupported,
+    as_parameter,
+    integers_of,
+)
 from scoring.programs.c.lowering.contracts import Contracts
 from scoring.programs.c.lowering.declarations import Declarations
 from scoring.programs.c.lowering.declarators import Declarators
 from scoring.programs.c.lowering.draft import Draft, Mark
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.library import Library
-from scoring.programs.c.lowering.memory import Lvalue, Memory
+from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Frame, Names
+from scoring.programs.c.lowering.objects import Objects
 from scoring.programs.c.lowering.statements import Statements
+from scoring.programs.c.lowering.storage import Operand, Stored
 from scoring.programs.c.syntax import Function, has_effects, is_text
-from scoring.programs.form import Choose
 
 MAX_CALL_DEPTH = 40
 
@@ -37,6 +48,8 @@ class Calls:
     declarations: Declarations
     library: Library
     statements: Statements
+    objects: Objects
+    access: Access
 
     def enter(self, function: Function) -> None:
         self.declarations.declare_globals(starts_fresh=function.name == "main")
@@ -44,7 +57,7 @@ class Calls:
             self.declarations.declare_inputs(function)
             self._body(function, None, wanted=False)
 
-    def call(self, node: c_ast.FuncCall, wanted: bool) -> Typed | None:
+    def call(self, node: c_ast.FuncCall, wanted: bool) -> Operand | None:
         if not isinstance(node.name, c_ast.ID) or node.name.name in self.names.frame.names:
             raise self.draft.refusal(Unsupported.construct("function pointers"), node)
         name, arguments = node.name.name, node.args.exprs if node.args else []
@@ -61,7 +74,9 @@ class Calls:
         names = ChainMap[str, Binding]({}, self.names.seen_by[function.name])
         return Frame(function.name, names, self.draft.line(function.declaration), exit=self.draft.label())
 
-    def _inline(self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool) -> Typed | None:
+    def _inline(
+        self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool
+    ) -> Operand | None:
         name, parameters = function.name, function.parameters
         if any(frame.function == name for frame in self.names.frames):
             raise self.draft.refusal(f"{name}() is recursive, and recursion is not supported. {TABLE_HINT}", node)
@@ -79,40 +94,64 @@ class Calls:
             raise self.draft.refusal(Unsupported.construct("effects in the length of a parameter"), node)
         # Calls are made first, and variables are read after them.
         pairs = sorted(zip(parameters, given, strict=True), key=lambda pair: not has_effects(pair[1]))
-        bound = {each.name: self._argument(each, argument) for each, argument in pairs}
-        with self.names.within(self._frame_of(function)):
-            self.names.frame.names.update({each.name: bound[each.name] for each in parameters if each.name})
+        bound = {each.name: self._argument(node, each, argument) for each, argument in pairs}
+        with self.names.lifetimes.calling(node), self.names.within(self._frame_of(function)):
+            for name in filter(None, (each.name for each in parameters)):
+                if isinstance(kept := bound[name], Stored):
+                    # The widths of its rows may be earlier parameters.
+                    kept = replace(kept, type=self.objects.measured(kept.type))
+                self.names.frame.names[name] = kept
+                self.names.lifetimes.adopt(kept)
             return self._body(function, self.draft.line(node), wanted)
 
-    def _argument(self, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
-        declared = self.declarators.global_type(parameter)
+    def _argument(self, call: c_ast.FuncCall, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
+        declared, name = self.declarators.global_type(parameter), parameter.name or "argument"
+        if isinstance(declared, Unsupported):
+            self.library.discard([argument])
+            return declared
+        if self.draft.plan.is_general or (isinstance(declared, IntegerType) and not is_text(argument)):
+            with self.names.lifetimes.calling(call):
+                kept = self._variable(parameter, name, as_parameter(declared), len(self.names.lifetimes.blocks) + 1)
+            self.access.store(located(kept), self.expressions.evaluate(argument), argument, parameter.name or "")
+            return kept
         takes_text = isinstance(declared, ArrayType) and declared.element == TYPES["char"]
         if takes_text and is_text(argument) and argument.value.startswith('"'):
             return self.memory.text_argument(parameter.name or "argument", argument)
-        if isinstance(declared, Unsupported) or is_text(argument):
-            self.library.discard([argument])
-            return declared if isinstance(declared, Unsupported) else Unsupported.construct("strings")
-        if isinstance(declared, ArrayType):
-            array = self.expressions.array(argument)
-            if array.type != declared.element:
-                cause = f"an array of {array.type.name} is passed as one of {declared.element.name}"
-                raise self.draft.refusal(cause, argument)
-            if array.kind == "array":
-                self.memory.never_null.add(array.variable)
-            return Cell(array.variable, array.type, "parameter")
-        cell = Cell(self.draft.variable(parameter.name or "argument", declared), declared)
-        self.memory.write(Lvalue(cell), self.expressions.value(argument), argument, parameter.name or "")
-        return cell
+        if is_text(argument):
+            return bindings.NOT_YET
+        array = self.expressions.array(argument)
+        if array.type != integers_of(declared):
+            raise self.draft.refusal(bindings.NOT_YET, argument)
+        if array.kind == "array":
+            self.memory.never_null.add(array.variable)
+        return Cell(array.variable, array.type, "parameter")
 
-    def _body(self, function: Function, call_line: int | None, wanted: bool) -> Typed | None:
+    def _variable(self, node: c_ast.Node, name: str, of: Type, depth: int) -> Cell | Stored:
+        """A parameter or a result, which is about to be given its value."""
+        if isinstance(of, IntegerType):
+            return self.names.cell(node, name, Cell("", of), depth)
+        whole = self.objects.local(node, name, of, depth)
+        self.objects.fill(whole, of, node, name, zeroed=True, with_pointers=False)
+        return Stored(whole, of)
+
+    def _body(self, function: Function, call_line: int | None, wanted: bool) -> Operand | None:
         frame, returned = self.names.frame, self.declarators.type_of(function.declaration.type.type)
-        if wanted and not isinstance(returned, IntegerType):
-            raise Refusal((returned if isinstance(returned, Unsupported) else bindings.POINTERS).cause, line=call_line)
+        is_kept = isinstance(returned, IntegerType) or (
+            self.draft.plan.is_general and not isinstance(returned, Unsupported)
+        )
+        if wanted and not is_kept:
+            raise Refusal((returned if isinstance(returned, Unsupported) else bindings.NOT_YET).cause, line=call_line)
+        if wanted and not function.definition and not isinstance(returned, IntegerType):
+            raise Refusal(bindings.INPUT_POINTERS.cause, line=call_line)
         if isinstance(returned, IntegerType):
             self.draft.types[function.name] = returned
         promises = any(each.keyword == "ensures" for each in function.clauses)
         if isinstance(returned, IntegerType) and (wanted or promises):
             frame.result = Cell(self.draft.temporary(returned), returned)
+        elif is_kept and (wanted or promises):
+            frame.result = self._variable(
+                function.declaration, "result", self.objects.measured(returned), frame.depth - 1
+            )
         frame.inputs, frame.start = self.names.cells(), self.draft.gap()
         self.contracts.require(function, call_line)
         if function.definition:
@@ -123,10 +162,10 @@ class Calls:
         last = function.definition and (function.definition.body.block_items or [None])[-1]
         if frame.result and not (isinstance(last, c_ast.Return) and last.expr):
             if function.name == "main":
-                self.memory.write(Lvalue(frame.result), constant(0), function.declaration)
+                self.access.store(located(frame.result), constant(0), function.declaration)
             else:
-                self.draft.emit(Choose(frame.line, frame.result.variable, f"the result of {function.name}()"))
+                self.statements.return_anything(function.declaration)
         self.statements.settle_gotos()
         self.draft.emit(Mark(frame.exit))
         self.contracts.ensure(function)
-        return self.memory.read(Lvalue(frame.result)) if frame.result else None
+        return self.access.load(located(frame.result), function.declaration) if frame.result else None

@@ -8,10 +8,12 @@ from pycparser import c_parser
 from scoring.assertions.scope import Column, Scope
 from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import constants_in
-from scoring.programs.c.lowering.draft import LoopSite
+from scoring.programs.c.lowering.draft import Draft, LoopSite, flattened
 from scoring.programs.c.lowering.expressions import Expressions
+from scoring.programs.c.lowering.flow import copies_of_loops
+from scoring.programs.c.lowering.layout import identities_of
 from scoring.programs.c.syntax import has_effects
-from scoring.programs.form import Assign, Head, Program, Store
+from scoring.programs.form import Assign, Fill, Find, Head, Program, Store
 
 _ALWAYS_KNOWN = ("INT_MAX", "INT_MIN", "UINT_MAX")
 # Longer macros are code, not constants.
@@ -34,10 +36,12 @@ def file_constants(expressions: Expressions) -> dict[str, int]:
     return found
 
 
-def scopes_of(program: Program, sites: Mapping[int, LoopSite], constants: Mapping[str, int]) -> dict[int, Scope]:
+def scopes_of(
+    program: Program, draft: Draft, sites: Mapping[int, LoopSite], constants: Mapping[str, int]
+) -> dict[int, Scope]:
     """`sites` has one copy of each loop, by its number."""
     unbounded = _may_leave_their_type(program)
-    scopes = {}
+    scopes, copies = {}, copies_of_loops(draft, list(flattened(draft.items)))
     for number, site in sorted(sites.items()):
         heads = [(at, each) for at, each in enumerate(program.code) if isinstance(each, Head) and each.loop == number]
         written = [(head, program.written_in(at)) for at, head in heads]
@@ -56,16 +60,31 @@ def scopes_of(program: Program, sites: Mapping[int, LoopSite], constants: Mappin
                 )
             )
         known = {
-            name: value for name, value in {**constants, **constants_in(site.names)}.items() if name not in site.cells
+            name: value
+            for name, value in {**constants, **constants_in(site.names)}.items()
+            if name not in site.cells and name not in site.regions
         }
-        scopes[number] = Scope(tuple(columns), known, f"loop {number}", data_model=program.options.data_model)
+        scopes[number] = Scope(
+            tuple(columns),
+            known,
+            f"loop {number}",
+            data_model=program.options.data_model,
+            regions=site.regions,
+            identities=identities_of([each.objects for each in copies[id(site.node)]]),
+        )
     return scopes
+
+
+def texts_of(draft: Draft) -> frozenset[str]:
+    """The arrays of characters, in a program whose pointers are general."""
+    arrays = (name for name, each in draft.variables.items() if each.is_array and each.type.bits == 8)
+    return frozenset([*arrays, *draft.possible_strings] if draft.plan.is_general else ())
 
 
 def _may_leave_their_type(program: Program) -> set[str]:
     """Under `math`, the unbounded variables that can hold more than inputs, constants that fit and copies of such."""
-    writes = [each for each in program.code if isinstance(each, Assign | Store)]
-    unbounded: set[str] = set()
+    writes = [each for each in program.code if isinstance(each, Assign | Store | Fill)]
+    unbounded = {each.target for each in program.code if isinstance(each, Find)}
     copies: dict[str, list[str]] = {}
     for each in writes:
         kept = program.variables[each.target].type

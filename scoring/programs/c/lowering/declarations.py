@@ -9,17 +9,31 @@ from scoring.assertions.tree import num
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
 from scoring.programs.c.arithmetic import Typed
+from scoring.programs.c.lowering.access import located
 from scoring.programs.c.lowering.allocation import Allocation
-from scoring.programs.c.lowering.bindings import ArrayType, Binding, Cell, Type, Typedef, Unsupported
+from scoring.programs.c.lowering.bindings import (
+    POINTER_ARRAYS,
+    ArrayType,
+    Binding,
+    Cell,
+    StructType,
+    Type,
+    Typedef,
+    Unsupported,
+    as_parameter,
+    integers_of,
+)
 from scoring.programs.c.lowering.declarators import Declarators
 from scoring.programs.c.lowering.draft import Draft
 from scoring.programs.c.lowering.expressions import Expressions
+from scoring.programs.c.lowering.initialisers import Initialisers
+from scoring.programs.c.lowering.inputs import NO_OVERLAP, EntryInputs, Given
 from scoring.programs.c.lowering.memory import Lvalue, Memory
 from scoring.programs.c.lowering.names import Names
-from scoring.programs.c.syntax import Function
+from scoring.programs.c.lowering.objects import Objects
+from scoring.programs.c.lowering.storage import Located, Stored
+from scoring.programs.c.syntax import Function, descendants
 from scoring.programs.form import Assign, Choose
-
-NO_OVERLAP = "Arrays are assumed not to overlap."
 
 
 @dataclass
@@ -30,6 +44,9 @@ class Declarations:
     memory: Memory
     expressions: Expressions
     allocation: Allocation
+    objects: Objects
+    initialisers: Initialisers
+    inputs: EntryInputs
     # True when the entry is main. Otherwise earlier calls may have left anything in the globals.
     starts_fresh: bool = False
     statics: dict[int, Binding] = field(default_factory=dict)
@@ -45,7 +62,9 @@ class Declarations:
                     self.names.seen_by[node.name] = dict(self.names.globals)
                 continue
             only_named = "extern" in node.storage and getattr(node, "init", None) is None
-            if only_named or isinstance(node.type, c_ast.ArrayDecl | c_ast.PtrDecl):
+            is_general = self.draft.plan.is_general
+            is_struct = is_general and isinstance(self._declared_type(node), StructType)
+            if only_named or is_struct or isinstance(node.type, c_ast.ArrayDecl | c_ast.PtrDecl):
                 unused = isinstance(node, c_ast.Decl) and mentions[node.name] == 1
                 if unused or (only_named and node.name in self.names.globals):
                     continue
@@ -82,7 +101,7 @@ class Declarations:
 
     def declare_inputs(self, function: Function) -> None:
         """The entry's parameters. Integers come first, as the lengths of arrays depend on them."""
-        arrays = []
+        arrays, pointers = [], list[Given]()
         for node in function.parameters:
             declared, line = self.declarators.type_of(node), self.draft.line(node)
             if not getattr(node, "name", None):
@@ -91,10 +110,16 @@ class Declarations:
                 self.names.frame.names[node.name] = declared
             elif isinstance(declared, IntegerType):
                 self.draft.emit(Choose(line, self.names.bind(node, Cell("", declared)).variable, node.name))
-            else:
-                arrays.append((node, declared, self.names.bind(node, Cell("", declared.element, "parameter"))))
+            elif self.draft.plan.is_general:
+                pointers += self._compound_input(function, node, declared)
+            elif isinstance(declared, ArrayType) and (element := integers_of(declared)):
+                arrays.append((node, declared, self.names.bind(node, Cell("", element, "parameter"))))
+        self.inputs.point(function, pointers)
         for node, declared, cell in arrays:
-            length = self.allocation.parameter_length(function, node, declared)
+            length = self.inputs.known_length(function, node.name, declared.length)
+            if length is None and self.inputs.may_be_string(function, node, cell.type):
+                self.draft.possible_strings[cell.variable] = id(node), node.name
+            length = length or self.inputs.any_length(node.name, self.draft.line(node))
             self.memory.allocate(node, node.name, cell, length, zeroed=False)
             self.memory.never_null.add(cell.variable)
         if arrays and sum(cell.is_array for cell in self.names.cells().values()) > 1:
@@ -117,9 +142,19 @@ class Declarations:
         # What a lasting variable starts with holds at the entry only if nothing can have changed it.
         initialised = not lasting or (is_defined and (self.starts_fresh or is_const))
         init = node.init if initialised else None
+        is_pointer = isinstance(declared, ArrayType) and declared.is_pointer
+        if not isinstance(declared, IntegerType) and (
+            not integers_of(declared) or (is_pointer and self.draft.plan.is_general)
+        ):
+            is_fixed = "const" in getattr(node.type, "quals", ()) if is_pointer else is_const
+            self._declare_compound(
+                node, declared, lasting, not lasting or (is_defined and (self.starts_fresh or is_fixed))
+            )
+            return
         if isinstance(declared, ArrayType):
             self.allocation.declare_array(node, declared, lasting, initialised)
             return
+        assert isinstance(declared, IntegerType)
         if isinstance(init, c_ast.InitList) and len(init.exprs) == 1:
             init = init.exprs[0]
         if lasting and is_const and init and node.name not in names.maps[0]:
@@ -132,6 +167,59 @@ class Declarations:
             self.draft.emit(Assign(line, cell.variable, num(0)))
         else:
             self.draft.emit(Choose(line, cell.variable, node.name))
+
+    def compound_literal(self, node: c_ast.CompoundLiteral) -> Located:
+        self.draft.need_general(node)
+        of = self.objects.measured(self.declarators.type_of(node.type))
+        entries = self.initialisers.entries(of, node.init)
+        of = self.initialisers.completed(of, entries, node) if _lacks_length(of) else of
+        place = located(Stored(self.objects.local(node, "literal", of), of))
+        self.initialisers.write(place, entries, node)
+        return place
+
+    def _declare_compound(self, node: c_ast.Decl, declared: Type, lasting: bool, initialised: bool) -> None:
+        of, names, entries = self.objects.measured(declared), self.names.frame.names, None
+        earlier, init = names.maps[0].get(node.name), node.init if initialised else None
+        if isinstance(earlier, Cell | Stored) and not lasting:
+            raise self.draft.refusal(f'"{node.name}" is declared twice in one block', node)
+        if _lacks_length(of):
+            entries = self.initialisers.entries(of, node.init) if node.init else []
+            of = self.initialisers.completed(of, entries, node)
+        if isinstance(earlier, Stored):
+            whole = earlier.storage
+        elif lasting:
+            whole = self.objects.create(self.names.origin(node, node.name, lasting), of, node)
+        else:
+            whole = self.objects.local(node, node.name, of)
+        names[node.name] = variable = Stored(whole, of)
+        if init:
+            if self.draft.unit.mentions(init, node.name):
+                self.objects.fill(whole, of, node, node.name, zeroed=lasting)
+            self.initialisers.write(located(variable), entries or self.initialisers.entries(of, init), node)
+            return
+        self.objects.fill(whole, of, node, node.name, zeroed=lasting and initialised, with_pointers=initialised)
+        if not initialised:
+            self.inputs.point(None, list(self.inputs.pointers_in(node.name, located(variable), node)))
+
+    def _compound_input(self, function: Function, node: c_ast.Decl, declared: Type) -> list[Given]:
+        length = declared.length if isinstance(declared, ArrayType) else None
+        of = self.objects.measured(as_parameter(declared))
+        if (
+            function.name == "main"
+            and sum(isinstance(each, c_ast.PtrDecl | c_ast.ArrayDecl) for each in descendants(node)) > 1
+        ):
+            self.names.frame.names[node.name] = POINTER_ARRAYS
+            return []
+        self.names.frame.names[node.name] = variable = Stored(self.objects.local(node, node.name, of), of)
+        self.objects.fill(variable.storage, of, node, node.name, zeroed=False, with_pointers=False)
+        return [replace(each, length=length) for each in self.inputs.pointers_in(node.name, located(variable), node)]
+
+    def _declared_type(self, node: c_ast.Node) -> Type | None:
+        """Any struct that it defines comes into scope, even if the variable is never used."""
+        try:
+            return self.declarators.type_of(node)
+        except Refusal:
+            return None
 
     def _with_its_length_now(self, declared: Type) -> Type:
         """A typedef's length is fixed where it stands, whatever its names mean where it is used."""
@@ -150,3 +238,7 @@ class Declarations:
             # `int x = x;` reads the new x.
             self.draft.emit(Choose(self.draft.line(node), cell.variable, node.name))
         return self.expressions.value(init)
+
+
+def _lacks_length(of: Type) -> bool:
+    return isinstance(of, ArrayType) and not of.is_pointer and of.count is None

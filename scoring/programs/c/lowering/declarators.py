@@ -2,14 +2,15 @@
 
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 from pycparser import c_ast
 
 from scoring.integers import TYPES, IntegerType, type_named
 from scoring.programs.c.arithmetic import INT, Typed, constant
 from scoring.programs.c.lowering import bindings
-from scoring.programs.c.lowering.bindings import ArrayType, Type, Typedef, Unsupported
+from scoring.programs.c.lowering.bindings import ArrayType, Incomplete, StructType, Type, Typedef, Unsupported
 from scoring.programs.c.lowering.draft import Draft
 from scoring.programs.c.lowering.names import Frame, Names
 from scoring.programs.c.syntax import Function, descendants
@@ -40,14 +41,16 @@ class Declarators:
                 for each in descendants(node):
                     if isinstance(each, c_ast.Enum) and each.values:
                         self._enum(each)
-                return bindings.STRUCTS
+                return self._struct(node) if self.draft.plan.is_general else bindings.NOT_YET
             case c_ast.ArrayDecl() | c_ast.PtrDecl():
                 element, is_pointer = self.type_of(node.type), isinstance(node, c_ast.PtrDecl)
-                if isinstance(element, IntegerType):
+                if isinstance(element, Incomplete) and is_pointer:
+                    return replace(element, stars=element.stars + 1)
+                if isinstance(element, Unsupported) and element != bindings.VOID:
+                    return element
+                if isinstance(element, IntegerType) or self.draft.plan.is_general:
                     return ArrayType(element, None if is_pointer else node.dim, is_pointer)
-                if isinstance(element, ArrayType):
-                    return bindings.POINTERS if is_pointer or element.is_pointer else bindings.MATRICES
-                return bindings.POINTERS if element == bindings.VOID else element
+                return bindings.NOT_YET
             case c_ast.FuncDecl():
                 return Unsupported.construct("function pointers")
         return Unsupported.construct(f"{type(node).__name__} types")
@@ -74,12 +77,46 @@ class Declarators:
     def _named_type(self, words: list[str]) -> Type:
         named = self.names.frame.names.get(words[0])
         if isinstance(named, Typedef):
-            return named.type
+            return self._completed(named.type)
         if {"float", "double", "_Complex"} & set(words):
             return bindings.FLOATS
         if words in (["void"], ["_Bool"]):
             return TYPES.get(words[0], bindings.VOID)
         return type_named(words) or Unsupported.construct(f"values of type {' '.join(words)}")
+
+    def _completed(self, of: Type) -> Type:
+        """A typedef may name a struct before its fields are declared."""
+        known = self.names.frame.names.get(of.tag) if isinstance(of, Incomplete) else None
+        if not isinstance(of, Incomplete) or not isinstance(known, Typedef):
+            return of
+        return reduce(lambda inner, _: ArrayType(inner, None, is_pointer=True), range(of.stars), known.type)
+
+    def _struct(self, node: c_ast.Struct | c_ast.Union) -> Type:
+        tag, names = f"struct {node.name}", self.names.frame.names
+        if isinstance(node, c_ast.Union):
+            return bindings.UNIONS
+        if node.decls is None:
+            known = names.get(tag)
+            return known.type if isinstance(known, Typedef) else Incomplete(f"{tag} has no fields in this file", tag)
+        # Its own fields must not see an earlier struct of this name, nor this one from another declarator.
+        names[tag] = bindings.LINKED
+        declarations = [each for each in node.decls if isinstance(each, c_ast.Decl)]
+        struct = StructType(tuple((each.name or f"({at})", self._field(each)) for at, each in enumerate(declarations)))
+        names[tag] = Typedef(struct)
+        return struct
+
+    def _field(self, node: c_ast.Decl) -> Type:
+        def measured(of: Type) -> Type:
+            if not isinstance(of, ArrayType):
+                return bindings.LINKED if isinstance(of, Incomplete) else of
+            if not of.is_pointer and of.length is None:
+                return Unsupported.construct("fields that are arrays of no fixed length")
+            count = of.length and self.fixed(of.length, "the length of a field").node
+            return replace(of, element=measured(of.element), count=count)
+
+        if node.bitsize or not node.name:
+            return Unsupported.construct("bit-fields" if node.bitsize else "fields with no name")
+        return measured(self.type_of(node))
 
     def _enum(self, node: c_ast.Enum) -> Type:
         tag = f"enum {node.name}"

@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
+from typing import Literal
 
 from pycparser import c_ast
 
+from scoring.assertions.regions import Region
 from scoring.assertions.scope import at
 from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
@@ -15,20 +17,46 @@ from scoring.integers import IntegerType
 from scoring.programs.c.acsl.logic import Logic
 from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.conventions import Role
-from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported
-from scoring.programs.c.syntax import Unit
-from scoring.programs.form import TEMPORARY, Assign, Branch, Head, Instruction, Jump, OwnMeasure, Variable
+from scoring.programs.c.lowering.bindings import NOT_YET, Binding, Cell, Unsupported
+from scoring.programs.c.lowering.plan import Plan
+from scoring.programs.c.lowering.storage import Key, Storage
+from scoring.programs.c.syntax import Unit, descendants
+from scoring.programs.form import (
+    TEMPORARY,
+    Assert,
+    Assign,
+    Assume,
+    Branch,
+    Head,
+    Instruction,
+    Jump,
+    OwnMeasure,
+    Variable,
+)
 
 MAX_WORK = 100_000
 MAX_HEADS = 200
 MAX_COLUMNS = 200
 # The label of the program's end, for `exit` and `abort`.
 HALT = 0
+_CHANGES = ("&", "++", "--", "p++", "p--")
 
 
 @dataclass(frozen=True)
 class Mark:
     label: int
+
+
+class Note(Mark):
+    """No instruction, but something for `flow` to see: a pointer is `read`, `set` or `unset`, or an object `begins`."""
+
+    def __init__(self, event: Literal["read", "set", "unset", "begins"], subject: Storage, line: int) -> None:
+        super().__init__(-1)
+        self.event, self.subject, self.line = event, subject, line
+
+
+class Needed(Assume):
+    """What C requires of an operation. Unlike an assumption of the file's own, within a goal it is part of the goal."""
 
 
 Item = Instruction | Mark | list["Item"]
@@ -61,6 +89,9 @@ class LoopSite:
     earlier: Mapping[str, tuple[str, str]]
     # Everything in scope there.
     names: Mapping[str, Binding]
+    # How pointers, structs and grids lie over the cells, and what each name that one may point into stands for.
+    regions: Mapping[str, Region] = field(default_factory=dict)
+    objects: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -81,7 +112,10 @@ class Draft:
 
     unit: Unit
     arithmetic: Arithmetic
+    plan: Plan = field(default_factory=Plan)
     items: list[Item] = field(default_factory=list)
+    # A gap that runs before all else, even the globals' first values.
+    prologue: list[Item] = field(default_factory=list)
     # A gap that runs once, before the entry does.
     before_entry: list[Item] = field(default_factory=list)
     variables: dict[str, Variable] = field(default_factory=dict)
@@ -104,6 +138,12 @@ class Draft:
     measures: list[OwnMeasure] = field(default_factory=list)
     # All that is declared outside functions.
     globals: dict[str, Binding] = field(default_factory=dict)
+    # The string literals that have been made, by their nodes.
+    literals: set[int] = field(default_factory=set)
+    # The arrays that are strings if they turn out to be read first, each with its key.
+    possible_strings: dict[str, Key] = field(default_factory=dict)
+    # Where each object lies in memory, for those whose order is asked for.
+    ranks: dict[Storage, Node] = field(default_factory=dict)
     work: int = 0
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
 
@@ -111,6 +151,44 @@ class Draft:
     def logic(self) -> Logic:
         clauses = [clause for each in self.unit.annotations if each.is_logic for clause in each.clauses]
         return Logic(clauses, self.globals, {name: entry[0] for name, entry in self.unit.constants.items()})
+
+    def __post_init__(self) -> None:
+        self.items.append(self.prologue)
+        self.variables |= self.plan.variables
+
+    @cached_property
+    def modified(self) -> set[str]:
+        """The names that are assigned to, stepped or have their address taken, anywhere in the file."""
+        nodes = [each for each in descendants(self.unit.tree) if getattr(each, "op", "") in _CHANGES]
+        changed = (each.expr for each in nodes if isinstance(each, c_ast.UnaryOp))
+        assigned = (each.lvalue for each in descendants(self.unit.tree) if isinstance(each, c_ast.Assignment))
+        return {each.name for each in (*changed, *assigned) if isinstance(each, c_ast.ID)}
+
+    @cached_property
+    def seen_by_loops(self) -> set[int]:
+        """The declarations in the functions that may have a loop, by their nodes."""
+        bodies = [list(descendants(each.definition)) for each in self.unit.functions.values() if each.definition]
+        loops = c_ast.While | c_ast.For | c_ast.DoWhile | c_ast.Label
+        looping = (nodes for nodes in bodies if any(isinstance(each, loops) for each in nodes))
+        return {id(each) for nodes in looping for each in nodes if isinstance(each, c_ast.Decl)}
+
+    def need_general(self, node: c_ast.Node) -> None:
+        if not self.plan.is_general:
+            raise self.refusal(NOT_YET, node)
+
+    def need(self, condition: Node, text: str, node: c_ast.Node) -> None:
+        """Where the condition fails the run ends, and under `checked` that breaks the part of the goal in `text`."""
+        if condition != TRUE:
+            line, is_goal = self.line(node), self.arithmetic.integers == "checked"
+            self.emit(Assert(line, condition, text) if is_goal else Needed(line, condition))
+
+    @contextmanager
+    def into(self, gap: list[Item]) -> Iterator[None]:
+        usual, self.items = self.items, gap
+        try:
+            yield
+        finally:
+            self.items = usual
 
     def line(self, node: c_ast.Node) -> int:
         return self.unit.line(node)
@@ -145,7 +223,13 @@ class Draft:
     def label(self) -> int:
         return next(self._numbers)
 
-    def variable(self, name: str, of: IntegerType, is_array: bool = False) -> str:
+    def variable(self, name: str, of: IntegerType, is_array: bool = False, key: Key = None) -> str:
+        """One with a key may be pointed to, so it keeps its name from one pass to the next."""
+        if key is not None and self.plan.is_general:
+            if key not in self.plan.names:
+                self.plan.names[key] = name = f"{name}#{len(self.plan.names)}" if name in self.variables else name
+                self.plan.variables[name] = self.variables[name] = Variable(of, is_array)
+            return self.plan.names[key]
         if name in self.variables:
             name = f"{name}'{next(self._numbers)}"
         self.variables[name] = Variable(of, is_array)

@@ -1,20 +1,25 @@
 """C expressions to terms. Their side effects go into the draft first, so the term itself has none."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pycparser import c_ast
 
+from scoring.assertions.addresses import negated, start_of
 from scoring.assertions.tree import FALSE, TRUE, Node, make, var
-from scoring.integers import IntegerType
+from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.arithmetic import INT, Typed, constant, flag, may_lack_value, negation, size_of, truth
 from scoring.programs.c.literals import characters, integer_literal
 from scoring.programs.c.lowering import bindings
-from scoring.programs.c.lowering.bindings import ArrayType, Cell, Unsupported
+from scoring.programs.c.lowering.access import Access, located
+from scoring.programs.c.lowering.bindings import ArrayType, Cell, StructType, Type, Unsupported, integers_of
 from scoring.programs.c.lowering.declarators import Declarators
-from scoring.programs.c.lowering.draft import Draft, Mark, jump_unless
-from scoring.programs.c.lowering.memory import Lvalue, Memory
+from scoring.programs.c.lowering.draft import Draft, Item, Mark, jump_unless
+from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
+from scoring.programs.c.lowering.objects import Objects
+from scoring.programs.c.lowering.sizes import bytes_of
+from scoring.programs.c.lowering.storage import Located, Operand, Stored, TypedPointer
 from scoring.programs.c.syntax import descendants, has_effects, is_text
 from scoring.programs.form import Assign, Jump
 
@@ -24,10 +29,11 @@ class Later:
     """What an expression may hold that is lowered by a later part."""
 
     # Lowers a call, told whether its value is wanted.
-    call: Callable[[c_ast.FuncCall, bool], Typed | None]
+    call: Callable[[c_ast.FuncCall, bool], Operand | None]
     statement: Callable[[c_ast.Node], None]
     # Lowers an assignment to a pointer, given its cell, its name and the right side.
     point: Callable[[Cell, str, c_ast.Node], None]
+    compound_literal: Callable[[c_ast.CompoundLiteral], Located]
 
 
 @dataclass
@@ -36,18 +42,27 @@ class Expressions:
     names: Names
     declarators: Declarators
     memory: Memory
+    objects: Objects
+    access: Access
     later: Later
 
     def value(self, node: c_ast.Node) -> Typed:
+        return self.access.as_number(self.evaluate(node), None, node)
+
+    def pointer(self, node: c_ast.Node) -> TypedPointer:
+        if cell := self.names.array_named(node):
+            return TypedPointer(start_of(cell), cell.type)
+        return self.access.pointers.as_pointer(self.evaluate(node), node)
+
+    def evaluate(self, node: c_ast.Node) -> Operand:
         self.draft.spend(node)
         match node:
-            case c_ast.Constant():
+            case c_ast.Constant() if not is_text(node):
                 return self._literal(node)
-            case c_ast.ID():
-                found = self.names.look_up(node)
-                return found if isinstance(found, Typed) else self.memory.read(self.place(node))
-            case c_ast.ArrayRef() | c_ast.StructRef() | c_ast.UnaryOp(op="*"):
-                return self.memory.read(self.place(node))
+            case c_ast.ID() if isinstance(found := self.names.look_up(node), Typed):
+                return found
+            case _ if _is_place(node):
+                return self.access.load(self.place(node), node)
             case c_ast.UnaryOp(op="sizeof"):
                 return self._size(node.expr)
             case c_ast.UnaryOp(op="!"):
@@ -63,27 +78,25 @@ class Expressions:
             case c_ast.TernaryOp():
                 return self._choice(node)
             case c_ast.Cast():
-                target = self.declarators.type_of(node.to_type)
-                if not isinstance(target, IntegerType):
-                    raise self.draft.refusal(target if isinstance(target, Unsupported) else bindings.POINTERS, node)
-                return self.draft.arithmetic.convert(self.value(node.expr), target, explicit=True)
+                return self._cast(node)
             case c_ast.ExprList():
                 for each in node.exprs[:-1]:
                     self.effect(each)
-                return self.value(node.exprs[-1])
+                return self.evaluate(node.exprs[-1])
             case c_ast.Compound() if node.block_items:
                 if any(isinstance(each, c_ast.Goto | c_ast.Label | c_ast.Case) for each in descendants(node)):
                     raise self.draft.refusal("labels and gotos are not supported within an expression", node)
                 with self.names.block():
                     for each in node.block_items[:-1]:
                         self.later.statement(each)
-                    return self.value(node.block_items[-1])
+                    return self.evaluate(node.block_items[-1])
             case c_ast.FuncCall():
                 if result := self.later.call(node, True):
                     return result
                 raise self.draft.refusal(f"the value of {node.name.name}() cannot be used", node)
             case c_ast.UnaryOp(op="&"):
-                raise self.draft.refusal(bindings.POINTERS, node)
+                self.draft.need_general(node)
+                return self.access.address(self.place(node.expr), node)
         raise self.draft.refusal(f"{getattr(node, 'op', type(node).__name__)} is not supported in an expression", node)
 
     def effect(self, node: c_ast.Node) -> None:
@@ -108,14 +121,14 @@ class Expressions:
             case c_ast.ID() if node.name in self.names.frame.names:
                 pass
             case _:
-                if may_lack_value((term := self.value(node)).node):
+                if isinstance(term := self.evaluate(node), Typed) and may_lack_value(term.node):
                     self.memory.pinned(term, node)
 
     def condition(self, node: c_ast.Node) -> Node:
-        if cell := self.names.array_named(node):
+        if cell := self._owner(node):
             return truth(self.memory.null_test(node, cell).node)
         # As in `assert(i < n && "a message")`.
-        return TRUE if is_text(node) else truth(self.value(node).node)
+        return TRUE if is_text(node) else truth(self.access.as_number(self.evaluate(node), TYPES["_Bool"], node).node)
 
     def jump_on(self, node: c_ast.Node, outcome: bool, label: int) -> None:
         """Go forward to the label if the condition has this outcome."""
@@ -137,38 +150,89 @@ class Expressions:
             raise self.draft.refusal(f"{what} must be a constant", node)
         return term
 
-    def place(self, node: c_ast.Node) -> Lvalue:
+    def place(self, node: c_ast.Node) -> Located:
         match node:
             case c_ast.ID():
-                cell = self.names.look_up(node)
-                if not isinstance(cell, Cell):
+                found = self.names.look_up(node)
+                if isinstance(found, Typed):
                     raise self.draft.refusal(f'"{node.name}" is a constant', node)
-                if cell.is_array:
-                    raise self.draft.refusal(bindings.POINTERS, node)
-                return Lvalue(cell)
+                if isinstance(found, Cell) and found.is_array:
+                    self.draft.need_general(node)
+                return located(found)
             case c_ast.ArrayRef():
-                return Lvalue(self.array(node.name), self.value(node.subscript).node)
-            case c_ast.UnaryOp(op="*", expr=c_ast.BinaryOp(op="+") as address):
-                return Lvalue(self.array(address.left), self.value(address.right).node)
+                return self._element(node.name, "+", node.subscript)
+            case c_ast.UnaryOp(op="*", expr=c_ast.BinaryOp(op="+" | "-") as address):
+                return self._element(address.left, address.op, address.right)
             case c_ast.UnaryOp(op="*"):
-                return Lvalue(self.array(node.expr), constant(0).node)
+                return self._pointed_to(node.expr)
             case c_ast.StructRef():
-                raise self.draft.refusal(bindings.STRUCTS, node)
+                self.draft.need_general(node)
+                struct = self._pointed_to(node.name) if node.type == "->" else self.evaluate(node.name)
+                if not isinstance(struct, Located):
+                    raise self.draft.refusal(f'"{node.field.name}" is asked of what is not a struct', node)
+                return self.access.field(struct, node.field.name, node)
+            case c_ast.CompoundLiteral():
+                return self.later.compound_literal(node)
+            case c_ast.Constant() if is_text(node):
+                self.draft.need_general(node)
+                return self.objects.literal(node)
         raise self.draft.refusal("cannot assign to this", node)
 
+    def type_of(self, node: c_ast.Node) -> Type:
+        """The type of an expression, which is not evaluated."""
+        with self.draft.unevaluated():
+            is_constant = isinstance(node, c_ast.ID) and isinstance(self.names.look_up(node), Typed)
+            found = self.place(node) if _is_place(node) and not is_constant else self.evaluate(node)
+        return ArrayType(found.to, None, is_pointer=True) if isinstance(found, TypedPointer) else found.type
+
     def array(self, node: c_ast.Node) -> Cell:
+        """Until the plan is general, the only pointers are the names of arrays."""
         if cell := self.names.array_named(node):
             return cell
-        # An unsupported type is the better reason, where there is one.
-        self.value(node)
-        cause = f'"{node.name}" is not an array' if isinstance(node, c_ast.ID) else bindings.POINTERS
-        raise self.draft.refusal(cause, node)
+        raise self.draft.refusal(bindings.NOT_YET, node)
+
+    def _owner(self, node: c_ast.Node) -> Cell | None:
+        return None if self.draft.plan.is_general else self.names.array_named(node)
+
+    def _pointed_to(self, node: c_ast.Node) -> Located:
+        pointer = self.pointer(node) if self.names.array_named(node) else self._indexable(self.evaluate(node), node)
+        return Located(pointer.at, pointer.to)
+
+    def _element(self, left: c_ast.Node, op: str, right: c_ast.Node) -> Located:
+        if op == "-":
+            self.draft.need_general(left)
+        base = self.pointer(left) if self.names.array_named(left) else self.evaluate(left)
+        index = self.evaluate(right)
+        if isinstance(index, TypedPointer) and op == "+":
+            base, index = index, base
+        steps = self.access.as_number(index, None, right).node
+        pointer = self.access.pointers.stepped(
+            self._indexable(base, left), steps if op == "+" else negated(steps), left
+        )
+        return Located(pointer.at, pointer.to)
+
+    def _indexable(self, value: Operand, node: c_ast.Node) -> TypedPointer:
+        if not isinstance(value, TypedPointer):
+            what = f'"{node.name}"' if isinstance(node, c_ast.ID) else "this"
+            raise self.draft.refusal(f"{what} is not an array or a pointer", node)
+        return value
+
+    def _cast(self, node: c_ast.Cast) -> Operand:
+        target = self.declarators.type_of(node.to_type)
+        if isinstance(target, IntegerType):
+            number = self.access.as_number(self.evaluate(node.expr), target, node)
+            return self.draft.arithmetic.convert(number, target, explicit=True)
+        if not isinstance(target, ArrayType):
+            raise self.draft.refusal(target if isinstance(target, Unsupported) else "cannot cast to a struct", node)
+        self.draft.need_general(node)
+        pointers = self.access.pointers
+        pointer = pointers.converted(self.evaluate(node.expr), self.objects.measured(target.element), node)
+        return replace(pointer, at=pointers.loosened(pointer.at))
 
     def _literal(self, node: c_ast.Constant) -> Typed:
-        if node.value.endswith('"'):
-            raise self.draft.refusal(Unsupported.construct("strings, other than to fill a char array,"), node)
         if node.value.endswith("'"):
-            if not node.value.startswith("'") or len(codes := characters(node.value)) != 1:
+            is_wide, codes = not node.value.startswith("'"), characters(node.value.lstrip("LuU8"))
+            if len(codes) != 1 or (is_wide and (codes[0] < 0 or len(node.value) > 7)):
                 raise self.draft.refusal(f"{node.value[:40]} is not a single char", node)
             return constant(codes[0])
         if not node.type.endswith("int"):
@@ -178,34 +242,29 @@ class Expressions:
         raise self.draft.refusal(f"{node.value[:40]} is too large for its type", node)
 
     def _size(self, node: c_ast.Node) -> Typed:
-        size_t = self.draft.arithmetic.size
+        arithmetic, line = self.draft.arithmetic, self.draft.line(node)
         if cell := self.names.array_named(node):
-            if cell.kind != "array":
-                return constant(size_of(size_t), size_t)
-            counted = Typed(make("len", var(cell.variable)), size_t, (0, size_t.high // 8))
-            length = counted if cell.length is None else constant(cell.length, size_t)
-            return self.draft.arithmetic.binary("*", length, constant(size_of(cell.type)))
+            is_array = cell.kind == "array"
+            return bytes_of(located(cell).type if is_array else ArrayType(cell.type, None, True), arithmetic, line)
+        if not isinstance(node, c_ast.Typename):
+            return bytes_of(self.type_of(node), arithmetic, line)
         with self.draft.unevaluated():
-            measured = self.declarators.type_of(node) if isinstance(node, c_ast.Typename) else self.value(node).type
-        if isinstance(measured, Unsupported):
-            raise self.draft.refusal(measured, node)
-        if not isinstance(measured, ArrayType):
-            return constant(size_of(measured), size_t)
-        if measured.length is None:
-            return constant(size_of(size_t), size_t)
-        return self.draft.arithmetic.binary(
-            "*", self.value(measured.length), constant(size_of(measured.element), size_t)
-        )
+            measured = self.declarators.type_of(node)
+        if isinstance(measured, ArrayType) and measured.length and (element := integers_of(measured)):
+            return arithmetic.binary("*", self.value(measured.length), constant(size_of(element), arithmetic.size))
+        return bytes_of(self.objects.measured(measured), arithmetic, line)
 
-    def _binary(self, node: c_ast.BinaryOp) -> Typed:
+    def _binary(self, node: c_ast.BinaryOp) -> Operand:
         for pointer, other in ((node.left, node.right), (node.right, node.left)):
-            if node.op in ("==", "!=") and (cell := self.names.array_named(pointer)):
+            if node.op in ("==", "!=") and (cell := self._owner(pointer)):
                 zero = self.value(other.expr if isinstance(other, c_ast.Cast) else other)
                 if zero.constant == 0:
                     return self.draft.arithmetic.binary(node.op, self.memory.null_test(pointer, cell), zero)
-        return self._operate(node.op, self.value(node.left), self.value(node.right), node)
+        return self._operate(node.op, self.evaluate(node.left), self.evaluate(node.right), node)
 
-    def _operate(self, op: str, left: Typed, right: Typed, node: c_ast.Node) -> Typed:
+    def _operate(self, op: str, left: Operand, right: Operand, node: c_ast.Node) -> Operand:
+        if not (isinstance(left, Typed) and isinstance(right, Typed)):
+            return self.access.pointers.binary(op, left, right, node)
         checks_remainder = op == "%" and self.draft.arithmetic.integers == "checked"
         if checks_remainder and self.draft.arithmetic.binary("/", left, right).node.op == "fit":
             # `INT_MIN % -1` overflows because its quotient does.
@@ -215,28 +274,40 @@ class Expressions:
         # A shift mentions its count twice, so shifts within counts would double the tree at each level.
         return self.memory.pinned(result, node) if op in ("<<", ">>") and right.node.size > 50 else result
 
-    def _update(self, node: c_ast.Assignment | c_ast.UnaryOp, wanted: bool) -> Typed:
+    def _update(self, node: c_ast.Assignment | c_ast.UnaryOp, wanted: bool) -> Operand:
         is_step = isinstance(node, c_ast.UnaryOp)
         target, op = (node.expr, node.op[-1]) if is_step else (node.lvalue, node.op[:-1])
-        if not op and (cell := self.names.array_named(target)):
+        if not op and (cell := self._owner(target)):
             self.later.point(cell, target.name, node.rvalue)
             return self.memory.null_test(target, cell) if wanted else constant(0)
-        place = self.place(target)
-        term = constant(1) if is_step else self.value(node.rvalue)
-        if op and place.index is not None and place.index.size > 50:
-            place = Lvalue(place.cell, self.memory.pinned(Typed(place.index, INT, None), node).node)
-        before = self.memory.read(place)
+        place, name = self.place(target), target.name if isinstance(target, c_ast.ID) else ""
+        term = constant(1) if is_step else self.evaluate(node.rvalue)
+        if op and place.at.offset.size > 50:
+            offset = self.memory.pinned(Typed(place.at.offset, INT, None), node).node
+            place = replace(place, at=replace(place.at, offset=offset))
+        before = self.access.load(place, node) if op else term
         if wanted and node.op.startswith("p"):
-            before = self.memory.pinned(before, node)
+            before = self._pinned(before, node)
         if op:
             term = self._operate(op, before, term, node)
-        if node.op.startswith("p") or not wanted or not (place.cell.lasting or place.cell.is_array):
-            self.memory.write(place, term, node, target.name if isinstance(target, c_ast.ID) else "")
+        if node.op.startswith("p") or not wanted:
+            self.access.store(place, term, node, name)
             return before
+        is_local = name and not any(getattr(each, "lasting", False) for each in place.at.targets)
+        if is_local or not isinstance(place.type, IntegerType):
+            self.access.store(place, term, node, name)
+            return self.access.load(place, node)
         # A call, or this very store, could change what reading it back would give.
-        term = self.memory.pinned(self.draft.arithmetic.convert(term, place.cell.type), node)
-        self.memory.write(place, term, node)
-        return term
+        number = self.draft.arithmetic.convert(self.access.as_number(term, place.type, node), place.type)
+        self.access.store(place, number := self.memory.pinned(number, node), node)
+        return number
+
+    def _pinned(self, value: Operand, node: c_ast.Node) -> Operand:
+        """Of a pointer that is about to be stepped, only the offset is going to change."""
+        if isinstance(value, Typed):
+            return self.memory.pinned(value, node)
+        offset = self.draft.arithmetic.stored(value.at.offset, self.draft.arithmetic.difference)
+        return replace(value, at=replace(value.at, offset=self.memory.pinned(offset, node).node))
 
     def _connective(self, node: c_ast.BinaryOp) -> Typed:
         decisive = TRUE if node.op == "||" else FALSE
@@ -252,10 +323,13 @@ class Expressions:
         self.draft.emit(Assign(line, held, flag(right).node), Mark(past))
         return Typed(var(held), INT, (0, 1))
 
-    def _choice(self, node: c_ast.TernaryOp) -> Typed:
+    def _choice(self, node: c_ast.TernaryOp) -> Operand:
         condition, before, start = self.condition(node.cond), self.draft.gap(), len(self.draft.items)
-        then, between = self.value(node.iftrue), self.draft.gap()
-        otherwise = self.value(node.iffalse)
+        then, between = self.evaluate(node.iftrue), self.draft.gap()
+        otherwise = self.evaluate(node.iffalse)
+        if not (isinstance(then, Typed) and isinstance(otherwise, Typed)):
+            gaps = None if self.draft.is_quiet_since(start) else (before, between)
+            return self._choice_in_memory(node, condition, then, otherwise, gaps)
         whole = self.draft.arithmetic.choice(condition, then, otherwise)
         if self.draft.is_quiet_since(start):
             return whole
@@ -269,3 +343,39 @@ class Expressions:
         ]
         self.draft.emit(Assign(line, held, self.draft.arithmetic.convert(otherwise, whole.type).node), Mark(past))
         return Typed(var(held), whole.type, whole.range)
+
+    def _choice_in_memory(
+        self, node: c_ast.Node, condition: Node, then: Operand, otherwise: Operand, gaps: tuple[list[Item], ...] | None
+    ) -> Operand:
+        """Between two pointers or two structs. `gaps` come before each side, where a side has instructions."""
+        pointers, line = self.access.pointers, self.draft.line(node)
+        if isinstance(then, Located) and isinstance(otherwise, Located):
+            of, sides = then.type, (then.at, otherwise.at)
+        else:
+            one, other = pointers.as_pointer(then, node), pointers.as_pointer(otherwise, node)
+            is_void = any(each.to == bindings.VOID and each.at.cases for each in (one, other))
+            of = ArrayType(bindings.VOID if is_void else other.to if one.to == bindings.VOID else one.to, None, True)
+            sides = (one.at, other.at)
+        if gaps is None:
+            at = pointers.either(condition, *sides)
+            return TypedPointer(at, of.element) if isinstance(of, ArrayType) else Located(at, of)
+        with self.draft.into(gaps[0]):
+            held, second, past = (
+                located(Stored(self.objects.local(node, "choice", of), of)),
+                self.draft.label(),
+                self.draft.label(),
+            )
+            if isinstance(of, StructType):
+                self.objects.fill(held.at.targets[0], of, node, "", zeroed=True, with_pointers=False)
+            self.draft.emit(*jump_unless(line, condition, second))
+        with self.draft.into(gaps[1]):
+            self.access.store(held, then, node)
+            self.draft.emit(Jump(line, past), Mark(second))
+        self.access.store(held, otherwise, node)
+        self.draft.emit(Mark(past))
+        return self.access.load(held, node)
+
+
+def _is_place(node: c_ast.Node) -> bool:
+    is_named = isinstance(node, c_ast.ID | c_ast.ArrayRef | c_ast.StructRef | c_ast.CompoundLiteral)
+    return is_named or is_text(node) or (isinstance(node, c_ast.UnaryOp) and node.op == "*")

@@ -10,6 +10,7 @@ from scoring.assertions.tree import FALSE, num
 from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import Binding, Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, Mark, flattened
+from scoring.programs.c.lowering.lifetimes import Block, Lifetimes
 from scoring.programs.form import Allocate, Assert, Choose, Jump
 
 
@@ -27,6 +28,7 @@ class Spot:
     # At a label, everything in scope.
     names: dict[str, Binding]
     loops: frozenset[int]
+    blocks: tuple[Block, ...]
 
 
 @dataclass
@@ -38,13 +40,15 @@ class Jumps:
     # For each open `switch`, the cases met so far.
     switches: list[list[Spot]] = field(default_factory=list)
 
-    def settle(self, draft: Draft, make_head: Callable[[Spot, int, int], object]) -> None:
-        forward, backward = [], dict[str, list[Spot]]()
+    def settle(self, lifetimes: Lifetimes, make_head: Callable[[Spot, int, int], object]) -> None:
+        draft, forward, backward = lifetimes.draft, [], dict[str, list[Spot]]()
         for goto in self.gotos:
             label = self.labels.get(goto.node.name)
             if label is None:
                 raise Refusal(f'there is no label "{goto.node.name}"', line=goto.line)
             goes_back = label.index < goto.index
+            left = [block for block in goto.blocks if not any(block is each for each in label.blocks)]
+            goto.gap.extend(lifetimes.endings((each for block in left for each in block), goto.line))
             if (goes_back or label.loops - goto.loops) and (ending := self._ending_at(label, draft)):
                 goto.gap.append(ending)
             elif not goes_back:

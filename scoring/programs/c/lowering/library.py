@@ -1,24 +1,29 @@
 """Calls of what needs no body: conventional functions become inputs, assumptions and goals, and a few are C's own."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import FALSE, make, num, var
+from scoring.assertions.tree import FALSE, make, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
 from scoring.programs.c.arithmetic import INT, Typed, constant, truth
 from scoring.programs.c.conventions import Role, undeclared_input_type
 from scoring.programs.c.lowering import bindings
-from scoring.programs.c.lowering.bindings import TABLE_HINT, ArrayType, Cell
+from scoring.programs.c.lowering.access import Access
+from scoring.programs.c.lowering.bindings import TABLE_HINT, Cell, Unsupported
 from scoring.programs.c.lowering.declarators import Declarators
 from scoring.programs.c.lowering.draft import HALT, Draft, Mark, jump_unless
 from scoring.programs.c.lowering.expressions import Expressions
-from scoring.programs.c.lowering.memory import Lvalue, Memory
+from scoring.programs.c.lowering.heap import ALLOCATORS, Heap
+from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.partiality import guarded, with_a_value
-from scoring.programs.c.syntax import Function, called_name, has_effects, is_text, without_casts
+from scoring.programs.c.lowering.storage import Located, Operand, Slot, TypedPointer, leaves_of
+from scoring.programs.c.lowering.string_calls import StringCalls, is_string_function
+from scoring.programs.c.syntax import Function, called_name, descendants, has_effects, is_text, without_casts
 from scoring.programs.form import Allocate, Assert, Assume, Choose, Jump
 
 ABSOLUTE = {"abs": "int", "labs": "long", "llabs": "long long"}
@@ -33,7 +38,10 @@ class Library:
     names: Names
     declarators: Declarators
     memory: Memory
+    access: Access
     expressions: Expressions
+    heap: Heap
+    strings: StringCalls
 
     def conventional(self, role: Role, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Typed | None:
         name, line = node.name.name, self.draft.line(node)
@@ -41,7 +49,8 @@ class Library:
         if role in (Role.ASSUME, Role.ASSERT):
             self._state(role == Role.ASSERT, node, arguments, function)
             return None
-        self.discard(arguments)
+        if role != Role.INPUT or not self.draft.plan.is_general:
+            self.discard(arguments)
         if role == Role.INPUT:
             self._overwrite(function, node, arguments)
         elif role == Role.OUTPUT and any(is_text(each) and _COUNTING.search(each.value) for each in arguments):
@@ -54,7 +63,7 @@ class Library:
         elif role == Role.INPUT and wanted:
             given = self.declarators.returned(function) if function else undeclared_input_type(name, self.draft.unit)
             if not isinstance(given, IntegerType):
-                raise self.draft.refusal(bindings.POINTERS if isinstance(given, ArrayType) else given, node)
+                raise self.draft.refusal(given if isinstance(given, Unsupported) else bindings.INPUT_POINTERS, node)
             self.draft.types[name] = given
             term = self._input(given, f"{name}() on line {line}", line)
             if name in ("rand", "random"):
@@ -62,7 +71,13 @@ class Library:
             return term
         return None
 
-    def standard(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Typed | None:
+    def standard(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node], wanted: bool) -> Operand | None:
+        plain = re.sub("^__(builtin_)?", "", name)
+        if is_string_function(plain):
+            return self.strings.call(plain, node, arguments)
+        if ALLOCATORS.get(plain) == len(arguments):
+            self.draft.need_general(node)
+            return self.heap.allocate(plain, node, arguments)
         line, named = self.draft.line(node), self.draft.arithmetic.named
         match arguments:
             case [number] if name in ABSOLUTE:
@@ -71,13 +86,16 @@ class Library:
                 return self.draft.arithmetic.result(Typed(make("abs", term.node), term.type, span))
             case [c_ast.ArrayRef(name=c_ast.ID(name="argv"), subscript=c_ast.Constant() as at)] if name in FROM_TEXT:
                 return self._command_line_input(named(FROM_TEXT[name]), f"argv[{at.value}]", line)
-            case [c_ast.ID() as pointer] if name == "free":
-                self.draft.emit(Allocate(line, self.expressions.array(pointer).variable, num(0), True, pointer.name))
+            case [pointer] if name == "free":
+                if self.draft.plan.is_general:
+                    self.heap.free(pointer, node)
+                else:
+                    self.memory.free(self.expressions.array(pointer), pointer.name, node)
                 return None
             case [c_ast.Constant(value=pattern), *targets] if name == "scanf":
                 return self._scan(pattern, targets, node, wanted)
-        if name in ("malloc", "calloc", "realloc", "free"):
-            raise self.draft.refusal(bindings.POINTERS, node)
+        if name == "realloc":
+            raise self.draft.refusal(f"realloc is not supported. {TABLE_HINT}", node)
         if name in _FLOATING:
             raise self.draft.refusal(bindings.FLOATS, node)
         what = "inline assembly is not supported" if name == "asm" else f"{name}() has no body in this file"
@@ -87,16 +105,24 @@ class Library:
         """Arguments that nothing reads, such as printf's, may be of any type so long as they have no effect."""
         for each in arguments:
             start = len(self.draft.items)
+            if is_text(each):
+                continue
             if self._reads_the_clock(clock := without_casts(each)):
                 self._overwrite(None, clock, clock.args.exprs if clock.args else [])
                 continue
             try:
                 self.expressions.effect(each)
-            except Refusal:
+            except Refusal as refusal:
                 if has_effects(each):
                     raise
                 del self.draft.items[start:]
                 if self.draft.arithmetic.integers == "checked":
+                    if (
+                        refusal.cause == bindings.NOT_YET.cause
+                        and not isinstance(each, c_ast.ID)
+                        and _reads_memory(each)
+                    ):
+                        raise
                     self._check_operands(each)
 
     def _state(self, is_goal: bool, node: c_ast.FuncCall, given: list[c_ast.Node], function: Function | None) -> None:
@@ -123,23 +149,39 @@ class Library:
         line, parameters = self.draft.line(node), function.parameters if function else []
         label = f"{node.name.name}() on line {line}"
         for place, argument in enumerate(arguments):
-            if place < len(parameters) and self.declarators.is_const(parameters[place]):
-                continue
-            for cell in self._pointed_into(argument):
-                if cell.is_array:
-                    self.draft.emit(Allocate(line, cell.variable, make("len", var(cell.variable)), False, label))
-                else:
-                    self.draft.emit(Choose(line, cell.variable, label))
+            is_const = place < len(parameters) and self.declarators.is_const(parameters[place])
+            if not self.draft.plan.is_general:
+                self._scramble([] if is_const else self._pointed_into(argument), label, node)
+            elif is_const or is_text(argument):
+                self.discard([argument])
+            elif isinstance(pointer := self.expressions.evaluate(argument), TypedPointer):
+                at = self.access.pinned(pointer.at, node)
+                for when, target in at.cases:
+                    self.draft.emit(*jump_unless(line, when, past := self.draft.label()))
+                    self._scramble([leaf for _, leaf, _ in leaves_of(target)], label, node)
+                    self.draft.emit(Mark(past))
+
+    def _scramble(self, leaves: Sequence[Cell | Slot], label: str, node: c_ast.Node) -> None:
+        line = self.draft.line(node)
+        for cell in leaves:
+            if isinstance(cell, Slot):
+                raise self.draft.refusal(bindings.INPUT_POINTERS, node)
+            if cell.is_array:
+                self.draft.emit(Allocate(line, cell.variable, make("len", var(cell.variable)), False, label))
+            else:
+                self.draft.emit(Choose(line, cell.variable, label))
 
     def _pointed_into(self, node: c_ast.Node) -> list[Cell]:
         match without_casts(node):
             case (c_ast.ID(name=name) | c_ast.UnaryOp(op="&", expr=c_ast.ID(name=name))) as whole:
                 cell = self.names.frame.names.get(name)
-                if cell == bindings.POINTERS:
-                    raise self.draft.refusal(bindings.POINTERS, node)
+                if cell == bindings.NOT_YET:
+                    raise self.draft.refusal(cell, node)
                 return [cell] if isinstance(cell, Cell) and (cell.is_array or isinstance(whole, c_ast.UnaryOp)) else []
             case c_ast.UnaryOp(op="&", expr=c_ast.ArrayRef(name=inner) | c_ast.UnaryOp(op="*", expr=inner)):
                 return self._pointed_into(inner)
+            case c_ast.UnaryOp(op="&", expr=c_ast.StructRef()) | c_ast.StructRef():
+                raise self.draft.refusal(bindings.NOT_YET, node)
             case c_ast.BinaryOp(op="+" | "-", left=one, right=other) | c_ast.TernaryOp(iftrue=one, iffalse=other):
                 return self._pointed_into(one) + self._pointed_into(other)
             case c_ast.ExprList(exprs=[*_, last]):
@@ -184,25 +226,35 @@ class Library:
         line, places = self.draft.line(node), [self._address(each, pinned=len(targets) > 1) for each in targets]
         label = f"scanf() on line {line}"
         if not wanted:
-            for place, target in zip(places, targets, strict=True):
-                name = target.expr.name if isinstance(target.expr, c_ast.ID) else ""
-                self.memory.write(place, self._input(place.cell.type, label, line), node, name)
+            for (place, of), target in zip(places, targets, strict=True):
+                name = target.expr.name if isinstance(getattr(target, "expr", None), c_ast.ID) else ""
+                self.access.store(place, self._input(of, label, line), node, name)
             self.draft.notice("Where its result is not read, scanf is assumed to succeed.")
             return constant(len(targets))
         self.draft.tested_scans.add(node)
-        offered = [self._input(place.cell.type, label, line) for place in places]
+        offered = [self._input(of, label, line) for _, of in places]
         count = self._input(INT, f"the result of {label}", line)
         self.draft.emit(Assume(line, make("&&", make(">=", count.node, -1), make("<=", count.node, len(places)))))
-        for number, (place, term) in enumerate(zip(places, offered, strict=True)):
-            kept = self.memory.read(place)
-            self.memory.write(place, self.draft.arithmetic.choice(make(">", count.node, number), term, kept), node)
+        for number, ((place, of), term) in enumerate(zip(places, offered, strict=True)):
+            kept = self.access.as_number(self.access.load(place, node), of, node)
+            self.access.store(place, self.draft.arithmetic.choice(make(">", count.node, number), term, kept), node)
         return count
 
-    def _address(self, node: c_ast.Node, pinned: bool) -> Lvalue:
+    def _address(self, node: c_ast.Node, pinned: bool) -> tuple[Located, IntegerType]:
         """In `scanf("%d %d", &i, &a[i])`, the index is taken before anything is read."""
-        if not isinstance(node, c_ast.UnaryOp) or node.op != "&":
-            raise self.draft.refusal(bindings.POINTERS, node)
-        place = self.expressions.place(node.expr)
-        if pinned and place.index is not None:
-            return Lvalue(place.cell, self.memory.pinned(Typed(place.index, INT, None), node).node)
-        return place
+        is_address = isinstance(node, c_ast.UnaryOp) and node.op == "&"
+        place = self.expressions.place(node.expr if is_address else c_ast.UnaryOp("*", node, node.coord))
+        if not isinstance(place.type, IntegerType):
+            raise self.draft.refusal("scanf is supported only for integers", node)
+        if pinned:
+            offset = self.memory.pinned(Typed(place.at.offset, INT, None), node).node
+            return replace(place, at=replace(place.at, offset=offset)), place.type
+        return place, place.type
+
+
+def _reads_memory(node: c_ast.Node) -> bool:
+    reads = (
+        isinstance(each, c_ast.ArrayRef | c_ast.StructRef) or getattr(each, "op", "") == "*"
+        for each in descendants(node)
+    )
+    return any(reads) and not any(getattr(each, "name", "") == "argv" for each in descendants(node))

@@ -1,18 +1,21 @@
 """What each name means at the place that is being lowered, and the calls that are in progress there."""
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.programs.c.arithmetic import Typed, constant
-from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported, cells_among
+from scoring.programs.c.lowering.bindings import Binding, Cell, Unsupported
 from scoring.programs.c.lowering.draft import Draft, Item, LoopSite
 from scoring.programs.c.lowering.jumps import Jumps
+from scoring.programs.c.lowering.layout import Columns, columns_of
+from scoring.programs.c.lowering.lifetimes import Lifetimes
 from scoring.programs.c.lowering.moments import Moment
+from scoring.programs.c.lowering.storage import Origin, Stored
 
 
 @dataclass
@@ -23,8 +26,10 @@ class Frame:
     names: ChainMap[str, Binding]
     line: int = 0
     # The variable that takes the returned value, if anything reads it.
-    result: Cell | None = None
+    result: Cell | Stored | None = None
     exit: int = 0
+    # How many blocks are open around its parameters.
+    depth: int = 0
     # The parameters and globals, and where their first values are copied, once something asks for them.
     inputs: dict[str, Cell] = field(default_factory=dict)
     start: list[Item] = field(default_factory=list)
@@ -44,7 +49,10 @@ class Names:
     seen_by: dict[str, dict[str, Binding]] = field(default_factory=dict)
     frames: list[Frame] = field(default_factory=list)
 
+    lifetimes: Lifetimes = field(init=False)
+
     def __post_init__(self) -> None:
+        self.lifetimes = Lifetimes(self.draft)
         self.frames.append(Frame("", ChainMap(self.globals)))
 
     @property
@@ -55,7 +63,9 @@ class Names:
     def within(self, frame: Frame) -> Iterator[None]:
         self.frames.append(frame)
         try:
-            yield
+            with self.lifetimes.block(is_body=True):
+                frame.depth = len(self.lifetimes.blocks)
+                yield
         finally:
             self.frames.pop()
 
@@ -64,13 +74,14 @@ class Names:
         frame = self.frame
         frame.names = frame.names.new_child()
         try:
-            yield
+            with self.lifetimes.block():
+                yield
         finally:
             frame.names = frame.names.parents
 
-    def look_up(self, node: c_ast.ID) -> Cell | Typed:
+    def look_up(self, node: c_ast.ID) -> Cell | Stored | Typed:
         found = self.frame.names.get(node.name)
-        if isinstance(found, Cell | Typed):
+        if isinstance(found, Cell | Stored | Typed):
             return found
         if isinstance(found, Unsupported):
             raise self.draft.refusal(found, node)
@@ -85,8 +96,13 @@ class Names:
         return found if isinstance(found, Cell) and found.is_array else None
 
     def cells(self) -> dict[str, Cell]:
-        """The variables in scope, in the order of their declarations."""
-        return cells_among(self.frame.names)
+        """The columns that the variables in scope make, in the order of their declarations."""
+        return self.columns().cells
+
+    def columns(self, names: Mapping[str, Binding] | None = None) -> Columns:
+        """Of what is in scope here, or else of these names."""
+        apart = self.draft.plan.knows("apart", self.frame.function)
+        return columns_of(self.frame.names if names is None else names, self.draft.arithmetic.difference, apart)
 
     def inputs_among(self, cells: dict[str, Cell]) -> list[str]:
         return [name for name, cell in self.frame.inputs.items() if cells.get(name) == cell]
@@ -102,9 +118,23 @@ class Names:
         """A global may be declared more than once, and is still one variable."""
         name = node.name
         earlier = self.frame.names.maps[0].get(name)
-        if isinstance(earlier, Cell) and not shape.lasting:
+        if isinstance(earlier, Cell | Stored) and not shape.lasting:
             raise self.draft.refusal(f'"{name}" is declared twice in one block', node)
         reused = isinstance(earlier, Cell) and (earlier.type, earlier.kind) == (shape.type, shape.kind) and earlier
-        variable = reused.variable if reused else self.draft.variable(name, shape.type, shape.is_array)
-        self.frame.names[name] = cell = Cell(variable, shape.type, shape.kind, shape.lasting, shape.length)
+        cell = replace(shape, variable=reused.variable) if reused else self.cell(node, name, shape)
+        self.frame.names[name] = cell
         return cell
+
+    def cell(self, node: c_ast.Node, name: str, shape: Cell, depth: int | None = None) -> Cell:
+        """A new variable, of the innermost block unless it is lasting or `depth` says otherwise."""
+        origin = self.origin(node, name, shape.lasting, depth)
+        cell = replace(shape, variable=self.draft.variable(name, shape.type, shape.is_array, origin.key))
+        self.lifetimes.begin(cell, origin, self.draft.line(node))
+        return cell
+
+    def origin(self, node: c_ast.Node, name: str, lasting: bool, depth: int | None = None) -> Origin:
+        if lasting:
+            return Origin(id(node), name, "variable")
+        return Origin(
+            self.lifetimes.key(node), name, "variable", len(self.lifetimes.blocks) if depth is None else depth
+        )

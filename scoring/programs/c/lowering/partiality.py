@@ -6,12 +6,13 @@ is broken, and an assumption rules out only what it would rule out whatever the 
 
 from collections.abc import Collection, Sequence
 
+from scoring.assertions.formulas import for_all, for_some
 from scoring.assertions.notation.definedness import where_defined
-from scoring.assertions.tree import QUANTIFIERS, TRUE, Node, fold, make, var, walk, with_args
+from scoring.assertions.tree import QUANTIFIERS, TRUE, Node, all_of, fold, make, substitute, var, walk, with_args
 from scoring.programs.c.acsl.linear import follows, known_from
 from scoring.programs.c.arithmetic import may_lack_value
-from scoring.programs.c.lowering.draft import Item, Mark
-from scoring.programs.form import Assert, Store, expressions_of
+from scoring.programs.c.lowering.draft import Item, Mark, Needed
+from scoring.programs.form import POSITION, Assert, Fill, Find, Store, expressions_of
 
 # A larger comparison is taken to have no plain value.
 _LARGEST = 500
@@ -30,12 +31,27 @@ def guarded(items: list[Item], line: int, text: str) -> list[Item]:
             return guarded(item, line, text)
         if isinstance(item, Mark | Assert):
             return item
+        if isinstance(item, Needed):
+            return Assert(line, with_a_value(item.condition), text)
+        if isinstance(item, Find):
+            return [Assert(line, _has_a_value(item), text), item]
         needs = [make("index", var(item.target), item.index)] if isinstance(item, Store) else []
-        needs += expressions_of(item)
+        needs += expressions_of(item)[: 2 if isinstance(item, Fill) else None]
         checks = [Assert(line, make("defined", each), text) for each in needs if may_lack_value(each)]
         return [*checks, item] if checks else item
 
     return list(map(guard, items))
+
+
+def _has_a_value(search: Find) -> Node:
+    """That wherever the search meets a place with no value, it has stopped before."""
+    before = var(f"{POSITION}.before")
+    earlier = substitute(search.condition, {POSITION: before})
+    has_stopped = for_some(before, search.start, var(POSITION), make("&&", make("defined", earlier), earlier))
+    holds = for_all(
+        var(POSITION), search.start, search.stop, make("||", make("defined", search.condition), has_stopped)
+    )
+    return all_of([make("defined", search.start), make("defined", search.stop), holds])
 
 
 def possibly(condition: Node, facts: Sequence[Node], any_length: Collection[str] = ()) -> Node:

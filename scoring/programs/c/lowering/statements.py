@@ -6,7 +6,8 @@ from pycparser import c_ast
 
 from scoring.assertions.scope import at
 from scoring.programs.c.arithmetic import negation, promoted, truth
-from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell, cells_among
+from scoring.programs.c.lowering.access import Access, located
+from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell
 from scoring.programs.c.lowering.contracts import Contracts
 from scoring.programs.c.lowering.declarations import Declarations
 from scoring.programs.c.lowering.declarators import Declarators
@@ -14,8 +15,9 @@ from scoring.programs.c.lowering.draft import Draft, Item, LoopSite, Mark, jump_
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.jumps import Spot, skipped_declarations
 from scoring.programs.c.lowering.library import Library
-from scoring.programs.c.lowering.memory import Lvalue, Memory
+from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
+from scoring.programs.c.lowering.storage import Stored, leaves_of
 from scoring.programs.c.syntax import runs_once
 from scoring.programs.form import Choose, Jump
 
@@ -26,6 +28,7 @@ class Statements:
     names: Names
     declarators: Declarators
     memory: Memory
+    access: Access
     expressions: Expressions
     contracts: Contracts
     declarations: Declarations
@@ -53,7 +56,8 @@ class Statements:
                 with self.names.block():
                     self._loop(node)
             case c_ast.Switch():
-                self._switch(node)
+                with self.names.block():
+                    self._switch(node)
             case c_ast.Case() | c_ast.Default():
                 if not jumps.switches:
                     raise self.draft.refusal("this case is not within a switch", node)
@@ -84,22 +88,50 @@ class Statements:
                 self.expressions.effect(node)
 
     def settle_gotos(self) -> None:
-        self.names.frame.jumps.settle(self.draft, lambda at, *ends: self._head(at.node, at.names, at.gap, *ends))
+        self.names.frame.jumps.settle(
+            self.names.lifetimes, lambda at, *ends: self._head(at.node, at.names, at.gap, *ends)
+        )
+
+    def return_anything(self, node: c_ast.Node) -> None:
+        result, label = self.names.frame.result, f"the result of {self.names.frame.function}()"
+        if isinstance(result, Stored):
+            self.access.pointers.objects.fill(result.storage, result.type, node, label, zeroed=False)
+        elif result:
+            self.draft.emit(Choose(self.draft.line(node), result.variable, label))
 
     def _spot(self, node: c_ast.Node) -> Spot:
         blocks = reversed(self.names.frame.names.maps)
-        named = [(name, cell) for block in blocks for name, cell in block.items() if isinstance(cell, Cell)]
+        named = [pair for block in blocks for name, each in block.items() for pair in _cells_in(name, each)]
         self.draft.spend(node, len(named) // 4)
         declared = {cell: name for name, cell in named if not cell.lasting}
         names = dict(self.names.frame.names) if isinstance(node, c_ast.Label) else {}
         loops, index = frozenset(map(id, self.names.frame.loops)), len(self.draft.items)
-        return Spot(node, self.draft.line(node), self.draft.gap(), index, declared, names, loops)
+        return Spot(
+            node,
+            self.draft.line(node),
+            self.draft.gap(),
+            index,
+            declared,
+            names,
+            loops,
+            tuple(self.names.lifetimes.blocks),
+        )
 
     def _head(self, node: c_ast.Node, names: dict[str, Binding], gap: list[Item], start: int, end: int) -> LoopSite:
-        cells = cells_among(names)
+        columns = self.names.columns(names)
+        cells = columns.cells
         firsts = {at(name, "Pre"): (self.names.first_value(name), name) for name in self.names.inputs_among(cells)}
         firsts |= self.contracts.labelled_columns(node, cells)
-        site = LoopSite(node, self.draft.line(node), self.names.frame.function, cells, firsts, names)
+        site = LoopSite(
+            node,
+            self.draft.line(node),
+            self.names.frame.function,
+            cells,
+            firsts,
+            names,
+            columns.regions,
+            columns.objects,
+        )
         return self.draft.head(gap, site, start, end)
 
     def _if(self, node: c_ast.If) -> None:
@@ -128,6 +160,7 @@ class Statements:
         frame.jumps.breaks.pop()
         frame.jumps.continues.pop()
         self.draft.emit(Mark(onward))
+        self.names.lifetimes.end_inner_blocks()
         if not runs_once(node):
             self.statement(getattr(node, "next", None))
             if not tests_first:
@@ -167,7 +200,13 @@ class Statements:
         elif frame.result is None:
             self.statement(node.expr)
         elif node.expr is None:
-            self.draft.emit(Choose(line, frame.result.variable, f"the result of {frame.function}()"))
+            self.return_anything(node)
         else:
-            self.memory.write(Lvalue(frame.result), self.expressions.value(node.expr), node)
+            self.access.store(located(frame.result), self.expressions.evaluate(node.expr), node)
         self.draft.emit(Jump(line, frame.exit))
+
+
+def _cells_in(name: str, binding: Binding) -> list[tuple[str, Cell]]:
+    if isinstance(binding, Stored):
+        return [(f"{name}{path}", leaf) for path, leaf, _ in leaves_of(binding.storage) if isinstance(leaf, Cell)]
+    return [(name, binding)] if isinstance(binding, Cell) else []
