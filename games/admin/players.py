@@ -115,7 +115,8 @@ class PlayerAdmin(UserAdmin):
     def download(self, request: HttpRequest, chosen: QuerySet[Player]) -> HttpResponse | None:
         """For a player who cannot sign in to ask for it."""
         if chosen.count() > 1:
-            return messages.warning(request, "Choose one player.")
+            messages.warning(request, "Choose one player.")
+            return None
         return JsonResponse(personal_data(chosen.get()), headers=DOWNLOAD_HEADERS)
 
     @admin.action(description="Erase", permissions=["appoint"])

@@ -89,8 +89,8 @@ class WebhookAdmin(admin.ModelAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(Record):
-    list_display = ("event", "type", "receiver", "standing", "attempts", "answer", "due_at", "created_at")
-    fields = (*list_display, "body")
+    list_display = ("created_at", "standing", "kind", "attempts", "answer", "due_at", "receiver")
+    fields = ("event", *list_display, "body")
     list_filter = ("state", "type")
     search_fields = ("=event",)
     ordering = ("-pk",)
@@ -108,6 +108,10 @@ class DeliveryAdmin(Record):
 
     def receiver(self, delivery: Delivery) -> str:
         return format_html('<a href="{}">{}</a>', address("webhook_change", delivery.webhook_id), delivery.webhook.url)
+
+    @admin.display(description="type", ordering="type")
+    def kind(self, delivery: Delivery) -> str:
+        return delivery.type
 
     @admin.display(description="state", ordering="state")
     def standing(self, delivery: Delivery) -> str:

@@ -12,6 +12,7 @@ from games.models.cohorts import new_code
 from games.services.cohorts.joining import spent_key
 from games.services.errors import Conflict
 from games.services.levels import forecasts
+from games.services.ranking import standings
 
 
 @transaction.atomic
@@ -19,6 +20,9 @@ def erase(player: Player) -> None:
     player = Player.objects.select_for_update(no_key=True).get(pk=player.pk)
     if player.is_staff or player.is_superuser:
         raise Conflict("A member of staff cannot be erased. A superuser must first take away their rights.")
+    # In the order in which a worker takes them, so that neither waits for the other.
+    player.submissions.exclude(idempotency_key="").update(idempotency_key="")
+    standings.lock()
     # Saving revokes the tokens and the recovery code, and takes the player off the leaderboards.
     _blanked(player).save()
     player.owned_cohorts.clear()
@@ -27,7 +31,6 @@ def erase(player: Player) -> None:
     player.groups.clear()
     player.user_permissions.clear()
     player.skips.all().delete()
-    player.submissions.exclude(idempotency_key="").update(idempotency_key="")
     _rename_in_logs(player)
     forecasts.rename_in_stored(player)
 

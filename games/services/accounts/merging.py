@@ -1,11 +1,12 @@
 """Bringing a guest's work to an account, so that it stands as if the account had done it.
 
-Nothing is paid twice. Two shares of one bonus become one, and of two pools of their own on a level, one pays.
+Nothing is paid twice. Two shares of one prize become one, and of two pools of their own on a level, one pays.
 """
 
 import json
 import uuid
 from contextlib import ExitStack
+from functools import cache
 
 from django.db import transaction
 from django.db.models import Q, Sum
@@ -36,8 +37,8 @@ def bring_along(token: str, account: Player) -> None:
         locked = Pool.objects.filter(Q(pk__in=played) | rivals).order_by("pk").select_for_update(no_key=True)
         touched = Pool.objects.filter(pk__in=list(locked.values_list("pk", flat=True)))
         standings.lock()
-        sharing = Award.objects.filter(kind=Award.Kind.BONUS, submission__pool__in=touched).values("submission")
-        changing = Submission.objects.filter(Q(player__in=[guest, account]) | Q(pk__in=sharing))
+        paid = Award.objects.filter(submission__pool__in=touched).values("submission")
+        changing = Submission.objects.filter(Q(player__in=[guest, account]) | Q(pk__in=paid))
         with events.of_play(touched, changing), events.of_leaders(None):
             for member in guest.memberships.select_related("cohort"):
                 _take_place(member, account)
@@ -116,18 +117,20 @@ def _move_records(guest: Player, account: Player) -> None:
 
 def _rename_in(pool: Pool, guest: Player, account: Player) -> None:
     """The new stamps turn away a worker that began with the old game."""
-    saved, payments = json.loads(pool.saved), []
-    if saved:
-        payments = engine.join_players(saved, pool.view, guest.pk, account.pk, lambda: pools.puzzle_of(pool.level))
-    if pool.proof:
-        pool.proof["players"] = [
-            *dict.fromkeys(account.pk if each == guest.pk else each for each in pool.proof["players"])
-        ]
+    saved, puzzle = json.loads(pool.saved), cache(lambda: pools.puzzle_of(pool.level))
+    payments = engine.join_players(saved, pool.view, guest.pk, account.pk, puzzle) if saved else []
+    proof = pool.proof or {}
+    for credited in proof.keys() & {"players", "measured_by"}:
+        proof[credited] = [*dict.fromkeys(account.pk if each == guest.pk else each for each in proof[credited])]
     pool.saved, pool.stamp, pool.game_stamp = json.dumps(saved), uuid.uuid4(), uuid.uuid4()
     pool.save(update_fields=["saved", "view", "proof", "stamp", "game_stamp"])
     # A share that awaits an admin's word has no award yet, and gets none here.
-    shares = {each.move: each for each in payments}
-    paid = Award.objects.filter(submission__in=shares, kind=Award.Kind.BONUS).values_list("submission", "earned_at")
+    shares = {(each.move, str(each.kind)): each for each in payments}
+    paid = Award.objects.filter(submission__in=[each.move for each in payments])
     recording.store_awards(
-        {(move, Award.Kind.BONUS): Earned(shares[move].points, at, shares[move].beyond) for move, at in paid}
+        {
+            (move, kind): Earned(share.points, at, share.beyond)
+            for move, kind, at in paid.values_list("submission", "kind", "earned_at")
+            if (share := shares.get((move, kind)))
+        }
     )

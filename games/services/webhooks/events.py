@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from itertools import product
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from games.models import Assignment, Cohort, Delivery, Member, Pool, Submission, Webhook
 from games.models.ranking import Measure
@@ -28,8 +29,8 @@ def _listening(cohorts: Iterable[object]) -> list[Webhook]:
 
 
 def _deliveries(kind: EventType, data: Json, webhooks: Iterable[Webhook]) -> list[Delivery]:
-    event = f"msg_{uuid.uuid4().hex}"
-    return [Delivery(webhook=each, event=event, type=kind, data=data) for each in webhooks if kind in each.events]
+    event = {"event": f"msg_{uuid.uuid4().hex}", "type": kind, "data": data, "created_at": timezone.now()}
+    return [Delivery(webhook=each, **event) for each in webhooks if kind in each.events]
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from scoring.judging.moves import Json
 def payload(delivery: Delivery) -> Json | None:
     """None if it must be withheld."""
     webhook, data = delivery.webhook, dict(delivery.data)
-    known = _known_to(webhook, [*data.get("players", ()), data.get("player"), data.get("previous")])
+    named = (*data.get("players", ()), data.get("player"), data.get("previous"))
+    known = _known_to(webhook, list(filter(None, named)))
     if data.get("player") is not None and data["player"] not in known:
         return None
     data |= {name: known.get(data[name]) for name in ("player", "previous") if name in data}
@@ -27,7 +28,7 @@ def payload(delivery: Delivery) -> Json | None:
     return {"type": delivery.type, "timestamp": delivery.created_at.isoformat().replace("+00:00", "Z"), "data": data}
 
 
-def _known_to(webhook: Webhook, ids: list[int | None]) -> dict[int, Json]:
+def _known_to(webhook: Webhook, ids: list[int]) -> dict[int, Json]:
     """Those of the players whom the public may see or, for a cohort's webhook, its members may."""
     if webhook.cohort:
         members = webhook.cohort.members.filter(visible("player__"), removed=False, player__in=ids)

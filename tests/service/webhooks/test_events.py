@@ -107,7 +107,7 @@ def test_webhooks_get_the_kinds_that_they_chose_and_one_event_has_one_id(network
     ada.play(cubes, BOTH)
     deliver()
     (proof,) = chooser.received
-    assert [each.payload["type"] for each in public.received if each.id == proof.id] == ["goal.proved"]
+    assert [each.body for each in public.received if each.id == proof.id] == [proof.body]
 
 
 def test_nothing_is_told_of_a_hidden_player(public, cubes, add_level, ada):

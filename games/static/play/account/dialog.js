@@ -11,7 +11,7 @@ export function show(title, ...content) {
   const cross = button(".round", close, { "aria-label": "Close" }, "✕");
   fill(dialog, h("div.dialog-head", h("h2", { id: "account-title" }, title), cross), content);
   if (!dialog.open) dialog.showModal();
-  (dialog.querySelector("input") ?? cross).focus();
+  (dialog.querySelector("input, [autofocus]") ?? cross).focus();
 }
 
 /** A form that hands its filled fields to `action`, and shows why that failed. Else the dialog closes, or moves on. */

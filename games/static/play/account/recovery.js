@@ -16,7 +16,7 @@ export function showCode(name, code, news) {
     news && h("p", news),
     h("p", "If you forget your password, this code lets you set another. It works once, and is shown only now."),
     h("p.recovery-code", code),
-    h("p.aside", button("", save, "Save as a file"), button(".primary", close, "I have kept it")),
+    h("p.aside", button("", save, { autofocus: true }, "Save as a file"), button(".primary", close, "I have kept it")),
   );
 }
 
