@@ -47,6 +47,7 @@ def bring_along(token: str, account: Player) -> None:
             _keep_the_better_pools(guest, account)
             for pool in touched.select_related("level").iterator(10):
                 _rename_in(pool, guest, account)
+            _set_off_versions(account)
         erasing.erase(guest)
 
 
@@ -113,6 +114,16 @@ def _move_records(guest: Player, account: Player) -> None:
         pk__in=[each.pk for each in guest.proofs.all() if (each.level_id, each.cohort_id) in credited]
     ).delete()
     guest.proofs.update(player=account)
+
+
+def _set_off_versions(account: Player) -> None:
+    """One of the two may have earned on a level's old version, and the other on its new one."""
+    worth = {}
+    for award in account.awards.filter(level__version__gt=1).select_related("submission"):
+        if submission := award.submission:
+            points, beyond = (submission.offsets or {}).get(award.kind, (0, 0))
+            worth[submission.pk, award.kind] = Earned(award.points + points, award.earned_at, award.beyond + beyond)
+    recording.store_awards(worth)
 
 
 def _rename_in(pool: Pool, guest: Player, account: Player) -> None:

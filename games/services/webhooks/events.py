@@ -11,9 +11,10 @@ from contextvars import ContextVar
 from itertools import product
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from games.models import Assignment, Cohort, Delivery, Member, Pool, Submission, Webhook
+from games.models import Assignment, Cohort, Delivery, Level, Member, Pool, Submission, Webhook
 from games.models.ranking import Measure
 from games.models.webhooks import EventType
 from games.services.ranking.leaderboards import Place, Ranking
@@ -36,10 +37,16 @@ def _deliveries(kind: EventType, data: Json, webhooks: Iterable[Webhook]) -> lis
 @contextmanager
 def of_play(pools: QuerySet[Pool], submissions: QuerySet[Submission]) -> Iterator[None]:
     """Tell of the goals that the block proves in these pools, and the verdicts that it gives these submissions."""
-    webhooks = _listening(Assignment.objects.filter(level__in=pools.values("level")).values("cohort"))
+    levels = pools.values(address=Coalesce("level__current", "level"))
+    webhooks = _listening(Assignment.objects.filter(level__in=levels).values("cohort"))
     if not webhooks:
         yield
         return
+    if versioned := list(Level.objects.filter(pk__in=levels, version__gt=1).values_list("pk", flat=True)):
+        # A change to one award can change what is set off against the player's others for the level.
+        theirs = Q(level__in=versioned) | Q(level__current__in=versioned)
+        theirs &= Q(player__in=submissions.values("player")) & (Q(points__gt=0) | Q(offsets__isnull=False))
+        submissions = Submission.objects.filter(theirs | Q(pk__in=submissions))
     judged = submissions.filter(status=Submission.Status.SCORED).order_by("pk")
     before = set(judged.values_list(*_TOLD))
     unproved = set(pools.filter(proved_at=None).values_list("pk", flat=True))

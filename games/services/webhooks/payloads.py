@@ -1,7 +1,10 @@
 """What a receiver is told. Names are filled in at each try, so a player who is hidden by then is not given away."""
 
+from django.db.models.functions import Coalesce
+
 from games.models import Delivery, Level, Player, Webhook
 from games.models.players import visible
+from games.services.levels import offering
 from scoring.judging.moves import Json
 
 
@@ -18,14 +21,17 @@ def payload(delivery: Delivery) -> Json | None:
         if data.pop("alone") and not data["players"]:
             return None
     if "level" in data:
-        levels = Level.objects.filter(pk=data["level"], state__in=Level.PUBLISHED)
-        data["level"] = (
-            (levels if webhook.cohort else levels.filter(private=False)).values_list("slug", flat=True).first()
-        )
+        data["level"] = _slug(data["level"], webhook)
         if data["level"] is None:
             return None
     data.setdefault("cohort", webhook.cohort and webhook.cohort.slug)
     return {"type": delivery.type, "timestamp": delivery.created_at.isoformat().replace("+00:00", "Z"), "data": data}
+
+
+def _slug(level_id: int, webhook: Webhook) -> str | None:
+    """An old version goes by its level, which has its points."""
+    address = Level.objects.filter(pk=level_id).values(address=Coalesce("current", "pk"))
+    return offering.published(webhook.cohort).filter(pk__in=address).values_list("slug", flat=True).first()
 
 
 def _known_to(webhook: Webhook, ids: list[int]) -> dict[int, Json]:

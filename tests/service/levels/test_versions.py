@@ -7,13 +7,14 @@ from django.core.files.uploadedfile import SimpleUploadedFile as File
 from django.core.management import CommandError, call_command
 
 from games.models import Award, Level, Replacement
-from games.services.accounts import erasing
+from games.services.accounts import erasing, merging
 from games.services.cohorts import arranging, joining, progress
 from games.services.errors import Conflict
 from games.services.levels import offering, pack, uploads, versions
 from games.services.play import rescoring, reviewing, submitting
 from tests.support.importing import imported, write
 from tests.support.service import Client, Killed, drain, drain_background
+from tests.support.webhooks import add_webhook, deliver
 
 # Small, so that preparing is quick. Only a reviewer can pay for an assertion on a table.
 AREA = "area == side*side + 3*side"
@@ -117,6 +118,25 @@ def test_when_an_old_award_is_taken_back_the_new_version_pays_in_its_place(plots
     reviewing.reject(old.submissions.all(), boss.player)
     drain(old)
     assert points(ada) == again["points"] + again["already_paid"] == ada.assertion(again["id"])["points"]
+
+
+def test_a_guest_and_an_account_who_earned_on_different_versions_are_paid_once(plots, paid, file, ada, bob, boss):
+    imported(write(file, rows(60, "size")))
+    later = earn(bob, Level.objects.get(slug="plots"), boss, AREA.replace("area", "size"))
+    merging.bring_along(ada.token, bob.player)
+    assert points(bob) == max(paid["points"], later["points"]) < paid["points"] + later["points"]
+    assert not any(rescoring.rescore(each).changed for each in rescoring.rescorable())
+
+
+def test_a_webhook_hears_of_the_points_that_move_between_versions(plots, paid, file, ada, boss, receiver):
+    imported(write(file, rows(61)))
+    add_webhook(receiver.url)
+    old = Level.objects.get(slug="plots-v1")
+    reviewing.reject(old.submissions.all(), boss.player)
+    drain(old)
+    deliver()
+    told = [(each["level"], each["points"]) for each in receiver.data("assertion.judged")]
+    assert told == [("plots", 0), ("plots", points(ada))]
 
 
 def test_a_rejected_assertion_stays_rejected(plots, paid, file, ada, boss):
