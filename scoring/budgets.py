@@ -66,7 +66,7 @@ class Deadline:
 class Share:
     """A part of one of the operator's limits. It is a number of seconds wherever one is wanted."""
 
-    limit: Literal["judge_seconds", "detector_seconds"]
+    limit: Literal["judge_seconds", "detector_seconds", "board_seconds"]
     part: float
 
     def __float__(self) -> float:
@@ -159,6 +159,18 @@ OUTSIDE_ANSWER = _of_a_detector(1)  # reading one answer, and trying it on the r
 OUTSIDE_LINE = _of_a_detector(0.2)  # one line of it
 OUTSIDE_OBJECTIONS = _of_a_detector(0.3)  # the failures of induction that a model is shown after a round
 IMPORTED_LINE = _of_a_detector(3)  # one line of `import_facts` on the rows
+
+# Boards.
+BOARD_MACHINES = Share("board_seconds", 1)  # the exact solver and then `search`, on one board
+BOARD_FEASIBLE = Share("board_seconds", 2)  # any assignment that keeps the hard clauses
+BOARD_EXACT_PART = 0.2  # not seconds: the part of the machines' time in which whole parts may be solved exactly
+BOARD_ANNEALING_PART = 0.6  # not seconds: the part of the rest that goes first to annealing the whole
+EXACT_STROKE = 1.5  # the brush `exact`
+SEARCH_STROKE = 0.25  # the brush `search`
+STROKE_BY_CLOCK = 4.0  # by the clock: the longest that a web thread waits for a brush
+BOARD_GRACE = 0.5  # between a solver's deadline and the end of its process
+BOARD_SILENCE = 60.0  # by the clock: a solver that has not answered after this,
+BOARD_OVERLOAD = 40  # and so many times its budget, is killed
 
 # Z3's process.
 Z3_START = 10.0

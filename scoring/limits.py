@@ -16,6 +16,8 @@ class Limits:
     judge_seconds: int = 60
     detector_seconds: int = 10
     solver_megabytes: int = 400
+    board_clauses: int = 2_000_000
+    board_seconds: int = 30
 
 
 LIMITS = Limits()

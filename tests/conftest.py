@@ -3,4 +3,9 @@
 from tests.support.tools import QUICK, SLOW_FOLDERS
 
 collect_ignore = SLOW_FOLDERS if QUICK else []
-pytest_plugins = ["tests.support.service", "tests.support.server_fixtures", "tests.support.webhooks"]
+pytest_plugins = [
+    "tests.support.service",
+    "tests.support.server_fixtures",
+    "tests.support.board_fixtures",
+    "tests.support.webhooks",
+]

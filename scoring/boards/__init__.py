@@ -1,0 +1,1 @@
+"""The second game: weighted MAX-SAT boards, on which players steer solvers."""

@@ -1,0 +1,1 @@
+"""Boards in the terms of the files that they come from."""
