@@ -1,8 +1,11 @@
 """The flags that say how C is read, which every command that reads C has."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
 
+from scoring.errors import Refusal
 from scoring.integers import DATA_MODELS, SEMANTICS
+from scoring.survey.builds import FILE_NAME, Build, read_build
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:
@@ -18,3 +21,15 @@ def add_reading_flags(parser: ArgumentParser) -> None:
     add("--trust-lemmas", action="store_true", help="use the file's lemmas and axioms without proving them")
     add("--modular", metavar="NAME", action="append", help="call this function by its contract; may be repeated")
     add("--termination", action="store_true", help="also ask whether every loop and recursion ends")
+
+
+def add_build_flag(parser: ArgumentParser) -> None:
+    """For a command that reads many files. `build` is a `Build`."""
+    parser.add_argument("-p", dest="build", type=_build, default=Build(), metavar=FILE_NAME, help="each file's flags")
+
+
+def _build(path: str) -> Build:
+    try:
+        return read_build(Path(path))
+    except Refusal as refusal:
+        raise ArgumentTypeError(str(refusal)) from None

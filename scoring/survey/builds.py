@@ -4,13 +4,15 @@ import json
 import os
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from scoring import engine
 from scoring.errors import Refusal, reading
 from scoring.programs.options import ReadOptions
 
+T = TypeVar("T", bound=ReadOptions)
 FILE_NAME = "compile_commands.json"
 # In the order in which a compiler searches them.
 _FOLDER_FLAGS = ("-iquote", "-I", "-isystem", "-idirafter")
@@ -20,9 +22,9 @@ _WITH_A_VALUE = (*_FOLDER_FLAGS, "-D", "-U")
 @dataclass(frozen=True)
 class Build:
     # By each C file's real path.
-    flags: Mapping[Path, ReadOptions]
+    flags: Mapping[Path, ReadOptions] = field(default_factory=dict)
 
-    def options_for(self, path: Path, given: ReadOptions) -> ReadOptions:
+    def options_for(self, path: Path, given: T) -> T:
         """The given folders are searched first, and the given macros are defined last."""
         own = self.flags.get(Path(os.path.realpath(path)))
         if own is None:

@@ -83,12 +83,6 @@ def standing_of(path: Path, options: ReadOptions) -> Standing:
     return replace(found, seconds=round(budgets.spent() - started, 3))
 
 
-def status_of(path: Path, options: ReadOptions) -> tuple[Status, str]:
-    """The status and the reason alone."""
-    found = standing_of(path, options)
-    return found.status, found.reason
-
-
 def _of_goal(bench: Bench, machine: str | None) -> Standing:
     if bench.level.refutation:
         return _refuted(bench.level.refutation)

@@ -117,6 +117,13 @@ def test_a_build_gives_each_file_its_flags(tree, tmp_path, form):
     assert list(read_build(tmp_path).flags) == [tmp_path.resolve() / "src/a.c"]
 
 
+def test_an_import_takes_the_same_build(db, tree, tmp_path):
+    tree(a_c=UP.format("f", "i == GOAL"), b_json='[{"file": "a.c", "command": "cc -DGOAL=n a.c"}]')
+    words = ("a.c", "--each-function", "-p", "b.json", "--only", "open", "--jobs", "1", "--json")
+    call_command("import_levels", *words, stdout=(output := StringIO()))
+    assert [each["status"] for each in json.loads(output.getvalue())["levels"]] == ["proved"]
+
+
 def test_the_tables_and_the_report_count_the_reasons(tree, tmp_path):
     tree(**{"<b>_c": "void f(int n) { while (a) n--; } void g(int n) { while (b) n--; }"})
     shown = " ".join(run(".", "--report", "all.html").split())

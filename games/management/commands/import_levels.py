@@ -8,14 +8,13 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from games.management.reading import add_reading_flags
+from games.management.reading import add_build_flag, add_reading_flags
 from games.management.stored import SHOWN_CHANGES, DatabaseCommand
 from games.management.waiting import working_on
 from games.services.levels import candidates, importing, trees
 from games.services.levels.forecasts import Forecast
 from scoring.programs.options import options_among
-
-STATUSES = ("refused", "refuted", "proved", "open", "no-goal")
+from scoring.survey.statuses import STATUSES
 
 
 def _statuses(text: str) -> list[str]:
@@ -41,6 +40,7 @@ class Command(DatabaseCommand):
         add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N", help="how many cores to use")
         add("--dry-run", action="store_true", help="say what would happen, and store nothing")
         add("--json", action="store_true", help="print one JSON object")
+        add_build_flag(parser)
         add_reading_flags(parser)
 
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
@@ -87,6 +87,7 @@ class Command(DatabaseCommand):
         work = trees.TreeImport(
             chosen, root, options["each_function"], options["only"] or (), options["dry_run"], options["jobs"]
         )
+        work.build = options["build"]
         if not options["json"]:
             work.foretell = self._foretell
         return work

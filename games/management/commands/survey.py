@@ -8,12 +8,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from games.management.output import printable, printed, replacing, show_tables
-from games.management.reading import add_reading_flags
+from games.management.reading import add_build_flag, add_reading_flags
 from games.management.waiting import counting
 from scoring.errors import Refusal, SolverUnavailable
 from scoring.programs.options import options_among
 from scoring.survey import summary
-from scoring.survey.builds import Build, read_build
 from scoring.survey.remembering import Notebook, usual_folder
 from scoring.survey.statuses import c_files
 from scoring.survey.surveying import Surveyed, TreeSurvey
@@ -38,7 +37,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("paths", nargs="*", type=Path, metavar="PATH", help="C files and folders; with -p, by default all of its")
-        add("-p", dest="build", type=Path, metavar="compile_commands.json", help="take each file's flags from this")
+        add_build_flag(parser)
         add("--jobs", "-j", type=_positive, default=_cores(), metavar="N", help="default: one for each core")
         add("--seconds", type=_positive, default=300, metavar="N", help="the most CPU time for a function: 300")
         add("--cache", type=Path, metavar="FOLDER", help="default: loopwright/survey in your cache folder")
@@ -72,14 +71,13 @@ class Command(BaseCommand):
 
     def surveyed(self, options: dict[str, Any]) -> tuple[list[Surveyed], int]:
         """The results, and the number of files."""
-        given, paths = options_among(options), options["paths"]
-        build = read_build(options["build"]) if options["build"] else Build({})
+        given, paths, build = options_among(options), options["paths"], options["build"]
         for path in (*paths, *map(Path, filter(None, (*given.include_folders, given.contracts)))):
             if not path.exists():
                 raise Refusal("there is no such file or folder", str(path))
-        if not (paths or options["build"]):
-            raise Refusal("Name some C files or folders, or give -p compile_commands.json.")
-        files, subject = c_files(paths or build.flags), ", ".join(map(str, paths or [options["build"]]))
+        if not (paths or build.flags):
+            raise Refusal("Name some C files or folders, or give a compile_commands.json that has some with -p.")
+        files, subject = c_files(paths or build.flags), ", ".join(map(str, paths)) or "a build"
         if not files:
             raise Refusal(f"There is no C file in {subject}.")
         if options["report"] and options["report"].suffix.lower() not in (".html", ".htm"):

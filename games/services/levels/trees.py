@@ -20,9 +20,10 @@ from games.services.play import judging, weights
 from games.services.work import locks, spreading, waking
 from games.services.work.spreading import Stages
 from scoring import engine, progress
-from scoring.errors import Refusal
 from scoring.judging.moves import Json
 from scoring.programs.options import options_among
+from scoring.survey.builds import Build
+from scoring.survey.statuses import standing_of
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
@@ -67,6 +68,10 @@ class TreeImport:
     jobs: int = 1
     # Hears what a new version will do, before it is installed.
     foretell: Callable[[forecasts.Forecast], None] = lambda _: None
+    build: Build = field(default_factory=Build)
+
+    def options_for(self, file: Path, function: str | None) -> Options:
+        return replace(self.build.options_for(file, self.options), function=function)
 
     def run(self, files: Sequence[Path]) -> Iterator[Arrival]:
         """Those that need no preparing come first."""
@@ -102,13 +107,13 @@ class TreeImport:
         if not self.each_function or not engine.is_program(file):
             return [(file, self.options.function)]
         try:
-            names = yield partial(engine.functions_with_loops, file, options_among(vars(self.options)))
+            names = yield partial(engine.functions_with_loops, file, options_among(vars(self.options_for(file, None))))
         except Exception as error:
             return _refused(file, None, error)
         return [(file, name) for name in names]
 
     def _read(self, file: Path, function: str | None) -> Stages[tuple[Arrival, list[Candidate]]]:
-        options, arrival = replace(self.options, function=function), Arrival(str(file), function, "skipped")
+        options, arrival = self.options_for(file, function), Arrival(str(file), function, "skipped")
         try:
             where = candidates.whereabouts(file, self.root)
             options, stored = importing.as_before(where, options)
@@ -210,10 +215,5 @@ def _play_again(level: Level) -> None:
 def status_of(file: Path, options: Options) -> tuple[str, str]:
     if not engine.is_program(file):
         return "no-goal", ""
-    try:
-        puzzle = engine.prepare(engine.load_levels(file, options_among(vars(options)))[0], ask_outside=False)
-    except Refusal as refusal:
-        return "refused", str(refusal)
-    if puzzle.level.refutation:
-        return "refuted", ""
-    return "proved" if puzzle.machines_prove else "open" if puzzle.has_goal else "no-goal", ""
+    found = standing_of(file, options_among(vars(options)))
+    return found.status, found.reason

@@ -13,6 +13,7 @@ from scoring.errors import INTERRUPTIONS, Refusal
 from scoring.judging.puzzle.bench import Bench
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
 from scoring.level import SampledLevel
+from scoring.programs.runs.interpreter import LARGEST_ARRAY, oversized_array
 from scoring.solver.queries import start_afresh
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,10 @@ def _check(level: SampledLevel, *, needs_rows: bool) -> None:
     if level.unreadable:
         raise Refusal(level.unreadable, file)
     if needs_rows and not any(loop.rows for loop in level.loops):
+        if array := level.program and oversized_array(level.program):
+            size = f"has {array.length.number:,} elements" if array.length.op == "int" else "is too long"
+            cause = f'the array "{array.label}" {size}, and a run holds about {LARGEST_ARRAY:,}. Make it shorter'
+            raise Refusal(cause, file, array.line)
         raise Refusal("no run reaches a loop, so there is nothing to play", file)
 
 

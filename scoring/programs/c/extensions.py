@@ -40,7 +40,8 @@ _UNSUPPORTED = {
     r"\[ [^\[\]]+ \.\.\. ": "a range in an initializer",
     r"[{,] (\w+ : |\[ [^\[\]]+ \] [^=\[.])": "a designator without =",
     r"\b_Alignof (?!\()|\b_Alignof \( [^()]+ \)": "_Alignof",
-    r"\w \( [^(){};]+ ; [^(){};]+ \) [{;]": "a forward declaration of a parameter",
+    r"\b(?!for |if |while )\w+ \( (\w+ )+\w+ ; \w+ \w": "a forward declaration of a parameter",
+    r'\b(u8|[LuU])?R ""': "a raw string",
     r"\( \.\.\. \)": "a function with no named parameter",
     r"[^\x00-\x7f]|\\ [uU][0-9a-fA-F]{4}": "a name that is not ASCII",
 }

@@ -11,7 +11,7 @@ from typing import Any
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
 from scoring.programs.c.entries import check_syntax, entry_of, functions_with_loops
-from scoring.programs.c.includes import Opener, how_to_give, no_headers
+from scoring.programs.c.includes import Opener, no_headers
 from scoring.programs.c.lowering.columns import file_constants, scopes_of, texts_of
 from scoring.programs.c.lowering.draft import Draft, LoopSite
 from scoring.programs.c.lowering.invariants import with_own_claims
@@ -113,7 +113,7 @@ def _read(source: str, file: str, options: ReadOptions, opener: Opener) -> Readi
         reading = _lowered(unit, unit.functions[name], source, file)
     except Refusal as refusal:
         if unit.preprocessed.missing and re.search("is not declared|no body", refusal.cause):
-            cause = f"{refusal.cause.rstrip('.')}. {how_to_give(unit.preprocessed.missing)}"
+            cause = f"{refusal.cause.rstrip('.')}. {unit.preprocessed.advice}"
             raise Refusal(cause, line=refusal.line) from refusal
         raise
     notices = (*_how_it_was_read(unit), *reading.program.notices)

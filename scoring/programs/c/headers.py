@@ -119,6 +119,7 @@ def macros(header: str | None, data_model: DataModel) -> list[str]:
             *("and &&", "or ||", "not !", "not_eq !=", "bitand &", "bitor |", "xor ^", "compl ~"),
             *("and_eq &=", "or_eq |=", "xor_eq ^="),
         ],
+        "complex.h": ["complex _Complex"],
         "stdnoreturn.h": ["noreturn _Noreturn"],
         "stdint.h": [
             *(f"INT{bits}_C(n) n{'##' * bool(end)}{end}" for bits, end in suffixes.items()),

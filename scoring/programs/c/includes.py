@@ -112,9 +112,3 @@ class HeaderSearch:
         if name.isprintable():
             for folder in (*([posixpath.dirname(self.stack[-1].path)] if quoted else []), *self.folders):
                 yield posixpath.normpath(posixpath.join(folder, name))
-
-
-def how_to_give(missing: list[str]) -> str:
-    """A sentence for a refusal that these headers may be the cause of."""
-    named = ", ".join(missing[:3]) + (f" and {len(missing) - 3} more" if missing[3:] else "")
-    return f"#include {named} was not found. Give its folder with -I, or upload it with the file"

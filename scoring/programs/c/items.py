@@ -8,9 +8,8 @@ from pycparser import c_ast, c_parser
 
 from scoring.errors import Refusal
 from scoring.programs.c.extensions import unsupported_form
-from scoring.programs.c.includes import how_to_give
 from scoring.programs.c.parser import Parser, Stuck
-from scoring.programs.c.preprocessing import SourceToken
+from scoring.programs.c.preprocessing import Preprocessed, SourceToken
 
 _TYPE_WORD = re.compile(r"void|char|short|int|long|float|double|(un)?signed|_Bool|struct|union|enum")
 _QUALIFIER = re.compile(r"const|volatile|restrict|static|extern|inline|register|typedef|auto|_[A-Z]\w+|__typeof__")
@@ -42,9 +41,10 @@ class ItemReader:
         tokens: Sequence[SourceToken],
         partners: Mapping[int, int],
         flaws: Mapping[int, Refusal],
-        missing: list[str],
+        preprocessed: Preprocessed,
     ) -> None:
-        self.tokens, self.partners, self.flaws, self.missing = tokens, partners, flaws, missing
+        self.tokens, self.partners, self.flaws = tokens, partners, flaws
+        self.lacks_headers, self.advice = bool(preprocessed.missing), preprocessed.advice
         self.words = [*(each.text for each in tokens), "", ""]
         self.parser = Parser(self.words[:-2])
         # For each name of an item that cannot be read, why not.
@@ -132,12 +132,13 @@ class ItemReader:
             return Refusal(f"{form} is not supported", line=token.line), "", False
         if at is not None:
             name = self.words[at]
-            advice = how_to_give(self.missing) if self.missing else "Declare it, or define it with -D"
+            advice = self.advice or "Declare it, or define it with -D"
             refusal = Refusal(f'"{name[:40]}" is not a known type. {advice}', line=self.tokens[at].line)
             return self.unread.get(name, refusal), name, False
         where = "an annotation" if token.text.startswith("#") else f'"{token.text[:40]}"'
-        if self.missing:
-            cause = f"cannot read the C at or just before {where}. {how_to_give(self.missing)}"
+        may_be_macro = self._is_name(token.text) and token.text not in stuck.declared
+        if self.lacks_headers or (self.advice and may_be_macro):
+            cause = f"cannot read the C at or just before {where}. {self.advice}"
             return Refusal(cause, line=token.line), "", False
         return Refusal(f"this is not valid C, at or just before {where}", line=token.line), "", True
 
@@ -148,7 +149,8 @@ class ItemReader:
         if not word.isascii() or not self._is_name(word) or word in declared:
             return False
         starts = before in ("", "(", "{", "}", ";", ",") or before[0] == "#" or _QUALIFIER.fullmatch(before)
-        is_alone = before == "(" and after == ")" and at + 2 == stuck_at
+        # As in `(name) x` and `f(name, int)`, or in `f(int, name)`.
+        is_alone = after in (")", ",") and (before, stuck_at - at) in (("(", 2), (",", 0))
         is_next = all(each == "*" or _QUALIFIER.fullmatch(each) for each in words[at + 1 : stuck_at])
         return bool(starts) and (is_alone or (is_next and (after.isidentifier() or after == "*")))
 

@@ -6,7 +6,8 @@ forgets offsets, which the export needs.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from itertools import islice
@@ -37,14 +38,14 @@ _C = re.compile(
     rf"""(?P<newline>\r\n?|\n) | (?P<space>[^\S\r\n]+) | (?P<splice>(?:{_SPLICE})++)
     | (?P<comment>/\*.*?\*(?:{_SPLICE})*+/|//(?:\\\r?\n|[^\r\n])*) | (?P<unclosed>/\*)
     | (?P<word>(?:u8|[LuU])?"(?:\\\r\n|\\.|[^"\\\r\n])*+"|(?:u8|[LuU])?'(?:\\.|[^'\\\r\n])*+'
-      |\.?\d(?:[eEpP][-+]|[\w.]|'\w)*|[\w$]+|<[:%]|[:%]>|{_OPERATORS}|.)""",
+      |\.?\d(?:[eEpP][-+]|[\w.]|'\w)*|[\w$]+|<[:%]|[:%]>|%:%:|%:|{_OPERATORS}|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _ACSL = re.compile(rf"//[^\r\n]*|'(?:\\\w+|\\?.)'|<==>|==>|\.\.|\*\*|\\?\w+|{_OPERATORS}|[^\s@]")
 # `/*@{` and `/*@}` are Doxygen's.
 _ANNOTATION = re.compile(r"/[*/]@(?![{}])")
 _KINDS = (("CPP_INTEGER", r"\d"), ("CPP_STRING", r'\w*".'), ("CPP_CHAR", r"\w*'."), ("CPP_ID", r"[A-Za-z_]"))
-_DIGRAPHS = {"<:": "[", ":>": "]", "<%": "{", "%>": "}"}
+_DIGRAPHS = {"<:": "[", ":>": "]", "<%": "{", "%>": "}", "%:": "#", "%:%:": "##"}
 _IDLE_DIRECTIVES = ("pragma", "line", "warning", "ident", "sccs", "assert", "unassert")
 # Directives that pcpp lacks, in its own words.
 _DIRECTIVES = {"elifdef": ("elif", " ", "defined"), "elifndef": ("elif", " ", "!", "defined")}
@@ -78,6 +79,16 @@ class Preprocessed:
     def missing(self) -> list[str]:
         """The headers that are neither found nor built in."""
         return list(dict.fromkeys(each.header for each in self.includes if each.is_missing))
+
+    @property
+    def advice(self) -> str:
+        """What to do about a name that nothing declares, if a header may be the cause."""
+        unread = self.missing or list(dict.fromkeys(each.header for each in self.includes if not each.file))
+        named = ", ".join(unread[:3]) + (f" and {len(unread) - 3} more" if unread[3:] else "")
+        built_in = "" if self.missing else ", and only its usual names are built in"
+        return (
+            named and f"#include {named} was not found{built_in}. Give its folder with -I, or upload it with the file"
+        )
 
 
 def preprocess(source: str, options: ReadOptions, opener: Opener) -> Preprocessed:
@@ -153,6 +164,18 @@ def _with_options(tokens: list[Any], *, wanted: bool) -> Iterator[Any]:
             depth = depth or None
 
 
+def _with_whole_numbers(tokens: Iterable[Any]) -> list[Any]:
+    """pcpp's lexer cuts what `##` has pasted, such as `1LL`, in two."""
+    kept: list[Any] = []
+    for token in tokens:
+        if kept and kept[-1].type == "CPP_INTEGER" and token.value[0].isalnum():
+            kept[-1] = copy(kept[-1])
+            kept[-1].value += token.value
+        else:
+            kept.append(token)
+    return kept
+
+
 class _Expander(pcpp.Preprocessor):
     """pcpp copies a token's `source` to all that it expands to, so that field carries the offset."""
 
@@ -200,8 +223,8 @@ class _Expander(pcpp.Preprocessor):
 
     def evalexpr(self, tokens: list[Any]) -> Any:
         for at, token in enumerate(tokens):
-            if token.value == "__has_include" and (asked := re.match(r"\(([^()]+)\)", _joined(tokens[at + 1 :]))):
-                found = is_standard(asked[1][1:-1]) or self.search.find(asked[1])
+            if token.value.startswith("__has_") and (asked := re.match(r"\(([^()]+)\)", _joined(tokens[at + 1 :]))):
+                found = token.value == "__has_include" and (is_standard(asked[1][1:-1]) or self.search.find(asked[1]))
                 end = next(place for place in range(at, len(tokens)) if tokens[place].value == ")")
                 tokens[at : end + 1] = [self.make("1" if found else "0", token.source)]
         return super().evalexpr(tokens)
@@ -285,7 +308,7 @@ class _Expander(pcpp.Preprocessor):
         if len(macro.patch) * max(map(len, args), default=0) > EXPANSION_WORK * LIMITS.source_bytes:
             raise _too_large(self.line)
         wanted = bool(args and _joined(args[-1]))
-        return self.spend(list(_with_options(super().macro_expand_args(macro, args), wanted=wanted)))
+        return self.spend(_with_whole_numbers(_with_options(super().macro_expand_args(macro, args), wanted=wanted)))
 
     def define(self, tokens: Any) -> None:
         super().define(tokens)
@@ -296,6 +319,8 @@ class _Expander(pcpp.Preprocessor):
 
     def on_directive_handle(self, directive: Any, tokens: list[Any], _passing: bool, before: list[Any]) -> bool:
         self.directive = before[0].source
+        if directive.value == "pragma" and not tokens:
+            raise pcpp.OutputDirective(pcpp.Action.IgnoreAndRemove)
         return True
 
     def plain_macros(self) -> dict[str, list[str]]:

@@ -118,7 +118,7 @@ class Unit:
         self.words = {each.text for each in self.preprocessed.tokens}
         plain = without_extensions(self._built_in() + self._with_pragmas(self.preprocessed.tokens))
         self.tokens, self.resized, self.partners = plain.tokens, plain.resized, partners_of(plain.tokens)
-        self.items = list(ItemReader(self.tokens, self.partners, plain.flaws, self.preprocessed.missing))
+        self.items = list(ItemReader(self.tokens, self.partners, plain.flaws, self.preprocessed))
         self.functions: dict[str, Function] = {}
         # Typedefs, enums and variables, in order.
         self.declarations: list[c_ast.Node] = []

@@ -13,7 +13,7 @@ from scoring import budgets
 from scoring.assertions.operations import Fuel, NoValue, TooLarge
 from scoring.assertions.scope import State, Value
 from scoring.level import Inputs, Refutation, Row
-from scoring.programs.form import Assert, Head, Program, Script
+from scoring.programs.form import Allocate, Assert, Head, Program, Script
 from scoring.programs.runs.compiling import FILE_NAME, compile_program
 from scoring.programs.runs.drawing import Drawer
 from scoring.programs.runs.guides import sites_of
@@ -28,6 +28,8 @@ Follow = Mapping[int, Callable[[State, int], bool | None]]
 _CELLS, _CELLS_A_STEP = 6_000_000, 128
 # Likewise for the nodes that quantifiers evaluate.
 _NODES, _NODES_A_STEP = 1_000_000, 20
+# An element costs four to make, and is copied at a loop's entry and for a row.
+LARGEST_ARRAY = _CELLS // 6
 _REFUTATION_ROWS = 12
 # Under `checked`, the part of the goal that each operation guards.
 _GUARDED = {
@@ -77,6 +79,15 @@ class Run:
 
 def _followed(journal: Journal, loop: int, follower: Callable[[State, int], bool | None], state: State) -> bool | None:
     return follower(state, journal.last[loop][2])
+
+
+def oversized_array(program: Program) -> Allocate | None:
+    """An array that leaves a run no room to go on, if one does."""
+    arrays = [each for each in program.code if isinstance(each, Allocate)]
+    fixed = (each for each in arrays if each.length.op == "int" and each.length.number > LARGEST_ARRAY)
+    run = Interpreter(program).run(steps=1)
+    stopped = (each for each in arrays if each.line == run.line and run.ending == "limit" and not run.rows)
+    return next(fixed, None) or next(stopped, None)
 
 
 class Interpreter:

@@ -10,9 +10,18 @@ from pycparser import c_ast
 from scoring.integers import TYPES, IntegerType, type_named
 from scoring.programs.c.arithmetic import INT, Typed, constant
 from scoring.programs.c.lowering import bindings
-from scoring.programs.c.lowering.bindings import ArrayType, Incomplete, StructType, Type, Typedef, Unsupported
+from scoring.programs.c.lowering.bindings import (
+    ArrayType,
+    Incomplete,
+    StructType,
+    Type,
+    Typedef,
+    Unsupported,
+    as_parameter,
+)
 from scoring.programs.c.lowering.draft import Draft
 from scoring.programs.c.lowering.names import Frame, Names
+from scoring.programs.c.parser import TypeOfInitializer
 from scoring.programs.c.syntax import Function, descendants
 
 
@@ -22,6 +31,7 @@ class Declarators:
     names: Names
     # The value of a constant expression, such as an enumerator's.
     fixed: Callable[[c_ast.Node, str], Typed]
+    type_of_expression: Callable[[c_ast.Node], Type]
 
     def type_of(self, node: c_ast.Node) -> Type:
         """The type that a declaration gives. Any enumerators in it come into scope."""
@@ -51,6 +61,11 @@ class Declarators:
                 if isinstance(element, IntegerType) or self.draft.plan.is_general:
                     return ArrayType(element, None if is_pointer else node.dim, is_pointer)
                 return bindings.NOT_YET
+            case c_ast.TypeOf(expr=c_ast.Typename()):
+                return self.type_of(node.expr)
+            case c_ast.TypeOf():
+                found = self.type_of_expression(node.expr)
+                return _as_declared(as_parameter(found) if isinstance(node, TypeOfInitializer) else found, node)
             case c_ast.FuncDecl():
                 return Unsupported.construct("function pointers")
         return Unsupported.construct(f"{type(node).__name__} types")
@@ -134,3 +149,17 @@ class Declarators:
         underlying = INT if signed else TYPES["unsigned int"]
         self.names.frame.names[tag] = Typedef(underlying)
         return underlying
+
+
+def _as_declared(of: Type, node: c_ast.Node) -> Type:
+    """An expression's type with its lengths written out, as a declaration has them."""
+    if not isinstance(of, ArrayType):
+        return of
+    element = _as_declared(of.element, node)
+    if isinstance(element, Unsupported) and element != of.element:
+        return element
+    if of.is_pointer:
+        return replace(of, element=element)
+    if of.count is None or of.count.op != "int":
+        return Unsupported.construct("uses of typeof on variable-length arrays")
+    return ArrayType(element, c_ast.Constant("int", str(of.count.number), node.coord))

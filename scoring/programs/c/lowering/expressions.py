@@ -18,7 +18,7 @@ from scoring.programs.c.lowering.draft import Draft, Item, Mark, jump_unless
 from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.objects import Objects
-from scoring.programs.c.lowering.sizes import bytes_of
+from scoring.programs.c.lowering.sizes import bytes_of, element_size, offset_of
 from scoring.programs.c.lowering.storage import Located, Operand, Stored, TypedPointer
 from scoring.programs.c.syntax import descendants, has_effects, is_text
 from scoring.programs.form import Assign, Jump
@@ -90,6 +90,9 @@ class Expressions:
                     for each in node.block_items[:-1]:
                         self.later.statement(each)
                     return self.evaluate(node.block_items[-1])
+            case c_ast.FuncCall(name=c_ast.ID(name="offsetof"), args=c_ast.ExprList(exprs=[struct, member])):
+                offset = self._member(self.declarators.type_of(struct), member)[0]
+                return constant(offset, self.draft.arithmetic.size)
             case c_ast.FuncCall():
                 if result := self.later.call(node, True):
                     return result
@@ -253,6 +256,18 @@ class Expressions:
         if isinstance(measured, ArrayType) and measured.length and (element := integers_of(measured)):
             return arithmetic.binary("*", self.value(measured.length), constant(size_of(element), arithmetic.size))
         return bytes_of(self.objects.measured(measured), arithmetic, line)
+
+    def _member(self, struct: Type, path: c_ast.Node) -> tuple[int, Type]:
+        """The offset and the type of a member such as `a.b[2]`."""
+        arithmetic, line = self.draft.arithmetic, self.draft.line(path)
+        start, outer = (0, struct) if isinstance(path, c_ast.ID) else self._member(struct, path.name)
+        if isinstance(path, c_ast.ArrayRef) and isinstance(outer, ArrayType) and not outer.is_pointer:
+            index = self.fixed(path.subscript, "an index in offsetof").node.number
+            return start + index * element_size(outer.element, arithmetic, line), outer.element
+        name = getattr(path, "field", path).name
+        if not isinstance(outer, StructType) or name not in dict(outer.fields):
+            raise self.draft.refusal(outer if isinstance(outer, Unsupported) else "offsetof needs a field", path)
+        return start + offset_of(outer, name, arithmetic, line), outer.field(name)
 
     def _binary(self, node: c_ast.BinaryOp) -> Operand:
         for pointer, other in ((node.left, node.right), (node.right, node.left)):

@@ -54,7 +54,7 @@ def lower(unit: Unit, entry: Function) -> Expressions:
 def _one_pass(draft: Draft, entry: Function) -> Expressions:
     names = Names(draft, draft.globals)
     memory, contracts = Memory(draft, names), Contracts(draft, names)
-    declarators = Declarators(draft, names, lambda *a: expressions.fixed(*a))
+    declarators = Declarators(draft, names, lambda *a: expressions.fixed(*a), lambda a: expressions.type_of(a))
     objects = Objects(draft, names, memory, lambda a: expressions.value(a))
     access = Access(draft, names.lifetimes, memory, Pointers(draft, objects))
     later: Later = Later(

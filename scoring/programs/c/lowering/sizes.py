@@ -20,6 +20,17 @@ def element_size(of: Type, arithmetic: Arithmetic, line: int) -> int:
     return _size_and_alignment(of, arithmetic, line)[0]
 
 
+def offset_of(struct: StructType, field: str, arithmetic: Arithmetic, line: int) -> int:
+    end = 0
+    for name, inner in struct.fields:
+        size, alignment = _size_and_alignment(inner, arithmetic, line)
+        end += -end % alignment
+        if name == field:
+            break
+        end += size
+    return end
+
+
 def _as_size(count: Node, arithmetic: Arithmetic) -> Typed:
     size = arithmetic.size
     return constant(count.number, size) if count.op == "int" else Typed(count, size, (0, size.high // 8))

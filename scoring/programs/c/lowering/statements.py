@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pycparser import c_ast
 
 from scoring.assertions.scope import at
+from scoring.assertions.tree import all_of
 from scoring.programs.c.arithmetic import negation, promoted, truth
 from scoring.programs.c.lowering.access import Access, located
 from scoring.programs.c.lowering.bindings import FLOATS, Binding, Cell
@@ -18,6 +19,7 @@ from scoring.programs.c.lowering.library import Library
 from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.storage import Stored, leaves_of
+from scoring.programs.c.parser import RANGE
 from scoring.programs.c.syntax import runs_once
 from scoring.programs.form import Choose, Jump
 
@@ -186,8 +188,12 @@ class Statements:
             if isinstance(case.node, c_ast.Default):
                 default = mark.label
                 continue
-            wanted = arithmetic.convert(self.expressions.fixed(case.node.expr, "a case"), promoted(tested.type))
-            matches = truth(arithmetic.binary("==", tested, wanted).node)
+            wanted = case.node.expr
+            ends = {">=": wanted.left, "<=": wanted.right} if getattr(wanted, "op", "") == RANGE else {"==": wanted}
+            values = (
+                arithmetic.convert(self.expressions.fixed(x, "a case"), promoted(tested.type)) for x in ends.values()
+            )
+            matches = all_of([truth(arithmetic.binary(op, tested, x).node) for op, x in zip(ends, values, strict=True)])
             dispatch.gap.extend(jump_unless(case.line, negation(matches), mark.label))
         dispatch.gap.append(Jump(dispatch.line, default))
         self.draft.emit(Mark(end))
