@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pycparser import c_ast
 
 from scoring.programs.c.items import Item
-from scoring.programs.c.preprocessing import comments_in, written_words
+from scoring.programs.c.lexing import comments_in, written_words
 from scoring.programs.c.syntax import Unit, called_name, descendants
 
 Span = tuple[int, int]

@@ -19,7 +19,8 @@ from scoring.programs.c.extensions import without_extensions
 from scoring.programs.c.headers import constants, typedefs
 from scoring.programs.c.includes import Opener, no_headers
 from scoring.programs.c.items import Item, ItemReader
-from scoring.programs.c.preprocessing import CLOSE, OPEN, Preprocessed, SourceToken, preprocess
+from scoring.programs.c.lexing import CLOSE, OPEN
+from scoring.programs.c.preprocessing import Preprocessed, SourceToken, preprocess
 from scoring.programs.options import DEFAULTS, ReadOptions
 
 MAX_DEPTH = 500

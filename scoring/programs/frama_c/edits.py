@@ -4,7 +4,8 @@ from pycparser import c_ast
 
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import Annotation
-from scoring.programs.c.preprocessing import SourceToken, as_definition
+from scoring.programs.c.expansion import as_definition
+from scoring.programs.c.preprocessing import SourceToken
 from scoring.programs.c.sources import SourceFile
 from scoring.programs.c.syntax import Unit
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from scoring.assertions.tree import BINDERS, Node, fold, rebound, walk, with_args
 from scoring.programs.c.front_end import Reading, read_again
-from scoring.programs.c.preprocessing import written_words
+from scoring.programs.c.lexing import written_words
 from scoring.programs.c.syntax import Unit
 from scoring.programs.frama_c.edits import Edits
 
