@@ -9,6 +9,8 @@ admin.autodiscover()
 
 urlpatterns = [
     path("", play),
+    # A platform adds its ids to a link as a query, which must come before any fragment.
+    path("join/<str:code>/", play),
     path("api/v1/", include("games.api.urls")),
     path("metrics", metrics),
     path("admin/", admin.site.urls),

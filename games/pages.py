@@ -20,7 +20,7 @@ POLICY = (
 
 
 @require_safe
-def play(request: HttpRequest) -> HttpResponse:
+def play(request: HttpRequest, code: str = "") -> HttpResponse:
     response = render(request, "play/index.html")
     response.headers["Content-Security-Policy"] = "; ".join(POLICY)
     return response

@@ -7,18 +7,19 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ActionForm
 from django.contrib.admin.templatetags.admin_urls import add_preserved_filters
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
 from games.admin import showing
-from games.admin.pages import Record, address, badge, minute, require, staff
+from games.admin.pages import Record, address, badge, minute, owns_a_cohort, require, staff
 from games.admin.selecting import SelectionFilter, SelectionForm
 from games.models import Award, Decision, LevelData, Queue, Submission
 from games.services.errors import Conflict
 from games.services.play import reviewing
+from games.services.reports import selecting
 
 Review = Submission.Review
 LISTED_CHARACTERS = 140
@@ -49,10 +50,19 @@ class AssertionAdmin(Record):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         # Fetched apart, since a join makes the database sort wide rows to find one page of them.
-        return super().get_queryset(request).prefetch_related("level", "player")
+        return super().get_queryset(request).filter(self._seen(request)).prefetch_related("level", "player")
+
+    def _seen(self, request: HttpRequest) -> Q:
+        return selecting.seen_by(staff(request), "games.view_submission")
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_view_permission(request, obj) or owns_a_cohort(request)
 
     def has_review_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("games.review_assertions")
+        return request.user.has_perm(selecting.REVIEWING) or owns_a_cohort(request)
 
     @admin.display(ordering="pk")
     def assertion(self, submission: Submission) -> str:
@@ -86,7 +96,13 @@ class AssertionAdmin(Record):
     def reject(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
         self._decide(request, chosen[: reviewing.MAX_AT_ONCE + 1], Review.REJECTED, request.POST.get("note", ""))
 
+    def _may_decide(self, request: HttpRequest, chosen: list[Submission]) -> bool:
+        decidable = Submission.objects.filter(selecting.decided_by(staff(request)), pk__in=[each.pk for each in chosen])
+        return decidable.count() == len(chosen)
+
     def _decide(self, request: HttpRequest, chosen: Iterable[Submission], review: str, note: str) -> bool:
+        chosen = list(chosen)
+        require(self._may_decide(request, chosen))
         try:
             count = len(reviewing.decide(chosen, review, staff(request), note.strip()))
         except Conflict as conflict:
@@ -100,7 +116,7 @@ class AssertionAdmin(Record):
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         # Not through `get_queryset`: another reviewer may just have taken it out of the queue.
-        rows = Submission.objects.select_related("level", "player", "pool")
+        rows = Submission.objects.filter(self._seen(request)).select_related("level", "player", "pool")
         return rows.filter(pk=object_id).first() if object_id.isdecimal() and len(object_id) < 19 else None
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -117,7 +133,7 @@ class AssertionAdmin(Record):
             f"Assertion {submission.pk}",
             assertion=submission,
             form=form,
-            may_review=self.has_review_permission(request),
+            may_review=self._may_decide(request, [submission]),
             cannot={each: reviewing.obstacle(submission, each, staff(request), latest) for each in Review.values},
             decisions=submission.decisions.select_related("reviewer").order_by("pk"),
             awards=submission.awards.order_by("pk"),
@@ -136,14 +152,18 @@ class QueueAdmin(AssertionAdmin):
     ordering = ("pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
-        return reviewing.needing_review().prefetch_related("level", "player").order_by("pk")
+        return reviewing.needing_review().filter(self._seen(request)).prefetch_related("level", "player").order_by("pk")
+
+    def _seen(self, request: HttpRequest) -> Q:
+        return selecting.decided_by(staff(request))
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_review_permission(request)
 
     def _after_deciding(self, request: HttpRequest, submission: Submission) -> str:
         """The next one under the same filters, or else the queue."""
-        left = SelectionForm(QueryDict(request.GET.get("_changelist_filters", ""))).narrow(reviewing.needing_review())
+        filters = SelectionForm(QueryDict(request.GET.get("_changelist_filters", "")), staff(request))
+        left = filters.narrow(reviewing.needing_review().filter(self._seen(request)))
         following = left.filter(pk__gt=submission.pk).order_by("pk").values_list("pk", flat=True).first()
         page = address("queue_change", following) if following else address("queue_changelist")
         return add_preserved_filters(
@@ -156,6 +176,11 @@ class Log(Record):
 
     list_display_links = None
     ordering = ("-pk",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        entries, reader = super().get_queryset(request), staff(request)
+        seen = Submission.objects.filter(selecting.seen_by(reader, f"games.view_{self.opts.model_name}"))
+        return entries if reader.is_superuser else entries.filter(Q(submission=None) | Q(submission__in=seen))
 
     @admin.display(ordering="submission")
     def assertion(self, entry: Decision | Award) -> str:

@@ -11,11 +11,19 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from games.models import Player
+from games.services.cohorts import admitting
 
 
 def staff(request: HttpRequest) -> Player:
     assert isinstance(request.user, Player)
     return request.user
+
+
+def owns_a_cohort(request: HttpRequest) -> bool:
+    """Asked for each entry of the menu, and so kept for the request. Nobody is signed in on the sign-in page."""
+    if "owns_a_cohort" not in vars(request):
+        vars(request)["owns_a_cohort"] = isinstance(request.user, Player) and admitting.owns_any(request.user)
+    return vars(request)["owns_a_cohort"]
 
 
 def require(allowed: bool) -> None:
@@ -53,6 +61,11 @@ class Record(admin.ModelAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
         title = str(self.opts.verbose_name_plural).capitalize()
         return super().changelist_view(request, {"title": title, **(extra_context or {})})
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
+        # Django looks for the record first, and would tell someone with no leave whether it is there.
+        require(self.has_view_permission(request))
+        return super().history_view(request, object_id, extra_context)
 
     def find(self, request: HttpRequest, object_id: str) -> Any:
         require(self.has_view_permission(request))

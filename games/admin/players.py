@@ -17,6 +17,7 @@ from games.api.personal_data import DOWNLOAD_HEADERS, personal_data
 from games.models import Award, Player, Season
 from games.models.ranking import Measure
 from games.services.accounts import erasing
+from games.services.cohorts import arranging
 from games.services.errors import Conflict
 from games.services.play import reviewing
 
@@ -38,7 +39,7 @@ class PlayerAdmin(UserAdmin):
     list_per_page = 50
     search_fields = ("username",)
     show_facets = admin.ShowFacets.NEVER
-    actions = ("hide", "unhide", "ban", "unban", "make_reviewer", "download", "erase")
+    actions = ("hide", "unhide", "ban", "unban", "make_reviewer", "make_teacher", "download", "erase")
     fieldsets = (
         (None, {"fields": ("username", "password", "email", "hidden", "banned", "date_joined", "last_login")}),
         ("Staff", {"fields": RIGHTS}),
@@ -134,6 +135,12 @@ class PlayerAdmin(UserAdmin):
                 self.log_change(request, Player.objects.get(pk=player.pk), "Erased this player.")
                 messages.success(request, f"Erased {player}.")
         return None
+
+    @admin.action(description="Make a teacher", permissions=["appoint"])
+    def make_teacher(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
+        players = list(chosen)
+        arranging.teachers().user_set.add(*players)
+        self._set(request, players, "Gave cohorts to", is_staff=True)
 
     def _set(self, request: HttpRequest, chosen: Any, done: str, **fields: bool) -> None:
         count = 0

@@ -47,12 +47,12 @@ warnings.filterwarnings("ignore", message="Glyph .* missing from font")
 
 
 @contextmanager
-def _axes(height: float) -> Iterator[Axes]:
+def drawing(height: float) -> Iterator[Axes]:
     with _drawing, matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         yield Figure((WIDTH_INCHES, height), layout="constrained").subplots()
 
 
-def _svg(axes: Axes) -> SafeString:
+def as_svg(axes: Axes) -> SafeString:
     figure, text = axes.get_figure(root=True), io.StringIO()
     assert figure is not None
     if axes.get_legend_handles_labels()[0]:
@@ -71,38 +71,38 @@ def _stacked(counts: Shares, verdicts: Sequence[str]) -> Iterator[tuple[str, lis
         starts = [start + part for start, part in zip(starts, parts, strict=True)]
 
 
-def _short(label: str) -> str:
+def short(label: str) -> str:
     return label if len(label) <= LABEL_CHARACTERS else label[: LABEL_CHARACTERS - 1] + "…"
 
 
 def shares(counts: Shares, verdicts: Sequence[str]) -> SafeString:
     places = range(len(counts))
-    with _axes(1.1 + 0.24 * len(counts)) as axes:
+    with drawing(1.1 + 0.24 * len(counts)) as axes:
         for verdict, parts, starts in _stacked(counts, verdicts):
             axes.barh(places, parts, left=starts, color=COLOURS[verdict], label=verdict)
-        axes.set_yticks(places, [f"{_short(label)} ({each.total()})" for label, each in counts.items()])
+        axes.set_yticks(places, [f"{short(label)} ({each.total()})" for label, each in counts.items()])
         axes.set(xlim=(0, 1), ylim=(len(counts) - 0.5, -0.5))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.set_xticks([0, 0.5, 1])
-        return _svg(axes)
+        return as_svg(axes)
 
 
 def shares_over_time(counts: Shares, verdicts: Sequence[str]) -> SafeString:
     places, step = range(len(counts)), math.ceil(len(counts) / DATES_SHOWN)
-    with _axes(3) as axes:
+    with drawing(3) as axes:
         for verdict, parts, starts in _stacked(counts, verdicts):
             axes.bar(places, parts, bottom=starts, width=0.9, color=COLOURS[verdict], label=verdict)
         axes.set_xticks(places[::step], list(counts)[::step])
         axes.set(ylim=(0, 1), xlim=(-1, len(counts)))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-        return _svg(axes)
+        return as_svg(axes)
 
 
 def counts(numbers: Mapping[str, int], unit: str) -> SafeString:
-    with _axes(0.7 + 0.28 * len(numbers)) as axes:
+    with drawing(0.7 + 0.28 * len(numbers)) as axes:
         bars = axes.barh(list(numbers), list(numbers.values()), color=COLOURS["detectable"])
         axes.bar_label(bars, fmt="{:.0f}", padding=3)
         axes.set(xlabel=unit, xlim=(0, 1.15 * max(1, *numbers.values())))
         axes.invert_yaxis()
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-        return _svg(axes)
+        return as_svg(axes)

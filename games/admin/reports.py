@@ -1,12 +1,14 @@
 """The dashboard and the exports."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
-from games.admin.pages import Page, address, require
+from games.admin.pages import Page, address, require, staff
 from games.admin.selecting import ScopeForm, SelectionForm
 from games.models import Dashboard, Export, Level, Season, Submission
 from games.models.ranking import Measure
@@ -21,14 +23,15 @@ class DashboardAdmin(Page):
         from games.admin import plots
 
         require(self.has_view_permission(request))
-        form = ScopeForm(request.GET)
+        form = ScopeForm(request.GET, staff(request))
         sound = form.is_valid()
         scope = {name: value for name, value in form.cleaned_data.items() if value}
         if "level" not in scope:
             # The tutorial asks for false and trivial assertions.
             scope["play"] = "ranked"
-        chosen = selecting.matching(Submission.objects.all(), scope) if sound else Submission.objects.none()
-        figures, proved, waiting = dashboard.figures(chosen), dashboard.proved_levels(), dashboard.waiting()
+        seen = Submission.objects.filter(selecting.seen_by(form.reader, "games.view_dashboard"))
+        chosen = selecting.matching(seen, scope, form.reader) if sound else seen.none()
+        figures, proved, waiting = dashboard.figures(chosen), dashboard.proved_levels(), dashboard.waiting(form.reader)
         verdicts = [each for each in plots.COLOURS if figures.verdicts[each]]
 
         def shares(counts: dashboard.Shares, draw: Any) -> Json:
@@ -63,20 +66,13 @@ def _by_slug(rows: Any, every: str) -> forms.ModelChoiceField:
 
 
 class LeaderboardForm(forms.Form):
-    level = _by_slug(Level.objects.filter(practice=False).only("slug"), "all")
+    level = _by_slug(Level.objects.filter(practice=False, private=False).only("slug"), "all")
     season = _by_slug(Season.objects.all(), "all time")
     points = forms.ChoiceField(label="Ranked on", choices=Measure.choices, required=False)
 
 
 class PracticeForm(forms.Form):
-    level = _by_slug(Level.objects.filter(practice=True).only("slug"), "all")
-
-
-FORMS: dict[str, type[forms.Form]] = {
-    "assertions": SelectionForm,
-    "leaderboard": LeaderboardForm,
-    "practice": PracticeForm,
-}
+    level = _by_slug(Level.objects.filter(practice=True, private=False).only("slug"), "all")
 
 
 @admin.register(Export)
@@ -84,8 +80,13 @@ class ExportAdmin(Page):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         require(self.has_view_permission(request))
         asked, _, ending = request.GET.get("file", "").partition(".")
+        makers: dict[str, Callable[..., forms.Form]] = {
+            "assertions": partial(SelectionForm, reader=staff(request)),
+            "leaderboard": LeaderboardForm,
+            "practice": PracticeForm,
+        }
         shown = {
-            name: form(request.GET if name == asked else None, auto_id=f"{name}_%s") for name, form in FORMS.items()
+            name: form(request.GET if name == asked else None, auto_id=f"{name}_%s") for name, form in makers.items()
         }
         if asked in shown and ending in exporting.MEDIA_TYPES and shown[asked].is_valid():
             return exporting.download(_records(shown[asked]), ending)
@@ -94,7 +95,7 @@ class ExportAdmin(Page):
 
 def _records(form: forms.Form) -> exporting.Records:
     if isinstance(form, SelectionForm):
-        return exporting.assertions(form.narrow(Submission.objects.all()))
+        return exporting.assertions(form.narrow(Submission.objects.all()), form.reader)
     measure = Measure(form.cleaned_data.pop("points", "") or Measure.POINTS)
     ids = {f"{name}_id": chosen.pk for name, chosen in form.cleaned_data.items() if chosen}
     return (

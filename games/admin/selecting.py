@@ -8,8 +8,11 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from games.admin.pages import staff
 from games.models import Level, Player, Submission
 from games.models.players import name_key
+from games.services.cohorts import admitting
+from games.services.levels import offering
 from games.services.reports import selecting
 
 
@@ -23,12 +26,21 @@ def _day(label: str) -> forms.DateField:
 
 class ScopeForm(forms.Form):
     level = forms.CharField(required=False, max_length=100, widget=forms.TextInput({"list": "slugs"}))
+    cohort = forms.ChoiceField(required=False)
     player = forms.CharField(required=False, max_length=64)
     since = _day("From")
     until = _day("To")
 
+    def __init__(self, data: Any, reader: Player, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.reader = reader
+        if managed := list(admitting.managed_by(reader).order_by("slug").values_list("slug", flat=True)):
+            self.fields["cohort"] = _menu(managed)
+        else:
+            self.fields["cohort"].widget = forms.HiddenInput()
+
     def slugs(self) -> Iterable[str]:
-        return Level.objects.order_by("slug").values_list("slug", flat=True)
+        return offering.published().order_by("slug").values_list("slug", flat=True)
 
     def clean_level(self) -> str:
         slug = self.cleaned_data["level"]
@@ -43,7 +55,7 @@ class ScopeForm(forms.Form):
         return name
 
     def narrow(self, rows: QuerySet[Submission]) -> QuerySet[Submission]:
-        return selecting.matching(rows, self.cleaned_data) if self.is_valid() else rows.none()
+        return selecting.matching(rows, self.cleaned_data, self.reader) if self.is_valid() else rows.none()
 
 
 class SelectionForm(ScopeForm):
@@ -54,7 +66,7 @@ class SelectionForm(ScopeForm):
     shape = _menu(selecting.SHAPES)
     play = _menu(selecting.PLAYS)
 
-    field_order = ["search", "verdict", "level", "player", "detector", "review", "shape", "play"]
+    field_order = ["search", "verdict", "level", "cohort", "player", "detector", "review", "shape", "play"]
 
 
 class SelectionFilter(admin.ListFilter):
@@ -64,7 +76,7 @@ class SelectionFilter(admin.ListFilter):
 
     def __init__(self, request: HttpRequest, params: dict[str, Any], model: Any, model_admin: Any) -> None:
         super().__init__(request, params, model, model_admin)
-        self.form = SelectionForm(request.GET)
+        self.form = SelectionForm(request.GET, staff(request))
         for name in self.form.fields:
             params.pop(name, None)
 

@@ -10,9 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from games.admin.pages import Page, Record, address, badge, require, staff
-from games.models import Rescoring, Weight
+from games.models import Player, Rescoring, Submission, Weight
 from games.models.levels import Progress
 from games.services.play import rescoring, rescoring_requests, weights
+from games.services.reports import selecting
 from scoring.detectors.registry import LARGEST_WEIGHT, NO_MACHINE, default_weights
 from scoring.judging.moves import Json
 
@@ -103,8 +104,22 @@ class RescoringAdmin(Record):
             weights=[(name, weight, job.weights.get(name)) for name, weight in now.items()],
             done=levels.filter(pk__lte=job.done_up_to).count(),
             total=levels.count(),
-            **_summary(job.reports),
+            **_summary(_seen_of(job.reports, staff(request))),
         )
+
+
+def _seen_of(reports: list[Json], reader: Player) -> list[Json]:
+    """Without what they quote of pools that are closed to the reader."""
+    if reader.is_superuser:
+        return reports
+    closed = Submission.objects.exclude(selecting.seen_by(reader, "games.add_rescoring"))
+    closed = closed.filter(level__slug__in=[each["level"] for each in reports])
+    ids, levels = set(closed.values_list("pk", flat=True)), set(closed.values_list("level__slug", flat=True))
+    shown = [each | {"changes": [change for change in each["changes"] if change["id"] not in ids]} for each in reports]
+    for report in shown:
+        for name in {"withdrawn", "unconfirmed"} & report.keys() if report["level"] in levels else ():
+            report[name] = ["(a proof that may be a cohort's)"] * len(report[name])
+    return shown
 
 
 def _summary(reports: list[Json]) -> Json:

@@ -103,14 +103,14 @@ def level_to_play(slug: str, admitted: Admission | None) -> Level:
 
 
 def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
-    """With all that `show_assertion` needs but `hide_source`."""
+    """With all that `show_assertion` needs but `hide_source` and `cohort_slug`."""
     awards = Award.objects.filter(submission=OuterRef("pk")).values("points")
     kinds = {kind: Coalesce(Subquery(awards.filter(kind=kind)), 0) for kind in ("bonus", "termination")}
-    return rows.annotate(slug=F("level__slug"), cohort_slug=F("cohort__slug"), **kinds)
+    return rows.annotate(slug=F("level__slug"), **kinds)
 
 
 def own_assertions(player: Player) -> QuerySet[Submission]:
-    return to_show(player.submissions.annotate(hide_source=F("level__hide_source")))
+    return to_show(player.submissions.annotate(hide_source=F("level__hide_source"), cohort_slug=F("cohort__slug")))
 
 
 def show_assertion(submission: Any) -> Json:

@@ -10,11 +10,13 @@ from rest_framework.request import Request
 
 from games.api.files import FileView
 from games.api.leaderboard import BoardQuery
-from games.api.requests import id_by_slug, valid
+from games.api.owning import join_link
+from games.api.requests import id_by_slug, signed_in, valid
 from games.api.staff import SelectionQuery, StaffView
-from games.models import Level, Season, Submission
+from games.models import Cohort, Level, Member, Season, Submission
 from games.models.ranking import Measure
-from games.services.reports import exporting, selecting
+from games.services.cohorts import admitting
+from games.services.reports import cohort_records, exporting, selecting
 
 ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
 FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDIA_TYPES.values()}
@@ -22,6 +24,18 @@ FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDI
 
 class PracticeQuery(serializers.Serializer):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+
+
+class CohortQuery(serializers.Serializer):
+    cohort = serializers.CharField(max_length=50, help_text="A slug.")
+
+
+class PayoutsQuery(CohortQuery):
+    platform = serializers.ChoiceField(Member.Platform.values, default="", help_text="In its format for bonuses.")
+    payout = serializers.IntegerField(
+        required=False, min_value=1, max_value=1_000_000, help_text="The number of an earlier one, to have it again."
+    )
+    preview = serializers.BooleanField(default=False, help_text="Record no payout.")
 
 
 class ExportView(FileView, StaffView):
@@ -34,22 +48,31 @@ class ExportView(FileView, StaffView):
 
 
 class AssertionExportView(ExportView):
+    open_to_owners = True
+
     @extend_schema(operation_id="export_assertions", parameters=[ENDING, SelectionQuery], responses=FILES)
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """Everyone's assertions, oldest first."""
-        chosen = selecting.matching(Submission.objects.all(), valid(SelectionQuery, request.query_params))
-        return exporting.download(exporting.assertions(chosen), ending)
+        reader = signed_in(request)
+        chosen = selecting.matching(Submission.objects.all(), valid(SelectionQuery, request.query_params), reader)
+        return exporting.download(exporting.assertions(chosen, reader), ending)
 
 
 class LeaderboardExportView(ExportView):
+    open_to_owners = True
+
     @extend_schema(operation_id="export_leaderboard", parameters=[ENDING, BoardQuery], responses=FILES)
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """A whole leaderboard."""
         query = valid(BoardQuery, request.query_params)
+        cohort = admitting.managed(query["cohort"], signed_in(request)) if "cohort" in query else None
+        if cohort is None and not signed_in(request).has_perm(self.needs["GET"]):
+            raise exceptions.PermissionDenied("Name one of your cohorts.")
         records = exporting.leaderboard(
-            id_by_slug(query, "level", Level.objects.all()),
+            id_by_slug(query, "level", cohort.levels.all() if cohort else Level.objects.all()),
             id_by_slug(query, "season", Season.objects.all()),
             Measure(query["points"]),
+            cohort.pk if cohort else None,
         )
         return exporting.download(records, ending)
 
@@ -60,3 +83,37 @@ class PracticeView(ExportView):
         """Who has proved each practice level."""
         query = valid(PracticeQuery, request.query_params)
         return exporting.download(exporting.practice(id_by_slug(query, "level", Level.objects.all())), ending)
+
+
+class CohortExportView(ExportView):
+    needs = {"GET": "games.add_cohort"}
+    open_to_owners = True
+
+    def cohort(self) -> Cohort:
+        return admitting.managed(valid(CohortQuery, self.request.query_params)["cohort"], signed_in(self.request))
+
+
+class GradebookView(CohortExportView):
+    @extend_schema(operation_id="export_gradebook", parameters=[ENDING, CohortQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """A row for each member, and a column for each level."""
+        return exporting.download(cohort_records.gradebook(self.cohort()), ending)
+
+
+class MemberExportView(CohortExportView):
+    @extend_schema(operation_id="export_members", parameters=[ENDING, CohortQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """Each member's ids and consent, and the link to each place that is still free."""
+        return exporting.download(cohort_records.members(self.cohort(), lambda code: join_link(request, code)), ending)
+
+
+class PayoutsView(CohortExportView):
+    @extend_schema(operation_id="export_payouts", parameters=[ENDING, PayoutsQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """What each member is owed. For a closed cohort this records a payout, which later exports leave out."""
+        query = valid(PayoutsQuery, request.query_params)
+        preview = query["preview"] or request.method == "HEAD"
+        records = cohort_records.payouts(
+            self.cohort(), platform=query["platform"], number=query.get("payout"), preview=preview
+        )
+        return exporting.download(records, ending)

@@ -13,7 +13,8 @@ from rest_framework.views import APIView
 from games.api import paging
 from games.api.assertions import AssertionSerializer, show_assertion, to_show
 from games.api.requests import TextField, Whole, signed_in, valid, viewer
-from games.models import Decision, Submission
+from games.models import Decision, Player, Submission
+from games.services.cohorts import admitting
 from games.services.play import reviewing
 from games.services.reports import selecting
 from scoring.judging.moves import Json
@@ -25,13 +26,17 @@ class Permitted(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
         player = viewer(request)
         needed = view.needs["GET" if request.method == "HEAD" else request.method]
-        return player is not None and player.is_staff and player.has_perm(needed)
+        if player is None or not player.is_staff:
+            return False
+        return player.has_perm(needed) or (view.open_to_owners and admitting.owns_any(player))
 
 
 class StaffView(APIView):
     permission_classes = (Permitted,)
     # The permission for each method that the view has.
     needs: dict[str, str]
+    # Whether a cohort's owner needs none. The view then shows them only their own.
+    open_to_owners = False
 
     def check_permissions(self, request: Request) -> None:
         if request.method not in self.allowed_methods or request.method == "OPTIONS":
@@ -42,6 +47,7 @@ class StaffView(APIView):
 class SelectionQuery(serializers.Serializer):
     verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    cohort = serializers.CharField(required=False, max_length=50, help_text="The slug of one that the reader manages.")
     player = serializers.CharField(required=False, max_length=64, help_text="A name.")
     detector = serializers.ChoiceField(selecting.DETECTOR_NAMES, required=False)
     review = serializers.ChoiceField(list(selecting.REVIEWS), required=False)
@@ -62,6 +68,7 @@ class DecisionsQuery(paging.PageQuery):
 
 class StaffAssertionSerializer(AssertionSerializer):
     player = serializers.CharField()
+    player_id = serializers.IntegerField(help_text="It stays the same when the player is renamed.")
 
 
 class RulingSerializer(serializers.Serializer):
@@ -89,45 +96,56 @@ class DecidedSerializer(serializers.Serializer):
 ASSERTIONS_PAGE = paging.page_of(StaffAssertionSerializer)
 
 
-def _in_full(rows: QuerySet[Submission]) -> QuerySet[Submission]:
+def _in_full(rows: QuerySet[Submission], reader: Player) -> QuerySet[Submission]:
     """A hidden source is not hidden from staff."""
-    return to_show(rows).annotate(name=F("player__username"), hide_source=Value(False))
+    return to_show(selecting.with_cohort_slug(rows, reader)).annotate(
+        name=F("player__username"), hide_source=Value(False)
+    )
 
 
 def _show(submission: Any) -> Json:
-    return show_assertion(submission) | {"player": submission.name}
+    return show_assertion(submission) | {"player": submission.name, "player_id": submission.player_id}
+
+
+def _readable(request: Request, permission: str = "games.view_submission") -> QuerySet[Submission]:
+    return Submission.objects.filter(selecting.seen_by(signed_in(request), permission))
 
 
 def _page(request: Request, rows: QuerySet[Submission], *, newest_first: bool) -> Response:
     query = valid(SelectionPageQuery, request.query_params)
-    rows = _in_full(selecting.matching(rows, query))
+    rows = _in_full(selecting.matching(rows, query, signed_in(request)), signed_in(request))
     return Response(paging.page(request, rows, _show, newest_first=newest_first))
 
 
 class StaffAssertionsView(StaffView):
     needs = {"GET": "games.view_submission"}
+    open_to_owners = True
 
     @extend_schema(operation_id="staff_assertions", parameters=[SelectionPageQuery], responses=ASSERTIONS_PAGE)
     def get(self, request: Request) -> Response:
         """Everyone's assertions, newest first."""
-        return _page(request, Submission.objects.all(), newest_first=True)
+        return _page(request, _readable(request), newest_first=True)
 
 
 class QueueView(StaffView):
     needs = {"GET": "games.review_assertions"}
+    open_to_owners = True
 
     @extend_schema(operation_id="staff_queue", parameters=[SelectionPageQuery], responses=ASSERTIONS_PAGE)
     def get(self, request: Request) -> Response:
         """What needs a person, oldest first: undecided assertions, and unproved ones on table levels."""
-        return _page(request, reviewing.needing_review(), newest_first=False)
+        return _page(
+            request, reviewing.needing_review().filter(selecting.decided_by(signed_in(request))), newest_first=False
+        )
 
 
 class StaffAssertionView(StaffView):
     needs = {"GET": "games.view_submission"}
+    open_to_owners = True
 
     @extend_schema(operation_id="staff_assertion", responses=StaffAssertionSerializer)
     def get(self, request: Request, id: int) -> Response:
-        found = _in_full(Submission.objects.filter(pk=id)).first()
+        found = _in_full(_readable(request).filter(pk=id), signed_in(request)).first()
         if found is None:
             raise exceptions.NotFound("There is no assertion with that id.")
         return Response(_show(found))
@@ -135,6 +153,7 @@ class StaffAssertionView(StaffView):
 
 class DecisionsView(StaffView):
     needs = {"GET": "games.view_decision", "POST": "games.review_assertions"}
+    open_to_owners = True
 
     @extend_schema(
         operation_id="staff_decisions", parameters=[DecisionsQuery], responses=paging.page_of(DecisionSerializer)
@@ -142,6 +161,7 @@ class DecisionsView(StaffView):
     def get(self, request: Request) -> Response:
         """The log of decisions, newest first."""
         query, rows = valid(DecisionsQuery, request.query_params), Decision.objects.select_related("reviewer")
+        rows = rows.filter(submission__in=_readable(request, "games.view_decision"))
         if "assertion" in query:
             rows = rows.filter(submission=query["assertion"])
         return Response(paging.page(request, rows, DecisionSerializer().to_representation, newest_first=True))
@@ -150,7 +170,8 @@ class DecisionsView(StaffView):
     def post(self, request: Request) -> Response:
         """Accept or reject all of these assertions, or none. A worker applies the decisions."""
         given = valid(RulingSerializer, request.data)
-        found = Submission.objects.only("player", "level", "status", "verdict").in_bulk(given["assertions"])
+        decidable = Submission.objects.filter(selecting.decided_by(signed_in(request)))
+        found = decidable.only("player", "level", "status", "verdict").in_bulk(given["assertions"])
         if missing := set(given["assertions"]) - found.keys():
             raise exceptions.NotFound(f"There is no assertion {min(missing)}.")
         made = reviewing.decide(found.values(), given["review"], signed_in(request), given["note"])

@@ -58,6 +58,11 @@ class Cohort(models.Model):
         """Whether it has pools of its own, whose points and proofs the public never sees."""
         return self.pools != Cohort.Pools.PUBLIC
 
+    @property
+    def state(self) -> str:
+        """For a member with no extension."""
+        return Member(cohort=self).state
+
     def frozen(self, at: datetime | None = None) -> bool:
         """Whether members see the leaderboard as it stood at `freezes_at`."""
         return self.freezes_at is not None and self.freezes_at <= (at or timezone.now())
@@ -131,6 +136,16 @@ class Member(models.Model):
     def closes_at(self) -> datetime | None:
         closes_at = self.cohort.closes_at
         return max(closes_at, self.extended_to) if closes_at and self.extended_to else closes_at
+
+    def state_at(self, moment: datetime) -> str:
+        """Of their window, which holds its opening and not its close."""
+        if self.cohort.opens_at and moment < self.cohort.opens_at:
+            return "upcoming"
+        return "closed" if self.closes_at and self.closes_at <= moment else "open"
+
+    @property
+    def state(self) -> str:
+        return self.state_at(timezone.now())
 
 
 class Visit(models.Model):

@@ -48,10 +48,10 @@ def test_levels_are_grouped_by_who_proves_them(add_level, squares):
     assert groups == [["crowd"], ["both"], ["machines"], ["baseline"], ["open"], ["broken"]]
 
 
-def test_the_queue_is_counted_by_age(squares, ada):
+def test_the_queue_is_counted_by_age(squares, ada, boss):
     for hours in (0, 2, 3, 24 * 40):
         oldest = scored(squares, ada.player, created_at=timezone.now() - timedelta(hours=hours))
-    waiting = dashboard.waiting()
+    waiting = dashboard.waiting(boss.player)
     assert (list(waiting.ages.values()), waiting.oldest) == ([1, 2, 0, 0, 1], oldest.created_at)
 
 

@@ -11,6 +11,7 @@ from games.api.urls import urlpatterns
 from games.models import Award, Decision, Delivery, Level, Player, Rescoring, Season, Standing, Submission
 from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
+from tests.support.cohorts import Student, add_cohort
 from tests.support.staff import PASSWORD, Staff
 from tests.support.webhooks import add_webhook
 
@@ -25,12 +26,14 @@ def pages(proved_cubes, boss):
     rescoring_requests.request({}, dry_run=True)
     reviewing.reject(Submission.objects.all()[:1], boss.player)
     Delivery.objects.create(webhook=add_webhook("https://grader.test/"), type="cohort.closed", data={})
+    member = Student("sam", add_cohort(boss, proved_cubes)).member
     admin.autodiscover()
     found = []
     for model, desk in admin.site._registry.items():
         for pattern in desk.urls:
             if pattern.name:
-                rest = re.sub(r"<[^>]+>", lambda _, model=model: str(model.objects.first().pk), str(pattern.pattern))
+                route = str(pattern.pattern).replace("<int:member_id>", str(member.pk))
+                rest = re.sub(r"<[^>]+>", lambda _, model=model: str(model.objects.first().pk), route)
                 found.append(
                     (model._meta.model_name, f"/admin/{model._meta.app_label}/{model._meta.model_name}/{rest}")
                 )

@@ -1,6 +1,5 @@
 """The play page in real Chromium, against real web and worker processes."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -8,9 +7,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, box, expect_verdict, play, press
 from tests.support.launcher import Service, wait_until
-from tests.support.pack import FOLDER, PACK
+from tests.support.pack import write_tutorial
 from tests.support.service import CUBE, FIRST, LEVELS
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -34,16 +33,6 @@ Season.objects.create(slug="next-year", name="Next year", starts_at=timezone.now
 """
 
 
-def write_tutorial(folder):
-    """The pack's own lessons, without its other levels."""
-    lines = []
-    for slug, table in PACK.items():
-        if "tutorial" in table:
-            shutil.copy(FOLDER / f"{slug}.c", folder)
-            lines += [f"[{slug}]", *(f"{key} = {json.dumps(value)}" for key, value in table.items())]
-    (folder / "pack.toml").write_text("\n".join(lines))
-
-
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     pack, levels = tmp_path_factory.mktemp("pack"), tmp_path_factory.mktemp("levels")
@@ -64,25 +53,6 @@ def open_level(browser, service, slug, **options):
     page = browser.open(f"{service.url}/#/level/{slug}", **options)
     expect(box(page)).to_be_visible()
     return page
-
-
-def box(page):
-    return page.get_by_label("What is true in every row?")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).click()
-
-
-def expect_verdict(page, verdict):
-    expect(page.locator(".verdict-head .badge")).to_contain_text(verdict)
-
-
-def play(page, text, verdict):
-    box(page).fill(text)
-    box(page).press("Enter")
-    expect(page.locator(".verdict-head code")).to_have_text(text)
-    expect_verdict(page, verdict)
 
 
 def tab_to(page, target):

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
+
 DESKTOP = {"width": 1360, "height": 900}
 PHONE = {"width": 375, "height": 740}
 FLAGS = [
@@ -51,3 +53,22 @@ class Browser:
     def close(self):
         for context in self.contexts:
             context.close()
+
+
+def box(page):
+    return page.get_by_label("What is true in every row?")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def expect_verdict(page, verdict):
+    expect(page.locator(".verdict-head .badge")).to_contain_text(verdict)
+
+
+def play(page, text, verdict):
+    box(page).fill(text)
+    box(page).press("Enter")
+    expect(page.locator(".verdict-head code")).to_have_text(text)
+    expect_verdict(page, verdict)

@@ -1,6 +1,10 @@
 """Cohorts, and their members with a client each."""
 
+from django.utils import timezone
+
+from games.models import Award, Credit, Pool, Submission
 from games.services.cohorts import arranging, joining
+from games.services.ranking import awards
 from tests.support.service import CUBE, FIRST, Client
 
 # Proves the cubes level in one move.
@@ -29,6 +33,18 @@ class Student(Client):
     def attempt(self, level, text="k >= 0", **more):
         """The answer to a submission, whatever it is."""
         return self.post(f"levels/{level.slug}/assertions/", text=text, cohort=self.cohort.slug, **more)
+
+    def earn(self, level, points, beyond=0, *, proves=False):
+        """A made-up novel assertion in a pool of the member's own, now. For tests of what only reads the awards."""
+        own, now = {"level": level, "player": self.player, "cohort": self.cohort}, timezone.now()
+        pool, _ = Pool.objects.get_or_create(**own, defaults={"goal": "open", "points_left": 1})
+        made = Submission.objects.create(
+            **own, pool=pool, text="k >= 0", status="scored", verdict="novel", created_at=now
+        )
+        fields = {"kind": "impostors", "public": False, "submitted_at": now, "earned_at": now}
+        awards.settle([Award(**own, **fields, submission=made, points=points, beyond=beyond)])
+        if proves:
+            Credit.objects.create(**own, proved_at=now)
 
     def within(self, path, **query):
         return self.get(path, cohort=self.cohort.slug, **query)

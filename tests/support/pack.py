@@ -1,5 +1,7 @@
 """The pack's levels with their known solutions. Each is read and prepared at most once."""
 
+import json
+import shutil
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -47,3 +49,12 @@ def played(slug, lines):
     for loop, text in map(aimed, lines):
         match.play(text, loop)
     return match
+
+
+def write_tutorial(folder, lessons=None):
+    """The pack's own lessons, or the first of them, without its other levels."""
+    lines = []
+    for slug in [slug for slug, table in PACK.items() if "tutorial" in table][:lessons]:
+        shutil.copy(FOLDER / f"{slug}.c", folder)
+        lines += [f"[{slug}]", *(f"{key} = {json.dumps(value)}" for key, value in PACK[slug].items())]
+    (folder / "pack.toml").write_text("\n".join(lines))

@@ -2,11 +2,13 @@
 
 import uuid
 from copy import copy
+from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 
 LEVELS = Path(__file__).parents[1] / "service" / "levels"
 OF_ONE_COPY = {"id", "level_id", "stamp", "origin"}
@@ -41,6 +43,9 @@ class Client:
 
     def post(self, path, headers=None, **body):
         return self.http.post(f"/api/v1/{path}", body, format="json", headers=headers)
+
+    def patch(self, path, **body):
+        return self.http.patch(f"/api/v1/{path}", body, format="json")
 
     def delete(self, path):
         return self.http.delete(f"/api/v1/{path}")
@@ -154,6 +159,28 @@ def reviewer(db):
     from tests.support.staff import Staff
 
     return Staff("rita", group="Reviewers")
+
+
+@pytest.fixture
+def teacher(db):
+    from tests.support.staff import Staff
+
+    return Staff("tess", group="Teachers")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Time stands still at `clock.now`, wherever a service asks for it. `clock.wait` takes a timedelta's keywords."""
+
+    class Clock:
+        now = timezone.now()
+
+        def wait(self, **length):
+            self.now += timedelta(**length)
+
+    stopped = Clock()
+    monkeypatch.setattr(timezone, "now", lambda: stopped.now)
+    return stopped
 
 
 @pytest.fixture

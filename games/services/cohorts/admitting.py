@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from games.models import Cohort, Member, Player
 from games.services.errors import Forbidden, Unknown
@@ -20,8 +19,7 @@ class Admission:
 
     @property
     def sees_levels(self) -> bool:
-        opens_at = self.cohort.opens_at
-        return self.manages or opens_at is None or opens_at <= timezone.now()
+        return self.manages or self.cohort.state != "upcoming"
 
     @property
     def sees_frozen_board(self) -> bool:
@@ -33,6 +31,10 @@ def managed_by(player: Player) -> QuerySet[Cohort]:
     if not player.is_staff or player.banned:
         return Cohort.objects.none()
     return Cohort.objects.all() if player.is_superuser else player.owned_cohorts.all()
+
+
+def owns_any(player: Player) -> bool:
+    return managed_by(player).exists()
 
 
 def managed(slug: str, player: Player) -> Cohort:
@@ -57,10 +59,11 @@ def _unknown(slug: str) -> Unknown:
 
 
 def check_window(member: Member, now: datetime) -> None:
-    """Raises Forbidden. The window holds its opening, and not its close."""
-    if member.cohort.opens_at and now < member.cohort.opens_at:
+    """Raises Forbidden."""
+    state = member.state_at(now)
+    if state == "upcoming":
         raise not_open(member.cohort)
-    if member.closes_at and member.closes_at <= now:
+    if state == "closed":
         raise Forbidden(f"{member.cohort.name} closed at {member.closes_at:%Y-%m-%d %H:%M} UTC.", "closed")
 
 

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from games.models import Assignment, Cohort, Level, Player, Pool
 from games.models.cohorts import new_code
+from games.models.players import name_key
 from games.services.cohorts import admitting
 from games.services.errors import Conflict, Unfit
 from games.services.levels import offering, openings
@@ -18,6 +19,7 @@ TEACHERS = "Teachers"
 # Routes that a cohort's address must not shadow.
 RESERVED_SLUGS = {"join"}
 MOST_LEVELS = 500
+MOST_CONSENT = 20_000
 
 
 def teachers() -> Group:
@@ -38,7 +40,7 @@ def givable(owner: Player) -> QuerySet[Level]:
 
 
 @transaction.atomic
-def create(owner: Player, *, slug: str, levels: Sequence[str], **settings: Any) -> Cohort:
+def create(owner: Player, *, slug: str, levels: Sequence[str], owners: Sequence[str] = (), **settings: Any) -> Cohort:
     """`settings` are fields of the cohort. Raises Conflict or Unfit."""
     cohort = Cohort(slug=slug.lower(), **settings)
     if cohort.slug in RESERVED_SLUGS:
@@ -49,13 +51,20 @@ def create(owner: Player, *, slug: str, levels: Sequence[str], **settings: Any) 
             cohort.save()
     except IntegrityError:
         raise Conflict(f'The slug "{cohort.slug}" is taken. Choose another.') from None
-    cohort.owners.add(owner)
+    cohort.owners.add(owner, *_staff_named(owners))
     _give(cohort, _levels_named(levels, owner))
     return cohort
 
 
 @transaction.atomic
-def change(cohort: Cohort, by: Player, *, levels: Sequence[str] | None = None, **settings: Any) -> None:
+def change(
+    cohort: Cohort,
+    by: Player,
+    *,
+    levels: Sequence[str] | None = None,
+    owners: Sequence[str] | None = None,
+    **settings: Any,
+) -> None:
     """Any settings but `slug` and `pools`. Raises Conflict or Unfit."""
     before = Cohort.objects.select_for_update(no_key=True).get(pk=cohort.pk)
     for name, value in settings.items():
@@ -63,6 +72,10 @@ def change(cohort: Cohort, by: Player, *, levels: Sequence[str] | None = None, *
     _check_window(cohort)
     cohort.save(update_fields=list(settings))
     _give(cohort, list(levels_of(cohort)) if levels is None else _levels_named(levels, by))
+    if owners is not None:
+        if not owners:
+            raise Unfit("owners", "A cohort needs an owner.")
+        cohort.owners.set(_staff_named(owners))
     if before.freezes_at != cohort.freezes_at:
         standings.refresh(set(cohort.awards.values_list("player", flat=True)))
 
@@ -87,6 +100,13 @@ def _levels_named(slugs: Sequence[str], owner: Player) -> list[Level]:
     if missing := [slug for slug in slugs if slug not in found]:
         raise Unfit("levels", f'There is no level "{missing[0]}" that you can give.')
     return [found[slug] for slug in dict.fromkeys(slugs)]
+
+
+def _staff_named(names: Sequence[str]) -> list[Player]:
+    found = Player.objects.filter(is_staff=True).in_bulk([name_key(name) for name in names], field_name="name_key")
+    if missing := [name for name in names if name_key(name) not in found]:
+        raise Unfit("owners", f'No member of staff is called "{missing[0]}".')
+    return list(found.values())
 
 
 def _give(cohort: Cohort, levels: list[Level]) -> None:

@@ -110,7 +110,7 @@ def set_removed(member: Member, removed: bool) -> None:
 
 
 @transaction.atomic
-def release(member: Member) -> None:
+def release(member: Member) -> Member:
     """Free a place that the wrong player took, or whose player has lost their account. It gets a new code."""
     player, cohort = member.player_id, member.cohort
     if member.wages.exists():
@@ -124,4 +124,4 @@ def release(member: Member) -> None:
         standings.refresh([player])
     else:
         member.delete()
-    Member.objects.create(cohort=cohort, extended_to=member.extended_to, **kept)
+    return Member.objects.create(cohort=cohort, extended_to=member.extended_to, **kept)

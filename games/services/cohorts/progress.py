@@ -1,7 +1,6 @@
 """How members stand on a cohort's levels. Their page, the gradebook, the pay and the comparison all read this."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -11,6 +10,7 @@ from django.utils import timezone
 
 from games.models import Assignment, Award, Cohort, Credit, Level, Member, Pool, Submission, Visit
 from games.models.levels import Goal
+from games.services.cohorts import lessons
 from games.services.errors import Forbidden
 
 # A longer silence ends a session, and is not time on task.
@@ -30,8 +30,7 @@ class Effort:
     # When their score rose, and by how much.
     rises: list[tuple[datetime, int]] = field(default_factory=list)
     beyond: int = 0
-    # Whether an assertion of theirs had a verdict, and one that is not idle.
-    judged: bool = False
+    # Whether an assertion of theirs had a verdict that is not idle.
     tried: bool = False
     proved_at: datetime | None = None
     done: bool = False
@@ -97,28 +96,31 @@ class Transcript:
 
 
 def assignments(cohort: Cohort) -> list[Assignment]:
-    given = cohort.assignments.select_related("level").defer("level__reports", "level__notices", "level__hint")
+    given = cohort.assignments.select_related("level").defer("level__reports", "level__notices")
     return list(given.order_by("place"))
 
 
-def transcripts(cohort: Cohort, only: Member | None = None) -> list[Transcript]:
-    """Of every member who has not been removed, in the order of their places. It takes a fixed number of queries."""
-    members = [only] if only else list(cohort.members.filter(removed=False).select_related("player").order_by("pk"))
+def transcripts(cohort: Cohort, only: Member | None = None, *, with_removed: bool = False) -> list[Transcript]:
+    """In the order of the members' places. It takes a fixed number of queries."""
+    listed = cohort.members.all() if with_removed else cohort.members.filter(removed=False)
+    members = [only] if only else list(listed.select_related("player").order_by("pk"))
     theirs = Q(player=only.player_id) if only else Q(player__in=cohort.members.values("player"))
     levels = assignments(cohort)
     efforts = _efforts(cohort, theirs)
     scope = cohort if cohort.apart else None
     pools = Pool.objects.filter(theirs | Q(player=None), cohort=scope, level__assignments__cohort=cohort)
-    begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0)).values_list("player", "level", "goal", "points_left")
-    standing = {(player, level): (goal, left) for player, level, goal, left in begun}
-    learnt = _lessons_learnt_in_public(theirs, [each.level_id for each in levels if each.lesson])
+    begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0))
+    standing = {row[:2]: row[2:] for row in begun.values_list("player", "level", "goal", "termination", "points_left")}
+    learnt = _lessons_learnt(theirs, {each.level_id: each.level for each in levels if each.lesson})
     found = []
     for member in members:
         own = {given: efforts.get((member.player_id, given.level_id)) or Effort() for given in levels}
         for given, effort in own.items():
             key = member.player_id, given.level_id
-            if pool := standing.get(key) or standing.get((None, given.level_id)):
-                effort.done = key in learnt or _is_done(cohort, given, effort, *pool)
+            if given.lesson:
+                effort.done = key in learnt
+            elif pool := standing.get(key) or standing.get((None, given.level_id)):
+                effort.done = _is_done(cohort, given, effort, *pool)
         found.append(Transcript(member, own))
     return found
 
@@ -129,7 +131,6 @@ def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
     for player, level, at, verdict, review in sent.values_list("player", "level", "created_at", "verdict", "review"):
         effort = efforts[player, level]
         effort.submitted.append(at)
-        effort.judged |= bool(verdict)
         effort.tried |= verdict not in IDLE and review != Submission.Review.REJECTED
     visits = Visit.objects.filter(member__in=cohort.members.filter(theirs))
     for player, level, at in visits.values_list("member__player", "level", "at"):
@@ -146,20 +147,31 @@ def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
     return efforts
 
 
-def _lessons_learnt_in_public(theirs: Q, lessons: Collection[int]) -> set[tuple[int | None, int]]:
-    """Nobody has to do a lesson twice."""
-    pools = Pool.objects.filter(theirs, cohort=None, level__in=lessons, judged_up_to__gt=0).exclude(goal=Goal.OPEN)
-    return set(pools.values_list("player", "level"))
+def _lessons_learnt(theirs: Q, levels: dict[int, Level]) -> set[tuple[int | None, int]]:
+    """Wherever they were played, since nobody should have to do a lesson twice.
+
+    One whose hint asks for nothing is learnt by settling its goal or, if it has none, by any verdict.
+    """
+    judged = defaultdict(list)
+    learnt: set[tuple[int | None, int]] = set()
+    sent = Submission.objects.filter(theirs, level__in=list(levels)).exclude(verdict="")
+    for player, level, text, verdict, goal in sent.values_list("player", "level", "text", "verdict", "pool__goal"):
+        judged[player, level].append((text, verdict))
+        if goal == Goal.PROVED or (goal != Goal.OPEN and not lessons.asks_for_something(levels[level].hint)):
+            learnt.add((player, level))
+    return learnt | {key for key, assertions in judged.items() if lessons.learnt(levels[key[1]].hint, assertions)}
 
 
-def _is_done(cohort: Cohort, given: Assignment, effort: Effort, goal: str, points_left: int) -> bool:
-    """`goal` and `points_left` are those of the pool that the member plays in."""
-    if given.lesson:
-        return effort.judged and goal != Goal.OPEN
-    if effort.proved_at or (effort.tried and cohort.enough_seconds and effort.seconds >= cohort.enough_seconds):
+def _is_done(cohort: Cohort, given: Assignment, effort: Effort, goal: str, termination: str, points_left: int) -> bool:
+    """The last three are those of the pool that the member plays in."""
+    if effort.tried and cohort.enough_seconds and effort.seconds >= cohort.enough_seconds:
+        return True
+    if termination == Goal.OPEN:
+        return False
+    if effort.proved_at:
         return True
     if goal == Goal.NONE or given.level.baseline_proves:
-        return effort.points > 0 or (effort.tried and not points_left)
+        return effort.points > 0 or (effort.tried and (termination != Goal.NONE or not points_left))
     return effort.tried and goal != Goal.OPEN
 
 
@@ -195,6 +207,5 @@ def next_level(member: Member) -> Level | None:
 
 def note_visit(member: Member, level: Level) -> None:
     now = timezone.now()
-    in_window = member.closes_at is None or now < member.closes_at
-    if in_window and not member.visits.filter(level=level, at__gt=now - VISIT_GAP).exists():
+    if member.state_at(now) == "open" and not member.visits.filter(level=level, at__gt=now - VISIT_GAP).exists():
         Visit.objects.create(member=member, level=level, at=now)

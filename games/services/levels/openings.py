@@ -33,7 +33,8 @@ def opening_of(level: Level) -> Json:
     waking.background()
     loops = [{"number": each["number"], "facts": [], "proved": [], "obligations": None} for each in data.loops]
     goal = Goal.NONE if level.goal == Goal.NONE else Goal.PROVED if level.baseline_proves else Goal.OPEN
-    return {"goal": goal, "view": {"goal": goal, "refutation": None, "loops": loops}}
+    termination = Goal.NONE if level.termination == Goal.NONE else Goal.OPEN
+    return {"goal": goal, "termination": termination, "view": {"goal": goal, "refutation": None, "loops": loops}}
 
 
 def share(level: Level, opening: Json) -> None:

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from games.models import Level, Player, Submission
 from games.models.levels import Goal
+from games.services.levels import offering
 from games.services.play import reviewing
 from games.services.ranking import awards
 from games.services.reports import selecting
@@ -109,7 +110,7 @@ def _periods(days: dict[date, Counter[str]]) -> tuple[str, Shares]:
 
 def proved_levels() -> dict[str, list[Level]]:
     """The published levels that have a goal and give points, by who proves them."""
-    published = Level.objects.filter(state__in=Level.PUBLISHED, practice=False, current=None)
+    published = offering.published().filter(practice=False, current=None)
     levels: Iterable[Level] = published.exclude(goal=Goal.NONE).defer("reports", "notices", "hint").order_by("slug")
     groups: dict[str, list[Level]] = {name: [] for name in PROVED_BY}
     for level in levels:
@@ -127,10 +128,14 @@ def _proved_by(level: Level) -> str:
     return "only machines" if level.machines_prove else "nobody yet"
 
 
-def waiting() -> Backlog:
+def waiting(reviewer: Player) -> Backlog:
     now = timezone.now()
     younger = {f"within_{n}": Count("pk", filter=Q(created_at__gt=now - age)) for n, age in enumerate(AGES.values())}
-    review = reviewing.needing_review().aggregate(total=Count("pk"), oldest=Min("created_at"), **younger)
+    review = (
+        reviewing.needing_review()
+        .filter(selecting.seen_by(reviewer, "games.view_dashboard"))
+        .aggregate(total=Count("pk"), oldest=Min("created_at"), **younger)
+    )
     running = [0, *(review[name] for name in younger), review["total"]]
     ages = {label: running[n + 1] - running[n] for n, label in enumerate([*AGES, "older"])}
     queued = Submission.objects.filter(status=Submission.Status.QUEUED)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -13,8 +14,9 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from games.models import Credit, Leaderboard, Standing, Submission
+from games.models import Credit, Leaderboard, Player, Standing, Submission
 from games.models.ranking import Measure
+from games.services.reports import selecting
 from scoring.spreadsheet import safe_cell
 
 # An assertion can be 64 KiB in each of five notations.
@@ -32,6 +34,8 @@ LATER_FIELDS = {
     "level_function": "level__function",
     "level_version": "level__version",
     "replay_of": "replay_of",
+    "player_id": "player",
+    "cohort": "cohort_slug",
 }
 
 
@@ -40,9 +44,13 @@ class Records:
     name: str
     columns: Sequence[str]
     rows: Iterator[Sequence[Any]]
+    # As CSV, whether it is only the values, for a program that takes neither a header nor quotes.
+    bare: bool = False
 
 
-def assertions(chosen: QuerySet[Submission]) -> Records:
+def assertions(chosen: QuerySet[Submission], reader: Player) -> Records:
+    """Those of `chosen` that the reader may export. A rename changes `player`, and never `player_id`."""
+    chosen = selecting.with_cohort_slug(chosen.filter(selecting.seen_by(reader, "games.view_export")), reader)
     first = "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS
     stored = chosen.order_by("pk").values_list(*first, "translations", *LATER_FIELDS.values())
     at = len(first)
@@ -52,16 +60,21 @@ def assertions(chosen: QuerySet[Submission]) -> Records:
 
 
 def leaderboard(
-    level_id: int | None = None, season_id: int | None = None, measure: Measure = Measure.POINTS
+    level_id: int | None = None,
+    season_id: int | None = None,
+    measure: Measure = Measure.POINTS,
+    cohort_id: int | None = None,
 ) -> Records:
-    """The public order, so hidden and banned players are not in it."""
+    """The order that players see, so hidden and banned ones are not in it. A cohort's is live."""
     at = measure.reached_at
     standings = Standing.objects.filter(
-        leaderboard=Leaderboard.key_for(level_id, season_id), **{f"{at}__isnull": False}
+        leaderboard=Leaderboard.key_for(level_id, season_id, cohort_id), **{f"{at}__isnull": False}
     )
-    stored = standings.order_by(f"-{measure}", at, "player_id").values_list("player__username", "points", at, "beyond")
+    stored = standings.order_by(f"-{measure}", at, "player_id").values_list(
+        "player__username", "points", at, "beyond", "player"
+    )
     rows = ((rank, *row) for rank, row in enumerate(stored.iterator(CHUNK), 1))
-    return Records("leaderboard", ("rank", "name", "points", "reached_at", "beyond"), rows)
+    return Records("leaderboard", ("rank", "name", "points", "reached_at", "beyond", "player_id"), rows)
 
 
 def practice(level_id: int | None = None) -> Records:
@@ -70,9 +83,9 @@ def practice(level_id: int | None = None) -> Records:
     if level_id:
         provers = provers.filter(level=level_id)
     stored = provers.order_by("level__slug", "proved_at", "pk").values_list(
-        "level__slug", "level__title", "player__username", "proved_at", "player__hidden", "player__banned"
+        "level__slug", "level__title", "player__username", "proved_at", "player__hidden", "player__banned", "player"
     )
-    columns = "level", "level_title", "player", "proved_at", "hidden", "banned"
+    columns = "level", "level_title", "player", "proved_at", "hidden", "banned", "player_id"
     return Records("practice", columns, stored.iterator(CHUNK))
 
 
@@ -85,11 +98,15 @@ def download(records: Records, ending: str) -> StreamingHttpResponse:
 
 
 def as_csv(records: Records) -> Iterator[str]:
-    yield ",".join(records.columns) + "\r\n"
+    if not records.bare:
+        yield ",".join(map(safe_cell, records.columns)) + "\r\n"
     while chunk := list(islice(records.rows, CHUNK)):
         text = io.StringIO()
         # All text is quoted, or a spreadsheet that also splits at semicolons would find a formula in `a;=1`.
-        csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_cell, row) for row in chunk)
+        writer = (
+            csv.writer(text, lineterminator="\n") if records.bare else csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        )
+        writer.writerows(map(_cell, row) for row in chunk)
         yield text.getvalue()
 
 
@@ -106,6 +123,8 @@ def _cell(value: Any) -> str | int:
 
 
 def as_json_lines(records: Records) -> Iterator[str]:
-    encode = json.JSONEncoder(default=datetime.isoformat).encode
+    encode = json.JSONEncoder(
+        default=lambda value: str(value) if isinstance(value, Decimal) else value.isoformat()
+    ).encode
     while chunk := list(islice(records.rows, CHUNK)):
         yield "".join(encode(dict(zip(records.columns, row, strict=True))) + "\n" for row in chunk)

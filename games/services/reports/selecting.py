@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, time
 from typing import Any
 
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Case, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast
 
 from games.models import Level, Player, Submission
 from games.models.players import name_key
+from games.services.cohorts import admitting
 from scoring.detectors.registry import DETECTORS
 from scoring.judging.puzzle.puzzle import POOLED
 
@@ -16,6 +17,7 @@ Verdict = Submission.Verdict
 
 DETECTOR_NAMES = [*DETECTORS, POOLED]
 REVIEWS = {"accepted": Q(review="accepted"), "rejected": Q(review="rejected"), "none": Q(review="")}
+REVIEWING = "games.review_assertions"
 PLAYS = ("ranked", "practice")
 # Shape would have refused a real finding, or paid for what is worth nothing.
 UNDERRATED = Q(shape_detectable=True, verdict=Verdict.NOVEL)
@@ -28,12 +30,36 @@ SHAPES = {
 }
 
 
-def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any]) -> QuerySet[Submission]:
-    """The keys are verdict, level, player, detector, review, shape, play, since, until and search."""
+def seen_by(reader: Player, permission: str) -> Q:
+    """A permission covers the public's pools. What was played within a cohort is also open to those who manage it."""
+    if reader.is_superuser:
+        return Q()
+    own = Q(cohort__in=admitting.managed_by(reader))
+    return own | Q(pool__cohort=None) if reader.has_perm(permission) else own
+
+
+def decided_by(reviewer: Player) -> Q:
+    """An owner reviews the cohort's own pools. Public points need a reviewer, whoever earns them."""
+    return (
+        seen_by(reviewer, REVIEWING)
+        if reviewer.has_perm(REVIEWING)
+        else Q(pool__cohort__in=admitting.managed_by(reviewer))
+    )
+
+
+def with_cohort_slug(rows: QuerySet[Submission], reader: Player) -> QuerySet[Any]:
+    """It is null for a cohort that the reader does not manage."""
+    return rows.annotate(cohort_slug=Case(When(cohort__in=admitting.managed_by(reader), then="cohort__slug")))
+
+
+def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any], reader: Player) -> QuerySet[Submission]:
+    """The keys are verdict, level, cohort, player, detector, review, shape, play, since, until and search."""
     if verdict := chosen.get("verdict"):
         rows = rows.filter(verdict=verdict)
     if level := chosen.get("level"):
         rows = rows.filter(level__in=Level.objects.filter(slug__iexact=level))
+    if cohort := chosen.get("cohort"):
+        rows = rows.filter(cohort__in=admitting.managed_by(reader).filter(slug__iexact=cohort))
     if player := chosen.get("player"):
         rows = rows.filter(player__in=Player.objects.filter(name_key=name_key(player)))
     if detector := chosen.get("detector"):

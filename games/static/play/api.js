@@ -1,5 +1,7 @@
 // The public API, and the token that this browser holds for it.
 
+import { scoped } from "./scope.js";
+
 const ROOT = "/api/v1/";
 const TOKEN = "loopwright.token";
 const PATIENCE_MS = 30_000;
@@ -44,7 +46,7 @@ async function send(method, path, { body, headers = {}, as = token(), patience =
   if (as) headers.Authorization = `Token ${as}`;
   if (body) headers["Content-Type"] = "application/json";
   const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(patience) };
-  const response = await fetch(ROOT + path, request).catch(() => {
+  const response = await fetch(ROOT + scoped(path), request).catch(() => {
     throw new ApiError(0, { detail: "The server is not answering." });
   });
   if (response.ok) return response;

@@ -5,12 +5,14 @@ import * as api from "./api.js";
 import { showAccount } from "./account.js";
 import { resetView } from "./account/recovery.js";
 import { speak } from "./announcing.js";
-import { button, fill, h, sign } from "./dom.js";
+import { button, fill, h, redraw, sign } from "./dom.js";
 import { levelView } from "./level/level.js";
 import { news } from "./news.js";
 import { session } from "./session.js";
 import { offerThemes } from "./theme.js";
+import { cohortLink, cohortsView, cohortView, strip } from "./views/cohorts.js";
 import { historyView } from "./views/history.js";
+import { adoptJoinLink, joinView } from "./views/joining.js";
 import { leaderboardView } from "./views/leaderboard.js";
 import { levelsView } from "./views/levels.js";
 import { profileView } from "./views/profile.js";
@@ -18,14 +20,24 @@ import { welcomeView } from "./views/welcome.js";
 import { beyondNote, count } from "./words.js";
 
 const ROUTES = new Map([
-  ["", { section: "play", view: (place) => (session.me ? levelView(place) : welcomeView(place)) }],
+  ["", { section: "play", view: (place) => (session.me ? playView(place) : welcomeView(place)) }],
   ["level", { section: "play", view: levelView }],
   ["levels", { section: "levels", view: levelsView }],
   ["history", { section: "history", view: historyView }],
   ["leaderboard", { section: "leaderboard", view: leaderboardView }],
   ["player", { section: "leaderboard", view: profileView }],
   ["reset", { view: resetView }],
+  ["cohorts", { section: "cohorts", view: cohortsView }],
+  ["cohort", { section: "cohorts", view: cohortView }],
+  ["join", { section: "cohorts", view: joinView }],
 ]);
+
+/** Within a cohort that has nothing to play just now, its own page says why. */
+async function playView(place) {
+  const { cohort } = session;
+  const idle = cohort && (cohort.state !== "open" || cohort.progress.done === cohort.progress.levels);
+  return idle ? cohortView({ name: cohort.slug }) : levelView(place);
+}
 
 const main = document.getElementById("view");
 const accountButton = document.getElementById("account-button");
@@ -34,14 +46,16 @@ let visit = new AbortController();
 function failure(title, detail, retry) {
   const onward = retry
     ? button(".primary", route, "Try again")
-    : h("a.button.primary", { href: "#/levels" }, "See the levels");
+    : h("a.button.primary", { href: session.cohort ? cohortLink(session.cohort.slug) : "#/levels" }, "See the levels");
   return { title, content: h("section.empty", h("h1", title), h("p", detail), onward) };
 }
 
 async function load(found, name, search, signal) {
   try {
     if (api.token() && !session.me) await session.refresh();
-    if (found) return await found.view({ name: decodeURIComponent(name), query: new URLSearchParams(search), signal });
+    const query = new URLSearchParams(search);
+    if (query.has("cohort")) await session.within(query.get("cohort") || null);
+    if (found) return await found.view({ name: decodeURIComponent(name), query, signal });
   } catch (error) {
     if (error.banned) return failure(error.message, "If the ban is lifted, you can play on from here.", true);
     if (error instanceof api.ApiError)
@@ -75,10 +89,15 @@ async function route() {
 }
 
 function showPlayer() {
-  const { me } = session;
+  const { me, cohort } = session;
+  const { points, beyond, rank } = cohort?.progress ?? me ?? {};
   const score = document.getElementById("score");
   score.hidden = !me;
-  if (me) fill(score, sign("★"), count(me.points, "point"), beyondNote(me.beyond), me.rank && h("span.rank", `#${me.rank}`));
+  if (me) fill(score, sign("★"), count(points, "point"), beyondNote(beyond), rank && h("span.rank", `#${rank}`));
+  const within = document.getElementById("within");
+  within.hidden = !cohort;
+  const { name, state, closes_at, completion_code, progress } = cohort ?? {};
+  redraw(within, [name, state, closes_at, completion_code, progress?.done, progress?.levels], () => cohort && strip(cohort));
   fill(accountButton, me ? h("bdi", me.name) : session.banned ? "Banned" : "Sign in");
   accountButton.ariaLabel = me && `Account: ${me.name}`;
 }
@@ -92,4 +111,5 @@ api.onTokenChange(() => session.startOver());
 accountButton.addEventListener("click", showAccount);
 addEventListener("hashchange", route);
 offerThemes(document.getElementById("theme-button"));
+adoptJoinLink();
 route();

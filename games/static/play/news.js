@@ -4,6 +4,7 @@
 import * as api from "./api.js";
 import { toast } from "./announcing.js";
 import { h } from "./dom.js";
+import { cohortSlug } from "./scope.js";
 import { session } from "./session.js";
 import { clipped, count, levelLink, standing } from "./words.js";
 
@@ -30,6 +31,7 @@ function announce(now, before) {
 
 class News extends EventTarget {
   #token = null;
+  #cohort = null;
   #seen = new Map();
   #awaited = new Set();
   // The latest change that has been heard of, and what it was when the page opened, in milliseconds.
@@ -41,12 +43,12 @@ class News extends EventTarget {
   /** Follows whoever is signed in, from where this browser last left off. */
   restart() {
     const token = session.me && api.token();
-    if (this.#token === token) return;
-    this.#token = token;
+    if (this.#token === token && this.#cohort === cohortSlug()) return;
+    [this.#token, this.#cohort] = [token, cohortSlug()];
     this.#seen.clear();
     this.#awaited.clear();
-    const [name, latest] = JSON.parse(localStorage.getItem(HEARD)) ?? [];
-    this.#latest = this.#opened = name && name === session.me?.name ? latest : 0;
+    const [name, latest, cohort = null] = JSON.parse(localStorage.getItem(HEARD)) ?? [];
+    this.#latest = this.#opened = name && name === session.me?.name && cohort === this.#cohort ? latest : 0;
     this.#schedule(0);
   }
 
@@ -73,10 +75,10 @@ class News extends EventTarget {
   }
 
   async #poll() {
-    const token = this.#token;
+    const [token, cohort] = [this.#token, this.#cohort];
     try {
       const changed = document.hidden && !this.#awaited.size ? [] : await this.#changed();
-      if (token === this.#token) await this.#hear(changed);
+      if (token === this.#token && cohort === this.#cohort) await this.#hear(changed);
     } catch (error) {
       if (!("status" in error)) throw error;
     } finally {
@@ -106,7 +108,7 @@ class News extends EventTarget {
     }
     // A player who signs in on a new browser has heard of everything so far.
     if (!this.#opened && !this.#awaited.size) this.#opened = this.#latest;
-    localStorage.setItem(HEARD, JSON.stringify([session.me?.name, this.#latest]));
+    localStorage.setItem(HEARD, JSON.stringify([session.me?.name, this.#latest, this.#cohort]));
     if (!fresh.length) return;
     this.dispatchEvent(new CustomEvent("assertions", { detail: fresh }));
     if (fresh.some((each) => each.status === "scored")) await session.refresh();

@@ -1,8 +1,9 @@
-// Who is playing. It sends "change" whenever `me` is read again, "switch" when the view on show was drawn for
-// someone else, and "lost" when whoever was playing no longer is.
+// Who is playing, and within which cohort. It sends "change" whenever `me` is read again, "switch" when the view on
+// show was drawn for someone else, and "lost" when whoever was playing no longer is.
 
 import * as api from "./api.js";
 import { toast } from "./announcing.js";
+import { cohortSlug, enterCohort, resumeCohort } from "./scope.js";
 
 const ADJECTIVES = ["Amber", "Bold", "Brisk", "Calm", "Clever", "Keen", "Lucky", "Merry", "Nimble", "Quiet", "Steady"];
 const ANIMALS = ["Badger", "Finch", "Fox", "Gecko", "Hare", "Heron", "Lynx", "Marten", "Newt", "Otter", "Wren"];
@@ -24,6 +25,9 @@ async function revokeInTheEnd(token) {
 class Session extends EventTarget {
   me = null;
   banned = false;
+  // The player's cohorts, and their standing in the one that they are playing within.
+  cohorts = [];
+  cohort = null;
   #joining = null;
 
   constructor() {
@@ -43,20 +47,51 @@ class Session extends EventTarget {
     const token = api.token();
     try {
       const me = token && (await api.me(patience));
-      if (token === api.token()) this.#become(me);
+      if (me && !this.me) {
+        await this.readCohorts();
+        if (!this.me) resumeCohort(me.name, this.cohorts);
+      }
+      const slug = me && cohortSlug();
+      const cohort = slug && (await this.#standing(slug));
+      if (token === api.token() && (!me || slug === cohortSlug())) this.#become(me, { cohort });
     } catch (error) {
       if (!error.revoked) throw error;
     }
   }
 
-  #become(me, banned = false) {
-    Object.assign(this, { me, banned });
+  async readCohorts() {
+    this.cohorts = await api.getAll("cohorts/");
+  }
+
+  /** Null for a cohort that the player has been removed from. */
+  async #standing(slug) {
+    try {
+      return await api.get(`cohorts/${slug}/`);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+      toast(error.message, { tone: "bad" });
+      return null;
+    }
+  }
+
+  /** Plays within this cohort from now on or, with null, in public. */
+  async within(slug) {
+    const cohort = slug && (await api.get(`cohorts/${encodeURIComponent(slug)}/`));
+    this.#become(this.me, { cohort });
+  }
+
+  #become(me, { banned = false, cohort = null } = {}) {
+    if (cohort?.completion_code && this.cohort?.slug === cohort.slug && !this.cohort.completion_code)
+      toast(`You have finished ${cohort.name}. Your completion code is ${cohort.completion_code}.`, { tone: "good" });
+    if (!me) this.cohorts = [];
+    enterCohort(cohort?.slug ?? null, me && (cohort || this.cohorts.length > 0) && me.name);
+    Object.assign(this, { me, banned, cohort });
     this.dispatchEvent(new Event("change"));
   }
 
   /** The player has gone, here or in another tab. The next view finds out who, if anyone, is there now. */
   startOver(banned = false) {
-    this.#become(null, banned);
+    this.#become(null, { banned });
     this.dispatchEvent(new Event("lost"));
     this.dispatchEvent(new Event("switch"));
   }

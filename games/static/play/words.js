@@ -1,6 +1,7 @@
 // The game's words for verdicts, goals and amounts. Each state has a sign and a word as well as a colour.
 
 import { h, sign, unseen } from "./dom.js";
+import { cohortSlug } from "./scope.js";
 
 export const VERDICTS = {
   novel: { mark: "★", tone: "good", name: "Novel", headline: "You found something new" },
@@ -53,7 +54,9 @@ export const difficulty = (level) =>
 
 export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
-export const playerLink = (name) => h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
+/** A profile is public, and says nothing of a cohort. */
+export const playerLink = (name) =>
+  cohortSlug() ? h("bdi", name) : h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
 
 export const beyondNote = (beyond) => beyond > 0 && h("small.beyond", `${number(beyond)} beyond`);
 

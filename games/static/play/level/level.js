@@ -317,6 +317,8 @@ class LevelPage {
       toast(`“${level.title}” ${level.retired ? "has been retired" : "has changed"}.`);
       return void dispatchEvent(new HashChangeEvent("hashchange"));
     }
+    // Time alone can finish a cohort's level, or close its window.
+    if (session.cohort) session.refresh().catch(() => null);
     if (level.goal !== this.#level.goal && !level.tutorial) {
       toast(`The goal of “${level.title}” is now ${level.goal}.`, { tone: level.goal === "proved" ? "good" : "info" });
     }

@@ -4,6 +4,7 @@ import * as api from "../api.js";
 import { reporting, toast } from "../announcing.js";
 import { button, h } from "../dom.js";
 import { session } from "../session.js";
+import { cohortLink } from "../views/cohorts.js";
 import { levelLink } from "../words.js";
 import { learnt } from "./lesson.js";
 
@@ -20,8 +21,15 @@ export async function nextLevel() {
 async function moveOn(level) {
   await session.ensurePlayer();
   // Most lessons end with their goal open, and the API would offer them again.
-  if (!level.progress?.proved) await api.post(`levels/${level.slug}/skip/`);
-  const next = await nextLevel();
+  if (session.cohort) await session.refresh();
+  const { cohort } = session;
+  const done = cohort ? cohort.levels.find((each) => each.slug === level.slug)?.done : level.progress?.proved;
+  if (!done) await api.post(`levels/${level.slug}/skip/`);
+  const next = cohort && cohort.progress.done === cohort.progress.levels ? null : await nextLevel();
+  if (cohort && (!next || next.slug === level.slug)) {
+    location.hash = cohortLink(cohort.slug);
+    return;
+  }
   if (!next) toast("There is no new level to offer just now. Choose any from the list.");
   else if (level.tutorial && !next.tutorial)
     toast("That was the tutorial. From here on, novel assertions earn points.", { tone: "good" });

@@ -4,6 +4,7 @@ import * as api from "../api.js";
 import { h } from "../dom.js";
 import { session } from "../session.js";
 import { number, playerLink } from "../words.js";
+import { frozenNote } from "./cohorts.js";
 import { filter, levelTitles, paged, usedFilter } from "./lists.js";
 
 const LEADERS = 10;
@@ -66,14 +67,16 @@ export async function leaderboardView({ query }) {
       h("h1", "Leaderboard"),
       h(
         "div.filters",
-        seasons.length > 0 && filter("Season", "season", [["", "All time"], ...seasonChoices], query),
+        seasons.length > 0 && !session.cohort && filter("Season", "season", [["", "All time"], ...seasonChoices], query),
         filter("Level", "level", [["", "All levels"], ...titles], query),
       ),
     ),
+    session.cohort?.frozen && frozenNote(session.cohort),
     h("nav.measures", { "aria-label": "Ranked on" }, tabs),
     beyond && h("p.faint", "Only the points that no machine could have earned count here."),
     me &&
       !own &&
+      !session.cohort?.frozen &&
       leaders.results.length > 0 &&
       h(
         "p.faint",
