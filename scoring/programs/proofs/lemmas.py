@@ -8,7 +8,6 @@ from scoring import budgets
 from scoring.assertions.translation.logic import Bindings, Meaning, broken, translate
 from scoring.assertions.translation.terms import (
     ENDLESS,
-    YES,
     Array,
     Term,
     call,
@@ -24,6 +23,9 @@ from scoring.integers import IntegerType
 from scoring.programs.form import Lemma
 from scoring.programs.proofs.matching import Mention, matches, mentions_in
 from scoring.solver.queries import solve
+
+# A lemma is about endless arrays. Of real ones, that shows an instance not to be false, though it may have no value.
+Instance = tuple[Node, Bindings]
 
 _MOST_INSTANCES = 120
 # A lemma's proof may wait on so many others, each on the next.
@@ -46,8 +48,8 @@ class Lemmas:
         formulas: Iterable[tuple[Node, Bindings]],
         type_of: Callable[[Array], IntegerType | None],
         deadline: Deadline,
-    ) -> list[Term]:
-        """True statements about the parts of these formulas. The first formulas count for most."""
+    ) -> list[Instance]:
+        """What the lemmas say of the parts of these formulas. The first formulas count for most."""
         return self._instances(mentions_in(formulas), type_of, len(self._lemmas), deadline)
 
     def _instances(
@@ -56,7 +58,7 @@ class Lemmas:
         type_of: Callable[[Array], IntegerType | None] | None,
         before: int,
         deadline: Deadline,
-    ) -> list[Term]:
+    ) -> list[Instance]:
         found = []
         for place, lemma in enumerate(self._lemmas[:before]):
             if not deadline.left or self._useful.get(place) is False:
@@ -65,8 +67,7 @@ class Lemmas:
             if fitting and self._is_useful(place, deadline):
                 found.append([_instance(lemma.formula, each) for each in fitting])
         # Each lemma's best instances come before any one's worst.
-        fairly = (term for term in chain.from_iterable(zip_longest(*found)) if term and term is not YES)
-        return list({term.text: term for term in islice(fairly, _MOST_INSTANCES)}.values())
+        return list(islice(filter(None, chain.from_iterable(zip_longest(*found))), _MOST_INSTANCES))
 
     def _is_useful(self, place: int, deadline: Deadline) -> bool:
         """Whether it may be used, and says more than the solver sees for itself."""
@@ -96,8 +97,8 @@ class Lemmas:
 
         if is_shown([], GLANCE):
             return True
-        help_ = self._instances(mentions_in([(lemma.formula, values)]), None, place, deadline)
-        return is_shown(help_, LIGHT)
+        instances = self._instances(mentions_in([(lemma.formula, values)]), None, place, deadline)
+        return is_shown([negation(translate(*each).fails) for each in instances], LIGHT)
 
 
 def _any_values(lemma: Lemma) -> dict[str, Meaning]:
@@ -109,7 +110,9 @@ def _any_values(lemma: Lemma) -> dict[str, Meaning]:
 
 
 def _is_plain(lemma: Lemma) -> bool:
-    if any(node.op in ("call", "total", "sum", "count") for node in walk(lemma.formula)):
+    """Whether the solver sees it unaided. It may still miss which ranges of two arrays have equal sums."""
+    ops = {node.op for node in walk(lemma.formula)}
+    if "call" in ops or (len(lemma.arrays) > 1 and "index" in ops and ops & {"total", "sum", "count"}):
         return False
     goal = broken(lemma.formula, _any_values(lemma))
     return not goal.nonlinear and solve([goal], effort=GLANCE).status == "unsat"
@@ -135,8 +138,6 @@ def _is_typed(lemma: Lemma, values: Bindings, type_of: Callable[[Array], Integer
     )
 
 
-def _instance(formula: Node, values: Bindings) -> Term:
-    """The lemma is about endless arrays. Of real ones, that shows it not to be false, though it may have no value."""
+def _instance(formula: Node, values: Bindings) -> Instance:
     others = sorted(free_names(formula) - values.keys())
-    closed = reduce(lambda inner, name: make("forall", inner, value=name), others, formula)
-    return negation(translate(closed, values).fails)
+    return reduce(lambda inner, name: make("forall", inner, value=name), others, formula), values

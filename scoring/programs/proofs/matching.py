@@ -54,11 +54,13 @@ def _parts(formula: Node) -> list[Node]:
 
 
 def landmarks_of(lemma: Lemma) -> list[Node]:
-    """The parts to lay over others: its calls first, and its reads only if it has nothing else."""
+    """The parts to lay over others: its calls, its quantifiers and its sums, or else its reads."""
     parts = _parts(lemma.formula)
     inner = {node.args[0] for node in parts if node.op in QUANTIFIERS}
     found = [node for node in parts if node.op != "index" and node not in inner]
-    return sorted(found, key=lambda node: node.op != "call") or [node for node in parts if node.op == "index"]
+    return sorted(found, key=lambda node: (node.op != "call", node.op not in QUANTIFIERS)) or [
+        node for node in parts if node.op == "index"
+    ]
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,9 @@ def matches(lemma: Lemma, mentions: Sequence[Mention]) -> list[Bindings]:
         for each in list(islice(laid(match, rest[0]), _MOST_MATCHES)) or [match]:
             yield from completed(each, rest[1:])
 
-    firsts = (match for landmark in landmarks for match in laid(start, landmark)) if landmarks else [start]
+    # A lemma with no call is tried only where its first premise is met with.
+    leading = landmarks if landmarks and landmarks[0].op == "call" else landmarks[:1]
+    firsts = (match for landmark in leading for match in laid(start, landmark)) if landmarks else [start]
     whole = islice((each for match in firsts for each in completed(match, landmarks)), 20 * _MOST_MATCHES)
     found = {}
     for each in whole:

@@ -51,8 +51,8 @@ class Obligations(Execution):
         self.cuts: dict[int, Cut] = {}
         self.arrivals: list[Arrival] = []
         self.forks: list[Fork] = []
-        # The position, the condition and the variables of each assumption and each part of the goal.
-        self.stated: list[tuple[int, Node, Bindings]] = []
+        # The position, the condition and the state of each assumption and each part of the goal.
+        self.stated: list[tuple[int, Node, SymbolicState]] = []
         self.start()
 
     def type_of(self, array: Array) -> IntegerType | None:
@@ -63,15 +63,15 @@ class Obligations(Execution):
         points = [each.point for each in (*self.cuts.values(), *self.arrivals)]
         return {
             meaning.value.element.name: self.program.variables[name].type
-            for values in (*(each.values for each in points), *(values for _, _, values in self.stated))
-            for name, meaning in values.items()
+            for point in (*points, *(point for _, _, point in self.stated))
+            for name, meaning in point.values.items()
             if isinstance(meaning.value, Array)
         }
 
     def arrived(self, position: int, point: SymbolicState) -> None:
         branch = self.program.code[position]
         if isinstance(branch, Assume | Assert):
-            self.stated.append((position, branch.condition, point.values))
+            self.stated.append((position, branch.condition, point))
         if isinstance(branch, Branch):
             condition = translate(branch.condition, point.values).truth
             self.forks.append(Fork(position, branch.line, both(*point.path), condition))

@@ -3,19 +3,19 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import SupportsFloat
 
 from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
-from scoring.assertions.translation.logic import Bindings, assumed, broken
+from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
 from scoring.assertions.tree import Node, free_names, split
 from scoring.budgets import HEAVY, LIGHT, NORMAL, Deadline
-from scoring.programs.form import Head, Program
+from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
-from scoring.programs.proofs.lemmas import Lemmas
+from scoring.programs.proofs.focusing import Focus
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState
 from scoring.solver.entailment import Entailment, Hardness, Status, by_parts, entail, every, hardness
@@ -49,7 +49,8 @@ class Prover:
     def __init__(self, program: Program, obligations: Obligations | None = None) -> None:
         self.program = program
         self.obligations = obligations or Obligations(program)
-        self.lemmas = Lemmas(program.lemmas)
+        has_logic = program.options.own or program.lemmas or any(each.definitions for each in program.scopes.values())
+        self._focus = Focus(self.obligations) if has_logic else None
         self.exclusions = lru_cache(maxsize=256)(partial(Exclusions, program.scopes))
         self._assumed = lru_cache(maxsize=1_024)(self._assume)
         # The latest failures at each place. One that still fits saves the solver's dearest work, finding a model.
@@ -175,30 +176,6 @@ class Prover:
     def _assume(self, head: int, formula: Node) -> Term:
         return assumed(formula, self.obligations.cuts[head].columns)
 
-    @cached_property
-    def _has_logic(self) -> bool:
-        return self.program.options.own or any(scope.definitions for scope in self.program.scopes.values())
-
-    def _instances(
-        self,
-        place: Arrival | Hazard,
-        formula: Node | None,
-        claimed: Sequence[tuple[Node, Bindings]],
-        deadline: Deadline,
-    ) -> list[Term]:
-        """What the lemmas say of the formula, of what was stated on the way to it, latest first, and of the claims."""
-        end = place.position if isinstance(place, Hazard) else place.head
-        head = self.program.code[end]
-        end = (
-            head.end
-            if isinstance(head, Head) and isinstance(place, Arrival) and place.obligation == "preserved"
-            else end
-        )
-        stated = [(condition, values) for position, condition, values in self.obligations.stated if position <= end]
-        wanted = [(formula, place.columns)] if formula and isinstance(place, Arrival) else []
-        formulas = [*wanted, *stated[-1:], *claimed, *reversed(stated)]
-        return self.lemmas.instances(formulas, self.obligations.type_of, deadline)
-
     def _check(
         self,
         point: SymbolicState,
@@ -240,19 +217,13 @@ class Prover:
 
         loops = {cut.loop for cut in cuts.values()}
         relevant = [claim for claim in hypotheses if claim.loop in loops]
-        facts = [*point.path, goal]
         is_quantified = formula is not None and hardness(formula) == Hardness.QUANTIFIED
-        if is_quantified and deadline.left and (quick := _glance(facts, relevant, term)):
+        if is_quantified and deadline.left and (quick := _glance([*point.path, goal], relevant, term)):
             return quick
-        if self._has_logic and deadline.left and (quick := _at_once(facts, relevant, term, min(effort, LIGHT))):
-            return quick
-        if self.lemmas and deadline.left:
-            claimed = [
-                (each.formula, cut.columns) for each in relevant for cut in cuts.values() if cut.loop == each.loop
-            ]
-            facts += self._instances(place, formula, claimed, deadline)
-            if quick := _at_once(facts, relevant, term, effort):
-                return quick
+        if self._focus and deadline.left:
+            uses = self._focus.proves(place, formula, relevant, effort, deadline)
+            if uses is not None:
+                return Check("holds", uses)
         result = entail(relevant, ask, self._meets, effort, deadline)
         if result.model is not None and result.model in exact:
             self._failures[place].appendleft((result.model, self.exclusions(result.model.states)))
@@ -270,13 +241,6 @@ def _glance(terms: Sequence[Term], hypotheses: Sequence[Claim], term: Callable[[
     chosen = [each for each in easy if not easy[each].nonlinear]
     answer: Answer[None] = solve(terms, [easy[each] for each in chosen], effort=budgets.GLANCE)
     return Check("holds", tuple(chosen[place] for place in answer.core)) if answer.status == "unsat" else None
-
-
-def _at_once(
-    terms: Sequence[Term], hypotheses: Sequence[Claim], term: Callable[[Claim], Term], effort: int
-) -> Check | None:
-    answer: Answer[None] = solve(terms, [term(each) for each in hypotheses], effort=effort)
-    return Check("holds", tuple(hypotheses[place] for place in answer.core)) if answer.status == "unsat" else None
 
 
 def _largest(failure: Failure) -> int:

@@ -26,7 +26,7 @@ from scoring.assertions.translation.terms import (
     unknown_array,
     zeros,
 )
-from scoring.assertions.tree import make, var
+from scoring.assertions.tree import Node, is_quantified, make, var
 from scoring.programs.form import (
     POSITION,
     Allocate,
@@ -58,6 +58,17 @@ class SymbolicState:
     passed: frozenset[int] = frozenset()
     surely_passed: frozenset[int] = frozenset()
     last_head: Term = NO_HEAD
+    # The part of the path that branches gave it. That alone tells two ways apart.
+    turns: tuple[Term, ...] = ()
+    # How long the path was when it last gained a quantifier.
+    quantified: int = 0
+
+    def turning(self, condition: Term) -> "SymbolicState":
+        return self if condition is YES else replace(self, path=(*self.path, condition), turns=(*self.turns, condition))
+
+    def stating(self, condition: Node) -> "SymbolicState":
+        point = self.given(assumed(condition, self.values))
+        return replace(point, quantified=len(point.path)) if is_quantified(condition) else point
 
     def given(self, condition: Term) -> "SymbolicState":
         return self if condition is YES else replace(self, path=(*self.path, condition))
@@ -68,8 +79,12 @@ class SymbolicState:
 
 def merge(a: SymbolicState, b: SymbolicState) -> SymbolicState:
     """Two ways to one instruction. They exclude each other, because all that is chosen is chosen as an unknown."""
-    shared = next((at for at, pair in enumerate(zip(a.path, b.path, strict=False)) if pair[0] is not pair[1]), 0)
-    came_by_a, came_by_b = both(*a.path[shared:]), both(*b.path[shared:])
+    path, came_by_a = _joined(a.path, b.path)
+    turns, turned_to_a = _joined(a.turns, b.turns)
+    quantified = max(a.quantified, b.quantified)
+    if quantified > _shared(a.path, b.path):
+        # The solver is lost in values that a quantifier chooses between.
+        came_by_a, quantified = turned_to_a, len(path)
     values = {**a.values, **b.values}
     for name, one in a.values.items():
         other = values[name]
@@ -78,10 +93,22 @@ def merge(a: SymbolicState, b: SymbolicState) -> SymbolicState:
                 values[name] = Meaning(array_choice(came_by_a, one.value, other.array))
             else:
                 values[name] = Meaning(choice(came_by_a, one.number, other.number))
-    opposite = negation(came_by_a).text == came_by_b.text or negation(came_by_b).text == came_by_a.text
     last_head = choice(came_by_a, a.last_head, b.last_head)
-    point = SymbolicState(a.path[:shared], values, a.passed | b.passed, a.surely_passed & b.surely_passed, last_head)
-    return point if opposite else point.given(either(came_by_a, came_by_b))
+    return SymbolicState(
+        path, values, a.passed | b.passed, a.surely_passed & b.surely_passed, last_head, turns, quantified
+    )
+
+
+def _shared(a: Sequence[Term], b: Sequence[Term]) -> int:
+    return next((at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] is not pair[1]), 0)
+
+
+def _joined(a: tuple[Term, ...], b: tuple[Term, ...]) -> tuple[tuple[Term, ...], Term]:
+    """The conditions of going by either way, and what sets the first apart."""
+    shared = _shared(a, b)
+    by_a, by_b = both(*a[shared:]), both(*b[shared:])
+    opposite = negation(by_a).text == by_b.text or negation(by_b).text == by_a.text
+    return a[:shared] if opposite or either(by_a, by_b) is YES else (*a[:shared], either(by_a, by_b)), by_a
 
 
 @dataclass(frozen=True)
@@ -208,16 +235,16 @@ class Execution(ABC):
             case Assume(_, condition):
                 if self.program.integers == "checked":
                     point = self._needing(position, point, translate(condition, point.values).defined)
-                point = point.given(assumed(condition, point.values))
+                point = point.stating(condition)
             case Assert(_, condition, _):
                 point = self._needing(position, point, translate(condition, point.values).defined)
                 self.hazards.append(Hazard(position, point, broken(condition, point.values)))
-                point = point.given(assumed(condition, point.values))
+                point = point.stating(condition)
             case Branch(_, condition, otherwise):
                 value = translate(condition, point.values)
                 point = self._needing(position, point, value.defined)
-                self._send(otherwise, point.given(negation(value.truth)))
-                point = point.given(value.truth)
+                self._send(otherwise, point.turning(negation(value.truth)))
+                point = point.turning(value.truth)
             case Jump(_, to):
                 return self._send(to, point)
         self._send(position + 1, point)
