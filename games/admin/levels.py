@@ -156,7 +156,9 @@ class LevelAdmin(Record):
             return self.render(request, "replace_form", f"Replace {level.title}", form=form, level=level)
         file, declarations = form.cleaned_data["file"], form.cleaned_data["declarations"]
         declared = declarations.read() if declarations else b""
-        others = {name: form.cleaned_data[name] for name in ("headers", "contracts")} | {"declarations": declared}
+        others: dict[str, Any] = {name: form.cleaned_data[name] for name in ("headers", "contracts")} | {
+            "declarations": declared
+        }
         upload = uploads.queue_replacement(level, file.name, file.read(), staff(request), **others)
         return redirect(address("upload_change", upload.pk))
 

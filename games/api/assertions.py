@@ -119,7 +119,7 @@ def show_assertion(submission: Any) -> Json:
     nested = "counterexample", "follows_from", "obligations", "translations"
     record = "engine_version", "z3_version", "created_at", "changed_at"
     shape = {"detectable": submission.shape_detectable, "shape": submission.shape}
-    shown = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
+    shown: Json = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
         "level": submission.slug,
         "cohort": submission.cohort_slug,
         "termination": submission.termination,

@@ -15,7 +15,8 @@ def place_levels(apps, _):
         fields = {"root": str(file.parent), "path": file.name} if file.is_absolute() else {"path": uploaded or ""}
         sampled = data.filter(level=pk).values_list("sampled", flat=True).first() if kind == "program" else None
         if sampled:
-            fields["function"] = (json.loads(zlib.decompress(sampled))["program"] or {}).get("function", "")
+            program = json.loads(zlib.decompress(sampled))["program"] or {}
+            fields |= {"function": program.get("function", ""), "path": fields["path"] or program.get("file", "")}
         levels.filter(pk=pk).update(**fields)
     # Nothing tells whether these were ever published, and a release showed none of them.
     levels.filter(state="retired", submissions=None).update(retired_as_draft=True)

@@ -18,6 +18,8 @@ from scoring.survey.crew import Crew, Lost
 from scoring.survey.remembering import Notebook, hashed, key_of
 from scoring.survey.statuses import Standing, failure, refused, standing_of
 
+USUAL_SECONDS = 300
+
 
 @dataclass(frozen=True, slots=True)
 class Surveyed:

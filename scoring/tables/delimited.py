@@ -56,7 +56,12 @@ def _rejoined(cells: Sequence[str]) -> list[str]:
 
 
 def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
-    """The separator and the header are worked out from `opening`, the file's first lines."""
+    point, notices = csv_rows(path, opening)
+    return table_level(name, [point], notices)
+
+
+def csv_rows(path: Path, opening: Sequence[str]) -> tuple[PointRows, list[str]]:
+    """With notices. The separator and the header are worked out from `opening`, the file's first lines."""
     layouts = [layout for separator in f"{SEPARATORS} " if (layout := _layout(opening, separator))]
     if not layouts:
         raise Refusal("there is no header with rows of integers below it. Start with a line of names, such as: n,i,sum")
@@ -88,7 +93,7 @@ def read_csv(name: str, path: Path, opening: Sequence[str]) -> SampledLevel:
             if cells[0] is not None or any(cell is not None for cell in cells):
                 point.add(cells, texts, len(point.rows), line)
             check_row_count(len(point.rows), line)
-    return table_level(name, [point], notices)
+    return point, notices
 
 
 def _layout(opening: Sequence[str], separator: str) -> _Layout | None:

@@ -7,10 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+from scoring.dialects import OPENING_LINES
 from scoring.errors import Refusal, reading
 from scoring.level import SampledLevel
-from scoring.tables.cells import Cells
-from scoring.tables.gathering import PointRows, check_column_count, check_row_count, table_level
+from scoring.tables.cells import Address
+from scoring.tables.delimited import csv_rows
+from scoring.tables.gathering import PointRows, table_level
 from scoring.tables.lines import lines_of
 
 LISTING_SUFFIX = ".listing.json"
@@ -74,26 +76,26 @@ def by_function(files: Iterable[Path]) -> list[Path]:
 def read_recorded(listing: Path) -> SampledLevel:
     found = read_listing(listing)
     points = {re.sub(r"(?<=loop)", " ", point): (point, path) for point, path in tables_of(listing).items()}
-    level = table_level(found.function, [_rows(name, path) for name, (_, path) in points.items()])
+    notices: list[str] = []
+    level = table_level(found.function, [_rows(name, path, notices) for name, (_, path) in points.items()], notices)
     loops = tuple(replace(loop, line=found.lines[points[loop.name][0]]) for loop in level.loops)
     return replace(level, loops=loops)
 
 
-def _rows(name: str, path: Path) -> PointRows:
-    """Processes that start a table at once may each write its header."""
-    with reading(path):
-        lines = [(number, text.strip().split(",")) for number, text in enumerate(lines_of(path), 1) if text.strip()]
-    headers = lines[0][1] if lines else []
-    check_column_count(len(headers), 1)
-    check_row_count(len(lines) - 1, len(lines))
-    rows = [(number, texts) for number, texts in islice(lines, 1, None) if texts != headers]
-    for number, texts in rows:
-        if len(texts) != len(headers):
-            raise Refusal(f"the header has {len(headers)} columns, but this row has {len(texts)}", path.name, number)
-    pointers = {
-        header for place, header in enumerate(headers) if any(texts[place][:2] in ("0x", "nu") for _, texts in rows)
+def _rows(name: str, path: Path, notices: list[str]) -> PointRows:
+    """The recorder writes only addresses in hexadecimal, so such a column is a pointer even if it is never null."""
+    try:
+        point, said = csv_rows(path, list(islice(lines_of(path), OPENING_LINES)))
+        # A stray cell shows only now, and its refusal must name this file.
+        point.loop(1, [])
+    except Refusal as refusal:
+        if refusal.line or refusal.file:
+            raise Refusal(refusal.cause, path.name, refusal.line) from None
+        # No run gave it a value.
+        return PointRows(name, [], 1)
+    notices += [f"{path.name}: {each}" for each in said]
+    point.name = name
+    point.pointers = {
+        header for place, header in enumerate(point.headers) if any(type(row[place]) is Address for row in point.rows)
     }
-    point, read = PointRows(name, headers, 1, pointers), Cells().__getitem__
-    for place, (number, texts) in enumerate(rows):
-        point.add(tuple(map(read, texts)), texts, place, number)
     return point

@@ -15,7 +15,7 @@ from scoring.programs.options import options_among
 from scoring.survey import summary
 from scoring.survey.remembering import Notebook, usual_folder
 from scoring.survey.statuses import c_files
-from scoring.survey.surveying import Surveyed, TreeSurvey
+from scoring.survey.surveying import USUAL_SECONDS, Surveyed, TreeSurvey
 
 _STYLES = {"open": "bold green", "refuted": "red", "refused": "yellow"}
 
@@ -39,7 +39,7 @@ class Command(BaseCommand):
         add("paths", nargs="*", type=Path, metavar="PATH", help="C files and folders; with -p, by default all of its")
         add_build_flag(parser)
         add("--jobs", "-j", type=_positive, default=_cores(), metavar="N", help="default: one for each core")
-        add("--seconds", type=_positive, default=300, metavar="N", help="the most CPU time for a function: 300")
+        add("--seconds", type=_positive, default=USUAL_SECONDS, metavar="N", help="CPU time a function: %(default)s")
         add("--cache", type=Path, metavar="FOLDER", help="default: loopwright/survey in your cache folder")
         add("--no-cache", action="store_true", help="neither use nor keep earlier results")
         add("--report", "--html", type=Path, metavar="FILE.html", help="write one self-contained page")

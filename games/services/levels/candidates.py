@@ -156,7 +156,7 @@ def read(
     reading = options_among(vars(options))
     program = engine.load_program(path, reading, where.headers) if engine.is_program(path) else None
     digests = [
-        digest_of(path.name, content, each, program and program.headers)
+        digest_of(path.name, content, each, program.headers if program else None)
         for each in (options, replace(options, practice=not options.practice))
     ]
     shared: Json = {"where": where, "digest": digests[0], "other_digest": digests[1], "integers": options.integers}

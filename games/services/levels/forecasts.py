@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Sum
 
@@ -48,7 +49,8 @@ class Forecast:
 
 def forecast(level: Level, puzzle: engine.Puzzle) -> Forecast:
     """Of the assertions that have a verdict now. This runs the solver."""
-    goal, verdicts = Goal.NONE.value, {}
+    goal = Goal.NONE.value
+    verdicts: dict[int, str] = {}
     worth: Counter[tuple[int, int | None]] = Counter()
     for pool in level.pools.defer("saved", "view", "proof"):
         is_public = pool.player_id is None and pool.cohort_id is None
@@ -91,7 +93,8 @@ def forecast(level: Level, puzzle: engine.Puzzle) -> Forecast:
 
 def rename_in_stored(player: Player) -> None:
     """A forecast holds names as text, which erasing an account must not leave behind."""
-    for pk, found in Replacement.objects.filter(forecast__isnull=False).values_list("pk", "forecast"):
+    stored: Any = Replacement.objects.filter(forecast__isnull=False).values_list("pk", "forecast")
+    for pk, found in stored:
         if named := [each for each in found["changes"] + found["gains"] if each["player_id"] == player.pk]:
             for each in named:
                 each["player"] = player.username

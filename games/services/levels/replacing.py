@@ -92,8 +92,10 @@ def advance(
         return True
 
 
-def prepared(sampled: bytes, chosen: dict[str, int], **options: bool) -> bytes:
-    return engine.dump_puzzle(engine.prepare(engine.load_level(sampled), chosen, **options))
+def prepared(sampled: bytes, chosen: dict[str, int], *, hidden: bool = False, ask_outside: bool = True) -> bytes:
+    return engine.dump_puzzle(
+        engine.prepare(engine.load_level(sampled), chosen, hidden=hidden, ask_outside=ask_outside)
+    )
 
 
 def _advance(

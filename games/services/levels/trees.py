@@ -20,10 +20,13 @@ from games.services.play import judging, weights
 from games.services.work import locks, spreading, waking
 from games.services.work.spreading import Stages
 from scoring import engine, progress
+from scoring.errors import Refusal
 from scoring.judging.moves import Json
 from scoring.programs.options import options_among
 from scoring.survey.builds import Build
-from scoring.survey.statuses import standing_of
+from scoring.survey.remembering import Notebook, usual_folder
+from scoring.survey.statuses import Standing, standing_of
+from scoring.survey.surveying import USUAL_SECONDS, Surveyed, TreeSurvey
 
 T = TypeVar("T")
 _POLL_SECONDS = 0.05
@@ -69,6 +72,7 @@ class TreeImport:
     # Hears what a new version will do, before it is installed.
     foretell: Callable[[forecasts.Forecast], None] = lambda _: None
     build: Build = field(default_factory=Build)
+    _standings: dict[tuple[Path, str | None], Standing] = field(default_factory=dict)
 
     def options_for(self, file: Path, function: str | None) -> Options:
         return replace(self.build.options_for(file, self.options), function=function)
@@ -77,11 +81,21 @@ class TreeImport:
         """Those that need no preparing come first."""
         places = [os.path.relpath(each.resolve(), self.root) for each in files]
         wanted: list[tuple[Path, str | None]] = []
-        for found in self._spread("listing", [self._functions(each) for each in files]):
-            if isinstance(found, Arrival):
-                yield found
+        surveyed = [
+            each for each in files if self.each_function and self.only and engine.is_program(each) and each.exists()
+        ]
+        for result in self._survey(surveyed):
+            if result.function is None:
+                yield Arrival(result.file, None, "skipped", status="refused", reason=result.standing.reason)
             else:
-                wanted += found
+                wanted.append((Path(result.file), result.function))
+                self._standings[wanted[-1]] = result.standing
+        others = sorted(set(files).difference(surveyed), key=files.index)
+        for listed in self._spread("listing", [self._functions(each) for each in others]):
+            if isinstance(listed, Arrival):
+                yield listed
+            else:
+                wanted += listed
         pending: list[tuple[Arrival, Imported, bytes]] = []
         reads = zip(wanted, self._spread("reading", [self._read(*each) for each in wanted]), strict=True)
         # A dry run places them all in one transaction, so that each sees the slugs that the others would take.
@@ -97,6 +111,17 @@ class TreeImport:
                 progress.report(f"waiting for a worker to finish {arrival.slug}")
                 spreading.here(self._finish(arrival, imported, sampled, wait=True))
             yield arrival
+
+    def _survey(self, files: list[Path]) -> Iterator[Surveyed]:
+        """With the results that `survey` has remembered, so that the two agree and nothing is done twice."""
+        if not files:
+            return
+        try:
+            notebook = Notebook(usual_folder())
+        except Refusal:
+            notebook = Notebook(None)
+        survey = TreeSurvey(notebook, self.jobs, USUAL_SECONDS, lambda n: progress.report(f"surveying, {n} files done"))
+        yield from survey.run((each, options_among(vars(self.options_for(each, None)))) for each in files)
 
     def _spread(self, doing: str, works: list[Stages[T]]) -> Iterator[T]:
         for done, result in enumerate(spreading.spread(works, min(self.jobs, len(works)) or 1), 1):
@@ -118,10 +143,12 @@ class TreeImport:
             where = candidates.whereabouts(file, self.root)
             options, stored = importing.as_before(where, options)
             # A level that is there follows its function, whatever that has become.
-            if self.only and not stored:
-                arrival.status, arrival.reason = yield partial(status_of, file, options)
-                if arrival.status not in self.only:
-                    return arrival, []
+            standing = self._standings.get((file, function))
+            if self.only and not stored and not standing:
+                standing = yield partial(_standing_of, file, options)
+            arrival.status, arrival.reason = (standing.status, standing.reason) if standing else (None, "")
+            if self.only and not stored and arrival.status not in self.only:
+                return arrival, []
             found = yield partial(candidates.read, file, where, options, stored, named=self.each_function)
             return arrival, importing.chosen_among(found, options)
         except DatabaseError:
@@ -170,9 +197,10 @@ class TreeImport:
             if new.state == Replacement.State.WAITING:
                 return False
             arrival.forecast = new.forecast
-            _play_again(level)
         else:
             yield from preparing.stages(level.pk, wait=wait)
+        # Also where an earlier import was interrupted.
+        _play_again(level)
         level = Level.objects.get(pk=level.pk)
         if level.state == Level.State.PREPARING:
             return False
@@ -204,7 +232,7 @@ def _refused(file: Path, function: str | None, error: Exception) -> Arrival:
 def _play_again(level: Level) -> None:
     """With no service, nothing else would judge the assertions that a new version has queued."""
     queued = level.submissions.filter(status=Submission.Status.QUEUED, replay_of__isnull=False)
-    decided = Decision.objects.filter(submission__level=level, after=None)
+    decided = Decision.objects.filter(submission__level=level, submission__replay_of__isnull=False, after=None)
     while left := queued.count() + decided.count():
         progress.report(f"playing the assertions of {level.slug} again, {left} left")
         for each in (level, *level.old_versions.all()):
@@ -212,8 +240,7 @@ def _play_again(level: Level) -> None:
         time.sleep(_POLL_SECONDS)
 
 
-def status_of(file: Path, options: Options) -> tuple[str, str]:
-    if not engine.is_program(file):
-        return "no-goal", ""
-    found = standing_of(file, options_among(vars(options)))
-    return found.status, found.reason
+def _standing_of(file: Path, options: Options) -> Standing:
+    if engine.is_program(file):
+        return standing_of(file, options_among(vars(options)))
+    return Standing("no-goal", "A table has no goal.")

@@ -119,7 +119,7 @@ def _as_it_was(upload: Upload) -> tuple[Options, Mapping[str, str]]:
     program = preparing.sampled_level(options.replaces).program
     if program is None:
         return replace(options, integers=Level.objects.get(pk=options.replaces).integers), upload.headers  # type: ignore[arg-type]
-    kept = program.options.changed() | ({"contracts": options.contracts} if options.contracts else {})
+    kept: dict[str, Any] = program.options.changed() | ({"contracts": options.contracts} if options.contracts else {})
     kept["include_folders"] = (*program.options.include_folders, ".")
     fixed = {path: upload.headers.get(PurePath(path).name, text) for path, text in program.headers.items()}
     return replace(options, **kept), fixed | upload.headers

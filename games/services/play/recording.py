@@ -114,7 +114,7 @@ def withdrawn(submissions: QuerySet[Submission]) -> dict[AwardKey, Earned]:
     """For `store_awards`: all that these are worth taken back, whether it was awarded or set off."""
     set_off = submissions.filter(offsets__isnull=False).values_list("pk", "offsets", "created_at")
     held = Award.objects.filter(submission__in=submissions).values_list("submission", "kind", "earned_at")
-    zeros = {(move, kind): Earned(0, at) for move, kinds, at in set_off for kind in kinds}
+    zeros = {(move, kind): Earned(0, at) for move, kinds, at in set_off for kind in kinds or ()}
     return zeros | {(move, kind): Earned(0, at) for move, kind, at in held}
 
 

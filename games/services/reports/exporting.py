@@ -10,7 +10,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
@@ -28,10 +28,10 @@ ASSERTION_FIELDS = (
     "counterexample", "shape_detectable", "shape", "engine_version", "z3_version", "created_at", "scored_at",
 )  # fmt: skip
 # Columns that later releases added come last.
-LATER_FIELDS = {
+LATER_FIELDS: dict[str, Any] = {
     "beyond": "beyond",
-    "level_path": "level__path",
-    "level_function": "level__function",
+    "level_path": Case(When(level__hide_source=False, then="level__path")),
+    "level_function": Case(When(level__hide_source=False, then="level__function")),
     "level_version": "level__version",
     "replay_of": "replay_of",
     "player_id": "player",

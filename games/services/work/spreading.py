@@ -1,17 +1,18 @@
 """Work whose heavy parts can go to other cores.
 
-It is written as a generator. That yields each heavy part as a function, and is sent the result or thrown the error.
-All else, and so every use of the database and every lock, stays in the process that began it.
+It is written as a generator. That yields each heavy part as a function that can be pickled, and is sent the result or
+thrown the error. All else, and so every use of the database and every lock, stays in its own process.
 """
 
-import multiprocessing
 from collections.abc import Callable, Generator, Iterable, Iterator
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
+from contextlib import closing
+from functools import partial
 from typing import Any, TypeVar
 
+from django.conf import settings
+
 from scoring.errors import Refusal
-from scoring.progress import reported_to
+from scoring.survey.crew import Crew, Lost
 
 T = TypeVar("T")
 Heavy = Callable[[], Any]
@@ -31,42 +32,29 @@ def here(stages: Stages[T]) -> T:
 
 
 def spread(works: Iterable[Stages[T]], jobs: int) -> Iterator[T]:
-    """The results, in order. Each heavy part has a process of its own, so a crash costs only its work."""
+    """The results, in order. A heavy part that crashes or hangs its process costs only its own work."""
     if jobs == 1:
         yield from map(here, works)
         return
-    running: dict[Any, tuple[int, Stages[T], BaseProcess]] = {}
     finished: dict[int, T] = {}
 
     def advance(place: int, stages: Stages[T], value: Any = None, error: Exception | None = None) -> None:
         try:
-            heavy = _resume(stages, value, error)
+            crew.give((place, stages), partial(_outcome, _resume(stages, value, error)))
         except StopIteration as end:
             finished[place] = end.value
-            return
-        receiver, sender = multiprocessing.Pipe(duplex=False)
-        child = multiprocessing.get_context("fork").Process(target=_serve, args=(heavy, sender))
-        child.start()
-        sender.close()
-        running[receiver] = place, stages, child
 
     waiting, given = enumerate(works), 0
-    try:
-        while (work := next(waiting, None) if len(running) < jobs else None) or running:
+    with closing(Crew[tuple[int, Stages[T]]](jobs, settings.BACKGROUND_SECONDS)) as crew:
+        while (work := next(waiting, None) if crew.has_room else None) or crew.busy:
             if work:
                 advance(*work)
             else:
-                receiver = wait(list(running))[0]
-                place, stages, child = running.pop(receiver)
-                advance(place, stages, *_received(receiver, child))
+                for ended, result in list(crew.finished()):
+                    advance(*ended, *((None, Refusal(result.cause)) if isinstance(result, Lost) else result))
             while given in finished:
                 yield finished.pop(given)
                 given += 1
-    finally:
-        for _, stages, child in running.values():
-            child.kill()
-            child.join()
-            stages.close()
 
 
 def _resume(stages: Stages[T], value: Any, error: Exception | None) -> Heavy:
@@ -78,18 +66,3 @@ def _outcome(heavy: Heavy) -> tuple[Any, Exception | None]:
         return heavy(), None
     except Exception as error:
         return None, error
-
-
-def _serve(heavy: Heavy, sender: Connection) -> None:
-    with reported_to(lambda doing: None):
-        sender.send(_outcome(heavy))
-
-
-def _received(receiver: Any, child: BaseProcess) -> tuple[Any, Exception | None]:
-    try:
-        with receiver:
-            return receiver.recv()
-    except (EOFError, OSError):
-        return None, Refusal("the process that worked on it was killed, perhaps for want of memory")
-    finally:
-        child.join()

@@ -25,6 +25,7 @@ FLOATS = "void drift(double x) { while (x < 9) x *= 2; }\n"
 def tree(db, tmp_path, monkeypatch):
     # Only the baseline runs, since nothing here is about the machines.
     monkeypatch.setattr(engine, "prepare", partial(engine.prepare, only=["source", "daikon"]))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     write(tmp_path / "tree/a/sizes.h", "#define LOW 0\n#define UNUSED 1\n")
     write(tmp_path / "tree/a/util.c", UTIL)
     write(tmp_path / "tree/b/util.c", WRONG + FLOATS)
@@ -107,7 +108,7 @@ def test_a_process_that_dies_costs_only_its_own_work():
         except Refusal as refusal:
             return refusal.cause
 
-    results = list(spreading.spread(map(work, [lambda: os.kill(os.getpid(), signal.SIGKILL), os.getpid]), 2))
+    results = list(spreading.spread(map(work, [partial(signal.raise_signal, signal.SIGKILL), os.getpid]), 2))
     assert ("killed" in results[0], results[1] != os.getpid()) == (True, True)
 
 

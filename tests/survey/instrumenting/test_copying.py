@@ -110,6 +110,18 @@ def test_a_long_run_is_thinned_and_no_number_of_runs_fills_the_disk(tmp_path):
     assert 2**20 - 20 < path.stat().st_size <= 2**20
 
 
+def test_a_table_that_a_spreadsheet_has_saved_reads_the_same(awkward, tmp_path):
+    def loop(folder):
+        found = engine.load_levels(next(folder.glob("*.past_the_end.*.json")))[0].loop(1)
+        return found.scope.columns, found.rows
+
+    for path in awkward[1].glob("*.past_the_end.*"):
+        saved = path.read_text().replace(",", ";").replace("\n", "\r\n") if path.suffix == ".csv" else path.read_text()
+        write(tmp_path, "\ufeff" + saved, path.name)
+    assert loop(tmp_path) == loop(awkward[1])
+    assert loop(tmp_path)[0][0].kind == "pointer"
+
+
 def test_a_file_from_windows_gives_the_same_tables(tmp_path):
     text = b"\xef\xbb\xbf/* caf\xe9 */\r\n" + COUNTING.replace(";", ";\r\n").encode()
     assert copying.instrument(write(tmp_path, text)).points == copying.instrument(write(tmp_path, COUNTING)).points
