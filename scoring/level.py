@@ -60,5 +60,9 @@ class SampledLevel:
     def scopes(self) -> dict[int, Scope]:
         return {loop.number: loop.scope for loop in self.loops}
 
+    @property
+    def asks_termination(self) -> bool:
+        return self.program is not None and self.program.options.termination
+
     def loop(self, number: int) -> Loop:
         return next(loop for loop in self.loops if loop.number == number)

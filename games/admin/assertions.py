@@ -137,7 +137,7 @@ class AssertionAdmin(Record):
             cannot={each: reviewing.obstacle(submission, each, staff(request), latest) for each in Review.values},
             decisions=submission.decisions.select_related("reviewer").order_by("pk"),
             awards=submission.awards.order_by("pk"),
-            states=showing.states(submission.counterexample),
+            states=showing.states(submission.counterexample, submission.kind),
             source=showing.source_lines(data),
             loops=[showing.rows(loop) for loop in data.loops if loop["number"] == submission.loop],
         )

@@ -45,8 +45,18 @@ class LevelForm(forms.ModelForm):
 
 @admin.register(Level)
 class LevelAdmin(Record):
-    list_display = ("slug", "title", "place", "standing", "goal", "machines_prove", "assertions")
-    list_filter = ("state", "kind", "goal", "machines_prove", "practice", "private", "hide_source", "difficulty")
+    list_display = ("slug", "title", "place", "standing", "goal", "termination", "machines_prove", "assertions")
+    list_filter = (
+        "state",
+        "kind",
+        "goal",
+        "termination",
+        "machines_prove",
+        "practice",
+        "private",
+        "hide_source",
+        "difficulty",
+    )
     search_fields = ("slug", "title", "path", "function")
     ordering = ("slug",)
     actions = ("publish", "retire")
@@ -104,13 +114,14 @@ class LevelAdmin(Record):
         form = LevelForm(request.POST if step == "save" else None, instance=Level.objects.get(pk=level.pk))
         if request.method != "POST":
             return self._show(request, level, form)
-        if step in ("rescore", "reprove", "redetect"):
+        if step in ("rescore", "reprove", "redetect", "termination"):
             require(request.user.has_perm("games.add_rescoring"))
             job = rescoring_requests.request(
                 {},
                 level=level,
                 reprove=step == "reprove",
                 redetect=step == "redetect",
+                termination=step == "termination",
                 dry_run=step != "rescore",
                 by=staff(request),
             )
@@ -128,7 +139,7 @@ class LevelAdmin(Record):
         return redirect(request.get_full_path())
 
     def _show(self, request: HttpRequest, level: Level, form: LevelForm) -> HttpResponse:
-        data = LevelData.objects.only("source", "loops", "goal_parts", "facts").get(level=level)
+        data = LevelData.objects.only("source", "loops", "goal_parts", "facts", "arguments").get(level=level)
         pool = level.pools.filter(player=None, cohort=None).defer("saved").first()
         detectors = [each for each in level.reports if each["detector"] not in (BASELINE, POOLED)]
         return self.render(
@@ -145,6 +156,7 @@ class LevelAdmin(Record):
             late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
             provers=level.provers.filter(cohort=None).select_related("player").order_by("pk")[:SHOWN_PROVERS],
             source=showing.source_lines(data),
+            arguments=data.arguments,
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
         )
 

@@ -61,12 +61,13 @@ class ScopeForm(forms.Form):
 class SelectionForm(ScopeForm):
     search = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"type": "search"}))
     verdict = _menu(Submission.Verdict.values)
+    kind = _menu(Submission.Kind.values)
     detector = _menu(selecting.DETECTOR_NAMES)
     review = _menu(selecting.REVIEWS)
     shape = _menu(selecting.SHAPES)
     play = _menu(selecting.PLAYS)
 
-    field_order = ["search", "verdict", "level", "cohort", "player", "detector", "review", "shape", "play"]
+    field_order = ["search", "verdict", "kind", "level", "cohort", "player", "detector", "review", "shape", "play"]
 
 
 class SelectionFilter(admin.ListFilter):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from games.models import LevelData
+from games.models import LevelData, Submission
 from scoring.judging.moves import Json
 from scoring.programs.form import listed_lines
 
@@ -34,9 +34,11 @@ def facts(data: LevelData, loop: int) -> dict[str, list[Json]]:
     return dict(by_detector)
 
 
-def states(counterexample: Json | None) -> Json | None:
+def states(counterexample: Json | None, kind: str) -> Json | None:
     """A counterexample's states side by side, with a row for each variable."""
     headings = {"state": "value", "before": "holds here", "after": "fails here"}
+    if kind in (Submission.Kind.DECREASES, Submission.Kind.DIVERGES):
+        headings = {"state": "before the pass", "before": "before the pass", "after": "after it"}
     shown = {heading: state for key, heading in headings.items() if (state := (counterexample or {}).get(key))}
     names = dict.fromkeys(name for state in shown.values() for name in state)
     table = [(name, [state.get(name, "") for state in shown.values()]) for name in names]

@@ -90,7 +90,12 @@ class RescoringAdmin(Record):
             require(may_apply)
             changes = {name: weight for name, weight in job.weights.items() if now.get(name, weight) != weight}
             applied = rescoring_requests.request(
-                changes, level=job.level, reprove=job.reprove, redetect=job.redetect, by=staff(request)
+                changes,
+                level=job.level,
+                reprove=job.reprove,
+                redetect=job.redetect,
+                termination=job.termination,
+                by=staff(request),
             )
             return redirect(address("rescoring_change", applied.pk))
         levels = rescoring.rescorable().filter(pk=job.level_id) if job.level_id else rescoring.rescorable()

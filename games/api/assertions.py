@@ -59,6 +59,7 @@ class AssertionSerializer(serializers.Serializer):
     cohort = serializers.CharField(allow_null=True, help_text="The one that it was played within.")
     loop = serializers.IntegerField()
     text = serializers.CharField()
+    kind = serializers.ChoiceField(Submission.Kind.values)
     status = serializers.ChoiceField(Submission.Status.values)
     verdict = serializers.ChoiceField(Submission.Verdict.values, allow_null=True, help_text="Null while queued.")
     reason = serializers.CharField(allow_blank=True)
@@ -122,6 +123,7 @@ def show_assertion(submission: Any) -> Json:
     shown: Json = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
         "level": submission.slug,
         "cohort": submission.cohort_slug,
+        "kind": submission.kind,
         "termination": submission.termination,
         "already_paid": sum(points for points, _ in (submission.offsets or {}).values()),
         "replay_of": submission.replay_of_id,

@@ -46,6 +46,7 @@ class StaffView(APIView):
 
 class SelectionQuery(serializers.Serializer):
     verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
+    kind = serializers.ChoiceField(Submission.Kind.values, required=False)
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     cohort = serializers.CharField(required=False, max_length=50, help_text="The slug of one that the reader manages.")
     player = serializers.CharField(required=False, max_length=64, help_text="A name.")

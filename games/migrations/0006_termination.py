@@ -36,6 +36,15 @@ class Migration(migrations.Migration):
             name="termination",
             field=models.BooleanField(default=False),
         ),
+        migrations.AddField(
+            model_name="submission",
+            name="kind",
+            field=models.CharField(
+                choices=[("invariant", "Invariant"), ("decreases", "Decreases"), ("diverges", "Diverges")],
+                default="invariant",
+                max_length=10,
+            ),
+        ),
         migrations.AlterField(
             model_name="award",
             name="kind",

@@ -83,6 +83,11 @@ class Submission(models.Model):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
 
+    class Kind(models.TextChoices):
+        INVARIANT = "invariant"
+        DECREASES = "decreases"
+        DIVERGES = "diverges"
+
     player = models.ForeignKey(Player, models.PROTECT, related_name="submissions", db_index=False)
     level = models.ForeignKey(Level, models.PROTECT, related_name="submissions")
     pool = models.ForeignKey(Pool, models.PROTECT, related_name="submissions")
@@ -90,6 +95,7 @@ class Submission(models.Model):
     cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="submissions")
     loop = models.PositiveIntegerField(default=1)
     text = models.TextField()
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.INVARIANT)
     # {"c", "acsl", "stormbound", "english"}
     translations = models.JSONField(default=dict)
     idempotency_key = models.CharField(max_length=255, blank=True)

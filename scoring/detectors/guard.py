@@ -1,8 +1,9 @@
-"""The measures that anyone reads off a loop's condition, or off the types of its counters."""
+"""The measures that anyone reads off a loop's condition, its own `loop variant` or the types of its counters."""
 
 from collections.abc import Iterator
 
 from scoring.assertions.tree import COMPARISONS, Node, free_names, make, num, opposite, walk
+from scoring.detectors.carrying import plain
 from scoring.detectors.landmarks import Landmarks, consequences, landmarks_of, tidied
 from scoring.detectors.protocol import Finding, Proposal, Scene
 from scoring.programs.form import Branch, Jump
@@ -14,6 +15,9 @@ _MOST_MEASURES = 40
 def detect(scene: Scene) -> Iterator[Finding]:
     for marks in landmarks_of(scene.level, unserved=True):
         scene.deadline.check()
+        written = (each.parts for each in marks.program.own_measures if each.place == marks.loop.number and each.parts)
+        for parts in written:
+            scene.proposals.append(Proposal(decreases(marks.loop.number, *(plain(x, marks.scope) for x in parts))))
         measures = list(dict.fromkeys(_measures(marks)))[:_MOST_MEASURES]
         scene.proposals.extend(Proposal(decreases(marks.loop.number, each)) for each in measures)
     yield from ()
@@ -49,7 +53,7 @@ def _measures(marks: Landmarks) -> Iterator[Node]:
             yield from (tidied(make("-", make("len", array), index)), index)
     # A loop that never comes round again needs no more than this.
     yield num(0)
+    # Where `INT_MAX - x` can be proved at all, it takes no thought.
     for counter in marks.counters:
         kind = marks.program.variables[marks.variables[counter.name]].type
-        if kind.is_bounded(marks.program.integers) and (marks.program.integers == "wrap" or not kind.signed):
-            yield from (make("-", kind.high, counter), tidied(make("-", counter, kind.low)))
+        yield from (make("-", kind.high, counter), tidied(make("-", counter, kind.low)))

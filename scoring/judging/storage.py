@@ -232,7 +232,7 @@ def load_puzzle(packed: bytes) -> Puzzle:
 def dump_previewer(level: SampledLevel) -> bytes:
     served = [loop for loop in level.loops if loop.rows]
     loops = [[each.number, _scope_json(each.scope), [row.state for row in each.rows[: each.shown]]] for each in served]
-    if not (level.program and level.program.options.termination):
+    if not level.asks_termination:
         return _pack({"loops": loops})
     return _pack({"loops": loops, "passes": [[each.number, shown_passes(each)] for each in served]})
 

@@ -25,11 +25,15 @@ class Command(DatabaseCommand):
         parser.add_argument("--weight", type=weight, action="append", default=[], metavar="DETECTOR=N")
         parser.add_argument("--reprove", action="store_true", help="check every proof afresh; withdraw those that fail")
         parser.add_argument("--redetect", action="store_true", help="run today's machines, and price impostors again")
+        parser.add_argument("--termination", action="store_true", help="have the named levels ask for termination")
         parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
 
     def handle(
         self, *args: Any, levels: list[str], reprove: bool, redetect: bool, dry_run: bool, **options: Any
     ) -> None:
+        if options["termination"] and not levels:
+            raise CommandError("--termination needs the levels by name, since it cannot be taken back.")
+        asked = {"reprove": reprove, "redetect": redetect, "termination": options["termination"], "dry_run": dry_run}
         chosen = [self.prepared_level(slug) for slug in levels] or list(rescoring.rescorable())
         changes = dict(options["weight"])
         wanted = weights.with_changes(changes)
@@ -39,7 +43,7 @@ class Command(DatabaseCommand):
         for level, subject in numbered(chosen):
             try:
                 with working_on(subject):
-                    report = rescoring.rescore(level, wanted, reprove=reprove, redetect=redetect, dry_run=dry_run)
+                    report = rescoring.rescore(level, wanted, **asked)
             except Refusal as refusal:
                 refused += 1
                 self.stderr.write(str(refusal))

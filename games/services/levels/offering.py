@@ -77,15 +77,18 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
 def next_level(player: Player | None) -> Level | None:
     """The tutorial in order; then levels with something left to prove, nearest the player's difficulty."""
     anyone = player or Player(pk=0)
-    offered = playable().filter(baseline_proves=False).exclude(goal=Goal.REFUTED)
+    unsettled = Q(termination=Goal.OPEN)
+    offered = playable().filter((Q(baseline_proves=False) & ~Q(goal=Goal.REFUTED)) | unsettled)
     # A level with no goal is never finished, so points, or in practice a try, count as having done it.
     done = Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
     done |= Q(own_proof=True) | Q(practice=True, own_goal=Goal.PROVED)
-    offered = with_progress(offered, anyone).exclude(Q(skipped=True) | done)
+    offered = with_progress(offered, anyone).exclude(Q(skipped=True) | (done & ~Q(own_termination=Goal.OPEN)))
     if lesson := offered.exclude(tutorial=None).order_by("tutorial", "pk").first():
         return lesson
     ranked = offered.alias(
-        taken=Q(goal=Goal.PROVED), distance=Abs(F("difficulty") - difficulty_of(anyone)), aimless=Q(goal=Goal.NONE)
+        taken=(Q(goal=Goal.PROVED) | Q(goal=Goal.NONE, termination__in=[Goal.PROVED, Goal.REFUTED])) & ~unsettled,
+        distance=Abs(F("difficulty") - difficulty_of(anyone)),
+        aimless=Q(goal=Goal.NONE) & ~unsettled,
     )
     return ranked.order_by("taken", "practice", "distance", "machines_prove", "aimless", "difficulty", "pk").first()
 

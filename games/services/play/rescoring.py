@@ -108,11 +108,13 @@ def rescore(
     revise: Callable[[engine.Puzzle], engine.Puzzle] | None = None,
     reprove: bool = False,
     redetect: bool = False,
+    termination: bool = False,
     dry_run: bool = False,
 ) -> RescoringReport:
     """Replay with these weights, or the current ones. This runs the solver.
 
     The stored proofs are trusted, unless `reprove` has them checked afresh. `revise` may change the puzzle first.
+    With `termination`, the level asks for that from now on.
     """
     with locks.hold(locks.RESCORING, level.pk, wait=True):
         level.refresh_from_db()
@@ -123,6 +125,7 @@ def rescore(
             # A replay could prove nothing, and would take away its points.
             raise Refusal(puzzle.level.unreadable, level.slug)
         puzzle = engine.reweigh(puzzle, chosen or weights.current())
+        puzzle = engine.ask_termination(puzzle) if termination else puzzle
         puzzle = revise(puzzle) if revise else puzzle
         new_fields = None if puzzle is stored or dry_run else preparing.puzzle_fields(puzzle)
         if new_fields and puzzle.level is not stored.level:
@@ -145,7 +148,7 @@ def rescore(
             if not dry_run:
                 with transaction.atomic(), events.of_play(level.pools.all(), level.submissions.all()):
                     swap.store(new_fields, shapes)
-    swap.report.notes = _news_of_machines(stored, puzzle)
+    swap.report.notes += _news_of_machines(stored, puzzle)
     if redetect and dry_run:
         swap.report.notes += [
             f"{name} has not answered, and a dry run does not ask it. The real run may change more."
@@ -170,6 +173,9 @@ def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
         notes.append("Today's prover has not confirmed all of its proofs. Checking them afresh would try.")
     if before.machines_prove != after.machines_prove:
         notes.append(f"Machines {'now' if after.machines_prove else 'no longer'} prove the goal.")
+    settled = [{each.claim.loop for each in puzzle.arguments} for puzzle in (before, after)]
+    notes += [f"Machines now settle whether loop {loop} ends." for loop in sorted(settled[1] - settled[0])]
+    notes += [f"Machines no longer settle whether loop {loop} ends." for loop in sorted(settled[0] - settled[1])]
     return notes
 
 
@@ -197,8 +203,11 @@ class Swap:
         earned = offsets.net(self.awards)
 
         public = (each for each in replays if each.pool.player_id is None and each.pool.cohort_id is None)
-        goal = next(each.snapshot.goal for each in public if each.snapshot)
-        self.report = RescoringReport(level.slug, (Level.objects.values_list("goal", flat=True).get(pk=level.pk), goal))
+        now = next(each.snapshot for each in public if each.snapshot)
+        goal, termination = Level.objects.values_list("goal", "termination").get(pk=level.pk)
+        self.report = RescoringReport(level.slug, (goal, now.goal))
+        if termination != now.termination:
+            self.report.notes.append(f"Termination goes from {termination} to {now.termination}.")
         checks = [reproved, *(each.reproved for each in replays)] if reproved else []
         self.report.withdrawn = list(dict.fromkeys(name for each in checks for name in each.withdrawn))
         self.report.unconfirmed = list(dict.fromkeys(name for each in checks for name in each.unconfirmed))

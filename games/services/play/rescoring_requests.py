@@ -20,6 +20,7 @@ def request(
     level: Level | None = None,
     reprove: bool = False,
     redetect: bool = False,
+    termination: bool = False,
     dry_run: bool = False,
     by: Player | None = None,
 ) -> Rescoring:
@@ -29,7 +30,13 @@ def request(
         weights.save(changes)
     waking.background()
     return Rescoring.objects.create(
-        level=level, weights=chosen, reprove=reprove, redetect=redetect, dry_run=dry_run, requested_by=by
+        level=level,
+        weights=chosen,
+        reprove=reprove,
+        redetect=redetect,
+        termination=termination,
+        dry_run=dry_run,
+        requested_by=by,
     )
 
 
@@ -53,7 +60,14 @@ def continue_next() -> bool:
 def _continue(job: Rescoring, level: Level) -> None:
     try:
         with attempts.counted(job):
-            report = rescore(level, job.weights, reprove=job.reprove, redetect=job.redetect, dry_run=job.dry_run)
+            report = rescore(
+                level,
+                job.weights,
+                reprove=job.reprove,
+                redetect=job.redetect,
+                termination=job.termination,
+                dry_run=job.dry_run,
+            )
     except attempts.OUTAGES:
         raise
     except Exception as error:

@@ -40,12 +40,12 @@ def submit(
     The limits count stored submissions, so a request that fails for any reason uses none of them.
     """
     with allowances.reading(text, f"player {player.pk}"):
-        translations = board(level).check(loop, text)
-        return _accept(player, level, text, loop, key, translations, member)
+        read = {"translations": board(level).check(loop, text), "kind": board(level).kind(loop, text)}
+        return _accept(player, level, text, loop, key, read, member)
 
 
 def _accept(
-    player: Player, level: Level, text: str, loop: int, key: str, translations: Json, member: Member | None
+    player: Player, level: Level, text: str, loop: int, key: str, read: Json, member: Member | None
 ) -> Submission:
     cohort_id = member.cohort_id if member else None
     with transaction.atomic():
@@ -63,9 +63,7 @@ def _accept(
         if member:
             admitting.check_window(member, now)
         _check_limits(player, now)
-        submission = Submission(
-            player=player, level=level, loop=loop, text=text, translations=translations, idempotency_key=key
-        )
+        submission = Submission(player=player, level=level, loop=loop, text=text, idempotency_key=key, **read)
         submission.cohort_id, submission.created_at = cohort_id, now
         submission.pool_id = _pool_to_play(level, player, cohort_id if member and member.cohort.apart else None)
         if not hot_queries.insert(submission, level.digest):

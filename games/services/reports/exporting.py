@@ -36,6 +36,8 @@ LATER_FIELDS: dict[str, Any] = {
     "replay_of": "replay_of",
     "player_id": "player",
     "cohort": "cohort_slug",
+    "kind": "kind",
+    "level_termination": "pool__termination",
 }
 
 

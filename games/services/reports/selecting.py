@@ -53,9 +53,11 @@ def with_cohort_slug(rows: QuerySet[Submission], reader: Player) -> QuerySet[Any
 
 
 def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any], reader: Player) -> QuerySet[Submission]:
-    """The keys are verdict, level, cohort, player, detector, review, shape, play, since, until and search."""
+    """The keys are verdict, kind, level, cohort, player, detector, review, shape, play, since, until and search."""
     if verdict := chosen.get("verdict"):
         rows = rows.filter(verdict=verdict)
+    if kind := chosen.get("kind"):
+        rows = rows.filter(kind=kind)
     if level := chosen.get("level"):
         rows = rows.filter(level__in=Level.objects.filter(slug__iexact=level))
     if cohort := chosen.get("cohort"):

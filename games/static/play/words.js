@@ -28,6 +28,12 @@ export const GOALS = {
   none: { mark: "○", tone: "plain", name: "No goal" },
 };
 
+export const TERMINATIONS = {
+  open: { mark: "◎", tone: "wait", name: "Termination open" },
+  proved: { mark: "✓", tone: "good", name: "Always ends" },
+  refuted: { mark: "∞", tone: "bad", name: "Can run for ever" },
+};
+
 export const badge = ({ mark, tone, name }) => h(`span.badge.${tone}`, sign(mark), name);
 
 export const number = (amount) => amount.toLocaleString("en");

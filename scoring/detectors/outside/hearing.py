@@ -7,14 +7,15 @@ from typing import Literal
 
 from scoring import budgets
 from scoring.assertions.evaluation import checker
-from scoring.assertions.fitting import read
 from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.scope import State
+from scoring.assertions.statements import read_statement
 from scoring.assertions.tree import bound_names
 from scoring.budgets import Deadline
-from scoring.detectors.protocol import Finding
+from scoring.detectors.protocol import Finding, Proposal
 from scoring.errors import InvalidAssertion
 from scoring.level import SampledLevel
+from scoring.programs.proofs.termination.claims import TerminationClaim
 
 # These bound the work of proving and pricing, whatever a machine prints.
 MOST_LINES = 2_000
@@ -27,7 +28,7 @@ LARGEST_FINDING = 500
 class Heard:
     """How a line fared."""
 
-    standing: Literal["true on the rows", "false", "unreadable", "past a limit"]
+    standing: Literal["true on the rows", "false", "unreadable", "past a limit", "about termination"]
     reason: str = ""
     finding: Finding | None = None
     # The row that breaks it.
@@ -55,8 +56,9 @@ def try_on_rows(finding: Finding, level: SampledLevel, deadline: Deadline) -> He
 class Hearing:
     """The different lines of one machine's answers on one level."""
 
-    def __init__(self, level: SampledLevel) -> None:
-        self.level = level
+    def __init__(self, level: SampledLevel, proposals: list[Proposal] | None = None) -> None:
+        """Its measures and divergences are left in `proposals`."""
+        self.level, self.proposals = level, [] if proposals is None else proposals
         self.lines: dict[str, Heard] = {}
         self.findings: dict[Finding, None] = {}
 
@@ -79,12 +81,17 @@ class Hearing:
         if loop not in self.level.scopes:
             return Heard("unreadable", f"there is no loop {loop}.")
         try:
-            finding = Finding(loop, read(text, self.level.scopes[loop]))
+            statement = read_statement(text, self.level.scopes[loop])
         except InvalidAssertion as error:
             return Heard("unreadable", str(error))
-        if finding.formula.size > LARGEST_FINDING:
+        if sum(part.size for part in statement.parts) > LARGEST_FINDING:
             return Heard("past a limit", "it is too long")
-        return try_on_rows(finding, self.level, deadline.within(budgets.OUTSIDE_LINE))
+        if statement.kind == "invariant":
+            return try_on_rows(Finding(loop, statement.parts[0]), self.level, deadline.within(budgets.OUTSIDE_LINE))
+        if not self.level.asks_termination:
+            return Heard("unreadable", "this level does not ask whether its loops end.")
+        self.proposals.append(Proposal(TerminationClaim(loop, statement)))
+        return Heard("about termination")
 
     @property
     def is_nonsense(self) -> bool:
@@ -92,5 +99,10 @@ class Hearing:
 
     def summary(self) -> str:
         counts = Counter[str](each.standing for each in self.lines.values())
-        listed = ["true on the rows", "false", "unreadable", *(counts.keys() & {"past a limit"})]
+        listed = [
+            "true on the rows",
+            "false",
+            "unreadable",
+            *sorted(counts.keys() & {"past a limit", "about termination"}),
+        ]
         return f"Its lines: {', '.join(f'{counts[name]} {name}' for name in listed)}."

@@ -36,7 +36,7 @@ class LanguageModel:
     def __call__(self, scene: Scene) -> Iterator[Finding]:
         if scene.hidden and not self.send_hidden:
             raise Refusal("The level was not sent to it, since its source is hidden and send_hidden is not true.")
-        hearing = Hearing(scene.level)
+        hearing = Hearing(scene.level, scene.proposals)
         critic, left = Critic(hearing), self.seconds
         messages = [{"role": "user", "content": opening(scene.level)}]
         for round_ in range(1, self.rounds + 1):

@@ -23,6 +23,11 @@ _FORM = (
     "Answer with assertions only, one a line, each after its loop's number and a colon. Use C's operators, ==> for "
     "implication, \\forall integer k; ... for arrays, and \\at(v, Pre) for a variable's first value."
 )
+_TERMINATION = (
+    "Also settle whether each loop ends. Give a measure that is at least 0 and falls on every pass, as in "
+    "`1: decreases n - i` or, in lexicographic order, `1: decreases i, j`. Or give states that a run reaches and need "
+    "never leave, as in `1: diverges x > 0`. Add the invariants that these need."
+)
 
 
 def opening(level: SampledLevel) -> str:
@@ -35,6 +40,8 @@ def opening(level: SampledLevel) -> str:
         ]
     if goal := goal_of(level):
         parts.append(f"They should prove this goal: {goal}")
+    if level.asks_termination:
+        parts.append(_TERMINATION)
     for loop in level.loops:
         rows = [_in_words(state, loop.scope) for state in spread(loop, SHOWN_VALUES)] or ["(no run reaches it)"]
         place = f", on line {loop.line}" if level.program else ""
@@ -71,6 +78,8 @@ class Critic:
     def _about(self, lines: Sequence[str], dropped: dict[Claim, Failure | None]) -> Iterator[str]:
         for line in lines:
             heard, quoted = self.hearing.lines[line], f"`{line[:200]}`"
+            if heard.standing == "about termination":
+                continue
             if heard.finding is None:
                 yield f"{quoted} cannot be used: {heard.reason}"
                 continue

@@ -15,6 +15,7 @@ def question(level: SampledLevel) -> dict[str, Any]:
     return {
         "source": level.program.listing if level.program else "",
         "goal": goal_of(level),
+        **({"termination": True} if level.asks_termination else {}),
         "loops": [
             {
                 "number": loop.number,

@@ -10,7 +10,7 @@ _BULLET = re.compile(r"^\s*(?:[-*+•>]\s+|\d{1,3}[.)]\s+|#+\s+)*")
 _BOLD = re.compile(r"(?<![\w)\]])\*\*(?=\S)(.+?)(?<=\S)\*\*(?![\w(])")
 _LOOP = re.compile(r"(?i)(?://|/\*)?\s*(?:(?:invariants? )?(?:for|of|at) )?loop (\d{1,6})\b[^:=<>]*(?::|$)")
 _CLAUSE = re.compile(r"(?i)\bloop\s+invariant\b(?!:)((?:\\(?:forall|exists|let|lambda)\b[^;`]*;|[^;`])*+);")
-_CLAIM = re.compile(r"[<>=≤≥≠]|\w\(|\bF[A-Z]")
+_CLAIM = re.compile(r"[<>=≤≥≠]|\w\(|\bF[A-Z]|^(?:\d+: *)?(?:decreases|diverges|loop variant) \S")
 
 
 def assertions_in(reply: str) -> list[str]:

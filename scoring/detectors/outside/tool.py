@@ -27,7 +27,7 @@ class Tool:
         given = json.dumps(question(scene.level)) + "\n"
         printed = run_program(self.command, given, self.seconds, folder=self.folder, variables=self.variables)
         scene.transcript.add(without_secrets(printed.output, self.variables))
-        hearing = Hearing(scene.level)
+        hearing = Hearing(scene.level, scene.proposals)
         yield from hearing.hear(printed.output.splitlines())
         scene.transcript.summary = hearing.summary()
         if printed.fault:

@@ -53,6 +53,8 @@ class Bench:
         # Claims that stalled the solver once are not worth its time again.
         self.stalling: set[Claim] = set()
         self.failures: dict[Claim, Failure] = {}
+        # What each machine has proposed of termination, and those of the proposals that are proved.
+        self.proposals: dict[str, list[Proposal]] = {}
         self.arguments: list[Argument] = []
 
     @classmethod
@@ -174,8 +176,11 @@ class Bench:
         assert self.houdini is not None
         return TerminationProver(self.houdini)
 
-    def argue(self, detector: str, proposals: Sequence[Proposal], weights: Mapping[str, int]) -> None:
+    def argue(self, detector: str, weights: Mapping[str, int]) -> None:
         """Keep, for each loop, one of a machine's measures or divergences that the proved facts bear out."""
+        done = {each.claim.loop for each in self.arguments if each.detector == detector}
+        if not (proposals := [each for each in self.proposals.get(detector, ()) if each.claim.loop not in done]):
+            return
         dearest_first = sorted((fact for fact in self.facts if fact.proved), key=lambda fact: -weights[fact.detector])
         facts = {fact.claim: weights[fact.detector] for fact in dearest_first}
         examiner = Examiner(self._termination_prover, self.level, self.arguments)

@@ -37,7 +37,7 @@ def prepare(
     `hidden` says that players do not get the level's source. Without `ask_outside`, nothing leaves this process.
     Unless it is `for_play`, a level that asks for termination need not have a loop that some run reaches.
     """
-    asks = level.program is not None and level.program.options.termination
+    asks = level.asks_termination
     _check(level, needs_rows=for_play or not asks)
     start_afresh()
     bench = Bench(level)
@@ -47,6 +47,10 @@ def prepare(
     weights = {**default_weights(), **(weights or {})}
     asked = [name for name in names if ask_outside or not DETECTORS[name].outside]
     list(_detecting(bench, asked, weights, hidden=hidden))
+    if any(DETECTORS[name].outside for name in bench.reports):
+        # With an outside machine's invariants a plain measure may do, and is then worth no more than those.
+        for name in bench.proposals:
+            bench.argue(name, weights)
     return bench.puzzle(weights)
 
 
@@ -62,7 +66,7 @@ def until_proved(level: SampledLevel) -> tuple[Bench, str | None]:
     names = [name for name, each in DETECTORS.items() if not each.outside and not each.termination]
     # The baseline is quick and proves most goals, so it goes before the search for a breaking run too.
     for name in (each for each in names if not DETECTORS[each].weight):
-        if found := _run(bench, name, hidden=False)[0]:
+        if found := _run(bench, name, hidden=False):
             bench.facts += found
             bench.prove()
             if bench.proves_goal(names):
@@ -95,18 +99,17 @@ def ask_termination(puzzle: Puzzle) -> Puzzle:
         raise Refusal(puzzle.level.unreadable or "a table has no loop that could end", puzzle.level.name)
     if puzzle.asks_termination:
         return puzzle
-    program = replace(program, options=replace(program.options, termination=True))
-    bench = Bench.of(replace(puzzle, level=replace(puzzle.level, program=program)))
+    level = replace(puzzle.level, program=replace(program, options=replace(program.options, termination=True)))
+    bench = Bench.of(replace(puzzle, level=level))
     names, weights = [name for name, each in DETECTORS.items() if each.termination], default_weights() | puzzle.weights
     start_afresh()
     for name in names:
-        found, proposals = _run(bench, name, hidden=False)
+        found = _run(bench, name, hidden=False)
         proved = bench.largest([fact.claim for fact in found], [fact.claim for fact in bench.facts if fact.proved])
         bench.facts += [replace(fact, proved=True) for fact in found if fact.claim in proved]
-        bench.argue(name, proposals, weights)
-    reports = (*puzzle.reports, *(bench.reports[name] for name in names))
-    changes = {"facts": tuple(bench.facts), "reports": reports, "arguments": tuple(bench.arguments)}
-    return replace(puzzle, level=replace(puzzle.level, program=program), weights=weights, **changes)
+        bench.argue(name, weights)
+    facts, reports = tuple(bench.facts), (*puzzle.reports, *(bench.reports[name] for name in names))
+    return replace(puzzle, level=level, weights=weights, facts=facts, reports=reports, arguments=tuple(bench.arguments))
 
 
 def reweigh(puzzle: Puzzle, weights: Mapping[str, int]) -> Puzzle:
@@ -142,6 +145,8 @@ def _inherit(bench: Bench, earlier: Puzzle, names: Collection[str], *, ask_outsi
         )
         if DETECTORS[report.detector].outside and (earlier.has_answer_of(report.detector) or not ask_outside):
             bench.reports[report.detector] = report
+            said = (each for each in earlier.arguments if each.detector == report.detector)
+            bench.proposals[report.detector] = [Proposal(each.claim) for each in said]
 
 
 def _detecting(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *, hidden: bool) -> Iterator[str]:
@@ -153,7 +158,7 @@ def _detecting(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *
     last = [name for name in names if DETECTORS[name].builds_on_proofs or DETECTORS[name].outside]
     overall = Deadline(budgets.ANOTHER_ROUND)
     for round_ in range(1, _ROUNDS + 1):
-        found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)[0]]
+        found = [fact for name in names if name not in last for fact in _run(bench, name, hidden=hidden)]
         bench.facts = [*found, *(fact for fact in bench.facts if fact.imported)]
         bench.prove()
         yield next((fact.detector for fact in bench.facts[::-1] if fact.proved), "")
@@ -162,19 +167,17 @@ def _detecting(bench: Bench, names: Sequence[str], weights: Mapping[str, int], *
     for name in last:
         # What used up the time for proofs would use it up again after each of these.
         bench.stalling |= {fact.claim for fact in bench.facts if not fact.proved} - bench.failures.keys()
-        found, proposals = ([], []) if name in bench.reports else _run(bench, name, hidden=hidden)
-        if found:
+        if name not in bench.reports and (found := _run(bench, name, hidden=hidden)):
             bench.facts += found
             bench.prove()
             bench.insist(found)
             bench.break_facts([fact.claim for fact in found])
             yield name
-        if proposals:
-            bench.argue(name, proposals, weights)
+        bench.argue(name, weights)
 
 
-def _run(bench: Bench, name: str, *, hidden: bool) -> tuple[list[Fact], list[Proposal]]:
-    """One detector's facts, and what it proposes of termination. One that runs out of time or fails keeps those."""
+def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
+    """One detector's facts. One that runs out of time or fails keeps what it had found."""
     progress.report(f"running {name}")
     registration, findings = DETECTORS[name], []
     clock = time.monotonic if registration.outside else budgets.spent
@@ -184,6 +187,7 @@ def _run(bench: Bench, name: str, *, hidden: bool) -> tuple[list[Fact], list[Pro
     proved = tuple(Finding(fact.loop, fact.formula) for fact in ours if fact.proved)
     settled = tuple(each.claim for each in bench.arguments)
     scene = Scene(bench.level, Deadline(budgets.DETECTOR), proved, hidden=hidden, settled=settled)
+    bench.proposals[name] = scene.proposals
     report = DetectorReport(name, finished=False)
     try:
         for finding in registration.detect(scene):
@@ -203,4 +207,4 @@ def _run(bench: Bench, name: str, *, hidden: bool) -> tuple[list[Fact], list[Pro
     earlier = bench.reports.get(name, report).seconds
     report = replace(report, outside=registration.outside, **vars(scene.transcript))
     bench.reports[name] = replace(report, seconds=round(earlier + clock() - started, 3))
-    return (bench.imported if registration.outside else bench.checked)(name, filter(None, findings)), scene.proposals
+    return (bench.imported if registration.outside else bench.checked)(name, filter(None, findings))

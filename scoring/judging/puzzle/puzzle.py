@@ -106,7 +106,7 @@ class Puzzle:
 
     @property
     def asks_termination(self) -> bool:
-        return self.level.program is not None and self.level.program.options.termination
+        return self.level.asks_termination
 
     @cached_property
     def termination_prover(self) -> TerminationProver | None:

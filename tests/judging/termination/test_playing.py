@@ -35,9 +35,18 @@ def test_what_the_condition_gives_away_earns_nothing():
     assert (copied.detected_by, copied.match.game.termination) == (("guard",), "proved")
 
 
-def test_the_end_of_an_unsigned_type_earns_nothing():
-    source = "void f(unsigned x, int y) { while (y) { y = x < 4000000000u && unknown(); if (!y) break; x++; } }"
-    [move] = play(puzzle(source), "decreases UINT_MAX - x")
+@pytest.mark.parametrize(
+    ("kind", "end", "integers"),
+    [
+        ("unsigned", "UINT_MAX", "math"),
+        ("short", "INT_MAX", "math"),
+        ("int", "INT_MAX", "math"),
+        ("int", "INT_MAX", "wrap"),
+    ],
+)
+def test_the_end_of_a_type_earns_nothing_even_where_it_can_be_proved(kind, end, integers):
+    source = f"void f({kind} x) {{ while (unknown()) {{ assume(x < 30000); x++; }} }}"
+    [move] = play(puzzle(source, integers=integers), f"decreases {end} - x")
     assert (move.verdict, move.points) == ("detectable", 0)
 
 

@@ -4,6 +4,7 @@ import { button, fill, h, sign } from "../dom.js";
 import { clipped, count } from "../words.js";
 
 const KEYS = ["==", "<=", "+", "-", "*", "&&", "||", "==>"];
+const WORDS = ["decreases", "diverges"];
 const SHOWN_AROUND_FAULT = 18;
 // Names that an assertion can hold as they are. Any other goes in backticks.
 const BARE = /^(?:(?:\*|::)?[a-z_]\w*(?:(?:->|\.)[a-z_]\w*)*|(?:\\at|orig|address)\(.*\))$/i;
@@ -21,15 +22,20 @@ function pointer(text, { column, width }) {
   return h("pre.pointer", { "aria-hidden": "true" }, before, h("mark", fault), after, "\n", h("span.carets", carets));
 }
 
-function tally({ rows, counterexamples = [], translations }) {
+function tally({ kind, rows, counterexamples = [], translations }) {
   const all = [...counterexamples, ...rows];
   const broken = all.filter((row) => row.holds === false).length;
   const unknown = all.filter((row) => row.holds === null).length;
+  const inside = rows.filter((row) => row.inside).length;
+  const [bad, good] = {
+    decreases: [`Does not fall properly on ${count(broken, "pass", "passes")}`, "Falls on every pass shown"],
+    diverges: [null, `${inside} of ${count(all.length, "row")} are in this set`],
+  }[kind] ?? [`False on ${broken} of ${count(all.length, "row")}`, `True on all ${count(all.length, "row")}`];
   const summary = broken
-    ? h("p.tally.bad", sign("✗"), `False on ${broken} of ${count(all.length, "row")}`)
+    ? h("p.tally.bad", sign("✗"), bad)
     : unknown
       ? h("p.tally.wait", sign("?"), `Too large to work out on ${unknown} of ${count(all.length, "row")}`)
-      : h("p.tally.good", sign("✓"), `True on all ${count(all.length, "row")}`);
+      : h(...(kind === "diverges" ? ["p.tally.info", sign("∞")] : ["p.tally.good", sign("✓")]), good);
   return [summary, h("p.english", `“${clipped(translations.english, 200)}”`)];
 }
 
@@ -42,7 +48,7 @@ export class Composer {
   #recalled = -1;
   #draft = "";
 
-  constructor({ onChange, onSubmit, earlier }) {
+  constructor({ onChange, onSubmit, earlier, termination }) {
     this.#onChange = onChange;
     this.#earlier = earlier;
     this.input = h("input", {
@@ -66,10 +72,11 @@ export class Composer {
     this.element = h(
       "form.composer",
       { onsubmit },
-      h("label", { for: "assertion" }, "What is true in every row?"),
+      h("label", { for: "assertion" }, "What is true in every row?", termination && " Or why does the loop end?"),
       h("div.entry", this.input, h("button.primary", "Submit")),
       h(
         "div.keys",
+        termination && WORDS.map((word) => button(".key", () => this.#begin(word), { tabindex: -1 }, word)),
         KEYS.map((key) => button(".key", () => this.#insert(key), { tabindex: -1 }, key)),
         help,
       ),
@@ -93,6 +100,10 @@ export class Composer {
 
   insertName(name) {
     this.#insert(BARE.test(name) && !RESERVED.test(name) ? name : `\`${name}\``);
+  }
+
+  #begin(word) {
+    this.offer(`${word} ${this.text.replace(/^\s*(?:decreases|diverges)\b\s*/, "")}`);
   }
 
   #insert(piece) {

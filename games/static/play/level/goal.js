@@ -81,7 +81,8 @@ export function goalPanel(level, loop, showBranches) {
   const failure = level.goal === "open" && loop.obligations?.counterexample;
   return [
     h("div.card-head", h("h2", "The goal"), badge(GOALS[level.goal])),
-    level.goal === "none" && h("p.faint", "There is nothing to prove here. Find what the machine has missed."),
+    level.goal === "none" &&
+      h("p.faint", `There is nothing ${level.termination === "none" ? "" : "else "}to prove here. Find what the machine has missed.`),
     level.goal_parts.map(({ text }) => h("p.goal-text", h("code", text))),
     level.source_hidden && level.goal !== "none" && h("p.faint", "Its text is hidden with the source."),
     level.refutation && refutingRun(level.refutation),

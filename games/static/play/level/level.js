@@ -19,6 +19,7 @@ import { plot } from "./plot.js";
 import { Previewer } from "./preview.js";
 import { Rows } from "./rows.js";
 import { Tabs } from "./tabs.js";
+import { terminationPanel } from "./termination.js";
 import { verdictCard, verdictInWords } from "./verdict.js";
 
 const REFRESH_MS = 10_000;
@@ -47,9 +48,11 @@ class LevelPage {
     hint: h("aside.hint", { id: "hint", "aria-label": "Hint" }),
     onward: h("div.onward"),
     goal: h("section.card.goal"),
+    termination: h("section.card.termination"),
     machine: h("section.card.machine"),
     crowd: h("section.card.crowd"),
     verdict: h("section.outcome", { "aria-label": "Verdict" }),
+    plotTitle: h("h2"),
     plot: h("div.plot"),
     attempts: h("section.card.attempts"),
   };
@@ -69,6 +72,7 @@ class LevelPage {
     this.#composer = new Composer({
       onChange: () => this.#preview(),
       onSubmit: (text) => this.#submit(text),
+      termination: level.termination !== "none",
       earlier: () => this.#own.filter((each) => each.loop === this.#loopNumber).map((each) => each.text),
     });
     this.#listing = level.code && new Listing(level, (loop) => this.#chooseLoop(loop));
@@ -120,6 +124,7 @@ class LevelPage {
             [ARITHMETIC[level.integers], ...level.notices].map((notice) => notice && h("p.notice", notice)),
           ),
           panels.goal,
+          panels.termination,
           panels.machine,
           panels.crowd,
         ),
@@ -127,7 +132,7 @@ class LevelPage {
         h(
           "div.stack.results",
           panels.verdict,
-          h("section.card.sides", h("h2", "Both sides, row by row"), panels.plot),
+          h("section.card.sides", panels.plotTitle, panels.plot),
           panels.attempts,
         ),
       ),
@@ -187,7 +192,7 @@ class LevelPage {
     redraw(panels.skip, done, () => !done && !level.retired && skipButton(level));
     redraw(
       panels.onward,
-      [done, level.goal, level.progress?.proved],
+      [done, level.goal, level.termination, level.progress?.proved],
       () => done && farewell(level, this.#lessons.at(-1) === level.slug),
     );
     redraw(
@@ -199,6 +204,8 @@ class LevelPage {
       this.#goalBranches = null;
       return goalPanel(level, loop, markGoalStep);
     });
+    panels.termination.hidden = !loop.termination;
+    redraw(panels.termination, [level.termination, loop.number, loop.termination], () => terminationPanel(level, loop));
     redraw(panels.machine, loop.facts, () => machineFacts(loop, level));
     redraw(panels.crowd, loop.proved, () => crowdFacts(loop, level));
     redraw(panels.verdict, chosen ?? null, () => chosen && verdictCard(chosen, level));
@@ -260,6 +267,7 @@ class LevelPage {
   #showPreview(preview) {
     this.#composer.show(preview);
     this.#rows.show(preview);
+    fill(this.#panels.plotTitle, preview?.kind === "decreases" ? "The measure, along each run" : "Both sides, row by row");
     fill(
       this.#panels.plot,
       plot(this.#loop.rows, preview?.rows ?? []) ?? h("p.faint", "Type a comparison to see its two sides."),

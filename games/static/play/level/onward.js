@@ -38,6 +38,7 @@ async function moveOn(level) {
 
 export function finished(level, assertions) {
   if (level.tutorial) return learnt(level, assertions);
+  if (level.termination === "open") return false;
   return level.goal === "none" ? assertions.some((each) => each.verdict === "novel") : level.goal !== "open";
 }
 
@@ -56,7 +57,7 @@ export function farewell(level, lastLesson) {
         {
           proved: level.progress?.proved ? "You proved the goal!" : "The goal is proved.",
           refuted: "The goal is refuted.",
-          none: "A new find.",
+          none: { proved: "Every loop ends.", refuted: "It can run for ever." }[level.termination] ?? "A new find.",
         }[level.goal],
         "Next level",
       ];

@@ -10,6 +10,13 @@ const RESULTS = new Map([
   [null, { mark: "?", word: "too large to tell", tone: "unknown" }],
 ]);
 
+// For `diverges`, a row outside the set is no fault.
+const PLACES = new Map([
+  [true, { mark: "∞", word: "in the set", tone: "holds" }],
+  [false, { mark: "", word: "outside the set", tone: "" }],
+  [null, RESULTS.get(null)],
+]);
+
 function setValue(cell, text) {
   cell.textContent = shortValue(text);
   cell.title = text && cell.textContent !== text ? text : "";
@@ -39,10 +46,11 @@ class Row {
   }
 
   show(preview) {
-    const result = RESULTS.get(preview?.holds);
+    const result = preview && "inside" in preview ? PLACES.get(preview.inside) : RESULTS.get(preview?.holds);
     this.element.className = result?.tone ?? "";
     fill(this.#result, result && [sign(result.mark), unseen(result.word)]);
-    setValue(this.#sides[0], preview?.left);
+    if (preview?.measure) this.#sides[0].textContent = preview.measure.map(shortValue).join(", ");
+    else setValue(this.#sides[0], preview?.left);
     setValue(this.#sides[1], preview?.right);
   }
 }
@@ -125,10 +133,11 @@ export class Rows {
 
   show(preview) {
     const rows = preview?.rows ?? [];
-    this.element.classList.toggle(
-      "with-sides",
-      rows.some((row) => row.left !== null || row.right !== null),
-    );
+    const isMeasure = preview?.kind === "decreases";
+    this.element.classList.toggle("with-sides", isMeasure || rows.some((row) => row.left !== null || row.right !== null));
+    this.element.classList.toggle("with-measure", isMeasure);
+    const heading = this.element.querySelector("thead .side.left");
+    if (heading) heading.textContent = isMeasure ? "measure" : "left side";
     this.#shown.forEach((row, index) => row.show(rows[index]));
     for (const [id, row] of this.#found) row.show(preview?.counterexamples?.find((each) => each.id === id));
     this.#pinSides();

@@ -3,8 +3,9 @@
 import { h } from "../dom.js";
 import { badge, clipped, count, number, standing, VERDICTS } from "../words.js";
 import { failedStep, obligations, values } from "./step.js";
+import { failedPass } from "./termination.js";
 
-function winnings({ impostors, points, beyond, bonus }) {
+function winnings({ impostors, points, beyond, bonus, termination }) {
   const prize = (amount, words) => h("li", h("strong", amount), " ", words);
   return (
     (impostors > 0 || points > 0) &&
@@ -14,12 +15,13 @@ function winnings({ impostors, points, beyond, bonus }) {
       beyond > 0 && prize(number(beyond), "beyond machines"),
       impostors > 0 && prize(number(impostors), impostors === 1 ? "impostor caught" : "impostors caught"),
       bonus > 0 && prize(number(bonus), "bonus included"),
+      termination > 0 && termination < points && prize(number(termination), "for termination"),
     )
   );
 }
 
-function reason({ reason: sentence, follows_from: grounds, review }) {
-  if (!grounds.length || review) return h("p.reason", sentence);
+function reason({ reason: sentence, follows_from: grounds, review, kind }) {
+  if (!grounds.length || review || kind === "decreases" || kind === "diverges") return h("p.reason", sentence);
   return [
     h("p.reason", "It follows from:"),
     h(
@@ -29,7 +31,8 @@ function reason({ reason: sentence, follows_from: grounds, review }) {
   ];
 }
 
-function evidence({ counterexample, loop }) {
+function evidence({ counterexample, loop, kind }) {
+  if (counterexample && (kind === "decreases" || kind === "diverges")) return failedPass(counterexample);
   if (counterexample?.obligation) return failedStep(counterexample, loop);
   return (
     counterexample?.state && [
@@ -56,6 +59,7 @@ function particulars({ translations, detected_by: detectors }) {
 function headline(assertion, level) {
   const verdict = standing(assertion);
   if (verdict === VERDICTS.unproved && level.kind === "table") return "Nothing breaks it, so an admin decides";
+  if (verdict === VERDICTS.false && assertion.counterexample?.after !== undefined) return "A real pass breaks it";
   if (verdict === VERDICTS.novel && !assertion.detected_by.length) return "Every machine missed that one";
   return verdict.headline;
 }

@@ -2,13 +2,13 @@
 
 import * as api from "../api.js";
 import { h } from "../dom.js";
-import { badge, count, difficulty, gain, leftToEarn, levelLink } from "../words.js";
+import { badge, count, difficulty, gain, leftToEarn, levelLink, TERMINATIONS } from "../words.js";
 
 const GRADES = ["Gentle", "Steady", "Tricky", "Hard", "Fiendish"];
 
 /** A lesson that ends with its goal open is left by skipping it, so one that was tried and skipped is done. */
-function done({ progress, tutorial, practice, goal }) {
-  if (!progress) return false;
+function done({ progress, tutorial, practice, goal, termination }) {
+  if (!progress || (termination === "open" && !tutorial)) return false;
   if (practice && goal === "proved" && progress.assertions > 0) return true;
   if (tutorial) return progress.proved || (progress.skipped && progress.assertions > 0);
   return progress.proved || (goal === "none" && progress.points > 0);
@@ -18,6 +18,8 @@ function status(level) {
   const { progress, goal } = level;
   if (done(level))
     return { mark: "✓", tone: "good", name: progress.proved && !level.tutorial ? "You proved it" : "Done" };
+  if (level.termination === "open" && goal !== "open" && !progress?.skipped) return TERMINATIONS.open;
+  if (goal === "none" && level.termination !== "none" && !progress?.skipped) return TERMINATIONS[level.termination];
   if (goal === "refuted") return { mark: "✗", tone: "bad", name: "Refuted" };
   if (goal === "proved")
     return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };

@@ -38,7 +38,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
             measures.append(loops[number].measure(clause))
         if clause.keyword == "loop assigns" and program.options.own and not clause.behaviors:
             assigns.setdefault(number, []).append(clause)
-        else:
+        elif clause.keyword != "loop variant" or not program.options.termination:
             draft.notice(f'The "{clause.keyword}" clause on line {clause.line} is not checked.')
     lemmas, notices = draft.logic.lemmas(program.options.trust_lemmas)
     for notice in notices + [TRUSTED] * any(each.trusted for each in lemmas):
