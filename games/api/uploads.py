@@ -82,7 +82,8 @@ class UploadsView(StaffView):
         given = valid(NewUploadSerializer, request.data)
         name, code, headers = given.pop("name"), given.pop("code"), given.pop("headers", {})
         given["may_change"] = signed_in(request).has_perm("games.change_level")
-        options = Options(**given | {"include_folders": (*given.get("include_folders", ()), ".")}, publish=False)
+        given["include_folders"] = (*given.get("include_folders", ()), ".")
+        options = Options(**given, publish=False)
         upload = uploads.queue_upload(name, code.encode(), options, headers=headers, uploaded_by=signed_in(request))
         return Response(_show(upload), 202)
 

@@ -81,7 +81,7 @@ def constants(data_model: DataModel) -> dict[str, tuple[int, IntegerType, str]]:
     add("stdio.h", EOF=-1, BUFSIZ=8192, SEEK_SET=0, SEEK_CUR=1, SEEK_END=2)
     add("stdlib.h", RAND_MAX=TYPES["int"].high, EXIT_SUCCESS=0, EXIT_FAILURE=1)
     add("wchar.h", "unsigned int", WEOF=TYPES["unsigned int"].high)
-    add("errno.h", **{name: number for number, name in _ERRORS.items()})
+    add("errno.h", "int", **{name: number for number, name in _ERRORS.items()})
     add("limits.h", CHAR_BIT=8, PATH_MAX=4096, NAME_MAX=255)
     add_limits("limits.h", "SCHAR", "char")
     add_limits("limits.h", "SSIZE", "long")

@@ -60,7 +60,7 @@ class ItemReader:
                 yield self._left_out(start, end, *self._explained(stuck, start, end))
                 continue
             end = self.parser.place
-            if flaw := self.flaws and next((self.flaws[at] for at in range(start, end) if at in self.flaws), None):
+            if flaw := next((self.flaws[at] for at in range(start, end) if at in self.flaws), None):
                 yield self._left_out(start, end, flaw)
             else:
                 defined = next((each.decl.name for each in nodes if isinstance(each, c_ast.FuncDef)), None)
@@ -125,10 +125,8 @@ class ItemReader:
         place = min(stuck.place, end - 1)
         token, first = self.tokens[place], max(start, place - _NEAR)
         near = self.words[first : min(end, place + _NEAR)]
-        if form := stuck.unsupported:
-            return Refusal(f"{form} is not supported", line=token.line), "", False
         at = next((at for at in range(place, first - 1, -1) if self._is_unknown_type(at, place, stuck.declared)), None)
-        if at is None and (form := unsupported_form(near)):
+        if form := stuck.unsupported or (unsupported_form(near) if at is None else None):
             return Refusal(f"{form} is not supported", line=token.line), "", False
         if at is not None:
             name = self.words[at]

@@ -61,7 +61,7 @@ class Parser(c_parser.CParser):
             self._reset(min(self._mark(), len(self._tokens._buffer) - 1))
             self._stick(max(start, int(found[1]) - 1) if found else self.place)
         finally:
-            self._scope_stack = self._scope_stack[:1]
+            self._scope_stack: list[dict[str, bool]] = self._scope_stack[:1]
 
     def skip_to(self, place: int) -> None:
         """Leave the last item out, as far as this token."""
