@@ -26,6 +26,7 @@ from scoring.assertions.addresses import (
     negated,
     one_of,
     plus,
+    start_of,
     times,
 )
 from scoring.assertions.notation.mistakes import complaint, quoted
@@ -149,12 +150,13 @@ class _Resolver:
         if isinstance(value, Reference):
             return value
         array = _column(value, self.scope, "array")
-        return self.places.decayed(self.places.named(*array)) if array else None
+        return Reference(start_of(array), is_pointer=True) if array else None
 
     def anything(self, node: Node, args: Sequence[Value]) -> Value:
         op = node.op
         if op == "var":
-            return self.places.named(node.name) if node.name in self.scope.regions else node
+            is_column = node.name in self.scope.positions or node.name not in self.scope.regions
+            return node if is_column else self.places.named(node.name)
         if op == "at" and isinstance(args[0], Reference):
             return self.places.earlier(args[0], node.name)
         if op == "field" and isinstance(args[0], Reference):

@@ -6,6 +6,7 @@ from random import Random
 from scoring.assertions.scope import State, Value
 from scoring.programs.form import LENGTH_LABEL, Script
 from scoring.programs.runs.guides import Guide, Site
+from scoring.programs.runs.texts import Alphabet
 
 _ATTEMPTS = 24
 # A longer array repeats its first elements, which is quick and no less real.
@@ -20,6 +21,7 @@ class Drawer:
         self._random, self._size, self._hints = Random(seed), max(1, size), hints
         # Each site keeps its habits for the whole run, so that runs differ from each other more than passes do.
         self._habits: dict[int, tuple[float, float, bool]] = {}
+        self._alphabet: Alphabet | None = None
         self.taken: list[tuple[Site, Value]] = []
 
     def number(self, site: Site, others: State) -> int:
@@ -30,6 +32,10 @@ class Drawer:
             habits = self._habits.get(site.position) or self._form_habits(site)
             if site.coin is not None:
                 value = site.coin if self._wanted(site.guides[0], habits) is not False else 1 - site.coin
+            elif site.role == "letter" and self._random.random() < 0.9:
+                value = self._guided(site, self._letters(site).letter(site.type), habits, others)
+            elif site.role and site.role.endswith("length") and self._random.random() < 0.5:
+                value = self._guided(site, self._letters(site).length(site.role, self._size), habits, others)
             elif site.label.startswith(LENGTH_LABEL):
                 value = self._guided(site, self._length(), habits, others)
             else:
@@ -45,11 +51,19 @@ class Drawer:
         else:
             needed = [each for each in site.guides if each.kind in ("assumed", "leads")]
             for _ in range(_ATTEMPTS if length <= _FRESH_ELEMENTS else 1):
-                values = self._elements(site, length)
+                values = (
+                    self._letters(site).text(site.role, length, site.type)
+                    if site.role
+                    else self._elements(site, length)
+                )
                 if all(each.holds((tuple(values), *others)) for each in needed):
                     break
         self.taken.append((site, tuple(values)))
         return values
+
+    def _letters(self, site: Site) -> Alphabet:
+        self._alphabet = self._alphabet or Alphabet(self._random, site.characters)
+        return self._alphabet
 
     def _form_habits(self, site: Site) -> tuple[float, float, bool]:
         """The chance of staying in a loop, the chance of a free branch, and whether to keep to positive numbers."""
@@ -86,7 +100,9 @@ class Drawer:
     def _length(self) -> int:
         """Code that is given an array and no length for it usually takes one of the other inputs to be that."""
         numbers = [
-            value for site, value in self.taken if isinstance(value, int) and not site.label.startswith(LENGTH_LABEL)
+            value
+            for site, value in self.taken
+            if isinstance(value, int) and not site.label.startswith(LENGTH_LABEL) and site.role != "letter"
         ]
         numbers = [each for each in numbers if 0 < each <= 4 * self._size + 64]
         kind = self._random.random()

@@ -39,6 +39,7 @@ from scoring.programs.form import (
     Program,
     successors,
 )
+from scoring.programs.runs.texts import TextRole, text_use
 
 # A run must meet an `assumed` condition. It has to meet one that `leads` to arrive at a loop, and one that `stays` to
 # make another pass. A `free` one only picks a branch.
@@ -85,6 +86,9 @@ class Site:
     others: tuple[str, ...]
     # For an input that is only ever tested against 0, the value that meets its one guide.
     coin: int | None
+    # Its part in the program's texts, if it has one, and the characters that the program tests for.
+    role: TextRole | None = None
+    characters: tuple[int, ...] = ()
 
 
 def sites_of(program: Program) -> dict[int, Site]:
@@ -95,7 +99,7 @@ def sites_of(program: Program) -> dict[int, Site]:
         for part in [condition] if kind in ("free", "stays") else split(condition):
             if found := _traced_to_input(code, position, kind, part):
                 asked[found[0]].append(found[1:])
-    sites = {}
+    sites, texts = {}, text_use(program)
     for position, each in enumerate(code):
         if isinstance(each, Choose | Allocate):
             free = [pair for pair in asked[position] if pair[0] == "free"]
@@ -108,7 +112,17 @@ def sites_of(program: Program) -> dict[int, Site]:
             coin = coins.get(wanted[0][1]) if tested_once else None
             depth = sum(start < position < head.end for start, head in heads)
             of = program.variables[each.target].type
-            sites[position] = Site(position, each.label, of, depth, guides, tuple(others), coin)
+            sites[position] = Site(
+                position,
+                each.label,
+                of,
+                depth,
+                guides,
+                tuple(others),
+                coin,
+                texts.roles.get(each.target),
+                texts.characters,
+            )
     return sites
 
 
