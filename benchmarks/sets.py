@@ -4,6 +4,7 @@ FOLDER/dig                                       dynaroars/dig
 FOLDER/code2inv                                  PL-ML/code2inv
 FOLDER/loop-invariant-gen-experiments/dataset    microsoft/loop-invariant-gen-experiments, with dataset.zip unpacked
 FOLDER/InvBench                                  Anjiang-Wei/InvBench
+FOLDER/musl                                      ifduyue/musl
 FOLDER/TPDB                                      TermCOMP/TPDB
 FOLDER/starexec-master                           TermCOMP/starexec-master
 """
@@ -26,19 +27,26 @@ SETS = {
     "invbench": ("InvBench/Dataset/Evaluation", "*/*.c"),
 }
 
+# Likewise for those that have pointers and no goal.
+MEMORY_SETS = {
+    "tpdb-alloca": ("TPDB/C/AProVE_memory_alloca", "*.c"),
+    "tpdb-unsafe": ("TPDB/C/AProVE_memory_unsafe", "*.c"),
+    "musl": ("musl/src/string", "*.c"),
+}
+
 # The Code2Inv programs whose assertion can fail.
 CODE2INV_UNSAFE = frozenset(f"{number}.c" for number in (26, 27, 31, 32, 61, 62, 72, 75, 106))
 
 
 def folder_of(root: Path, name: str) -> Path:
-    folder = root / SETS[name][0]
+    folder = root / (SETS | MEMORY_SETS)[name][0]
     if not folder.is_dir():
         raise SystemExit(f"{folder} is missing. benchmarks/sets.py says how to lay out the sets.")
     return folder
 
 
 def programs(root: Path, name: str) -> list[Path]:
-    return sorted(folder_of(root, name).glob(SETS[name][1]))
+    return sorted(folder_of(root, name).glob((SETS | MEMORY_SETS)[name][1]))
 
 
 def invbench_verdicts(root: Path) -> dict[str, bool]:

@@ -79,6 +79,17 @@ class ProvedAssertionSerializer(serializers.Serializer):
     player = serializers.CharField(allow_null=True, help_text="Null if the player is not shown in public.")
 
 
+class TargetSerializer(serializers.Serializer):
+    start = serializers.CharField(help_text="What the pointer's value starts with: `s` for `s + 3`, or `&x`.")
+    columns = shapes.texts()
+
+
+class ColumnShapeSerializer(serializers.Serializer):
+    column = serializers.CharField()
+    kind = serializers.ChoiceField(["array", "text", "grid", "pointer"])
+    targets = TargetSerializer(many=True, help_text="What a pointer may point into, and the columns that show that.")
+
+
 class LoopSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     name = serializers.CharField(allow_blank=True)
@@ -90,6 +101,7 @@ class LoopSerializer(serializers.Serializer):
     proved = ProvedAssertionSerializer(many=True)
     obligations = shapes.LoopObligationsSerializer(allow_null=True)
     termination = shapes.LoopTerminationSerializer(allow_null=True, help_text="Null where it is not asked.")
+    shapes = ColumnShapeSerializer(many=True, default=list, help_text="The columns that are not integers.")
 
 
 class ProverSerializer(serializers.Serializer):

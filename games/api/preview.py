@@ -18,8 +18,8 @@ from games.models import Cohort, Level, Player, Submission
 from games.services.accounts import allowances
 from games.services.levels import offering
 from games.services.play import submitting
+from scoring.assertions.headings import values_in
 from scoring.assertions.notation.parsing import Kind
-from scoring.assertions.scope import Value
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
@@ -61,12 +61,6 @@ class PreviewSerializer(serializers.Serializer):
     invalid = FaultSerializer(required=False, help_text="Only for a draft.")
 
 
-def _value(shown: str) -> Value:
-    if shown.startswith("["):
-        return tuple(map(int, shown[1:-1].split()))
-    return int(shown) if shown else None
-
-
 def _on_counterexamples(
     board: Previewer, level: Level, player: Player, cohort: Cohort | None, given: Json
 ) -> list[Json]:
@@ -81,9 +75,9 @@ def _on_counterexamples(
     # A stored row has only those earlier values that its own assertion named.
     named = set(free_names(read_at(board.scopes, loop, text)))
     rows = {
-        pk: tuple(_value(example["state"].get(column.name, "")) for column in board.scopes[loop].columns)
+        pk: tuple(values.get(column.name) for column in board.scopes[loop].columns)
         for pk, example in broken.order_by("pk").values_list("pk", "counterexample")
-        if example and named <= example["state"].keys()
+        if example and named <= (values := values_in(example["state"], board.scopes[loop])).keys()
     }
     results = replace(board, shown={loop: list(rows.values())}).preview(loop, text)
     return [{"id": pk, **result} for pk, result in zip(rows, results, strict=True)]

@@ -1,19 +1,45 @@
 """A scope's columns as players see them: a pointer is one value such as `s + 3`, and a grid has rows."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
 
-from scoring.assertions.addresses import NULL
+from scoring.assertions.addresses import INVALID, NULL
 from scoring.assertions.regions import Pointer, Region, Width
 from scoring.assertions.scope import Scope, State, Value, at, earlier
+from scoring.integers import TYPES
 
 
 def shown_value(value: Value) -> str:
     if isinstance(value, tuple):
         return f"[{' '.join(str(int(each)) for each in value)}]"
     return "" if value is None else str(int(value))
+
+
+def heading_of(column: str) -> str:
+    """The name under which a part of a pointer or of a grid is shown."""
+    now, label = earlier(column) or (column, None)
+    whole = re.fullmatch(r"(?:offset|base|flat)\((.+?)(?:, .*)?\)", now)
+    return column if not whole else at(whole[1], label) if label else whole[1]
+
+
+def values_in(shown: Mapping[str, str], scope: Scope) -> dict[str, Value]:
+    """The columns of a row that was shown, as far as it has them."""
+    values: dict[str, Value] = {}
+    headings = [each for each in headings_of(scope) if each.name in shown and each.columns]
+    # A pointer to a row needs the row's width, which is a column too.
+    for each in sorted(headings, key=lambda each: each.kind == "pointer"):
+        text = shown[each.name]
+        if each.region and each.region.pointer:
+            state = tuple(values.get(column.name) for column in scope.columns)
+            values |= each.columns_of_pointer(each.region.pointer, text, state)
+        elif text.startswith("["):
+            values[each.columns[0]] = tuple(map(int, re.findall(r"-?\d+", text)))
+        else:
+            values[each.columns[0]] = int(text) if text else None
+    return values
 
 
 @dataclass(frozen=True)
@@ -31,7 +57,9 @@ class Heading:
     def kind(self) -> str:
         if self.region:
             return "pointer" if self.region.pointer else "grid"
-        return "array" if self.scope.column(self.name).kind == "array" else "integer"
+        column = self.scope.column(self.name)
+        is_text = column.high in (TYPES["char"].high, TYPES["unsigned char"].high)
+        return "integer" if column.kind != "array" else "text" if is_text else "array"
 
     def text(self, state: State) -> str:
         if self.region and self.region.pointer:
@@ -40,6 +68,24 @@ class Heading:
         if self.region and isinstance(value, tuple):
             return _in_rows(value, self._widths(self.region.widths[1:], state))
         return shown_value(value)
+
+    @property
+    def targets(self) -> dict[str, list[str]]:
+        """For a pointer, what its text may start with, and the headings that show the memory there."""
+        pointer = self.region and self.region.pointer
+        return {self._start(pointer, each): self._columns_in(each) for each in pointer.targets} if pointer else {}
+
+    def columns_of_pointer(self, pointer: Pointer, text: str, state: State) -> dict[str, int]:
+        """The inverse of `text`."""
+        start, *shift = text.split()
+        selector = (
+            {"NULL": NULL, "unset": INVALID}.get(start)
+            if start not in self.targets
+            else [*self.targets].index(start) + 1
+        )
+        offset = int("".join(shift) or 0) * prod(self._widths(pointer.widths, state))
+        values = [value or 0 for column, value in ((pointer.selector, selector), (pointer.offset, offset)) if column]
+        return dict(zip(self.columns, values, strict=True))
 
     def _number(self, column: str, state: State) -> int:
         value = state[self.scope.positions[column]]
@@ -57,16 +103,24 @@ class Heading:
         selector = max(pointer.lowest, min(selector, len(pointer.targets)))
         if selector <= NULL:
             return "NULL" if selector == NULL else "unset"
-        name = pointer.targets[selector - 1]
+        start, steps = (
+            self._start(pointer, pointer.targets[selector - 1]),
+            offset // prod(self._widths(pointer.widths, state)),
+        )
+        return start if start.startswith("&") and not steps else f"{start} {'-' if steps < 0 else '+'} {abs(steps)}"
+
+    def _start(self, pointer: Pointer, name: str) -> str:
+        """How a pointer to the start of this target is written."""
         region = self.scope.regions.get(name)
-        is_array = region.is_array if region else self.scope.column(name).kind == "array"
-        if region and len(region.widths) > len(pointer.widths) + 1:
-            name += "[0]" * (len(region.widths) - len(pointer.widths) - 1)
-        steps = offset // prod(self._widths(pointer.widths, state))
-        shift = f" {'-' if steps < 0 else '+'} {abs(steps)}"
-        if is_array or name.startswith("*"):
-            return f"{name.removeprefix('*')}{shift}"
-        return f"&{name}{shift * bool(steps)}"
+        if region.is_array if region else self.scope.column(name).kind == "array":
+            return name + "[0]" * (len(region.widths) - len(pointer.widths) - 1 if region else 0)
+        return name[1:] if name.startswith("*") else f"&{name}"
+
+    def _columns_in(self, name: str) -> list[str]:
+        region = self.scope.regions.get(name)
+        if region and region.fields:
+            return [each for inner in region.fields.values() for each in self._columns_in(inner)]
+        return [name]
 
 
 @lru_cache(maxsize=64)

@@ -50,6 +50,19 @@ def shown_failure(failure: Failure, scopes: Mapping[int, Scope], loop: int, form
     }
 
 
+def shown_shapes(scope: Scope) -> list[Json]:
+    """What a page needs in order to draw each column that is not an integer."""
+    return [
+        {
+            "column": each.name,
+            "kind": each.kind,
+            "targets": [{"start": start, "columns": columns} for start, columns in each.targets.items()],
+        }
+        for each in headings_of(scope)
+        if each.kind != "integer" and not each.is_earlier
+    ]
+
+
 def shown_loops(level: SampledLevel) -> list[Json]:
     return [
         {
@@ -58,6 +71,7 @@ def shown_loops(level: SampledLevel) -> list[Json]:
             "line": loop.line,
             "columns": [each.name for each in headings_of(loop.scope) if not each.is_earlier],
             "earlier_columns": [each.name for each in headings_of(loop.scope) if each.is_earlier],
+            "shapes": shown_shapes(loop.scope),
             "rows": [shown_row(row, loop.scope) for row in loop.rows[: loop.shown]],
         }
         for loop in level.loops

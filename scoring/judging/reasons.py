@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scoring.assertions.headings import heading_of
 from scoring.assertions.tree import Node, free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words
@@ -24,7 +25,7 @@ def cut(text: str) -> str:
 
 
 def named_values(state: Json, formula: Node) -> str:
-    named = free_names(formula)
+    named = {each for column in free_names(formula) for each in (column, heading_of(column))}
     return cut(in_words({name: value for name, value in state.items() if name in named}))
 
 

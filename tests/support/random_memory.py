@@ -16,11 +16,12 @@ OPENING = """
   char text[8] = "abca", other[8] = "ab", *c = text;
   int *heap = calloc(3, sizeof(int)), *p = a, *q = b;
 """
+LENGTHS = {"a": 4, "b": 3, "heap": 3, "text": 8, "other": 8}
 # What is compared at each pass. Each is both C and an assertion.
 WATCHED = [
     *("x", "y", "s.f", "s.h", "p == q", "p == a + 1", "q == &x", "*p", "*q", "r->f", "r->g[1]", "r == t + 1", "*c"),
     *("strlen(c)", "strlen(t[1].g)", "*(unsigned char *) c"),
-    *(f"{name}[{at}]" for name, length in dict(a=4, b=3, heap=3, text=8, other=8).items() for at in range(length)),
+    *(f"{name}[{at}]" for name, length in LENGTHS.items() for at in range(length)),
     *(f"m[{row}][{at}]" for row in range(2) for at in range(3)),
     *(f"t[{at}].{field}" for at in range(2) for field in ("f", "h", "g[0]", "g[2]")),
 ]
@@ -34,7 +35,8 @@ class RandomMemory:
         if errors:
             body.insert(self.random.randrange(len(body)), f"if (pass == 1) {{ {self.risk()} }}")
         steps = "\n    ".join(body)
-        self.source = f"void {self.name}(int n) {{{OPENING}  for (int pass = 0; TRACE, pass < 3; pass++) {{\n    {steps}\n  }}\n}}"
+        loop = f"for (int pass = 0; TRACE, pass < 3; pass++) {{\n    {steps}\n  }}"
+        self.source = f"void {self.name}(int n) {{{OPENING}  {loop}\n}}"
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -87,14 +89,17 @@ class RandomMemory:
             f"if (*c) *(unsigned char *) c = {value} + 200;",
             f"x = {letter}; c = {self.pick('strchr', 'strrchr')}(text, x); if (!c) c = other;",
             f"x = {letter}; c = memchr(text, x, 3); c = c ? c : text;",
-            f"c = {self.pick('strstr', 'strpbrk')}(text, {self.pick('other', 'other + 1', 't[0].g')}); c = c ? c : text;",
+            f"c = {self.pick('strstr', 'strpbrk')}(text, {self.pick('other', 'other + 1', 't[0].g')});"
+            " c = c ? c : text;",
             f"x = {self.pick('strspn', 'strcspn')}(c, other) + strnlen(c, 2);",
-            f"x = {self.pick('strcmp(c, other)', 'strncmp(c, text, 2)', 'memcmp(text, other, 3)')}; x = (x > 0) - (x < 0);",
+            f"x = {self.pick('strcmp(c, other)', 'strncmp(c, text, 2)', 'memcmp(text, other, 3)')};"
+            " x = (x > 0) - (x < 0);",
             f"{self.pick('strcpy(other, r->g)', 'strncpy(other, r->g, 5)', 'other[2] = 0; strcat(other, s.g)')};",
             "other[3] = 0; strncat(other, text, 2);",
             f"memmove(a + {at(2)}, {self.pick('a', 'a + 1', 'b', 'm[1]')}, {at(4)} * sizeof(int));",
             f"memcpy({self.pick('t', '&t[1]')}, &s, sizeof s);",
-            f"memset(text + 1, {letter}, {at(6)}); memset({self.pick('b', 'heap')}, {self.pick(0, -1)}, 2 * sizeof(int));",
+            f"memset(text + 1, {letter}, {at(6)});"
+            f" memset({self.pick('b', 'heap')}, {self.pick(0, -1)}, 2 * sizeof(int));",
             "x = !!isalpha(*c & 127) + toupper(text[1] & 127) % 7;",
         )
 
@@ -120,7 +125,8 @@ class RandomMemory:
 
     @property
     def for_us(self):
-        return f"#define TRACE (void) 0\n{SHARED}{self.source}\nvoid main(int n) {{ assume(n == {self.input}); {self.name}(n); }}"
+        main = f"void main(int n) {{ assume(n == {self.input}); {self.name}(n); }}"
+        return f"#define TRACE (void) 0\n{SHARED}{self.source}\n{main}"
 
 
 def for_gcc(programs):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pycparser import c_ast
 
 from scoring.assertions.addresses import times
-from scoring.assertions.tree import Node, num
+from scoring.assertions.tree import Node, make, num
 from scoring.integers import IntegerType
 from scoring.programs.c.arithmetic import Typed, constant, size_of
 from scoring.programs.c.literals import string_elements
@@ -16,8 +16,10 @@ from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.memory import Lvalue, Memory
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.syntax import called_name, is_null, is_text, without_casts
+from scoring.programs.form import Assume
 
 MALLOC_SUCCEEDS = "malloc and calloc are assumed to succeed."
+WHOLE_ELEMENTS = "The bytes that memcpy, memmove and memset are given are assumed to be a whole number of elements."
 
 
 @dataclass
@@ -106,4 +108,8 @@ class Allocation:
             whole = self.expressions.value(total)
         if exactly and whole.constant is not None and whole.constant % size:
             raise self.draft.refusal(bindings.PUNNING, total)
+        if exactly and whole.constant is None:
+            whole = self.memory.pinned(whole, total)
+            self.draft.emit(Assume(self.draft.line(total), make("==", make("%", whole.node, size), 0)))
+            self.draft.notice(WHOLE_ELEMENTS)
         return self.draft.arithmetic.binary("/", whole, constant(size, self.draft.arithmetic.size)).node

@@ -20,6 +20,7 @@ from scoring.programs.c.lowering.bindings import Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item
 from scoring.programs.c.lowering.moments import Moment
 from scoring.programs.c.lowering.names import Names
+from scoring.programs.c.lowering.overlaps import shared_arrays
 from scoring.programs.c.lowering.partiality import guarded, possibly, with_a_value
 from scoring.programs.c.syntax import Function
 from scoring.programs.form import TEMPORARY, Assert, Assume, Jump, OwnMeasure
@@ -120,6 +121,10 @@ class Contracts:
             elif whole.op == op:
                 lengths += [self._length(cells, clause) for cells in ranges if cells and cells.array == array]
         return reduce(lambda a, b: make("max", a, b), dict.fromkeys(lengths)) if lengths else None
+
+    def shared_arrays(self, function: Function, pointers: Sequence[str]) -> list[tuple[list[str], bool]]:
+        wholes = [whole for _, whole in self._requirements(function.clauses)] if pointers[1:] else []
+        return shared_arrays(wholes, pointers)
 
     def require(self, function: Function, call_line: int | None) -> None:
         """The entry assumes its preconditions. A call, on the given line, has to meet them."""

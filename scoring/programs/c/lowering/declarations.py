@@ -115,6 +115,8 @@ class Declarations:
             elif isinstance(declared, ArrayType) and (element := integers_of(declared)):
                 arrays.append((node, declared, self.names.bind(node, Cell("", element, "parameter"))))
         self.inputs.point(function, pointers)
+        if self.inputs.contracts.shared_arrays(function, [node.name for node, _, _ in arrays]):
+            self.draft.need_general(function.declaration)
         for node, declared, cell in arrays:
             length = self.inputs.known_length(function, node.name, declared.length)
             if length is None and self.inputs.may_be_string(function, node, cell.type):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from pycparser import c_ast
 
-from scoring.assertions.addresses import ONE, start_of
+from scoring.assertions.addresses import ONE, every, start_of, times
 from scoring.assertions.regions import field_name
 from scoring.assertions.tree import Node, make, var
 from scoring.integers import TYPES, IntegerType
@@ -18,6 +18,7 @@ from scoring.programs.c.lowering.contracts import SEPARATED, VALID, Contracts
 from scoring.programs.c.lowering.draft import ArraySite, Draft
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.objects import Objects
+from scoring.programs.c.lowering.pointers import stride
 from scoring.programs.c.lowering.storage import Key, Located, Origin, Stored, Struct, TypedPointer
 from scoring.programs.c.syntax import Function, descendants
 from scoring.programs.form import LENGTH_LABEL, Assume, Choose
@@ -61,7 +62,10 @@ class EntryInputs:
 
     def point(self, function: Function | None, pointers: list[Given]) -> None:
         """Structs come first, as the lengths of arrays may depend on their fields."""
-        waiting = deque(sorted(pointers, key=lambda each: not isinstance(_pointee(each), StructType)))
+        by_name = {each.name: each for each in pointers}
+        for names, is_ordered in self.contracts.shared_arrays(function, list(by_name)) if function else ():
+            self._share([by_name.pop(name) for name in names], is_ordered)
+        waiting = deque(sorted(by_name.values(), key=lambda each: not isinstance(_pointee(each), StructType)))
         while waiting:
             given = waiting.popleft()
             self.draft.notice(NOT_NULL)
@@ -84,10 +88,10 @@ class EntryInputs:
             return self.expressions.value(declared).node
         return None
 
-    def any_length(self, name: str, line: int, is_string: bool = False) -> Node:
+    def any_length(self, name: str, line: int, is_string: bool = False, is_noticed: bool = True) -> Node:
         if is_string:
             self.draft.notice(f"{name} is taken to be a string: an array of any length whose last element is 0.")
-        else:
+        elif is_noticed:
             self.draft.notice(f"The array {name} may have any length. A \\valid precondition would give it one.")
         self.draft.emit(Choose(line, chosen := self.draft.temporary(INT), f"{LENGTH_LABEL}{name})"))
         self.draft.emit(Assume(line, make(">=", var(chosen), int(is_string))))
@@ -101,18 +105,39 @@ class EntryInputs:
         is_described = any(each.keyword == "requires" and node.name in each.words for each in clauses)
         return is_text and self.draft.unit.options.strings and not is_described
 
-    def _object(self, function: Function | None, given: Given) -> tuple[str, Located]:
+    def _share(self, group: list[Given], is_ordered: bool) -> None:
+        """They may be anywhere in one array. What the contract asks of them is assumed later, like any precondition."""
+        first, pointers, line = group[0], self.access.pointers, self.draft.line(group[0].node)
+        self.draft.plan.traits.add(("indexed", first.key))
+        _, array = self._object(None, replace(first, length=None), is_alone=False)
+        for given in group:
+            at = array.at
+            if given is not first or not is_ordered:
+                self.draft.emit(Choose(line, offset := self.draft.temporary(INT), f"the offset of {given.name}"))
+                at = at.moved(times(var(offset), stride(_pointee(given))))
+                self.draft.emit(
+                    Assume(line, every(make("<=", 0, var(offset)), make("<=", at.offset, pointers.end(at))))
+                )
+            self.access.store(given.place, TypedPointer(at, _pointee(given)), given.node)
+        names = ", ".join(each.name for each in group)
+        start = f", which starts at {first.name}" * is_ordered
+        self.draft.notice(
+            f"The contract relates {names}, so they are taken to point into one array of any length{start}."
+        )
+        self.made += 1
+
+    def _object(self, function: Function | None, given: Given, is_alone: bool = True) -> tuple[str, Located]:
         plan, name, node, line = self.draft.plan, given.name, given.node, self.draft.line(given.node)
         element, is_untyped = _pointee(given), False
         if element == bindings.VOID:
             element, is_untyped = self.objects.untyped(given.key)
         is_bytes = isinstance(element, IntegerType) and element.bits == 8
         length = self.known_length(function, name, given.length)
-        may_be_string = length is None and self.may_be_string(function, node, element)
+        may_be_string = is_alone and length is None and self.may_be_string(function, node, element)
         is_string = may_be_string and plan.knows("string", given.key)
         is_array = is_bytes or may_be_string or bool(innermost(element)[1])
         if length is None and (is_array or plan.knows("indexed", given.key)):
-            length = self.any_length(name, line, is_string)
+            length = self.any_length(name, line, is_string, is_noticed=is_alone)
         elif length is None:
             self.draft.notice(f"{name} is taken to point to one object, and not into an array.")
         of = element if length is None or (length == ONE and not is_array) else ArrayType(element, None, count=length)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import Node, make
+from scoring.assertions.tree import Node
 from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.arithmetic import INT, Typed, flag
 from scoring.programs.c.lowering import bindings
@@ -19,7 +19,6 @@ from scoring.programs.c.lowering.heap import Heap
 from scoring.programs.c.lowering.sizes import element_size
 from scoring.programs.c.lowering.storage import Operand
 from scoring.programs.c.lowering.strings import At
-from scoring.programs.form import Assume
 
 # Each function's parameters: a `s`tring or other characters, `m`emory of any type, a `c`haracter, or a `n`umber.
 _PARAMETERS = {
@@ -36,7 +35,6 @@ _PARAMETERS = {
 }
 _WIDE = {re.sub("^mem", "wmem", re.sub("^str", "wcs", re.sub("^stp", "wcp", name))): name for name in _PARAMETERS}
 del _WIDE["bzero"]
-WHOLE_ELEMENTS = "The bytes that memcpy, memmove and memset are given are assumed to be a whole number of elements."
 
 
 def is_string_function(name: str) -> bool:
@@ -110,9 +108,6 @@ class StringCalls:
         if size == 1:
             return self._number(argument, arithmetic.size)
         count = self.allocation.count(argument, size, exactly=True)
-        if count.op == "/":
-            self.draft.emit(Assume(self.draft.line(argument), make("==", make("%", *count.args), 0)))
-            self.draft.notice(WHOLE_ELEMENTS)
         return (
             count
             if not count.args
