@@ -8,6 +8,7 @@ judging plays them, ahead of anything that is submitted later. `ranking.offsets`
 import uuid
 from copy import copy
 from itertools import count, islice
+from typing import Any
 
 from django.db import transaction
 
@@ -74,7 +75,7 @@ def _set_aside(level: Level) -> Level:
 
 def _queue_again(old: Level, level: Level, successors: dict[int, int]) -> None:
     """A reviewer's last word on an assertion is queued with it, and is applied once it has its new verdict."""
-    decided = Decision.objects.filter(submission__level=old, given_up=False).order_by("pk")
+    decided: Any = Decision.objects.filter(submission__level=old, given_up=False).order_by("pk")
     words = {
         each.pop("submission"): each
         for each in decided.values("submission", "review", "note", "reviewer_id", "created_at")

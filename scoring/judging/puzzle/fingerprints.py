@@ -10,7 +10,7 @@ from typing import Any
 
 from scoring.assertions.tree import Node, free_names
 from scoring.level import SampledLevel
-from scoring.programs.form import TEMPORARY, Head, Program, expressions_of
+from scoring.programs.form import TEMPORARY, Allocate, Assume, Head, Instruction, Program, expressions_of
 from scoring.programs.proofs.stamps import spelled
 
 # Fields of the form that only point back into the source, or quote it.
@@ -29,7 +29,8 @@ def program_fingerprint(program: Program) -> str:
         number: [each for each in scope.columns if _name_in(each.name) not in idle]
         for number, scope in program.scopes.items()
     }
-    parts = program.function, options, _code_without(program, idle), columns, program.own_invariants
+    hints = program.own_invariants, program.own_frames, program.own_measures, program.lemmas
+    parts = program.function, options, _code_without(program, idle), columns, hints
     code = json.dumps(parts, default=_plain)
     # Lowering numbers its variables through the whole file.
     numbers: dict[str, int] = {}
@@ -45,21 +46,34 @@ def program_fingerprint(program: Program) -> str:
 
 
 def _name_in(variable: str) -> str:
-    """The name in the source that a variable or a column goes back to, if any."""
+    """The name in the source that a variable or a column goes back to, or else its own."""
     found = None if variable.startswith(TEMPORARY) else re.match(r"(?:\\at\()?(\w+)", variable)
-    return found[1] if found else ""
+    return found[1] if found else variable
 
 
 def _idle_names(program: Program) -> set[str]:
     """A global that only other functions use is a column here too, and must not make this function a changed one."""
     mentions = Counter(re.findall(r"\w+", program.listing))
-    idle = {name for name in map(_name_in, program.variables) if name and mentions[name] <= 1}
+    idle = {name for name in map(_name_in, program.variables) if name.isidentifier() and mentions[name] <= 1}
     acting = (each for each in program.code if _name_in(getattr(each, "target", "")) not in idle)
-    return idle - {_name_in(name) for each in acting for node in expressions_of(each) for name in free_names(node)}
+    idle -= {name for each in acting for name in _read_by(each)}
+    # The temporary that holds the length of such an array goes with it.
+    made = (each for each in program.code if isinstance(each, Allocate) and _name_in(each.target) in idle)
+    return idle | {name for each in made for name in _read_by(each) if name.startswith(TEMPORARY)}
+
+
+def _read_by(instruction: Instruction) -> set[str]:
+    return {_name_in(name) for node in expressions_of(instruction) for name in free_names(node)}
+
+
+def _is_idle(instruction: Instruction, idle: set[str]) -> bool:
+    if isinstance(instruction, Assume):
+        return bool(names := _read_by(instruction)) and names <= idle
+    return _name_in(getattr(instruction, "target", "")) in idle
 
 
 def _code_without(program: Program, idle: set[str]) -> list[Any]:
-    kept = [at for at, each in enumerate(program.code) if _name_in(getattr(each, "target", "")) not in idle]
+    kept = [at for at, each in enumerate(program.code) if not _is_idle(each, idle)]
     code = []
     for each in map(program.code.__getitem__, kept):
         changes: dict[str, Any] = {
