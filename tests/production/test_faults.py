@@ -1,13 +1,16 @@
-"""Nothing that got a 202 is lost or paid twice, whatever fails meanwhile."""
+"""Nothing that got a 202 is lost or paid twice, and no event goes untold, whatever fails meanwhile."""
 
 import os
 import random
 import shutil
 import signal
 import time
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from operator import itemgetter
 
+import pytest
 import requests
 from celery import Celery
 
@@ -16,9 +19,30 @@ from tests.support.records import clean_replay, queued, rows
 from tests.support.servers import Postgres
 from tests.support.service import CUBE, FIRST, LEVELS
 from tests.support.stack import Stack
+from tests.support.webhooks import Receiver
 
 SUBMISSIONS, PLAYERS = 2_000, 50
 SLUGS = ("one", "two", "three")
+# The cohort within which each level is played, named for its pools.
+COHORTS = {"one": None, "two": "cohort", "three": "own"}
+LOOPBACK = {"LOOPWRIGHT_WEBHOOK_NETWORKS": "127.0.0.1"}
+SET_UP = """
+from games.services.cohorts import arranging, joining
+from games.models.webhooks import EventType
+owner = Player.objects.create(username="owner", is_staff=True)
+for level, slug in {cohorts}.items():
+    cohort = slug and arranging.create(owner, slug=slug, name=slug, pools=slug, levels=[level])
+    Webhook.objects.create(url={url!r}, cohort=cohort, events=EventType.values)
+    for player in Player.objects.filter(is_staff=False) if cohort else ():
+        joining.join(player, cohort.code)
+"""
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as started:
+        started.answers += [(500, {})] * 3
+        yield started
 
 
 def script():
@@ -37,12 +61,13 @@ def script():
 class Crowd:
     """Players who repeat a request, with its key, until it is accepted."""
 
-    def __init__(self, service):
+    def __init__(self, service, receiver):
         for slug in SLUGS:
             shutil.copy(LEVELS / "cubes.c", service.folder / f"{slug}.c")
         service.manage("import_levels", *(f"{slug}.c" for slug in SLUGS), LOOPWRIGHT_DETECTOR_SECONDS="3")
         self.service, self.accepted, self._left = service, {}, False
         self._tokens = [service.register(f"player {number}").token for number in range(PLAYERS)]
+        service.manage("shell", "--command", SET_UP.format(cohorts=COHORTS, url=receiver.url))
 
     def __enter__(self):
         self._threads = ThreadPoolExecutor(6)
@@ -59,9 +84,10 @@ class Crowd:
 
     def _send(self, place, move):
         player, (slug, text) = self.service.visitor(self._tokens[place % PLAYERS]), move
+        body = {"text": text} | ({"cohort": COHORTS[slug]} if COHORTS[slug] else {})
         while not self._left:
             with suppress(requests.RequestException):
-                response = player.post(f"levels/{slug}/assertions/", {"Idempotency-Key": str(place)}, text=text)
+                response = player.post(f"levels/{slug}/assertions/", {"Idempotency-Key": str(place)}, **body)
                 if response.status_code == 202:
                     self.accepted[response.json()["id"]] = text
                     return
@@ -71,8 +97,14 @@ class Crowd:
     def reach(self, count):
         wait_until(lambda: len(self.accepted) >= count, 120, f"{count} submissions to be accepted")
 
+    def boards(self):
+        """By cohort."""
+        member = self.service.visitor(self._tokens[0])
+        return {slug: member.get("leaderboard/", cohort=slug).json()["results"] for slug in COHORTS.values()}
 
-def assert_nothing_was_lost(service, accepted):
+
+def assert_nothing_was_lost(crowd):
+    service, accepted = crowd.service, crowd.accepted
     wait_until(lambda: not queued(service), 180, "every verdict", every=0.5)
     assert len(accepted) == SUBMISSIONS
     assert dict(rows(service, "SELECT id, text FROM games_submission")) == accepted
@@ -84,13 +116,50 @@ def assert_nothing_was_lost(service, accepted):
     assert {"false", "trivial", "detectable", "duplicate", "novel"} <= {verdict for _, verdict, _ in stored}
     assert dict(rows(service, "SELECT player_id, SUM(points) FROM games_award GROUP BY player_id")) == totals
     names = dict(rows(service, "SELECT id, username FROM games_player"))
-    ranked = service.visitor().get("leaderboard/").json()["results"]
-    assert {each["name"]: each["points"] for each in ranked} == {names[pk]: total for pk, total in totals.items()} != {}
+    earned, boards = defaultdict(Counter), crowd.boards()
+    played = "SELECT s.id, player_id, slug FROM games_submission s JOIN games_level l ON l.id = level_id"
+    for pk, player, slug in rows(service, played):
+        earned[COHORTS[slug]][names[player]] += results[pk][1]
+    for cohort, ranked in boards.items():
+        assert {each["name"]: each["points"] for each in ranked} == +earned[cohort] != {}
 
 
-def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgresql(tmp_path, redis):
-    with Postgres() as postgres, Stack(tmp_path, postgres.new_database(), redis.url) as stack:
-        with Crowd(stack) as crowd, Celery(broker=redis.url, set_as_current=False) as celery:
+def assert_every_event_was_told(crowd, receiver):
+    service = crowd.service
+    service.manage("shell", "--command", "Cohort.objects.update(closes_at=Cohort.objects.first().created_at)")
+    unsettled = (
+        "SELECT id FROM games_cohort WHERE closed_at IS NULL"
+        " UNION SELECT id FROM games_delivery WHERE state != 'delivered'"
+    )
+    wait_until(lambda: not rows(service, unsettled), 180, "every delivery", every=0.5)
+    bodies = defaultdict(set)
+    for each in receiver.received:
+        bodies[each.id].add(each.body)
+    assert set(bodies) == {event for (event,) in rows(service, "SELECT event FROM games_delivery")}
+    assert {len(each) for each in bodies.values()} == {1}
+    assert len(receiver.received) > len(rows(service, "SELECT id FROM games_delivery")), "nothing was repeated"
+
+    told = defaultdict(list)
+    for event in sorted({each.id: each.payload for each in receiver.received}.values(), key=itemgetter("timestamp")):
+        told[event["type"]].append(event["data"])
+    # An event under two ids would show as one state of an assertion, told twice.
+    states = [(each["id"], each["verdict"], each["points"]) for each in told["assertion.judged"]]
+    assert len(set(states)) == len(states)
+    assert set({each[0]: each for each in states}.values()) == set(
+        rows(service, "SELECT id, verdict, points FROM games_submission")
+    )
+    assert {(each["level"], each["cohort"]) for each in told["assertion.judged"]} == set(COHORTS.items())
+    assert sorted((each["level"], each["cohort"]) for each in told["goal.proved"]) == sorted(COHORTS.items())
+    leaders = {
+        each["cohort"]: each["player"]["name"] for each in told["leader.changed"] if each["ranked_on"] == "points"
+    }
+    assert leaders == {cohort: ranked[0]["name"] for cohort, ranked in crowd.boards().items()}
+    assert sorted(each["cohort"] for each in told["cohort.closed"]) == ["cohort", "own"]
+
+
+def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgresql(tmp_path, redis, receiver):
+    with Postgres() as postgres, Stack(tmp_path, postgres.new_database(), redis.url, **LOOPBACK) as stack:
+        with Crowd(stack, receiver) as crowd, Celery(broker=redis.url, set_as_current=False) as celery:
             crowd.reach(200)
             os.kill(stack.workers()[0], signal.SIGKILL)
 
@@ -101,6 +170,15 @@ def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgres
             crowd.reach(600)
             stack.kill("worker")
             stack.launch("worker")
+
+            # The courier dies with a request under way, and verdicts go on while the receiver hangs.
+            receiver.flowing.clear()
+            heard = len(receiver.received)
+            wait_until(lambda: len(receiver.received) > heard, 120, "a request to hang")
+            wait_until(lambda: rows(stack, "SELECT COUNT(*) FROM games_submission WHERE status = 'scored'")[0][0] > 600)
+            stack.kill("courier")
+            receiver.flowing.set()
+            stack.launch("courier")
 
             crowd.reach(800)
             redis.stop()
@@ -119,12 +197,13 @@ def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgres
 
             crowd.reach(1900)
             redis.flush()
-        assert_nothing_was_lost(stack, crowd.accepted)
+        assert_nothing_was_lost(crowd)
+        assert_every_event_was_told(crowd, receiver)
 
 
-def test_two_thousand_submissions_survive_the_killing_of_the_whole_embedded_service(tmp_path):
-    with Service(tmp_path) as service:
-        with Crowd(service) as crowd:
+def test_two_thousand_submissions_survive_the_killing_of_the_whole_embedded_service(tmp_path, receiver):
+    with Service(tmp_path, **LOOPBACK) as service:
+        with Crowd(service, receiver) as crowd:
             for count in (200, 1200):
                 crowd.reach(count)
                 service.kill()
@@ -133,4 +212,5 @@ def test_two_thousand_submissions_survive_the_killing_of_the_whole_embedded_serv
             service.kill()
             shutil.rmtree(tmp_path / "data" / "messages")
             service.start()
-        assert_nothing_was_lost(service, crowd.accepted)
+        assert_nothing_was_lost(crowd)
+        assert_every_event_was_told(crowd, receiver)

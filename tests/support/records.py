@@ -30,12 +30,12 @@ def clean_replay(service):
     """({id: (verdict, points)}, {player: total}) from the engine alone, given only the submissions in order."""
     results, totals = {}, Counter()
     for level, puzzle in rows(service, "SELECT level_id, puzzle FROM games_leveldata"):
-        match = Match(engine.load_puzzle(bytes(puzzle)))
-        submitted = rows(
-            service, f'SELECT id, player_id, "loop", text FROM games_submission WHERE level_id = {level} ORDER BY id'
-        )
-        moves = {pk: match.play(text, loop, player) for pk, player, loop, text in submitted}
-        for pk, move in moves.items():
+        loaded, matches, moves = engine.load_puzzle(bytes(puzzle)), {}, {}
+        submitted = f'SELECT id, pool_id, player_id, "loop", text FROM games_submission WHERE level_id = {level}'
+        for pk, pool, player, loop, text in rows(service, f"{submitted} ORDER BY id"):
+            match = matches[pool] = matches.get(pool) or Match(loaded)
+            moves[pk] = match, match.play(text, loop, player)
+        for pk, (match, move) in moves.items():
             results[pk] = match.judgements[move.id].verdict, match.points(move.id)
             totals[move.player] += match.points(move.id)
     return results, dict(+totals)
