@@ -102,7 +102,8 @@ class Game:
     def measures(self) -> tuple[dict[int, str], list[int]]:
         """The measures by loop, and the players who found them or the invariants that they need."""
         position, found = self._position, [each for each in self.arguments() if each.claim.is_measure]
-        authors = [each.move.player for each in position.termination.settlements if each.argument in found]
+        moves = (each.move for each in position.termination.settlements if each.argument in found)
+        authors = [move.player for move in moves if move.id not in position.earnings.rejected]
         helpers = position.provers(proof=chain(*(each.support for each in found)))
         players = dict.fromkeys([*authors, *(each.move.player for each in helpers)])
         return {each.claim.loop: each.claim.statement.stored for each in found}, list(players)

@@ -76,7 +76,7 @@ class Position:
                     if each.claim.loop == loop.number and (each.standing == "proved" or not self.puzzle.level.program)
                 ],
                 "obligations": self.progress.obligations(loop.number),
-                "termination": self.termination.view(loop.number),
+                "termination": self.termination.view(loop.number, self.earnings.rejected),
             }
             for loop in self.puzzle.level.loops
             if loop.rows

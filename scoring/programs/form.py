@@ -229,6 +229,8 @@ class Program:
     own_invariants: tuple[OwnInvariant, ...] = ()
     # The arrays that hold text, which inputs are drawn to suit.
     texts: frozenset[str] = frozenset()
+    # Whether the source has a `goto` to itself. The code ends the run there, where the real one never ends.
+    spins: bool = field(default=False, kw_only=True)
     # How it was read.
     options: ReadOptions = DEFAULTS
     # The text of each header that was read, by its path from the file's folder.

@@ -28,3 +28,12 @@ def test_guard_reads_a_measure_off_the_code(source, measure):
 
 def test_a_files_own_variant_is_checked_before_it_is_believed():
     assert puzzle("void f(int x) {\n//@ loop variant x;\nwhile (x > 0) x++; }").arguments == ()
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["void f(char *s) { while (*s) s++; }", "void f(int *p, int n) { for (int *end = p + n; p < end; p++) ; }"],
+)
+def test_guard_follows_a_pointer(source):
+    level = puzzle(source)
+    assert level.termination_given(level.known_arguments.values()) == "proved"

@@ -124,7 +124,8 @@ class Puzzle:
         return {each.claim.loop: each for each in known}
 
     def termination_given(self, arguments: Collection[Argument]) -> Termination:
-        return termination_given(arguments, self.level.scopes) if self.asks_termination else "none"
+        program = self.level.program
+        return termination_given(arguments, program) if program and self.asks_termination else "none"
 
     @property
     def baseline_proves(self) -> bool:

@@ -1,6 +1,6 @@
 """A proof that a loop ends, or that it need not, and how one is stored."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from scoring.assertions.fitting import read
@@ -9,6 +9,7 @@ from scoring.assertions.scope import Scope, Value
 from scoring.assertions.statements import read_statement
 from scoring.judging.moves import Json, Termination
 from scoring.level import Inputs, Row
+from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.termination.claims import TerminationClaim
 
@@ -31,10 +32,11 @@ class Argument:
     detector: str = ""
 
 
-def termination_given(arguments: Collection[Argument], loops: Iterable[int]) -> Termination:
+def termination_given(arguments: Collection[Argument], program: Program) -> Termination:
     if not all(each.claim.is_measure for each in arguments):
         return "refuted"
-    return "proved" if {each.claim.loop for each in arguments}.issuperset(loops) else "open"
+    all_end = {each.claim.loop for each in arguments}.issuperset(program.scopes)
+    return "proved" if all_end and not program.spins else "open"
 
 
 def stored_claim(claim: TerminationClaim) -> tuple[int, str]:

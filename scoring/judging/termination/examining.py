@@ -1,7 +1,7 @@
 """Proves one claim about termination, or seeks the real pass that breaks it."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, takewhile
 from typing import Literal
@@ -46,11 +46,11 @@ class Examiner:
         self.prover, self.program, self.level, self.witnesses = prover, prover.program, level, witnesses
 
     def examine(self, claim: TerminationClaim, invariants: Sequence[Claim], ending: Set[int]) -> Examination:
-        result = self.prove(claim, invariants, ending, Deadline(budgets.TERMINATION))
+        result = self.explained(claim, invariants, ending, Deadline(budgets.TERMINATION))
         if result.argument or result.lacks == "a run":
             return result
         broken = self._breaking(claim, result.failure)
-        return Examination("fails", broken=broken) if broken else self.explained(claim, result, invariants, ending)
+        return Examination("fails", broken=broken) if broken else result
 
     def prove(
         self,
@@ -73,12 +73,16 @@ class Examiner:
         return Examination("holds", Argument(claim, result.uses, witness))
 
     def explained(
-        self, claim: TerminationClaim, result: Examination, invariants: Sequence[Claim], ending: Set[int]
+        self, claim: TerminationClaim, invariants: Sequence[Claim], ending: Set[int], deadline: Deadline
     ) -> Examination:
+        """As `prove`, and with what a claim that fails `lacks`."""
+        result = self.prove(claim, invariants, ending, deadline)
+        if result.failure is None:
+            return result
         if claim.is_measure and self.prover.rests_on_ranges(claim, invariants, Deadline(budgets.ONLY_BY_RANGES)):
-            return Examination("fails", failure=result.failure, lacks="a bound")
-        if result.failure and not claim.is_measure and not inner_loops(self.program, claim.loop) <= ending:
-            return Examination("fails", failure=result.failure, lacks="an inner measure")
+            return replace(result, lacks="a bound")
+        if not claim.is_measure and not inner_loops(self.program, claim.loop) <= ending:
+            return replace(result, lacks="an inner measure")
         return result
 
     def witness(self, claim: TerminationClaim, scripts: Sequence[Script] = ()) -> Witness | None:

@@ -53,4 +53,4 @@ def prove_termination(
         reason = "" if result.argument else showing.why_not(claim, result, shown)
         named = {"loop": claim.loop, "kind": claim.statement.kind, "text": claim.text}
         checks.append({**named, "status": result.status, "reason": reason, "counterexample": shown})
-    return TerminationProof(termination_given(arguments, scopes), arguments, checks)
+    return TerminationProof(termination_given(arguments, prover.program), arguments, checks)

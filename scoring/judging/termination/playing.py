@@ -31,35 +31,34 @@ class TerminationPlay:
         self._past = past.termination.settlements if past else []
 
     def judge(self, turn: Turn, move: Move, claim: TerminationClaim) -> None:
-        inherited = self._inherited(move)
-        result = inherited or self.examiner.examine(claim, list(self.position.pool.proved), self.standing.ending)
-        self._conclude(turn, Contender(move, claim, Judgement(move.id, "undecided", "")), result)
+        self._examine(turn, move, claim)
         alike = [each for each in self._waiting() if (each.move.player, each.move.loop) == (move.player, move.loop)]
         for crowded_out in [each for each in alike if each.judgement.verdict != "novel"][: -LIMITS.waiting_per_player]:
             del self.standing.contenders[crowded_out.move.id]
 
     def retry(self, turn: Turn) -> None:
         """Try again, in the order of acceptance, the claims to which something proved since gives a chance."""
+        if not (waiting := self._waiting()):
+            return
         deadline, results = Deadline(budgets.RETRYING_TERMINATION), dict[TerminationClaim, Examination]()
         # A divergence may be waiting for an inner loop's measure, and no junk may delay what can still earn.
-        for each in sorted(
-            self._waiting(), key=lambda x: (not self.standing.is_open(x.move.loop), not x.claim.is_measure)
-        ):
+        for each in sorted(waiting, key=lambda x: (not self.standing.is_open(x.move.loop), not x.claim.is_measure)):
             if result := self._inherited(each.move):
                 self._conclude(turn, each, result)
             elif deadline.left and self._has_a_chance(each):
-                proved, ending = list(self.position.pool.proved), self.standing.ending
                 if each.claim not in results:
-                    result = self.examiner.prove(each.claim, proved, ending, deadline.within(budgets.ONE_CLAIM))
-                    results[each.claim] = (
-                        self.examiner.explained(each.claim, result, proved, ending) if result.failure else result
-                    )
+                    proved, brief = list(self.position.pool.proved), deadline.within(budgets.ONE_CLAIM)
+                    results[each.claim] = self.examiner.explained(each.claim, proved, self.standing.ending, brief)
                 if results[each.claim].status != "unknown" or deadline.left:
                     self._conclude(turn, each, results[each.claim])
 
     def accept(self, turn: Turn, move: Move, claim: TerminationClaim) -> None:
         """An admin's word earns a loop's points, but only a proof settles its termination."""
-        contender = self.standing.contenders.get(move.id) or Contender(move, claim, Judgement(move.id, "undecided", ""))
+        if move.id not in self.standing.contenders:
+            # It has left the pool, and may since have become false or a duplicate.
+            self._examine(turn, move, claim)
+        if (contender := self.standing.contenders.get(move.id)) is None:
+            return
         if self.standing.is_open(move.loop) and not contender.judgement.proved:
             self.standing.shares[move.loop] = {move.id: termination_price(self.puzzle, move.loop).points}
         if move.id in (shares := self.standing.shares.get(move.loop, {})):
@@ -80,6 +79,11 @@ class TerminationPlay:
                     del self.standing.shares[move.loop]
                     turn.tell(Judgement(move.id, "undecided", reasons.REJECTED))
                 del self.standing.contenders[move.id]
+
+    def _examine(self, turn: Turn, move: Move, claim: TerminationClaim) -> None:
+        inherited = self._inherited(move)
+        result = inherited or self.examiner.examine(claim, list(self.position.pool.proved), self.standing.ending)
+        self._conclude(turn, Contender(move, claim, Judgement(move.id, "undecided", "")), result)
 
     def _waiting(self) -> list[Contender]:
         return [each for _, each in sorted(self.standing.contenders.items()) if not each.judgement.proved]

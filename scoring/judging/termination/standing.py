@@ -1,5 +1,6 @@
 """How termination stands in one game: the claims that wait, the proofs, and who has each loop's points."""
 
+from collections.abc import Set
 from dataclasses import asdict, dataclass
 
 from scoring.judging.moves import Json, Judgement, Move, Termination
@@ -79,16 +80,17 @@ class TerminationStanding:
             Worth(share, share if termination_price(self.puzzle, loop).beyond else 0) for loop, share in shares
         )
 
-    def view(self, loop: int) -> Json | None:
+    def view(self, loop: int, rejected: Set[int]) -> Json | None:
         if not self.puzzle.asks_termination:
             return None
         argument = self.arguments.get(loop)
         if argument is None:
             return {"status": "open", "text": None, "player": None, "witness": None}
+        authors = (each.move for each in self.settlements if each.argument is argument)
         return {
             "status": "proved" if argument.claim.is_measure else "refuted",
             "text": argument.claim.text,
-            "player": next((each.move.player for each in self.settlements if each.argument is argument), None),
+            "player": next((move.player for move in authors if move.id not in rejected), None),
             "witness": shown_witness(argument, self.puzzle.level.scopes[loop]),
         }
 

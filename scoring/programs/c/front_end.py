@@ -158,5 +158,5 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
     scopes = scopes_of(program, draft, sites, constants)
     program = with_own_claims(replace(program, scopes=scopes), draft, sites)
     check_labels(program.code, draft)
-    program = replace(program, notices=tuple(draft.notices))
+    program = replace(program, notices=tuple(draft.notices), spins=draft.spins)
     return Reading(program, unit, sites, draft)

@@ -182,3 +182,15 @@ def test_a_preview_gives_the_measure_on_each_row_and_marks_the_passes_that_do_no
     assert all(each["holds"] for each in good)
     assert [each["holds"] for each in bad] == [row.iteration == 0 for row in rows]
     assert [each["inside"] for each in board.preview(1, "diverges i > 1")] == [row.state[i] > 1 for row in rows]
+
+
+def test_accepting_a_measure_that_a_run_breaks_pays_nothing():
+    [measure] = play(puzzle(SWAPPING), "decreases x")
+    measure.match.record(measure.match.game.accept(measure.match.moves[measure.move]))
+    assert (measure.verdict, measure.points) == ("false", 0)
+
+
+def test_a_goto_to_itself_keeps_termination_from_being_proved():
+    level = puzzle("void f(int n) { while (n > 0) n--; if (n < -5) { stuck: goto stuck; } }")
+    assert (list(level.known_arguments), Game(level).termination) == ([1], "open")
+    assert "jumps to itself" in " ".join(level.level.notices)

@@ -122,6 +122,7 @@ class Draft:
     sites: list[LoopSite] = field(default_factory=list)
     arrays: list[ArraySite] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    spins: bool = False
     # The arrays whose address may change, or be null.
     moved: set[str] = field(default_factory=set)
     # The names in scope at each clause that was read, by its offset.

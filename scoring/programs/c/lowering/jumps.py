@@ -13,6 +13,8 @@ from scoring.programs.c.lowering.draft import HALT, Draft, Item, Mark, flattened
 from scoring.programs.c.lowering.lifetimes import Block, Lifetimes
 from scoring.programs.form import Allocate, Assert, Choose, Jump
 
+SPINS = "The goto on line {} jumps to itself. That is read as the end of a run, so termination cannot be proved."
+
 
 @dataclass(frozen=True)
 class Spot:
@@ -75,7 +77,12 @@ class Jumps:
         gotos = {each.index: each for each in self.gotos}
         for index, item in enumerate(islice(draft.items, label.index + 1, None), label.index + 1):
             if index in gotos:
-                return Jump(label.line, HALT) if gotos[index].node.name == label.node.name else None
+                if gotos[index].node.name != label.node.name:
+                    return None
+                draft.spins = True
+                if draft.unit.options.termination:
+                    draft.notice(SPINS.format(label.line))
+                return Jump(label.line, HALT)
             for first in flattened([item]):
                 if not isinstance(first, Mark):
                     fails = isinstance(first, Assert) and first.condition == FALSE
