@@ -86,8 +86,8 @@ def _guesses(marks: Landmarks) -> Iterator[Node]:
         if free_names(term) & marks.changing:
             yield from bounds_on(term, states, scope, limits_near(words.numbers))
     # A counter that starts on one side of 0 often stays there.
-    for now, first in (each.args for each in moves):
+    for now, start in (each.args for each in moves):
         for op in (">", ">=", "<", "<="):
-            kept = make("==>", make(op, first, 0), make(op, now, 0))
+            kept = make("==>", make(op, start, 0), make(op, now, 0))
             if all(map(checker(kept, scope), states)) and not all(map(checker(kept.args[1], scope), states)):
                 yield kept

@@ -93,10 +93,8 @@ class Observer:
     def contrived_stays(self) -> Iterator[Stay]:
         """On inputs from the solver, and on runs that take the same input on every pass."""
         for script in filter(None, self._suggested()):
-            kept_up = {
-                at: [*values, *values[-1:] * _STEPS] if at in self._sites else values for at, values in script.items()
-            }
-            yield from filter(None, [self._watch(kept_up)])
+            kept_up = {at: [*script[at], *[script[at][-1]] * _STEPS] for at in self._sites if at in script}
+            yield from filter(None, [self._watch({**script, **kept_up})])
         values = [0, 1, -1, *self._hints[:6], 2, -2]
         for seed in range(4 * _RUNS):
             pool = values[: 2 + seed // 8]

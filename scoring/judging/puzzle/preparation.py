@@ -101,7 +101,8 @@ def ask_termination(puzzle: Puzzle) -> Puzzle:
         return puzzle
     level = replace(puzzle.level, program=replace(program, options=replace(program.options, termination=True)))
     bench = Bench.of(replace(puzzle, level=level))
-    names, weights = [name for name, each in DETECTORS.items() if each.termination], default_weights() | puzzle.weights
+    names = [name for name, each in DETECTORS.items() if each.termination]
+    weights = {**default_weights(), **puzzle.weights}
     start_afresh()
     for name in names:
         found = _run(bench, name, hidden=False)

@@ -4,7 +4,8 @@ A proof of divergence needs a pass that surely happens. So, unlike the other obl
 instruction ends: whatever could fail to must be run to its end here, or be known to end.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import count
 
 from scoring.assertions.translation.logic import translate
 from scoring.assertions.translation.terms import NO, Term, both, either
@@ -27,7 +28,7 @@ class Pass(Obligations):
     `names` numbers its unknowns, which it must share with nothing else in a query.
     """
 
-    def __init__(self, whole: Obligations, head: int, choose: Chooser, names: Iterator[int], *, unrolled: bool) -> None:
+    def __init__(self, whole: Obligations, head: int, choose: Chooser, names: "count[int]", *, unrolled: bool) -> None:
         self._from, self._head, self._choose, self._fresh = whole.cuts[head].point, head, choose, names
         self._unrolled, self._within, self._steps = unrolled, list[int](), 0
         self.inputs: dict[Occasion, Term] = {}
@@ -56,9 +57,9 @@ class Pass(Obligations):
         if not self._unrolled:
             return super().loop(position, head, point)
         back: SymbolicState | None = point
-        for count in range(_UNROLLED_PASSES + 1):
+        for made in range(_UNROLLED_PASSES + 1):
             if back is not None and self._steps < _MOST_STEPS:
-                self._within.append(count)
+                self._within.append(made)
                 back = self.one_pass(position, head, back)
                 self._within.pop()
 
