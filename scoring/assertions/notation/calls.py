@@ -23,6 +23,7 @@ FUNCTIONS = {
     "sum": ("sum(a, from, to) or sum(k, from, to, term)", (1, 3, 4)),
     "count": ("count(a, from, to, value) or count(k, from, to, condition)", (2, 4)),
     "strlen": ("strlen(s)", (1,)),
+    "valid_string": ("valid_string(s)", (1,)),
     "offset": ("offset(p)", (1, 2)),
     "base": ("base(p)", (1,)),
     "flat": ("flat(m)", (1,)),
@@ -35,7 +36,7 @@ FUNCTIONS = {
     "old": (r"\old(x)", (1,)),
 }
 SYNONYMS = {"size": "len", "length": "len", "factorial": "fact", "orig": "old", "valid_read": "valid"}
-SYNONYMS |= {"numof": "count", "wcslen": "strlen"}
+SYNONYMS |= {"numof": "count", "wcslen": "strlen", "valid_read_string": "valid_string"}
 LABELS = {"pre": "Pre", "old": "Pre", "loopentry": "LoopEntry"}
 
 
@@ -66,6 +67,8 @@ def called(written: str, args: tuple[Node, ...], span: tuple[int, int], defined:
             return reduce(lambda left, right: make(name, left, right), args)
         case "pow":
             return Node("**", args)
+        case "valid_string":
+            return make("defined", make("strlen", *args))
         case "old":
             return Node("at", args, "Pre")
         case "at":

@@ -7,11 +7,13 @@ import pytest
 
 from scoring.assertions.fitting import read
 from scoring.budgets import Deadline
+from scoring.engine import prepare
 from scoring.judging.storage import dump_level, dump_previewer, load_level, load_previewer
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.runs.sampling import sample_level
 from scoring.programs.runs.search import Search
 from tests.support.running import program_of, run
+from tests.support.tools import slow
 
 SWAP = r"""/*@ requires \valid(a) && \valid(b); ensures *a == \old(*b) && *b == \old(*a); */
     void swap(int *a, int *b) { BODY }"""
@@ -122,3 +124,28 @@ def test_a_level_that_was_stored_before_strings_were_assumed_keeps_its_reading()
     del stored["program"]["strings"]
     opened = load_level(zlib.compress(json.dumps(stored).encode()))
     assert (opened.unreadable, opened.program.code) == ("", level.program.code)
+
+
+@pytest.mark.parametrize(
+    "requires", ["valid_read_string(s)", r"\valid_read(s + (0 .. strlen(s)))", "strlen(s) < 99", r"s != \null"]
+)
+def test_a_precondition_may_say_in_several_ways_that_a_parameter_is_a_string(requires):
+    source = f"//@ requires {requires};\nvoid f(const char *s) {{ for (const char *p = s; *p; p++); }}"
+    assert outcome(source, "0 <= p - s < len(s)", integers="checked") == "holds"
+
+
+def test_the_room_for_a_copy_may_be_given_by_the_length_of_a_later_string():
+    source = r"""//@ requires valid_read_string(s) && \valid(d + (0 .. strlen(s) - SHORT));
+        void copy(char *d, const char *s) { for (long i = 0; (d[i] = s[i]); i++); }"""
+    assert outcome(source.replace("SHORT", "0"), "0 <= i <= strlen(s)", integers="checked") == "holds"
+    assert outcome(source.replace("SHORT", "1"), "0 <= i <= strlen(s)", integers="checked") == "fails"
+
+
+@slow
+def test_every_machine_runs_on_pointers_structs_and_grids():
+    source = """struct cell { int weight; };
+        struct cell *last(const char *s, struct cell a[2]) { int m[2][2] = {0}; struct cell *found = 0; char kept[2];
+          for (int i = 0; i < 2; i++) { memcpy(kept, s, 1); if (strchr(s, 'a')) found = a + i; m[i][i] = 1; }
+          return found; }"""
+    puzzle = prepare(sample_level(program_of(source), "last"))
+    assert [each.problem for each in puzzle.reports if each.problem] == []

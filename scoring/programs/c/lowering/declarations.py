@@ -115,7 +115,9 @@ class Declarations:
             elif isinstance(declared, ArrayType) and (element := integers_of(declared)):
                 arrays.append((node, declared, self.names.bind(node, Cell("", element, "parameter"))))
         self.inputs.point(function, pointers)
-        if self.inputs.contracts.shared_arrays(function, [node.name for node, _, _ in arrays]):
+        named = [node.name for node, _, _ in arrays]
+        is_measured = any(self.inputs.is_said_to_be_string(function, name) for name in named)
+        if is_measured or self.inputs.contracts.shared_arrays(function, named):
             self.draft.need_general(function.declaration)
         for node, declared, cell in arrays:
             length = self.inputs.known_length(function, node.name, declared.length)

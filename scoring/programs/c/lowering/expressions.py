@@ -6,22 +6,22 @@ from dataclasses import dataclass, replace
 from pycparser import c_ast
 
 from scoring.assertions.addresses import negated, start_of
-from scoring.assertions.tree import FALSE, TRUE, Node, make, var
+from scoring.assertions.tree import TRUE, Node
 from scoring.integers import TYPES, IntegerType
-from scoring.programs.c.arithmetic import INT, Typed, constant, flag, may_lack_value, negation, size_of, truth
+from scoring.programs.c.arithmetic import INT, Typed, constant, flag, may_lack_value, negation, truth
 from scoring.programs.c.literals import characters, integer_literal
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.access import Access, located
-from scoring.programs.c.lowering.bindings import ArrayType, Cell, StructType, Type, Unsupported, integers_of
+from scoring.programs.c.lowering.bindings import ArrayType, Cell, Type, Unsupported
+from scoring.programs.c.lowering.choices import Choices
 from scoring.programs.c.lowering.declarators import Declarators
-from scoring.programs.c.lowering.draft import Draft, Item, Mark, jump_unless
+from scoring.programs.c.lowering.draft import Draft, Mark, jump_unless
+from scoring.programs.c.lowering.measuring import Measuring
 from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.objects import Objects
-from scoring.programs.c.lowering.sizes import bytes_of, element_size, offset_of
-from scoring.programs.c.lowering.storage import Located, Operand, Stored, TypedPointer
+from scoring.programs.c.lowering.storage import Located, Operand, TypedPointer
 from scoring.programs.c.syntax import descendants, has_effects, is_text
-from scoring.programs.form import Assign, Jump
 
 
 @dataclass
@@ -46,6 +46,10 @@ class Expressions:
     access: Access
     later: Later
 
+    def __post_init__(self) -> None:
+        self._choices = Choices(self.draft, self.objects, self.access, self.evaluate, self.condition)
+        self._measuring = Measuring(self.draft, self.names, self.declarators, self.objects)
+
     def value(self, node: c_ast.Node) -> Typed:
         return self.access.as_number(self.evaluate(node), None, node)
 
@@ -64,7 +68,7 @@ class Expressions:
             case _ if _is_place(node):
                 return self.access.load(self.place(node), node)
             case c_ast.UnaryOp(op="sizeof"):
-                return self._size(node.expr)
+                return self._measuring.size(node.expr)
             case c_ast.UnaryOp(op="!"):
                 return flag(negation(self.condition(node.expr)))
             case c_ast.UnaryOp(op="+" | "-" | "~"):
@@ -72,11 +76,11 @@ class Expressions:
             case c_ast.Assignment() | c_ast.UnaryOp(op="++" | "--" | "p++" | "p--"):
                 return self._update(node, wanted=True)
             case c_ast.BinaryOp(op="&&" | "||"):
-                return self._connective(node)
+                return self._choices.connective(node)
             case c_ast.BinaryOp():
                 return self._binary(node)
             case c_ast.TernaryOp():
-                return self._choice(node)
+                return self._choices.choice(node)
             case c_ast.Cast():
                 return self._cast(node)
             case c_ast.ExprList():
@@ -91,7 +95,7 @@ class Expressions:
                         self.later.statement(each)
                     return self.evaluate(node.block_items[-1])
             case c_ast.FuncCall(name=c_ast.ID(name="offsetof"), args=c_ast.ExprList(exprs=[struct, member])):
-                offset = self._member(self.declarators.type_of(struct), member)[0]
+                offset = self._measuring.member(self.declarators.type_of(struct), member)[0]
                 return constant(offset, self.draft.arithmetic.size)
             case c_ast.FuncCall():
                 if result := self.later.call(node, True):
@@ -244,31 +248,6 @@ class Expressions:
             return term
         raise self.draft.refusal(f"{node.value[:40]} is too large for its type", node)
 
-    def _size(self, node: c_ast.Node) -> Typed:
-        arithmetic, line = self.draft.arithmetic, self.draft.line(node)
-        if cell := self.names.array_named(node):
-            is_array = cell.kind == "array"
-            return bytes_of(located(cell).type if is_array else ArrayType(cell.type, None, True), arithmetic, line)
-        if not isinstance(node, c_ast.Typename):
-            return bytes_of(self.type_of(node), arithmetic, line)
-        with self.draft.unevaluated():
-            measured = self.declarators.type_of(node)
-        if isinstance(measured, ArrayType) and measured.length and (element := integers_of(measured)):
-            return arithmetic.binary("*", self.value(measured.length), constant(size_of(element), arithmetic.size))
-        return bytes_of(self.objects.measured(measured), arithmetic, line)
-
-    def _member(self, struct: Type, path: c_ast.Node) -> tuple[int, Type]:
-        """The offset and the type of a member such as `a.b[2]`."""
-        arithmetic, line = self.draft.arithmetic, self.draft.line(path)
-        start, outer = (0, struct) if isinstance(path, c_ast.ID) else self._member(struct, path.name)
-        if isinstance(path, c_ast.ArrayRef) and isinstance(outer, ArrayType) and not outer.is_pointer:
-            index = self.fixed(path.subscript, "an index in offsetof").node.number
-            return start + index * element_size(outer.element, arithmetic, line), outer.element
-        name = getattr(path, "field", path).name
-        if not isinstance(outer, StructType) or name not in dict(outer.fields):
-            raise self.draft.refusal(outer if isinstance(outer, Unsupported) else "offsetof needs a field", path)
-        return start + offset_of(outer, name, arithmetic, line), outer.field(name)
-
     def _binary(self, node: c_ast.BinaryOp) -> Operand:
         for pointer, other in ((node.left, node.right), (node.right, node.left)):
             if node.op in ("==", "!=") and (cell := self._owner(pointer)):
@@ -323,72 +302,6 @@ class Expressions:
             return self.memory.pinned(value, node)
         offset = self.draft.arithmetic.stored(value.at.offset, self.draft.arithmetic.difference)
         return replace(value, at=replace(value.at, offset=self.memory.pinned(offset, node).node))
-
-    def _connective(self, node: c_ast.BinaryOp) -> Typed:
-        decisive = TRUE if node.op == "||" else FALSE
-        left, gap, start = self.condition(node.left), self.draft.gap(), len(self.draft.items)
-        right = self.condition(node.right)
-        if self.draft.is_quiet_since(start):
-            if left.op in ("true", "false"):
-                return flag(left if left == decisive else right)
-            return flag(left if right == negation(decisive) else make(node.op, left, right))
-        line, held, past = self.draft.line(node), self.draft.temporary(INT), self.draft.label()
-        gap.append(Assign(line, held, flag(decisive).node))
-        gap += jump_unless(line, left if node.op == "&&" else negation(left), past)
-        self.draft.emit(Assign(line, held, flag(right).node), Mark(past))
-        return Typed(var(held), INT, (0, 1))
-
-    def _choice(self, node: c_ast.TernaryOp) -> Operand:
-        condition, before, start = self.condition(node.cond), self.draft.gap(), len(self.draft.items)
-        then, between = self.evaluate(node.iftrue), self.draft.gap()
-        otherwise = self.evaluate(node.iffalse)
-        if not (isinstance(then, Typed) and isinstance(otherwise, Typed)):
-            gaps = None if self.draft.is_quiet_since(start) else (before, between)
-            return self._choice_in_memory(node, condition, then, otherwise, gaps)
-        whole = self.draft.arithmetic.choice(condition, then, otherwise)
-        if self.draft.is_quiet_since(start):
-            return whole
-        line, held = self.draft.line(node), self.draft.temporary(whole.type)
-        second, past = self.draft.label(), self.draft.label()
-        before += jump_unless(line, condition, second)
-        between += [
-            Assign(line, held, self.draft.arithmetic.convert(then, whole.type).node),
-            Jump(line, past),
-            Mark(second),
-        ]
-        self.draft.emit(Assign(line, held, self.draft.arithmetic.convert(otherwise, whole.type).node), Mark(past))
-        return Typed(var(held), whole.type, whole.range)
-
-    def _choice_in_memory(
-        self, node: c_ast.Node, condition: Node, then: Operand, otherwise: Operand, gaps: tuple[list[Item], ...] | None
-    ) -> Operand:
-        """Between two pointers or two structs. `gaps` come before each side, where a side has instructions."""
-        pointers, line = self.access.pointers, self.draft.line(node)
-        if isinstance(then, Located) and isinstance(otherwise, Located):
-            of, sides = then.type, (then.at, otherwise.at)
-        else:
-            one, other = pointers.as_pointer(then, node), pointers.as_pointer(otherwise, node)
-            is_void = any(each.to == bindings.VOID and each.at.cases for each in (one, other))
-            of = ArrayType(bindings.VOID if is_void else other.to if one.to == bindings.VOID else one.to, None, True)
-            sides = (one.at, other.at)
-        if gaps is None:
-            at = pointers.either(condition, *sides)
-            return TypedPointer(at, of.element) if isinstance(of, ArrayType) else Located(at, of)
-        with self.draft.into(gaps[0]):
-            held, second, past = (
-                located(Stored(self.objects.local(node, "choice", of), of)),
-                self.draft.label(),
-                self.draft.label(),
-            )
-            if isinstance(of, StructType):
-                self.objects.fill(held.at.targets[0], of, node, "", zeroed=True, with_pointers=False)
-            self.draft.emit(*jump_unless(line, condition, second))
-        with self.draft.into(gaps[1]):
-            self.access.store(held, then, node)
-            self.draft.emit(Jump(line, past), Mark(second))
-        self.access.store(held, otherwise, node)
-        self.draft.emit(Mark(past))
-        return self.access.load(held, node)
 
 
 def _is_place(node: c_ast.Node) -> bool:

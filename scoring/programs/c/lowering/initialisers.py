@@ -122,7 +122,7 @@ def _pointers_within(of: Type, storage: Storage | None) -> Iterator[Steps]:
 
 
 def _has_parts(of: Type) -> bool:
-    return isinstance(of, StructType) or (isinstance(of, ArrayType) and not of.is_pointer)
+    return bool(of.fields) if isinstance(of, StructType) else isinstance(of, ArrayType) and not of.is_pointer
 
 
 def _takes_text(of: Type) -> bool:

@@ -1,5 +1,6 @@
 """What the entry's pointers point to: its parameters, the globals that are inputs, and the pointers within those."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from pycparser import c_ast
 
 from scoring.assertions.addresses import ONE, every, start_of, times
 from scoring.assertions.regions import field_name
-from scoring.assertions.tree import Node, make, var
+from scoring.assertions.tree import Node, make, var, walk
 from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.arithmetic import INT
 from scoring.programs.c.lowering import bindings
@@ -25,6 +26,8 @@ from scoring.programs.form import LENGTH_LABEL, Assume, Choose
 
 NO_OVERLAP = "Arrays are assumed not to overlap."
 NOT_NULL = "Pointers that are inputs are assumed not to be null."
+_NULLS = frozenset({"\\null", "NULL"})
+_OF_STRINGS = ("strlen", "wcslen", "valid_string", "valid_read_string")
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,9 @@ class EntryInputs:
     def known_length(self, function: Function | None, name: str, declared: c_ast.Node | None) -> Node | None:
         for predicates in (VALID, (SEPARATED,)):
             if function and (length := self.contracts.length_in_contract(function, name, *predicates)):
+                if any(node.op == "strlen" for node in walk(length)):
+                    # That string may not be made yet. The range is assumed later, like any other precondition.
+                    return None
                 self.draft.notice(f"The array {name} is taken to end where its {predicates[0]} range does.")
                 return length
         if declared:
@@ -98,12 +104,20 @@ class EntryInputs:
         return var(chosen)
 
     def may_be_string(self, function: Function | None, node: c_ast.Decl, element: Type) -> bool:
-        """Whether it is a pointer to characters of which no precondition speaks."""
+        """Whether it is a pointer to characters, of which no precondition says more than that it is not null."""
         is_wide = any(getattr(each, "names", None) == ["wchar_t"] for each in descendants(node))
         is_text = element == TYPES["char"] or (is_wide and isinstance(element, IntegerType))
-        clauses = function.clauses if function else ()
-        is_described = any(each.keyword == "requires" and node.name in each.words for each in clauses)
+        is_described = any(_NULLS.isdisjoint(words) for words in _requirements_of(function, node.name))
         return is_text and self.draft.unit.options.strings and not is_described
+
+    def is_said_to_be_string(self, function: Function | None, name: str) -> bool:
+        """As in `requires strlen(s) < 10`."""
+        wanted = re.findall(r"\w+|->|\S", f"({name}")
+        return any(
+            word in _OF_STRINGS and list(words[at + 1 : at + 1 + len(wanted)]) == wanted
+            for words in _requirements_of(function, wanted[-1])
+            for at, word in enumerate(words)
+        )
 
     def _share(self, group: list[Given], is_ordered: bool) -> None:
         """They may be anywhere in one array. What the contract asks of them is assumed later, like any precondition."""
@@ -133,7 +147,9 @@ class EntryInputs:
             element, is_untyped = self.objects.untyped(given.key)
         is_bytes = isinstance(element, IntegerType) and element.bits == 8
         length = self.known_length(function, name, given.length)
-        may_be_string = is_alone and length is None and self.may_be_string(function, node, element)
+        if is_said := isinstance(element, IntegerType) and self.is_said_to_be_string(function, name):
+            plan.traits.add(("string", given.key))
+        may_be_string = is_alone and length is None and (is_said or self.may_be_string(function, node, element))
         is_string = may_be_string and plan.knows("string", given.key)
         is_array = is_bytes or may_be_string or bool(innermost(element)[1])
         if length is None and (is_array or plan.knows("indexed", given.key)):
@@ -151,6 +167,11 @@ class EntryInputs:
             last = make("index", var(whole.variable), make("-", make("len", var(whole.variable)), 1))
             self.draft.emit(*[Assume(line, make("==", last, 0))] * is_string)
         return label, Located(start_of(whole), of, is_whole=True)
+
+
+def _requirements_of(function: Function | None, name: str) -> list[tuple[str, ...]]:
+    clauses = function.clauses if function else ()
+    return [each.words for each in clauses if each.keyword == "requires" and name in each.words]
 
 
 def _pointee(given: Given) -> Type:
