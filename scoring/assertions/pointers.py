@@ -78,7 +78,7 @@ def array_and_offset(pointer: Node, scope: Scope) -> tuple[Node, Node] | None:
 def points(term: Node, scope: Scope) -> bool:
     """Whether a written term is a pointer or an array."""
     if not scope.regions and not any(_may_point(node, scope) for node in walk(term)):
-        return is_null(term)
+        return is_null(term) or _column(term, scope, "array") is not None
     resolver = _Resolver(scope, term)
     found = resolver.resolved()
     if isinstance(found, Reference) and not (found.is_pointer or found.widths):

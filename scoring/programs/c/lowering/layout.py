@@ -12,6 +12,8 @@ from scoring.integers import TYPES, IntegerType
 from scoring.programs.c.lowering.bindings import ArrayType, Binding, Cell, Type, innermost
 from scoring.programs.c.lowering.storage import Slot, Storage, Stored, Struct, is_many
 
+_VARIABLES = (Cell, Stored)
+
 
 @dataclass
 class Columns:
@@ -24,10 +26,10 @@ class Columns:
 def columns_of(names: Mapping[str, Binding], wide: IntegerType, apart: bool = False) -> Columns:
     """With `apart`, each pointer has columns of its own for what it points into, even where another shows that too."""
     layout = _Arrangement(names, wide, apart)
-    for name, each in names.items():
+    for name, each in layout.variables.items():
         if isinstance(each, Cell):
             layout.columns.cells[name], layout.columns.objects[name] = each, each.variable
-        elif isinstance(each, Stored):
+        else:
             layout.add(name, each.storage, each.type, (), outlives=False)
     return layout.columns
 
@@ -49,10 +51,10 @@ class _Arrangement:
         # The name of each object that has one so far.
         self.named: dict[Storage, str] = {}
         self.open: dict[Storage, str] = {}
-        self.integers = {each.variable: name for name, each in names.items() if isinstance(each, Cell)}
-        for name, each in names.items():
-            if isinstance(each, Cell | Stored):
-                self.reserve(name, each if isinstance(each, Cell) else each.storage)
+        self.variables = {name: each for name, each in names.items() if isinstance(each, _VARIABLES)}
+        self.integers = {each.variable: name for name, each in self.variables.items() if isinstance(each, Cell)}
+        for name, each in self.variables.items():
+            self.reserve(name, each if isinstance(each, Cell) else each.storage)
 
     def reserve(self, name: str, storage: Storage) -> None:
         self.named.setdefault(storage, name)

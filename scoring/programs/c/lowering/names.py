@@ -95,6 +95,13 @@ class Names:
         found = self.frame.names.get(node.name) if isinstance(node, c_ast.ID) else None
         return found if isinstance(found, Cell) and found.is_array else None
 
+    def in_scope(self) -> dict[str, Binding]:
+        """A copy. Going through the chain name by name would be most of the time that a long file takes."""
+        merged: dict[str, Binding] = {}
+        for block in reversed(self.frame.names.maps):
+            merged.update(block)
+        return merged
+
     def cells(self) -> dict[str, Cell]:
         """The columns that the variables in scope make, in the order of their declarations."""
         return self.columns().cells
@@ -102,7 +109,7 @@ class Names:
     def columns(self, names: Mapping[str, Binding] | None = None) -> Columns:
         """Of what is in scope here, or else of these names."""
         apart = self.draft.plan.knows("apart", self.frame.function)
-        return columns_of(self.frame.names if names is None else names, self.draft.arithmetic.difference, apart)
+        return columns_of(self.in_scope() if names is None else names, self.draft.arithmetic.difference, apart)
 
     def inputs_among(self, cells: dict[str, Cell]) -> list[str]:
         return [name for name, cell in self.frame.inputs.items() if cells.get(name) == cell]

@@ -106,7 +106,7 @@ class Statements:
         named = [pair for block in blocks for name, each in block.items() for pair in _cells_in(name, each)]
         self.draft.spend(node, len(named) // 4)
         declared = {cell: name for name, cell in named if not cell.lasting}
-        names = dict(self.names.frame.names) if isinstance(node, c_ast.Label) else {}
+        names = self.names.in_scope() if isinstance(node, c_ast.Label) else {}
         loops, index = frozenset(map(id, self.names.frame.loops)), len(self.draft.items)
         return Spot(
             node,
@@ -152,7 +152,7 @@ class Statements:
         start, onward, end = self.draft.label(), self.draft.label(), self.draft.label()
         self.statement(getattr(node, "init", None))
         if not runs_once(node):
-            frame.loops.append(self._head(node, dict(frame.names), self.draft.gap(), start, end))
+            frame.loops.append(self._head(node, self.names.in_scope(), self.draft.gap(), start, end))
             outer = self.contracts.start_pass(node)
         if tests_first and node.cond:
             self.expressions.jump_on(node.cond, False, end)
