@@ -36,6 +36,10 @@ class PointerValue(Generic[T]):
         return [target for _, target in self.cases]
 
     @property
+    def size(self) -> int:
+        return sum(each.size for each in (self.offset, self.null, self.guard, *(when for when, _ in self.cases)))
+
+    @property
     def is_in_an_array(self) -> Node:
         return TRUE if self.lowest == 1 else one_of(when for when, _ in self.cases)
 

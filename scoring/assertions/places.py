@@ -17,6 +17,7 @@ from scoring.assertions.addresses import (
     start_of,
     times,
 )
+from scoring.assertions.bounds import SPLIT_IT
 from scoring.assertions.notation.mistakes import complaint, did_you_mean, quoted
 from scoring.assertions.regions import Region, Width
 from scoring.assertions.scope import Scope
@@ -45,6 +46,11 @@ class Reference:
     @property
     def stride(self) -> Node:
         return times(*self.widths)
+
+
+def check_size(node: Node, size: int) -> None:
+    if size > max(_LARGEST, 4 * node.size):
+        raise complaint(node, "with its pointers written out, this is past the limit of size.", SPLIT_IT)
 
 
 def at_label(node: Node, label: str | None) -> Node:
@@ -83,8 +89,7 @@ class Places:
         """What is in a place. A row gives a pointer to its first element, and a whole array its column."""
         address = place.address
         regions = [self.region(each) for each in address.targets]
-        if address.offset.size + address.guard.size + sum(when.size for when, _ in address.cases) > _LARGEST:
-            raise complaint(node, "this pointer is past the limit of size.", "Split the assertion into smaller ones.")
+        check_size(node, address.size)
         if place.is_pointer:
             return place
         if place.widths:

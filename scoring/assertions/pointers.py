@@ -30,7 +30,7 @@ from scoring.assertions.addresses import (
     times,
 )
 from scoring.assertions.notation.mistakes import complaint, quoted
-from scoring.assertions.places import Places, Reference, Target
+from scoring.assertions.places import Places, Reference, Target, check_size
 from scoring.assertions.regions import field_name
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import (
@@ -59,7 +59,9 @@ def without_pointers(root: Node, scope: Scope) -> Node:
     if not scope.regions and not any(_may_point(node, scope) for node in walk(root)):
         return root
     resolver = _Resolver(scope, root)
-    return resolver.condition(root, resolver.resolved())
+    resolved = resolver.condition(root, resolver.resolved())
+    check_size(root, resolved.size)
+    return resolved
 
 
 def array_and_offset(pointer: Node, scope: Scope) -> tuple[Node, Node] | None:
@@ -196,7 +198,8 @@ class _Resolver:
                 return None
             condition, sides = self.condition(node.args[0], values[0]), (pointers[1], last)
             typed = sides[not sides[0].address.cases]
-            if len({(each.widths, each.view) for each in sides if each.address.cases}) > 1:
+            regions = [(each, self.places.region(target)) for each in sides for target in each.address.targets]
+            if len({(each.widths, each.view, *to.fields, to.pointer is None) for each, to in regions}) > 1:
                 raise complaint(node, "these pointers are of different types.")
             return replace(typed, address=either(condition, *(replace(each.address, span=None) for each in sides)))
         if op == "apart":

@@ -92,6 +92,8 @@ def test_what_c_leaves_undefined_has_no_value(text):
         ("alone > 0", "fields are key, name"),
         ("&(x + 1) == p", "has an address"),
         ("sum(items, 0, 1) > 0", "not an array of numbers"),
+        pytest.param("either[" * 60 + "0" + "]" * 60, "limit of size", id="nested"),
+        ("(x ? it : one)->key > 0", "different types"),
         ("strlen(x) > 0", "not an array"),
     ],
 )

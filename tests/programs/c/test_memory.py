@@ -108,6 +108,19 @@ def test_a_loop_has_the_same_columns_whether_or_not_its_pointers_share_an_array(
     assert (rows[-1]["to0"], rows[-1]["from0"]) == ("[9 3 3]", "[9]")
 
 
+def test_a_loop_has_the_same_columns_whether_or_not_its_pointer_is_null():
+    source = """int total(int n, int *steps) { int s = 0; while (n--) { s += n; if (steps) ++*steps; } return s; }
+        int main() { int x = 0; total(1, NULL); total(2, &x); }"""
+    rows = shown(source, integers="checked")
+    assert [row["steps"] for row in rows] == ["NULL"] * 2 + ["&steps0"] * 3
+    assert rows[-1]["steps0"] == "2"
+
+
+def test_nested_reads_through_a_pointer_into_two_arrays_do_not_blow_up():
+    nested = "p[" * 60 + "0" + "]" * 60
+    assert after(f"int a[1] = {{0}}, b[1] = {{0}}, *p = a; p = b; int x = 1 + {nested};")["x"] == 1
+
+
 FAULTS = [
     ("", "int a[2], *p = a + 2; *p = 0;", "outside its array"),
     ("", "int a[2], *p = a + 3;", "no pointer outside"),

@@ -42,8 +42,9 @@ def scopes_of(
     """`sites` has one copy of each loop, by its number."""
     unbounded = _may_leave_their_type(program)
     scopes, copies = {}, copies_of_loops(draft, list(flattened(draft.items)))
+    every_head = [(at, each) for at, each in enumerate(program.code) if isinstance(each, Head)]
     for number, site in sorted(sites.items()):
-        heads = [(at, each) for at, each in enumerate(program.code) if isinstance(each, Head) and each.loop == number]
+        heads = [(at, each) for at, each in every_head if each.loop == number]
         written = [(head, program.written_in(at)) for at, head in heads]
         columns = []
         for place, name in enumerate([*site.cells, *site.earlier]):

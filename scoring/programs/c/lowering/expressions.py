@@ -23,6 +23,8 @@ from scoring.programs.c.lowering.objects import Objects
 from scoring.programs.c.lowering.storage import Located, Operand, TypedPointer
 from scoring.programs.c.syntax import descendants, has_effects, is_text
 
+_LARGEST = 400
+
 
 @dataclass
 class Later:
@@ -59,6 +61,15 @@ class Expressions:
         return self.access.pointers.as_pointer(self.evaluate(node), node)
 
     def evaluate(self, node: c_ast.Node) -> Operand:
+        """A pointer into several arrays repeats its offset for each, so nesting would multiply the size of a term."""
+        value = self._evaluate(node)
+        if not self.draft.plan.is_general or (value.node if isinstance(value, Typed) else value.at).size < _LARGEST:
+            return value
+        if isinstance(value, Typed):
+            return self.memory.pinned(value, node)
+        return replace(value, at=self.access.pinned(value.at, node))
+
+    def _evaluate(self, node: c_ast.Node) -> Operand:
         self.draft.spend(node)
         match node:
             case c_ast.Constant() if not is_text(node):

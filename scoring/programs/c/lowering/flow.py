@@ -7,7 +7,7 @@ from scoring.assertions.tree import num, walk
 from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import TABLE_HINT, Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, LoopSite, Mark, Note, flattened
-from scoring.programs.c.lowering.storage import Slot, leaves_of
+from scoring.programs.c.lowering.storage import Slot, Stored, leaves_of
 from scoring.programs.form import Allocate, Assign, Branch, Fill, Head, Instruction, Jump, Store, expressions_of
 
 Flat = Sequence[Instruction | Mark]
@@ -16,7 +16,8 @@ Flat = Sequence[Instruction | Mark]
 def review(draft: Draft) -> None:
     items = [*flattened(draft.items), Mark(HALT)]
     _find_strings(draft, items)
-    _compare_copies(draft, items)
+    if not draft.plan.has_changed:
+        _compare_copies(draft, items)
     if draft.plan.is_general and not draft.plan.has_changed:
         _follow_pointers(draft, items)
 
@@ -56,11 +57,26 @@ def _compare_copies(draft: Draft, items: Flat) -> None:
             ):
                 continue
             if draft.plan.is_general:
-                draft.plan.learn("apart", site.function)
+                _even_out(draft, [first, *others])
+            if draft.plan.has_changed:
+                break
             odd = site.cells.keys() ^ first.cells.keys()
             odd = odd or {name for name, each in site.regions.items() if first.regions.get(name) != each}
             cause = f"the calls of {site.function}() pass different kinds of value as {', '.join(sorted(odd))}"
             raise Refusal(f"{cause}, so its loop's columns differ", line=site.line)
+
+
+def _even_out(draft: Draft, copies: Sequence[LoopSite]) -> None:
+    """Keep the function's pointers apart, and give each as many targets in one call as it has in any other."""
+    draft.plan.learn("apart", copies[0].function)
+    for name in copies[0].names:
+        variables = [each.storage for site in copies if isinstance(each := site.names.get(name), Stored)]
+        for leaves in zip(*([leaf for _, leaf, _ in leaves_of(each)] for each in variables), strict=True):
+            slots = [each for each in leaves if isinstance(each, Slot)]
+            most = max((each.targets for each in slots), key=len, default=[])
+            for slot in (each for each in slots if len(each.targets) < len(most)):
+                slot.targets += [each for each in most if each not in slot.targets][: len(most) - len(slot.targets)]
+                draft.plan.has_changed = True
 
 
 def _follow_pointers(draft: Draft, items: Flat) -> None:
