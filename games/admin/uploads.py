@@ -117,6 +117,7 @@ class UploadForm(FilesForm):
     termination = forms.BooleanField(required=False, help_text="Also ask whether every loop and recursion ends.")
     practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
     hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
+    private = forms.BooleanField(required=False, help_text="Only the cohorts that are given it can see it.")
 
 
 def _may_replace(request: HttpRequest) -> bool:

@@ -44,6 +44,7 @@ class NewUploadSerializer(serializers.Serializer):
     difficulty = Whole(required=False, min_value=1, max_value=5)
     practice = serializers.BooleanField(required=False)
     hide_source = serializers.BooleanField(required=False)
+    private = serializers.BooleanField(required=False)
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
         if fault := uploads.fault_of_headers(given["name"], given.get("headers", {}), given.get("contracts")):

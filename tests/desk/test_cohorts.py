@@ -26,7 +26,7 @@ def test_the_form_makes_the_cohort_that_the_api_would_and_saving_it_untouched_ch
     assert teacher.get("staff/cohorts/study/").json() == before
 
 
-def test_a_teachers_menu_has_cohorts_and_once_they_own_one_its_assertions(teacher):
+def test_a_teachers_menu_has_cohorts_and_once_they_own_one_its_assertions_and_webhooks(teacher):
     def menu():
         return {
             each["object_name"] for app in teacher.browser.get("/admin/").context["app_list"] for each in app["models"]
@@ -34,7 +34,7 @@ def test_a_teachers_menu_has_cohorts_and_once_they_own_one_its_assertions(teache
 
     assert menu() == {"Cohort"}
     add_cohort(teacher)
-    assert menu() == {"Cohort", "Submission", "Queue"}
+    assert menu() == {"Cohort", "Submission", "Queue", "Webhook", "Delivery"}
 
 
 def test_a_superuser_makes_a_player_a_teacher(boss, ada):

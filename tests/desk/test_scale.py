@@ -9,7 +9,7 @@ from tests.support.tools import slow
 PAGES = [
     "submission/", "submission/?verdict=detectable&detector=daikon&since=2020-01-01&search=k",
     "submission/?player=boss", "submission/?level=cubes", "queue/", "decision/", "award/", "level/", "player/",
-    "upload/", "rescoring/", "season/", "dashboard/", "export/",
+    "upload/", "rescoring/", "season/", "dashboard/", "export/", "cohort/",
 ]  # fmt: skip
 ROUTES = [
     "staff/assertions/", "staff/queue/", "staff/decisions/", "assertions/", "levels/", "levels/cubes/provers/",

@@ -35,6 +35,7 @@ class Command(DatabaseCommand):
         add("--draft", action="store_true", help="leave new levels for an admin to publish")
         add("--practice", action="store_true", help="no points, and a separate pool for each player")
         add("--hide-source", action="store_true", help="players get only the rows")
+        add("--private", action="store_true", help="only the cohorts that are given a level can see it")
         add("--replace", metavar="SLUG", help="make the one file a new version of this level, wherever that came from")
         add("--root", type=Path, help="the folder that levels' paths start from; by default, their checkout")
         add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N", help="how many cores to use")
@@ -81,6 +82,7 @@ class Command(DatabaseCommand):
             **vars(options_among(options)),
             practice=options["practice"],
             hide_source=options["hide_source"],
+            private=options["private"],
             publish=not options["draft"],
             replaces=replaced.pk if replaced else None,
         )

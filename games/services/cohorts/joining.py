@@ -82,7 +82,9 @@ def _place_for(cohort: Cohort, player: Player, place: Member | None, external_id
         raise Forbidden(f"You have been removed from {cohort.name}.", "removed")
     if place and place != own and place.joined_at:
         raise Conflict("Another player has joined with this id. If that was you, sign in as that player.")
-    if own and own.external_key and ((place and place != own) or (not place and key)):
+    # An id that is on no roster and was never paid may be a slip, which a place on the roster puts right.
+    slipped = own and place and not (own.name or cohort.pay)
+    if own and own.external_key and place != own and (place or key) and not slipped:
         raise Conflict(f"You have joined {cohort.name} with another id.")
     if own and place and place != own:
         # They joined by the cohort's code before they used their own, so the roster's entry becomes theirs.

@@ -17,6 +17,7 @@ from scoring.dialects import OPENING_LINES, SEPARATORS, rows_of
 MOST_BYTES = 4 * 2**20
 MOST_STUDENTS = 5_000
 LONGEST_CELL = 255
+NOT_UTF8 = "the file is not UTF-8 text. Export it with commas, or save it as CSV UTF-8."
 
 # Headers, in lower case and with letters alone. The first of a kind that a row fills is used.
 EMAILS = ("emailaddress", "email", "studentemail", "mail")
@@ -35,6 +36,9 @@ KNOWN = {*IDS, *WHOLE_NAMES, *FIRST_NAMES, *LAST_NAMES, *SECTIONS, "role"}
 FILLERS = {"points possible", "date", "points", "class average", "total", "student, test", "test student"}
 PREVIEW_USER = re.compile(r"_previewuser$", re.IGNORECASE)
 TEACHING = re.compile(r"teach|instructor|observer|designer|grader|manager|^ta$", re.IGNORECASE)
+EMPTY = re.compile(r"[-\u2013\u2014]*|#?n/a", re.IGNORECASE)
+# An id that a spreadsheet has taken for a number, and written with a point or with its thousands apart.
+AS_A_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}([ ,.'])\d{3}(?:\2\d{3})*)(?:[.,]00?)?")
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
 
 
@@ -68,17 +72,17 @@ def text_of(content: bytes) -> str:
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise _refusal("the file is not UTF-8 text. Export it with commas, or save it as CSV UTF-8.") from None
+        raise _refusal(NOT_UTF8) from None
 
 
 def read(text: str) -> Roster:
     """Raises Unfit, which names the line."""
     if "\0" in text:
-        raise _refusal("the file is not UTF-8 text. Export it with commas, or save it as CSV UTF-8.")
+        raise _refusal(NOT_UTF8)
     roster, seen = Roster(), dict[str, tuple[int, Enrolment]]()
     for line, row, has_ids in _rows(text.removeprefix("\ufeff")):
         name = _first(row, WHOLE_NAMES) or f"{_first(row, FIRST_NAMES)} {_first(row, LAST_NAMES)}".strip()
-        external_id = _first(row, IDS) if has_ids else name
+        external_id = _as_typed(_first(row, IDS)) if has_ids else name
         student = Enrolment(external_id, name, _first(row, EMAILS), _first(row, SECTIONS))
         if name_key(name or external_id) in FILLERS or not (name or external_id):
             continue
@@ -100,7 +104,12 @@ def read(text: str) -> Roster:
 
 
 def _first(row: dict[str, str], headers: tuple[str, ...]) -> str:
-    return next((row[each] for each in headers if row.get(each)), "")
+    return next((row[each] for each in headers if not EMPTY.fullmatch(row.get(each, ""))), "")
+
+
+def _as_typed(external_id: str) -> str:
+    number = AS_A_NUMBER.fullmatch(external_id)
+    return re.sub(r"\D", "", number[1]) if number else external_id
 
 
 def _check(student: Enrolment, line: int) -> None:
@@ -157,6 +166,9 @@ def enrol(cohort: Cohort, roster: Roster, section: str = "") -> Enrolled:
             known.append(place)
         else:
             added.append(Member(cohort=cohort, external_key=name_key(student.external_id), **asdict(student)))
+    for place in (*added, *known):
+        # A place with a name is known to be the roster's, and no slip of its player's.
+        place.name = place.name or place.external_id
     Member.objects.bulk_update(known, ["name", "email", "section"], batch_size=100)
     Member.objects.bulk_create(added, batch_size=100)
     return Enrolled(len(added), len(known), roster.notices)

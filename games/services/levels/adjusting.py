@@ -14,7 +14,7 @@ def adjust(level: Level, options: Options) -> list[str]:
     # The levels of one trace each add their function to the title.
     if options.title and level.title.startswith(f"{options.title} "):
         wanted.pop("title", None)
-    wanted |= {"hide_source": options.hide_source, "practice": options.practice}
+    wanted |= {"hide_source": options.hide_source, "private": options.private, "practice": options.practice}
     changes = {name: value for name, value in wanted.items() if value and value != getattr(level, name)}
     if changes and not options.may_change:
         return [f"Its settings are kept, since you may not change levels: {', '.join(changes).replace('_', ' ')}."]
@@ -28,11 +28,14 @@ def adjust(level: Level, options: Options) -> list[str]:
         "hint": "It has the new hint.",
         "difficulty": f"Its difficulty is now {options.difficulty}.",
         "hide_source": "Its source is now hidden.",
+        "private": "It is now private to its cohorts.",
         "practice": "It is now a practice level.",
     }
     notes += [told[name] for name in changes]
     if level.hide_source and not options.hide_source:
         notes.append("Its source stays hidden.")
+    if level.private and not options.private:
+        notes.append("It stays private.")
     if level.practice and not options.practice:
         notes.append("It stays a practice level.")
     if level.state == Level.State.READY and not options.publish:

@@ -31,6 +31,7 @@ class Options(ReadOptions):
     hint: str = ""
     tutorial: int | None = None
     hide_source: bool = False
+    private: bool = False
     publish: bool = True
     # The id of the level that the file is a new version of, where its origin does not tell.
     replaces: int | None = None

@@ -27,7 +27,7 @@ class Forecast:
     old_version: str | None = None
     assertions: int = 0
     verdicts_changed: int = 0
-    # The first of them: [{id, player, player_id, text, verdict: pair}]
+    # The first of those in public pools: [{id, player, player_id, text, verdict: pair}]
     changes: list[Json] = field(default_factory=list)
     # [{player, player_id, points}], for those to whom the new version is worth more than they have been paid.
     gains: list[Json] = field(default_factory=list)
@@ -76,6 +76,8 @@ def forecast(level: Level, puzzle: engine.Puzzle) -> Forecast:
         for move, name, player, text, verdict in stored
         if verdicts.get(move, verdict) != verdict
     ]
+    # Whoever may replace a level need not be one who may read a cohort's pools.
+    public = set(level.submissions.filter(pool__cohort=None).values_list("pk", flat=True))
     return Forecast(
         level.slug,
         level.version + 1,
@@ -83,7 +85,7 @@ def forecast(level: Level, puzzle: engine.Puzzle) -> Forecast:
         old_version=versions.old_slug(level) if stored else None,
         assertions=len(stored),
         verdicts_changed=len(changes),
-        changes=changes[:SHOWN_CHANGES],
+        changes=[each for each in changes if each["id"] in public][:SHOWN_CHANGES],
         gains=[
             {"player": names[player].username, "player_id": player, "points": points}
             for player, points in gains.most_common()

@@ -164,6 +164,7 @@ def _add(candidate: Candidate, options: Options, upload: Upload | None, namesake
         practice=options.practice,
         tutorial=options.tutorial,
         hide_source=options.hide_source,
+        private=options.private,
         publish=options.publish,
         digest=candidate.digest,
         upload=upload,

@@ -75,6 +75,8 @@ def profile(cohort: Cohort) -> Profile:
     played = [(own, effort) for own, effort in played if effort.submitted]
     lessons = cohort.assignments.filter(lesson=True).values("level")
     judged = cohort.submissions.filter(player__in=cohort.members.filter(removed=False).values("player"))
+    # What was played on an old version of a level has been played again on the new one.
+    judged = judged.filter(level__current=None)
     verdicts = judged.exclude(verdict="").exclude(level__in=lessons).values_list("verdict").annotate(Count("pk"))
     proofs = {
         (given.level_id, own.member.pk if cohort.pools == Cohort.Pools.OWN else None)

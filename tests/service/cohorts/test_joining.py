@@ -123,6 +123,16 @@ def test_a_place_on_the_roster_is_taken_by_its_own_code_or_by_its_id_and_only_on
     assert list(taken) == [("Ada Lovelace", "ada"), ("Bob Babbage", "bob")]
 
 
+def test_a_student_who_mistyped_their_id_takes_their_place_with_their_work(cubes, teacher):
+    cohort = add_cohort(teacher, cubes)
+    rosters.enrol(cohort, rosters.read(ROSTER))
+    sam = Student("sam", cohort, external_id="S11")
+    sam.earn(cubes, 10)
+    assert [join(sam, cohort, external_id=each).status_code for each in ("S12", "S1", "S2")] == [409, 200, 409]
+    rows = csv_rows(teacher.get("staff/exports/gradebook.csv", cohort="class"))
+    assert [(row["external_id"], row["points"]) for row in rows] == [("S2", "0"), ("S1", "10")]
+
+
 def test_a_place_that_the_wrong_player_took_can_be_freed(cubes, teacher, ada):
     cohort = add_cohort(teacher, cubes)
     rosters.enrol(cohort, rosters.read(ROSTER))

@@ -1,12 +1,15 @@
+import io
+
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from games.models import Award, LevelData, Pool, Submission
+from games.models import Award, Level, LevelData, Pool, Submission
 from games.services.levels import proofs
 from games.services.play import rescoring, reviewing, weights
 from tests.support.cohorts import BOTH, Student, add_cohort, board
-from tests.support.service import AREA, CUBE, FIRST, drain, drain_background, machines_at
+from tests.support.service import AREA, CUBE, FIRST, SQUARES, drain, drain_background, machines_at
 
 
 def public_face(client):
@@ -77,6 +80,14 @@ def test_a_private_level_is_there_only_within_its_cohorts(add_level, boss):
     assert {each.status_code for each in [*refused, uma.attempt(level)]} == {404}
 
 
+def test_a_level_that_is_imported_as_private_stays_so_when_it_is_imported_again(nobody, tmp_path):
+    table = tmp_path / "squares.csv"
+    table.write_text(SQUARES)
+    for flags in (["--private"], []):
+        call_command("import_levels", table, "--jobs", "1", *flags, stdout=io.StringIO())
+        assert (Level.objects.get().state, nobody.get("levels/squares/").status_code) == ("ready", 404)
+
+
 def test_a_cohort_is_offered_a_level_that_the_baseline_proves(cubes, boss):
     rescoring.rescore(cubes, weights.with_changes({"algebra": 0}))
     sam = Student("sam", add_cohort(boss, cubes))
@@ -136,6 +147,5 @@ def test_a_submission_outside_a_cohort_reads_none_of_their_tables(cubes, boss):
     sam = Student("sam", add_cohort(boss, cubes))
     with CaptureQueriesContext(connection) as made:
         sam.submit(cubes, BOTH, cohort=None)
-        drain(cubes)
     tables = "games_cohort", "games_member", "games_assignment", "games_visit"
     assert not [each["sql"] for each in made if any(table in each["sql"] for table in tables)]

@@ -101,6 +101,20 @@ def test_a_roster_that_cannot_be_trusted_is_refused_with_its_cause(content, caus
         rosters.read(rosters.text_of(content))
 
 
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("20300123.0", "20300123"),
+        ("20,300,123", "20300123"),
+        ("20 300 123,00", "20300123"),
+        ("-", "ana@example.edu"),
+        ("2030.17", "2030.17"),
+    ],
+)
+def test_an_id_that_a_spreadsheet_dressed_as_a_number_is_the_one_that_its_student_would_type(written, read):
+    assert students(f"ID number;Email\n{written};ana@example.edu\n")[0][0] == read
+
+
 def test_whoever_is_left_out_is_named():
     roster = rosters.read("Name,ID,Role\nAna,1,Student\nBen,,Student\nTess,3,Teacher\n")
     assert [notice.split(" since ")[1] for notice in roster.notices] == [
