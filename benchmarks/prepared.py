@@ -7,7 +7,7 @@ from django.core import serializers
 from django.db import transaction
 
 from games.models import Level, LevelData, Pool
-from games.services.levels import importing, pack, preparing
+from games.services.levels import candidates, importing, pack, preparing
 
 
 def load_pack(pack_folder: Path, cache: Path, only: Collection[str] = ()) -> list[Level]:
@@ -19,7 +19,7 @@ def load_pack(pack_folder: Path, cache: Path, only: Collection[str] = ()) -> lis
     for path, options in levels.items():
         if only and path.stem not in only:
             continue
-        digest = importing.digest_of(path.name, path.read_text(encoding="utf-8-sig"), options)
+        digest = candidates.digest_of(path.name, path.read_text(encoding="utf-8-sig"), options)
         kept = cache / f"{path.stem}-{digest[:12]}.json"
         if kept.exists():
             _restore(kept.read_text(encoding="utf-8"))

@@ -12,7 +12,7 @@ from games.api.staff import StaffView
 from games.models import Upload
 from games.models.levels import Progress
 from games.services.levels import uploads
-from games.services.levels.importing import Options
+from games.services.levels.candidates import Options
 from scoring.integers import DATA_MODELS, SEMANTICS
 from scoring.judging.moves import Json
 

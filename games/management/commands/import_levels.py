@@ -49,20 +49,20 @@ class Command(DatabaseCommand):
         if not files:
             raise CommandError(f"There is no C file or table in {', '.join(map(str, paths))}.")
         work = self._work(paths, files, options)
-        arrivals = []
+        reports = []
         with working_on(files[0] if len(files) == 1 else f"{len(files)} files"):
-            for arrival in work.run(files):
-                arrivals.append(arrival)
+            for report in work.run(files):
+                reports.append(report)
                 if not options["json"]:
-                    self._show(arrival)
-        counts = Counter(each.change for each in arrivals)
+                    self._show(report)
+        counts = Counter(each.change for each in reports)
         summary = ", ".join(f"{count} {change}" for change, count in counts.items()) or "No function has a loop"
         summary += ". This was a dry run, and nothing is stored." if work.dry_run else "."
         if options["json"]:
-            levels = [asdict(each) for each in arrivals]
+            levels = [asdict(each) for each in reports]
             self.stdout.write(json.dumps({"levels": levels, "counts": counts, "dry_run": work.dry_run}))
         # Any real tree has functions that cannot be modelled.
-        if counts["refused"] and (not work.each_function or counts["refused"] == len(arrivals) or _missing(files)):
+        if counts["refused"] and (not work.each_function or counts["refused"] == len(reports) or _missing(files)):
             raise CommandError(summary)
         if not options["json"]:
             self.stdout.write(summary)
@@ -100,17 +100,17 @@ class Command(DatabaseCommand):
         )
         self.stdout.write(f"{'changed':10}" + f"\n{'':10}".join([forecast.level, *forecast.sentences(), *changes]))
 
-    def _show(self, arrival: trees.Arrival) -> None:
-        place = f"{arrival.file}: {arrival.function}" if arrival.function else arrival.file
-        if arrival.change == "refused":
-            function = f" (in {arrival.function})" if arrival.function else ""
-            self.stderr.write(f"{'refused':10}{arrival.reason}{function}")
-        elif arrival.change == "skipped":
-            self.stdout.write(f"{'skipped':10}{place} ({arrival.status})")
+    def _show(self, report: trees.ImportReport) -> None:
+        place = f"{report.file}: {report.function}" if report.function else report.file
+        if report.change == "refused":
+            function = f" (in {report.function})" if report.function else ""
+            self.stderr.write(f"{'refused':10}{report.reason}{function}")
+        elif report.change == "skipped":
+            self.stdout.write(f"{'skipped':10}{place} ({report.status})")
         else:
-            goal = f" (goal: {arrival.goal})" if arrival.goal else ""
+            goal = f" (goal: {report.goal})" if report.goal else ""
             self.stdout.write(
-                f"\n{'':10}".join([f"{arrival.change:10}{arrival.slug}{goal}, from {place}", *arrival.notes])
+                f"\n{'':10}".join([f"{report.change:10}{report.slug}{goal}, from {place}", *report.notes])
             )
 
 

@@ -33,7 +33,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass
-class Arrival:
+class ImportReport:
     """What became of a file, or of one of its functions."""
 
     file: str
@@ -77,7 +77,7 @@ class TreeImport:
     def options_for(self, file: Path, function: str | None) -> Options:
         return replace(self.build.options_for(file, self.options), function=function)
 
-    def run(self, files: Sequence[Path]) -> Iterator[Arrival]:
+    def run(self, files: Sequence[Path]) -> Iterator[ImportReport]:
         """Those that need no preparing come first."""
         places = [os.path.relpath(each.resolve(), self.root) for each in files]
         wanted: list[tuple[Path, str | None]] = []
@@ -86,31 +86,31 @@ class TreeImport:
         ]
         for result in self._survey(surveyed):
             if result.function is None:
-                yield Arrival(result.file, None, "skipped", status="refused", reason=result.standing.reason)
+                yield ImportReport(result.file, None, "skipped", status="refused", reason=result.standing.reason)
             else:
                 wanted.append((Path(result.file), result.function))
                 self._standings[wanted[-1]] = result.standing
         others = sorted(set(files).difference(surveyed), key=files.index)
         for listed in self._spread("listing", [self._functions(each) for each in others]):
-            if isinstance(listed, Arrival):
+            if isinstance(listed, ImportReport):
                 yield listed
             else:
                 wanted += listed
-        pending: list[tuple[Arrival, Imported, bytes]] = []
+        pending: list[tuple[ImportReport, Imported, bytes]] = []
         reads = zip(wanted, self._spread("reading", [self._read(*each) for each in wanted]), strict=True)
         # A dry run places them all in one transaction, so that each sees the slugs that the others would take.
         for batch in [list(reads)] if self.dry_run else ([each] for each in reads):
-            yield from (arrival for _, (arrival, found) in batch if not found)
+            yield from (report for _, (report, found) in batch if not found)
             with self._placing():
-                for (_, function), (arrival, found) in batch:
-                    pending += [self._place(arrival, each, function, places) for each in found]
+                for (_, function), (report, found) in batch:
+                    pending += [self._place(report, each, function, places) for each in found]
         finish = self._foresee if self.dry_run else self._finish
         done = list(self._spread("preparing", [finish(*each) for each in pending]))
-        for (arrival, imported, sampled), is_done in zip(pending, done, strict=True):
+        for (report, imported, sampled), is_done in zip(pending, done, strict=True):
             if not is_done:
-                progress.report(f"waiting for a worker to finish {arrival.slug}")
-                spreading.here(self._finish(arrival, imported, sampled, wait=True))
-            yield arrival
+                progress.report(f"waiting for a worker to finish {report.slug}")
+                spreading.here(self._finish(report, imported, sampled, wait=True))
+            yield report
 
     def _survey(self, files: list[Path]) -> Iterator[Surveyed]:
         """With the results that `survey` has remembered, so that the two agree and nothing is done twice."""
@@ -128,7 +128,7 @@ class TreeImport:
             progress.report(f"{doing}, {done} of {len(works)} done")
             yield result
 
-    def _functions(self, file: Path) -> Stages[Arrival | list[tuple[Path, str | None]]]:
+    def _functions(self, file: Path) -> Stages[ImportReport | list[tuple[Path, str | None]]]:
         if not self.each_function or not engine.is_program(file):
             return [(file, self.options.function)]
         try:
@@ -137,8 +137,8 @@ class TreeImport:
             return _refused(file, None, error)
         return [(file, name) for name in names]
 
-    def _read(self, file: Path, function: str | None) -> Stages[tuple[Arrival, list[Candidate]]]:
-        options, arrival = self.options_for(file, function), Arrival(str(file), function, "skipped")
+    def _read(self, file: Path, function: str | None) -> Stages[tuple[ImportReport, list[Candidate]]]:
+        options, report = self.options_for(file, function), ImportReport(str(file), function, "skipped")
         try:
             where = candidates.whereabouts(file, self.root)
             options, stored = importing.as_before(where, options)
@@ -146,25 +146,25 @@ class TreeImport:
             standing = self._standings.get((file, function))
             if self.only and not stored and not standing:
                 standing = yield partial(_standing_of, file, options)
-            arrival.status, arrival.reason = (standing.status, standing.reason) if standing else (None, "")
-            if self.only and not stored and arrival.status not in self.only:
-                return arrival, []
+            report.status, report.reason = (standing.status, standing.reason) if standing else (None, "")
+            if self.only and not stored and report.status not in self.only:
+                return report, []
             found = yield partial(candidates.read, file, where, options, stored, named=self.each_function)
-            return arrival, importing.chosen_among(found, options)
+            return report, importing.chosen_among(found, options)
         except DatabaseError:
             raise
         except Exception as error:
             return _refused(file, function, error), []
 
     def _place(
-        self, arrival: Arrival, candidate: Candidate, function: str | None, places: list[str]
-    ) -> tuple[Arrival, Imported, bytes]:
+        self, report: ImportReport, candidate: Candidate, function: str | None, places: list[str]
+    ) -> tuple[ImportReport, Imported, bytes]:
         imported = importing.place(candidate, replace(self.options, function=function), namesakes=places)
         if imported.change == "added":
             waking.background()
-        arrival = replace(arrival, change=imported.change, slug=imported.level.slug, notes=imported.notes)
-        arrival.function = candidate.function or candidate.part or None
-        return arrival, imported, candidate.sampled if self.dry_run else b""
+        report = replace(report, change=imported.change, slug=imported.level.slug, notes=imported.notes)
+        report.function = candidate.function or candidate.part or None
+        return report, imported, candidate.sampled if self.dry_run else b""
 
     @contextmanager
     def _placing(self) -> Iterator[None]:
@@ -172,7 +172,7 @@ class TreeImport:
             yield
             transaction.set_rollback(self.dry_run)
 
-    def _foresee(self, arrival: Arrival, imported: Imported, sampled: bytes) -> Stages[bool]:
+    def _foresee(self, report: ImportReport, imported: Imported, sampled: bytes) -> Stages[bool]:
         if imported.replacement:
             try:
                 prepare = partial(replacing.prepared, sampled, weights.current(), ask_outside=False)
@@ -180,15 +180,15 @@ class TreeImport:
             except DatabaseError:
                 raise
             except Exception as error:
-                arrival.change, arrival.reason = "refused", f"{arrival.slug}: {preparing.explain(error)}"
+                report.change, report.reason = "refused", f"{report.slug}: {preparing.explain(error)}"
             else:
-                arrival.forecast = asdict(found)
+                report.forecast = asdict(found)
                 self.foretell(found)
         if imported.change != "added":
-            _describe(arrival, imported.level)
+            _describe(report, imported.level)
         return True
 
-    def _finish(self, arrival: Arrival, imported: Imported, _: bytes, *, wait: bool = False) -> Stages[bool]:
+    def _finish(self, report: ImportReport, imported: Imported, _: bytes, *, wait: bool = False) -> Stages[bool]:
         """Gives False if a worker has it."""
         level, new = imported.level, imported.replacement
         if new:
@@ -196,7 +196,7 @@ class TreeImport:
             new = Replacement.objects.only("state", "error", "forecast").get(pk=new.pk)
             if new.state == Replacement.State.WAITING:
                 return False
-            arrival.forecast = new.forecast
+            report.forecast = new.forecast
         else:
             yield from preparing.stages(level.pk, wait=wait)
         # Also where an earlier import was interrupted.
@@ -204,19 +204,19 @@ class TreeImport:
         level = Level.objects.get(pk=level.pk)
         if level.state == Level.State.PREPARING:
             return False
-        _describe(arrival, level)
+        _describe(report, level)
         if new and new.state != Replacement.State.DONE:
             cause = new.error or "a later version has taken its place"
-            arrival.change, arrival.reason = "refused", f"{level.slug} stays as it was: {cause}"
+            report.change, report.reason = "refused", f"{level.slug} stays as it was: {cause}"
         elif level.state == Level.State.FAILED:
-            arrival.change, arrival.reason = "refused", f"{level.slug}: {level.error}"
-        elif arrival.change != "unchanged":
-            arrival.notes += level.notices
+            report.change, report.reason = "refused", f"{level.slug}: {level.error}"
+        elif report.change != "unchanged":
+            report.notes += level.notices
         return True
 
 
-def _describe(arrival: Arrival, level: Level) -> None:
-    arrival.state, arrival.goal, arrival.difficulty, arrival.version = (
+def _describe(report: ImportReport, level: Level) -> None:
+    report.state, report.goal, report.difficulty, report.version = (
         level.state,
         level.goal,
         level.difficulty,
@@ -224,9 +224,9 @@ def _describe(arrival: Arrival, level: Level) -> None:
     )
 
 
-def _refused(file: Path, function: str | None, error: Exception) -> Arrival:
+def _refused(file: Path, function: str | None, error: Exception) -> ImportReport:
     cause = preparing.explain(error)
-    return Arrival(str(file), function, "refused", reason=cause if file.name in cause else f"{file}: {cause}")
+    return ImportReport(str(file), function, "refused", reason=cause if file.name in cause else f"{file}: {cause}")
 
 
 def _play_again(level: Level) -> None:

@@ -18,7 +18,7 @@ from games.services.play.changes import AwardKey, Earned
 from games.services.ranking import standings
 
 
-class Split(NamedTuple):
+class NetPayment(NamedTuple):
     awarded: Earned
     # The points and beyond points that an earlier version has paid.
     offset: tuple[int, int]
@@ -31,9 +31,9 @@ def _versioned(moves: Collection[int]) -> set[tuple[int, int, int | None]]:
     return set(rows.values_list("address", "player", "pool__cohort"))
 
 
-def split(earned: Mapping[AwardKey, Earned]) -> dict[AwardKey, Split]:
+def split(earned: Mapping[AwardKey, Earned]) -> dict[AwardKey, NetPayment]:
     """For these changed payments, and all others that their players have for the same level. Empty with no versions."""
-    found: dict[AwardKey, Split] = {}
+    found: dict[AwardKey, NetPayment] = {}
     by_move = defaultdict(list)
     for move, kind in earned:
         by_move[move].append(kind)
@@ -57,7 +57,9 @@ def split(earned: Mapping[AwardKey, Earned]) -> dict[AwardKey, Split]:
                 beyond = min(max(each.beyond - credit_beyond, 0), points)
                 credit, credit_beyond = max(credit - each.points, 0), max(credit_beyond - each.beyond, 0)
                 paid, paid_beyond = paid + points, paid_beyond + beyond
-                found[move, kind] = Split(Earned(points, each.at, beyond), (each.points - points, each.beyond - beyond))
+                found[move, kind] = NetPayment(
+                    Earned(points, each.at, beyond), (each.points - points, each.beyond - beyond)
+                )
     return found
 
 

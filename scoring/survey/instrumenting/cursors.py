@@ -117,7 +117,7 @@ def bare(cursor: Cursor) -> Cursor:
         cursor = inner[0]
 
 
-class Word(NamedTuple):
+class FileWord(NamedTuple):
     start: int
     end: int
     text: bytes
@@ -134,10 +134,10 @@ class Words:
             for each in unit.get_tokens(extent=SourceRange.from_locations(*ends))
             if each.kind != TokenKind.COMMENT
         )
-        self._words = [Word(start, end, text[start:end]) for start, end in spans]
+        self._words = [FileWord(start, end, text[start:end]) for start, end in spans]
         self._file = extent.start.file.name
 
-    def starting(self, cursor: Cursor, first: bytes) -> list[Word]:
+    def starting(self, cursor: Cursor, first: bytes) -> list[FileWord]:
         """The tokens from the cursor's start on. Empty unless the file itself has `first` there."""
         start = cursor.extent.start
         if start.file is None or start.file.name != self._file:
@@ -151,7 +151,7 @@ class Words:
         return (word.end, word.text) == (end, last)
 
 
-def outermost(words: Sequence[Word]) -> Iterator[Word]:
+def outermost(words: Sequence[FileWord]) -> Iterator[FileWord]:
     """Those outside brackets, up to a bracket that was opened before them or a directive."""
     depth = 0
     for word in words:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from scoring.survey.instrumenting.places import Spot
+from scoring.survey.instrumenting.places import ReadableSpot
 
 # What a store writes. Bytes may be part of anything, and a whole struct may also carry unset fields.
 Stored = Literal["integer", "pointer", "bytes", "whole", "other"]
@@ -18,12 +18,12 @@ class Event:
 
 @dataclass(eq=False, kw_only=True)
 class Load(Event):
-    spot: Spot
+    spot: ReadableSpot
 
 
 @dataclass(eq=False, kw_only=True)
 class Put(Event):
-    spot: Spot | None
+    spot: ReadableSpot | None
     stored: Stored
     # Whether `spot` is sure to name what was written, once the store is done.
     settles: bool = True
@@ -33,7 +33,7 @@ class Put(Event):
 class Unset(Event):
     """A declaration."""
 
-    spot: Spot
+    spot: ReadableSpot
 
 
 @dataclass(eq=False, kw_only=True)
@@ -54,11 +54,11 @@ class Narrowing(Event):
 
 
 @dataclass(eq=False, kw_only=True)
-class Fork(Event):
+class PureTest(Event):
     """A condition that can be evaluated again, with no effect. The first successor is taken if it holds."""
 
     text: str
-    reads: list[Spot]
+    reads: list[ReadableSpot]
 
 
 @dataclass(eq=False, kw_only=True)

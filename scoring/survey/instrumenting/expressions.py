@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from clang.cindex import Cursor, CursorKind
 
 from scoring.survey.instrumenting.cursors import bare, is_static, literal, operands, operator, sort_of
-from scoring.survey.instrumenting.events import Event, Fork, Load, Put, Stored, Upheaval
-from scoring.survey.instrumenting.places import SCALARS, Spot, in_union, spot_of
+from scoring.survey.instrumenting.events import Event, Load, PureTest, Put, Stored, Upheaval
+from scoring.survey.instrumenting.places import SCALARS, ReadableSpot, in_union, spot_of
 
 # The library's functions that return, and that free and write nothing of the caller's.
 _HARMLESS = re.compile(
@@ -73,7 +73,7 @@ def _stored(target: Cursor) -> Stored:
     return "pointer" if sort in ("pointer", "array") else "other"
 
 
-def _repeated(cursor: Cursor, reads: list[Spot]) -> str | None:
+def _repeated(cursor: Cursor, reads: list[ReadableSpot]) -> str | None:
     """The expression as text, if evaluating it once more does nothing. What it reads is added to `reads`."""
     cursor = bare(cursor)
     inner = operands(cursor)
@@ -112,9 +112,9 @@ class ExpressionEvents:
             return self.test(inner[1], yes, no)
         if (value := literal(cursor)) is not None:
             return yes if value else no
-        reads: list[Spot] = []
+        reads: list[ReadableSpot] = []
         text = _repeated(cursor, reads)
-        return self.value(cursor, Fork([yes, no], text=text, reads=reads) if text else Event([yes, no]))
+        return self.value(cursor, PureTest([yes, no], text=text, reads=reads) if text else Event([yes, no]))
 
     def perhaps(self, cursors: Sequence[Cursor], then: Event) -> Event:
         """For what may or may not be evaluated: it can spoil what is known, and adds nothing."""

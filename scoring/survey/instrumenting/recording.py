@@ -10,7 +10,7 @@ from clang.cindex import Cursor, CursorKind
 
 from scoring.survey.instrumenting.cursors import Sort, Words, sort_of
 from scoring.survey.instrumenting.events import ROW, Put, Stop
-from scoring.survey.instrumenting.places import SCALARS, Spot, scalars_in, variable_spot
+from scoring.survey.instrumenting.places import SCALARS, ReadableSpot, scalars_in, variable_spot
 from scoring.survey.instrumenting.safety import ALWAYS, Exposure, Foresight, known_at_stops
 from scoring.survey.instrumenting.statements import FunctionEvents
 from scoring.tables.recorded import LISTING_SUFFIX, table_name
@@ -20,7 +20,7 @@ MOST_COLUMNS = 64
 
 
 @dataclass(frozen=True)
-class Reading:
+class CellReading:
     """How a cell is got, in C."""
 
     sort: Sort
@@ -85,8 +85,8 @@ class FunctionRecording:
                 waiting += event.successors
         return {each.spot.variable for each in seen if isinstance(each, Put) and each.spot and not each.spot.parent}
 
-    def _readings_at(self, stop: Stop, known: frozenset[Spot]) -> dict[str, Reading]:
-        def is_visible(spot: Spot) -> bool:
+    def _readings_at(self, stop: Stop, known: frozenset[ReadableSpot]) -> dict[str, CellReading]:
+        def is_visible(spot: ReadableSpot) -> bool:
             name = spot.root.text
             return stop.names[name] == spot.variable if name in stop.names else spot.variable in self._globals
 
@@ -96,14 +96,16 @@ class FunctionRecording:
             when = {spot: condition for spot, condition in when.items() if spot.variable in lasting}
         places = {variable: place for place, variable in enumerate(stop.names.values())}
         readings = {
-            spot.text: Reading(spot.sort, spot.text, when[spot])
+            spot.text: CellReading(spot.sort, spot.text, when[spot])
             for spot in sorted(when, key=lambda each: (places.get(each.variable, len(places)), each.text))
             if not spot.root.text.startswith("__") and spot.root.text not in ("stdin", "stdout", "stderr")
         }
         if stop.has_result and (sort := sort_of(self._function.result_type)) in SCALARS:
-            readings["return"] = Reading(sort, "lw_result")
+            readings["return"] = CellReading(sort, "lw_result")
         if stop.point != "entry":
-            readings |= {f"orig({each.text})": Reading(each.sort, f"lw_orig_{each.text}") for each in self._originals}
+            readings |= {
+                f"orig({each.text})": CellReading(each.sort, f"lw_orig_{each.text}") for each in self._originals
+            }
         return readings
 
     def written(self, file: PurePath) -> tuple[str, list[tuple[int, int, str]]]:

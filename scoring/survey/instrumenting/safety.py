@@ -8,14 +8,14 @@ that can be tested now. So the copy reads nothing that the original leaves alone
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from scoring.survey.instrumenting.events import Event, Fork, Load, Narrowing, Put, Stop, Unset, Upheaval
-from scoring.survey.instrumenting.places import SCALARS, Spot
+from scoring.survey.instrumenting.events import Event, Load, Narrowing, PureTest, Put, Stop, Unset, Upheaval
+from scoring.survey.instrumenting.places import SCALARS, ReadableSpot
 
 ALWAYS = "1"
 # How far ahead of a row its function is followed, in events and in conditions within one another.
 _MOST_EVENTS, _MOST_FORKS = 1500, 8
 
-Known = frozenset[Spot]
+Known = frozenset[ReadableSpot]
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class Exposure:
     # Whether another thread may be writing the static ones.
     threaded: bool
 
-    def is_shared(self, spot: Spot) -> bool:
+    def is_shared(self, spot: ReadableSpot) -> bool:
         return bool(spot.pointers) or spot.root.static or spot.variable in self.escaped
 
-    def may_change(self, event: Put | Unset, spot: Spot) -> bool:
+    def may_change(self, event: Put | Unset, spot: ReadableSpot) -> bool:
         """Whether it may write the spot itself."""
         target = event.spot
         if target and (target == spot or target in spot.ancestors):
@@ -65,7 +65,7 @@ class Exposure:
                 return known if self.fleeting <= event.living else self._without_pointers(known)
         return known
 
-    def _spoils(self, put: Put, spot: Spot) -> bool:
+    def _spoils(self, put: Put, spot: ReadableSpot) -> bool:
         copied_over = put.stored == "whole" and spot.parent is not None and self.may_change(put, spot)
         return copied_over or any(self.may_change(put, each) for each in spot.pointers)
 
@@ -73,7 +73,7 @@ class Exposure:
         return frozenset(each for each in known if not each.pointers and not (self.threaded and each.root.static))
 
 
-def known_at_stops(entry: Event, at_entry: Iterable[Spot], exposure: Exposure) -> dict[Stop, Known]:
+def known_at_stops(entry: Event, at_entry: Iterable[ReadableSpot], exposure: Exposure) -> dict[Stop, Known]:
     """For each stop that can be reached, what is set and valid on every path to it."""
     before, waiting = {entry: frozenset(at_entry)}, [entry]
     while waiting:
@@ -90,12 +90,12 @@ def known_at_stops(entry: Event, at_entry: Iterable[Spot], exposure: Exposure) -
 class Foresight:
     """What the function is about to read, before it can have written it."""
 
-    def __init__(self, exposure: Exposure, is_visible: Callable[[Spot], bool]) -> None:
+    def __init__(self, exposure: Exposure, is_visible: Callable[[ReadableSpot], bool]) -> None:
         self._exposure, self._is_visible, self._events_left = exposure, is_visible, _MOST_EVENTS
 
-    def reads(self, event: Event, passed: tuple[Event, ...] = (), forks: int = 0) -> dict[Spot, str]:
+    def reads(self, event: Event, passed: tuple[Event, ...] = (), forks: int = 0) -> dict[ReadableSpot, str]:
         """Each with a condition in C under which it is read. That condition is safe to evaluate."""
-        found: dict[Spot, str] = {}
+        found: dict[ReadableSpot, str] = {}
         while self._events_left > 0 and event not in passed and not isinstance(event, Upheaval):
             self._events_left -= 1
             passed += (event,)
@@ -110,14 +110,16 @@ class Foresight:
             break
         return found
 
-    def _is_untouched(self, spot: Spot, passed: tuple[Event, ...]) -> bool:
+    def _is_untouched(self, spot: ReadableSpot, passed: tuple[Event, ...]) -> bool:
         writes = (each for each in passed if isinstance(each, Put | Unset))
         changed = (self._exposure.may_change(each, part) for each in writes for part in (spot, *spot.pointers))
         return self._is_visible(spot) and not any(changed)
 
-    def _joined(self, fork: Event, ways: list[dict[Spot, str]], passed: tuple[Event, ...]) -> dict[Spot, str]:
+    def _joined(
+        self, fork: Event, ways: list[dict[ReadableSpot, str]], passed: tuple[Event, ...]
+    ) -> dict[ReadableSpot, str]:
         joined = {spot: ALWAYS for spot in ways[0] if all(way.get(spot) == ALWAYS for way in ways)}
-        if not isinstance(fork, Fork) or not all(self._is_untouched(each, passed) for each in fork.reads):
+        if not isinstance(fork, PureTest) or not all(self._is_untouched(each, passed) for each in fork.reads):
             return joined
         yes, no = ways
         return {spot: f"({fork.text} ? {yes.get(spot, 0)} : {no.get(spot, 0)})" for spot in yes | no} | joined
