@@ -93,7 +93,9 @@ def _change(measure: Json) -> str:
 
 
 def _where(claim: TerminationClaim, state: Json) -> str:
-    return reasons.named_values(state, all_of(claim.parts)) or reasons.cut(in_words(state)) or "the head"
+    """Why a pass leaves a set often lies in a variable that the set does not name."""
+    named = reasons.named_values(state, all_of(claim.parts)) if claim.is_measure else ""
+    return named or reasons.cut(in_words(state)) or "the head"
 
 
 def why_not(claim: TerminationClaim, result: Examination, shown: Json | None) -> str:
