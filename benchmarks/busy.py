@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks import sets
 from scoring import budgets, engine
-from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.aiming import aimed
 from scoring.judging.match import Match
 from scoring.programs.runs.sampling import sample_level
 from tests.support.pack import PACK, SOLUTIONS, program_of

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from benchmarks import load
 from benchmarks.deployment import deployment
-from scoring.assertions.notation.parsing import aimed, parse
+from scoring.assertions.aiming import aimed
+from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from tests.support.launcher import wait_until

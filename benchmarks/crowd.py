@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from scoring.assertions.aiming import aimed
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
-from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from scoring.engine import Puzzle

@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from benchmarks.sets import known_invariants
+from scoring.assertions.aiming import aimed
 from scoring.assertions.fitting import read
-from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.scope import Column, Scope
 from scoring.assertions.tree import Node
 from scoring.budgets import Deadline

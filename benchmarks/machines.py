@@ -24,8 +24,8 @@ from pathlib import Path
 from benchmarks import preparing, sets
 from benchmarks.real_c import check_export, confirms
 from scoring import budgets, engine
+from scoring.assertions.aiming import aimed
 from scoring.assertions.fitting import read
-from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
 from scoring.judging.match import Match

@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks import sets
 from benchmarks.real_c import check_exported
 from scoring import budgets, engine
-from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.aiming import aimed
 from scoring.assertions.statements import read_statement
 from scoring.assertions.tree import Node
 from scoring.judging.match import Match

@@ -15,13 +15,14 @@ class Row:
     state: State
     # An index into the level's `inputs`. A table has one run, 0.
     run: int
-    # Passes completed since the loop was entered. In a table, the row's place in the file.
+    # Passes completed since the loop was entered. In a table, the row's place in the file. At a function's entry, its
+    # calls that are in progress, and at its exit, those that have returned since the outermost began.
     iteration: int
 
 
 @dataclass(frozen=True, eq=False)
 class Loop:
-    """A program's loop, or a table's point."""
+    """A program's loop, the entry or exit of one of its functions, or a table's point."""
 
     number: int
     name: str
@@ -30,6 +31,10 @@ class Loop:
     # Players see the first `shown` rows. Empty where no run reaches the loop.
     rows: tuple[Row, ...]
     shown: int
+
+    def stage(self, row: Row) -> int:
+        """A general statement covers many stages: a loop's passes, or a function's calls in all runs."""
+        return row.iteration + (0 if self.scope.point == "loop" else row.run)
 
 
 @dataclass(frozen=True)

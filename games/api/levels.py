@@ -1,5 +1,7 @@
 """Reading levels. Where the source is hidden, so is all that quotes it: the goal, the facts and the refutation."""
 
+from typing import get_args
+
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
@@ -19,6 +21,7 @@ from games.models.players import visible
 from games.services.cohorts import progress
 from games.services.cohorts.admitting import Admission
 from games.services.levels import offering, proofs
+from scoring.assertions.scope import Point
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
 from scoring.judging.moves import Json
@@ -93,6 +96,8 @@ class ColumnShapeSerializer(serializers.Serializer):
 class LoopSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     name = serializers.CharField(allow_blank=True)
+    kind = serializers.ChoiceField(get_args(Point), help_text="`entry` and `exit` are those of a function.")
+    function = serializers.CharField(allow_null=True, help_text="For an entry or an exit.")
     line = serializers.IntegerField(allow_null=True)
     columns = shapes.texts()
     earlier_columns = shapes.texts()
@@ -196,10 +201,12 @@ def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None
     for loop in data.loops:
         view = views[loop["number"]]
         proved = [{"text": each["text"], "player": names.get(each["player"])} for each in view["proved"]]
-        shown = loop | {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
+        # Earlier releases stored only loops.
+        shown = {"kind": "loop", "function": None} | loop
+        shown |= {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
         shown["termination"] = _show_termination(view.get("termination"), names, hidden=level.hide_source)
         if level.hide_source:
-            shown |= {"name": f"loop {loop['number']}", "line": None, "facts": []}
+            shown |= {"name": f"{shown['kind']} {loop['number']}", "function": None, "line": None, "facts": []}
             shown["obligations"] = view["obligations"] and view["obligations"] | {"counterexample": None}
         loops.append(shown)
     return loops

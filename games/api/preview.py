@@ -18,8 +18,8 @@ from games.models import Cohort, Level, Player, Submission
 from games.services.accounts import allowances
 from games.services.levels import offering
 from games.services.play import submitting
+from scoring.assertions.aiming import Kind
 from scoring.assertions.headings import values_in
-from scoring.assertions.notation.parsing import Kind
 from scoring.assertions.tree import free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json
@@ -85,6 +85,7 @@ def _on_counterexamples(
 
 def _preview(level: Level, player: Player | None, cohort: Cohort | None, given: Json) -> Json:
     board = submitting.board(level)
+    given["loop"], given["text"] = board.aimed(given["loop"], given["text"])
     translations = board.check(given["loop"], given["text"])
     rows = board.preview(given["loop"], given["text"])
     kind = board.kind(given["loop"], given["text"])

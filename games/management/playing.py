@@ -3,7 +3,7 @@
 import json
 import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from rich.console import Console
 from games.management.reading import add_reading_flags
 from games.management.waiting import working_on
 from scoring import engine
-from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.aiming import aimed
+from scoring.assertions.scope import Scope
 from scoring.errors import Refusal, reading
 from scoring.judging.display import in_words
 from scoring.judging.moves import Json
@@ -33,7 +34,7 @@ class LevelCommand(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("level", metavar="LEVEL", type=Path, help="a C file or a table")
         if self.takes_assertions:
-            aim = "`2: b == a*y` aims one at loop 2"
+            aim = "`2: b == a*y` aims one at loop 2, and `f: ensures \\result > 0` at a function"
             parser.add_argument("assertions", metavar="ASSERTION", nargs="*", help=aim)
             parser.add_argument("--file", type=Path, help="more assertions, one a line")
             parser.parse_args = partial(_parse_with_assertions, parser)  # type: ignore[method-assign, assignment]
@@ -82,9 +83,9 @@ def level_from(options: dict[str, Any]) -> engine.SampledLevel:
     return chosen[0]
 
 
-def assertions_from(options: dict[str, Any]) -> list[tuple[int, str]]:
+def assertions_from(options: dict[str, Any], scopes: Mapping[int, Scope]) -> list[tuple[int, str]]:
     """Each assertion with the loop that it is aimed at."""
-    return list(map(aimed, options["assertions"]))
+    return [aimed(line, scopes=scopes) for line in options["assertions"]]
 
 
 def _lines(path: Path) -> list[str]:

@@ -40,9 +40,14 @@ class ColumnFinder:
             if found := self.exactly(*earlier_spellings(synonym, label)):
                 return found
             now = self.exactly(synonym)
-            if now and (now.earlier or now.name.startswith("orig(") or (label == "LoopEntry" and not now.changes)):
+            if now and (now.earlier or now.name.startswith("orig(") or self._was_the_same(now, label)):
                 return now
         return None
+
+    def _was_the_same(self, column: Column, label: str) -> bool:
+        if self.scope.point == "loop":
+            return label == "LoopEntry" and not column.changes
+        return label == "Pre" and (self.scope.point == "entry" or not column.changes)
 
     def address(self, array: str) -> Column | None:
         earlier = re.fullmatch(r"orig\((.*)\)", array)

@@ -1,4 +1,4 @@
-"""What an assertion at one loop may speak of."""
+"""What an assertion at one loop, or at a function's entry or exit, may speak of."""
 
 import re
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ from scoring.integers import DataModel
 Value = int | tuple[int, ...] | None
 # One value a column, in the scope's order.
 State = tuple[Value, ...]
+Point = Literal["loop", "entry", "exit"]
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,15 @@ class Scope:
     definitions: Definitions = field(default_factory=dict, kw_only=True)
     # Where there are some, the C type of each variable or of its elements, which chooses among those of one name.
     types: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    point: Point = field(default="loop", kw_only=True)
+    # For an entry or an exit: its function, and whether that may be called again before it has returned.
+    function: str = field(default="", kw_only=True)
+    is_recursive: bool = field(default=False, kw_only=True)
+
+    @property
+    def comes_round(self) -> bool:
+        """Whether a run could come here for ever, so that termination needs a measure here."""
+        return self.point == "loop" or (self.point == "entry" and self.is_recursive)
 
     def __hash__(self) -> int:
         return self._hash

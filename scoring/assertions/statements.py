@@ -1,12 +1,13 @@
 """A move's text as what it states: an invariant, a measure, or a set of states that diverges."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from scoring.assertions import bounds
+from scoring.assertions.aiming import Kind, kind_of
 from scoring.assertions.fitting import read
-from scoring.assertions.notation.parsing import Kind, kind_of
 from scoring.assertions.notation.printing import to_c, translations
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import Node
@@ -45,6 +46,8 @@ def translated(text: str, scope: Scope) -> dict[str, str | None]:
     parts = [translations(part, scope, as_number=kind == "decreases") for part in texts]
     if kind == "invariant":
         return parts[0]
+    if scope.point == "entry":
+        return _of_calls(parts)
     c, acsl, english = ([str(part[notation]) for part in parts] for notation in ("c", "acsl", "english"))
     if kind == "diverges":
         in_acsl = f"// ACSL has no clause for it: diverges {acsl[0]}"
@@ -58,11 +61,22 @@ def translated(text: str, scope: Scope) -> dict[str, str | None]:
     return {"c": f"{kind} {', '.join(c)}", "acsl": in_acsl, "stormbound": None, "english": in_english}
 
 
+def _of_calls(parts: Sequence[Mapping[str, str | None]]) -> dict[str, str | None]:
+    c, acsl, english = ([str(part[notation]) for part in parts] for notation in ("c", "acsl", "english"))
+    lowered = f"the first of these that it changes: {'; '.join(english)}" if parts[1:] else english[0]
+    return {
+        "c": f"decreases {', '.join(c)}",
+        "acsl": f"// ACSL has no clause for it: decreases {', '.join(acsl)}" if parts[1:] else f"decreases {acsl[0]};",
+        "stormbound": None,
+        "english": f"each recursive call lowers, from at least 0, {lowered}",
+    }
+
+
 def _written(text: str, scope: Scope, *, limited: bool) -> tuple[Kind, list[str]]:
     """Each part has spaces for all that comes before it, so that an error's column counts from what was typed."""
     kind, start = kind_of(text, scope)
     if kind == "invariant":
-        return kind, [text]
+        return kind, [" " * start + text[start:]]
     if limited:
         bounds.check_text(text)
     end = start + len(text[start:].rstrip("; \t\r\n").removesuffix("*/").rstrip("; \t\r\n"))

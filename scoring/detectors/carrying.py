@@ -1,6 +1,6 @@
 """Conditions carried back through the code to a loop's head."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope
@@ -27,6 +27,7 @@ from scoring.programs.form import (
     Assign,
     Assume,
     Branch,
+    Call,
     Choose,
     Fill,
     Find,
@@ -34,11 +35,14 @@ from scoring.programs.form import (
     Instruction,
     Jump,
     Program,
+    Return,
     Store,
     expressions_of,
 )
 
 LARGEST = 150
+# How many instructions before a call may be making its arguments.
+_ARGUMENTS = 24
 
 
 def needed_at_head(code: Sequence[Instruction], head: int, goal: int) -> Node:
@@ -72,7 +76,7 @@ def carried(code: Sequence[Instruction], head: int, place: int, wanted: Node, *,
                 )
             case Jump(_, to):
                 after = needed.get(to, TRUE) if to > position or to == place else TRUE
-            case Head():
+            case Head() | Call() | Return():
                 after = TRUE
         needed[position] = after if after.size <= LARGEST else TRUE
     return needed.get(head + 1, TRUE)
@@ -121,11 +125,32 @@ def plain(formula: Node, scope: Scope) -> Node:
 
 def goal_at_loop(program: Program, loop: int) -> list[Node]:
     """What the parts of the goal that follow a loop's head need there, in terms of its columns."""
-    code, scope, found = program.code, program.scopes[loop], []
-    for position, head in enumerate(code):
+    found = []
+    for position, head in enumerate(program.code):
         if isinstance(head, Head) and head.loop == loop:
-            now = {name: var(column.name) for name, column in zip(head.variables, scope.columns, strict=True)}
-            goals = (at for at in range(position, len(code)) if isinstance(code[at], Assert))
-            parts = (part for goal in goals for part in split(needed_at_head(code, position, goal)) if part != TRUE)
-            found += [plain(substitute(part, now), scope) for part in parts if free_names(part) <= now.keys()]
+            found += _goal_in(program, position, program.columns_at(position), program.scopes[loop])
+            found += goal_after_calls(program, position)
     return found
+
+
+def goal_after_calls(program: Program, exit_: int) -> list[Node]:
+    """What the goal needs just after each call that returns by this exit, where the exit's columns can say it."""
+    code, columns, found = program.code, program.columns_at(exit_), []
+    for position, call in enumerate(code):
+        if isinstance(call, Call) and (procedure := program.procedures[call.to]).exit == exit_:
+            names = dict(columns)
+            # An argument that is a plain copy of the caller's variable gives that variable its column.
+            for each in [*code[max(0, position - _ARGUMENTS) : position], *code[procedure.start : procedure.entry]][
+                ::-1
+            ]:
+                if isinstance(each, Assign) and each.value.op == "var" and each.target in names:
+                    names.setdefault(each.value.name, names[each.target])
+            found += _goal_in(program, position, names, program.scopes[program.head(exit_).loop])
+    return found
+
+
+def _goal_in(program: Program, position: int, columns: Mapping[str, str], scope: Scope) -> list[Node]:
+    code, now = program.code, {name: var(column) for name, column in columns.items()}
+    goals = (at for at in range(position, len(code)) if isinstance(code[at], Assert))
+    parts = (part for goal in goals for part in split(needed_at_head(code, position, goal)) if part != TRUE)
+    return [plain(substitute(part, now), scope) for part in parts if free_names(part) <= now.keys()]

@@ -13,7 +13,7 @@ _MOST_MEASURES = 40
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
-    for marks in landmarks_of(scene.level, unserved=True):
+    for marks in (each for each in landmarks_of(scene.level, unserved=True) if each.scope.comes_round):
         scene.deadline.check()
         written = (each.parts for each in marks.program.own_measures if each.place == marks.loop.number and each.parts)
         for parts in written:
@@ -24,7 +24,12 @@ def detect(scene: Scene) -> Iterator[Finding]:
 
 
 def staying(marks: Landmarks) -> list[Node]:
-    """The comparisons on which the loop goes on, a `break`'s too, as they stand and as the head foresees them."""
+    """The comparisons on which the loop goes on, a `break`'s too, as they stand and as the head foresees them.
+
+    A recursion may go on on either side of any of its tests.
+    """
+    if marks.scope.point == "entry":
+        return [*marks.tests, *map(opposite, marks.tests)]
     code, end, found = marks.program.code, marks.head.end, list[Node]()
     for place in range(marks.position + 1, end):
         if isinstance(test := code[place], Branch):

@@ -5,12 +5,13 @@ Where the program reads arrays, an invariant also speaks of one position, which 
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, product
 from typing import Any
 
 from scoring import budgets
 from scoring.assertions.formulas import spare_variables
 from scoring.assertions.translation.logic import Bindings, Meaning, assumed, translate
-from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, reach, unknown, use
+from scoring.assertions.translation.terms import NO, Symbol, Term, both, call, negation, reach, unknown, use
 from scoring.assertions.tree import Node, all_of, free_names, make, split, var, walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.detectors.protocol import Finding, Scene
@@ -25,7 +26,7 @@ from scoring.programs.proofs.symbolic import SymbolicState
 from scoring.programs.proofs.unrolling import inputs_breaking_goal
 from scoring.solver.entailment import Hardness, hardness
 from scoring.solver.process import Stopped, Z3Process
-from scoring.solver.queries import expressions, mentions
+from scoring.solver.queries import expressions, mentions, solve
 
 # Without inlining and slicing, the answer speaks of each loop's own variables, with no quantifiers.
 _OPTIONS = (
@@ -33,7 +34,7 @@ _OPTIONS = (
     "(set-option :fp.xform.inline_linear false)(set-option :fp.xform.subsumption_checker false)"
 )
 _POSITION = unknown("position!")
-_MOST_INSTANCES = 5
+_MOST_INSTANCES, _MOST_OPTIONAL_CUTS = 5, 6
 
 
 def detect(scene: Scene) -> Iterator[Finding]:
@@ -78,14 +79,15 @@ def _reads_arrays(terms: Sequence[Term]) -> bool:
 
 
 def _arguments(program: Program, positions: Mapping[int, Node]) -> dict[int, list[Node]]:
-    """For each loop, what its invariant may use. Earlier values are there only if the goal has them."""
+    """For each loop, what its invariant may use. A loop's earlier values are there only if the goal has them."""
     in_goal = frozenset[str]().union(*(free_names(each.condition) for each in program.code if isinstance(each, Assert)))
     # An element that the code writes by its number serves as a variable.
     fixed = {each.target: each.index for each in program.code if isinstance(each, Store) and each.index.op == "int"}
     found = {}
     for head in (each for each in program.code if isinstance(each, Head)):
         named = list(zip(program.scopes[head.loop].columns, head.variables, strict=True))
-        columns = [column for column, name in named if not column.earlier or name in in_goal]
+        is_exit = program.scopes[head.loop].point == "exit"
+        columns = [column for column, name in named if not column.earlier or name in in_goal or is_exit]
         terms = found[head.loop] = [var(each.name) for each in columns if each.kind == "integer"]
         arrays = [var(each.name) for each in columns if each.kind == "array"]
         if arrays and (position := positions.get(head.loop)):
@@ -96,7 +98,10 @@ def _arguments(program: Program, positions: Mapping[int, Node]) -> dict[int, lis
 
 
 class _Clauses:
-    """The program's obligations as Horn clauses, each from the last head that its path passed."""
+    """The program's obligations as Horn clauses, each from the last head that its path passed.
+
+    A call says nothing of its caller's variables, so where there are calls a clause is from all the heads of its path.
+    """
 
     def __init__(self, prover: Prover, aid: Sequence[Claim], with_arrays: bool) -> None:
         self.program, self.obligations, self.with_arrays = prover.program, prover.obligations, with_arrays
@@ -154,31 +159,44 @@ class _Clauses:
     def text(self) -> str:
         ends: list[tuple[SymbolicState, Arrival | None]] = [(each.point, each) for each in self.obligations.arrivals]
         ends += [(each.point.given(each.broken), None) for each in self.obligations.hazards]
-        clauses = [self.clause(cut, body, arrival) for point, arrival in ends for cut, body in self.bodies(point)]
+        clauses = [self.clause(cuts, body, arrival) for point, arrival in ends for cuts, body in self.bodies(point)]
         return "".join(["(set-logic HORN)", *(each.command for each in self.invariants.values()), *clauses])
 
     def invariant(self, loop: int, columns: Bindings, position: Term) -> Term:
         bindings = {**columns, self.positions[loop].name: Meaning(position)}
         return use(self.invariants[loop], *(translate(each, bindings).number for each in self.arguments[loop]))
 
-    def bodies(self, point: SymbolicState) -> Iterator[tuple[Cut | None, Term]]:
+    def bodies(self, point: SymbolicState) -> Iterator[tuple[list[Cut], Term]]:
+        if self.program.procedures:
+            yield from self.bodies_with_calls(point)
+            return
         if (start := both(*point.path, call("=", point.last_head, -1))) is not NO and not point.surely_passed:
-            yield None, start
+            yield [], start
         for head in sorted(point.passed):
-            cut = self.obligations.cuts[head]
-            known = [assumed(claim.formula, cut.columns) for claim in self.aid if claim.loop == cut.loop]
-            # Facts about elements are left out, since each read would call for one more instance of the invariant.
-            known = [term for term in known if not _reads_arrays([term])]
-            last = call("=", point.last_head, head)
+            cut, last = self.obligations.cuts[head], call("=", point.last_head, head)
             if last is not NO:
-                yield cut, both(last, *point.path, *known)
+                yield [cut], both(last, *point.path, *self.known_at(cut))
 
-    def clause(self, cut: Cut | None, body: Term, arrival: Arrival | None) -> str:
-        """The invariant of the last head is assumed at each position that the clause reads."""
+    def bodies_with_calls(self, point: SymbolicState) -> Iterator[tuple[list[Cut], Term]]:
+        sure = [self.obligations.cuts[head] for head in sorted(point.surely_passed)]
+        maybe = [self.obligations.cuts[head] for head in sorted(point.passed - point.surely_passed)]
+        maybe = maybe[-_MOST_OPTIONAL_CUTS:]
+        for reached in product((False, True), repeat=len(maybe)):
+            ways = [cut.reached if is_in else negation(cut.reached) for cut, is_in in zip(maybe, reached, strict=True)]
+            if solve([*point.path, *ways], effort=LIGHT // 10).status != "unsat":
+                cuts = [*sure, *compress(maybe, reached)]
+                yield cuts, both(*ways, *point.path, *(term for cut in cuts for term in self.known_at(cut)))
+
+    def known_at(self, cut: Cut) -> list[Term]:
+        """Facts about elements are left out, since each read would call for one more instance of the invariant."""
+        known = [assumed(claim.formula, cut.columns) for claim in self.aid if claim.loop == cut.loop]
+        return [term for term in known if not _reads_arrays([term])]
+
+    def clause(self, cuts: Sequence[Cut], body: Term, arrival: Arrival | None) -> str:
+        """The invariant of each cut is assumed at each position that the clause reads."""
         rule = HornRule(self.invariants.values())
         head = rule.written(self.invariant(arrival.loop, arrival.columns, _POSITION) if arrival else NO)
         parts = [rule.written(body)]
-        if cut:
-            indices = rule.indices[:_MOST_INSTANCES] or [_POSITION]
-            parts[:0] = dict.fromkeys(rule.written(self.invariant(cut.loop, cut.columns, each)) for each in indices)
+        indices = rule.indices[:_MOST_INSTANCES] or [_POSITION]
+        parts[:0] = dict.fromkeys(rule.written(self.invariant(x.loop, x.columns, at)) for x in cuts for at in indices)
         return rule.text(parts, head)

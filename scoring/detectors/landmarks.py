@@ -40,6 +40,7 @@ class Landmarks:
         assert isinstance(head, Head)
         self.program, self.position, self.head, self.loop, self.scope = program, position, head, loop, loop.scope
         self.variables = {column.name: name for column, name in zip(self.scope.columns, head.variables, strict=True)}
+        self._columns = program.columns_at(position)
         self.changing = frozenset(column.name for column in self.scope.columns if column.changes)
         self.counters = [var(each.name) for each in self.scope.columns if each.changes and each.kind == "integer"]
 
@@ -57,7 +58,7 @@ class Landmarks:
 
     def in_columns(self, formula: Node) -> Node | None:
         """An expression of the program as an assertion here would say it, if the columns can."""
-        names = {name: var(self.originals.get(column, column)) for column, name in self.variables.items()}
+        names = {name: var(self.originals.get(column, column)) for name, column in self._columns.items()}
         if formula.size > LARGEST or not free_names(formula) <= names.keys():
             return None
         return plain(substitute(formula, names), self.scope)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Scope, at
 from scoring.assertions.tree import Node, free_names, make, opposite, split, substitute, var
-from scoring.detectors.carrying import LARGEST, needed_at_head, plain
+from scoring.detectors.carrying import LARGEST, goal_after_calls, needed_at_head, plain
 from scoring.detectors.protocol import Finding, Scene
 from scoring.errors import InvalidAssertion
 from scoring.programs.form import Assert, Assume, Branch, Head, Instruction, Program
@@ -21,15 +21,18 @@ def detect(scene: Scene) -> Iterator[Finding]:
         if not isinstance(head, Head):
             continue
         scope = program.scopes[head.loop]
-        now = {name: var(column.name) for name, column in zip(head.variables, scope.columns, strict=True)}
+        now = {name: var(column) for name, column in program.columns_at(position).items()}
         for formula in _unchanged(scope):
             yield Finding(head.loop, formula, needs_proof=True)
-        for condition in _candidates(program.code, position):
+        later = _assumptions(program.code[position:]) if scope.function else ()
+        for condition in (*_candidates(program.code, position), *later):
             scene.deadline.check()
             for part in split(condition):
                 if part.size <= LARGEST and free_names(part) and free_names(part) <= now.keys():
                     yield Finding(head.loop, plain(substitute(part, now), scope), needs_proof=True)
-        for condition in _assumptions(program.code[:position]):
+        if scope.point == "exit":
+            yield from (Finding(head.loop, each, True) for each in goal_after_calls(program, position))
+        for condition in _assumptions(program.code[:position]) if scope.point == "loop" else ():
             for part in split(condition):
                 if part.size <= LARGEST and free_names(part) <= now.keys():
                     yield from _of_entry_values(head.loop, plain(substitute(part, now), scope), scope)

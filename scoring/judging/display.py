@@ -68,6 +68,8 @@ def shown_loops(level: SampledLevel) -> list[Json]:
         {
             "number": loop.number,
             "name": loop.name,
+            "kind": loop.scope.point,
+            "function": loop.scope.function or None,
             "line": loop.line,
             "columns": [each.name for each in headings_of(loop.scope) if not each.is_earlier],
             "earlier_columns": [each.name for each in headings_of(loop.scope) if each.is_earlier],

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from scoring import budgets
+from scoring.assertions.aiming import Kind, aimed, kind_of
 from scoring.assertions.evaluation import checker, evaluator
-from scoring.assertions.fitting import read
 from scoring.assertions.headings import shown_value
-from scoring.assertions.notation.parsing import Kind, kind_of
 from scoring.assertions.scope import Scope, State
 from scoring.assertions.statements import Statement, read_statement, translated
 from scoring.assertions.tree import COMPARISONS, Node
@@ -38,7 +37,7 @@ def kind_at(scopes: Mapping[int, Scope], loop: int, text: str, *, termination: b
 def read_at(scopes: Mapping[int, Scope], loop: int, text: str) -> Node:
     """An invariant."""
     kind_at(scopes, loop, text, termination=False)
-    return read(text, scopes[loop])
+    return read_statement(text, scopes[loop]).parts[0]
 
 
 def shown_passes(loop: Loop) -> list[int]:
@@ -58,6 +57,11 @@ class Previewer:
     shown: Mapping[int, Sequence[State]]
     # Each loop's `shown_passes`. None where the level does not ask for termination.
     passes: Mapping[int, Collection[int]] | None = None
+
+    def aimed(self, loop: int, text: str) -> tuple[int, str]:
+        """Where the text says it is aimed, if it does. Spaces keep its formula at the columns that were typed."""
+        number, rest = aimed(text, loop, self.scopes)
+        return number, text if rest == text.strip() else rest.rjust(len(text.rstrip()))
 
     def kind(self, loop: int, text: str) -> Kind:
         return kind_at(self.scopes, loop, text, termination=self.passes is not None)

@@ -95,7 +95,7 @@ class Proving:
         if failure is None:
             return replace(judgement, verdict="undecided", reason=reasons.UNDECIDED)
         shown = shown_failure(failure, self.prover.program.scopes, claim.loop, claim.formula)
-        reason = reasons.unproved(shown, claim.formula)
+        reason = reasons.unproved(shown, claim.formula, self.prover.program.scopes[claim.loop])
         return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
 
     def _found_false(self, turn: Turn, move: Move, claim: Claim, failures: Sequence[Failure]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scoring.assertions.headings import heading_of
+from scoring.assertions.scope import Scope
 from scoring.assertions.tree import Node, free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words
@@ -37,19 +38,21 @@ def invalid(error: InvalidAssertion) -> str:
     return f"Column {error.column}: {error}"
 
 
-def false(counterexample: Json | None, formula: Node) -> str:
+def false(counterexample: Json | None, formula: Node, scope: Scope) -> str:
     if counterexample is None:
         return "It does not hold on a hidden row. This level has revealed all the rows that it will."
     values = named_values(counterexample["state"], formula)
     reason = f"It does not hold when {values}." if values else "It never holds."
-    return f"{reason} {way_there(counterexample)}".strip()
+    return f"{reason} {way_there(counterexample, scope)}".strip()
 
 
-def way_there(counterexample: Json) -> str:
+def way_there(counterexample: Json, scope: Scope) -> str:
     inputs = [f"{each['name']} = {each['value'][:60]}" for each in counterexample["inputs"]]
     if not inputs:
         return ""
     more = ", …" if len(inputs) > 8 else ""
+    if scope.function:
+        return f"A run gets there on the inputs {', '.join(inputs[:8])}{more}."
     passes = f"{counterexample['iteration']} pass{'' if counterexample['iteration'] == 1 else 'es'}"
     return f"The loop gets there after {passes} on the inputs {', '.join(inputs[:8])}{more}."
 
@@ -66,9 +69,12 @@ def duplicate(known: Sequence[str]) -> str:
     return f"This follows from what is already known: {_listed(known)}"
 
 
-def unproved(failure: Json, formula: Node) -> str:
+def unproved(failure: Json, formula: Node, scope: Scope) -> str:
     after = named_values(failure["after"], formula)
     waits = "No run is known to break it, so it waits for another assertion to rule that state out."
+    if scope.function:
+        event = "each call" if scope.point == "entry" else "each return"
+        return f"Nothing proved so far shows that it holds at {event}, as with {after}. {waits}"
     if failure["obligation"] == "entry":
         return f"Nothing proved so far shows that it holds when the loop starts, as with {after}. {waits}"
     return f"It is not preserved yet: one pass can lead from a state where it holds to {after}. {waits}"

@@ -76,6 +76,7 @@ def _scope_json(scope: Scope) -> Json:
         "columns": [asdict(each) for each in scope.columns],
         "constants": dict(scope.constants),
         "place": scope.place,
+        "point": [scope.point, scope.function, scope.is_recursive],
         "data_model": scope.data_model,
         "types": dict(scope.types),
         "definitions": definitions_json(scope.definitions),
@@ -86,10 +87,14 @@ def _scope_json(scope: Scope) -> Json:
 
 def _scope(stored: Json) -> Scope:
     columns = tuple(Column(**each) for each in stored["columns"])
+    point, function, is_recursive = stored.get("point", ("loop", "", False))
     return Scope(
         columns,
         stored["constants"],
         stored["place"],
+        point=point,
+        function=function,
+        is_recursive=is_recursive,
         data_model=stored.get("data_model", "LP64"),
         types=stored.get("types", {}),
         definitions=definitions_from(stored.get("definitions", ())),

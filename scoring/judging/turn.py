@@ -28,7 +28,8 @@ class Turn:
         revealed = len(evidence.revealed)
         shown = evidence.counterexample(sighting, claim.formula)
         self.outcome.changed |= len(evidence.revealed) > revealed
-        self.tell(Judgement(move, "false", reasons.false(shown, claim.formula), counterexample=shown))
+        reason = reasons.false(shown, claim.formula, evidence.level.scopes[claim.loop])
+        self.tell(Judgement(move, "false", reason, counterexample=shown))
 
     def enter(self, entry: Entry) -> None:
         self.position.pool.enter(entry)

@@ -1,12 +1,15 @@
 """The intermediate form that the interpreter and the prover share: a flat list of instructions.
 
 A pointer is integers: an offset, and a selector where it may be null or in several arrays. A struct is its fields.
-Calls are inlined, and every variable has a name of its own. Expressions are assertion trees over unbounded integers,
+Every variable has a name of its own. Expressions are assertion trees over unbounded integers,
 with no side effects; lowering spells out C's conversions as `cast` and `fit`. Where an expression has no value (a zero
 divisor, a bad index, a failed `fit`) the run ends, and under `checked` that breaks the goal.
 
 Control only moves forward, except by a `Jump` to a `Head` from within that loop. Loops nest, and are entered only by
 arriving at their `Head` from before it. Running past the last instruction ends the run.
+
+Calls are inlined, except those of a `Procedure`, whose code follows the entry function and is reached only by a
+`Call`. Its entry and its exit are each a `Head` with no body, so what is said of a loop's head holds of them too.
 """
 
 import re
@@ -146,14 +149,53 @@ class Head:
     end: int
 
 
-Instruction = Assign | Store | Fill | Find | Choose | Allocate | Assume | Assert | Branch | Jump | Head
+@dataclass(frozen=True)
+class Call:
+    """Run the procedure that starts at `to`, and go on. Arguments and results are variables that both sides share."""
+
+    line: int
+    to: int
+
+
+@dataclass(frozen=True)
+class Return:
+    """The last instruction of a procedure, and its only way back."""
+
+    line: int
+
+
+Instruction = Assign | Store | Fill | Find | Choose | Allocate | Assume | Assert | Branch | Jump | Head | Call | Return
+Write = Assign | Store | Fill | Find | Choose | Allocate
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """One copy of a function that is called by its contract. The first five fields are positions."""
+
+    # From here to its entry, it copies its arguments into its parameters.
+    start: int
+    entry: int
+    # From its entry to here, it copies what its `\\at` columns need.
+    body: int
+    exit: int
+    end: int
+    # Each call has its own of these. Those that are columns of its exit keep the values that they have at `body`.
+    own: frozenset[str]
+    # The other variables that a call may change.
+    changes: frozenset[str]
+    # The starts of the procedures that it calls, directly or not.
+    reaches: frozenset[int]
+
 
 # Inputs for a run: for the position of a `Choose` or `Allocate`, what it takes each time that it is reached.
 Script = Mapping[int, Sequence[Value]]
 
 
 def successors(code: Sequence[Instruction], position: int) -> tuple[int, ...]:
+    """Within one procedure."""
     each = code[position]
+    if isinstance(each, Return):
+        return ()
     if isinstance(each, Jump):
         return (each.to,)
     return (position + 1, each.otherwise) if isinstance(each, Branch) else (position + 1,)
@@ -242,6 +284,8 @@ class Program:
     own_frames: tuple[OwnInvariant, ...] = field(default=(), kw_only=True)
     own_measures: tuple[OwnMeasure, ...] = field(default=(), kw_only=True)
     lemmas: tuple[Lemma, ...] = field(default=(), kw_only=True)
+    # By their starts.
+    procedures: Mapping[int, Procedure] = field(default_factory=dict, kw_only=True)
 
     @cached_property
     def has_arrays(self) -> bool:
@@ -251,5 +295,30 @@ class Program:
         """The variables that the loop at this position may change."""
         loop = self.code[head]
         assert isinstance(loop, Head)
-        writes = Assign | Store | Fill | Find | Choose | Allocate
-        return frozenset(each.target for each in self.code[head : loop.end] if isinstance(each, writes))
+        return self.written_by(self.code[head : loop.end])
+
+    def written_by(self, code: Sequence[Instruction]) -> frozenset[str]:
+        called = (self.procedures[each.to].changes for each in code if isinstance(each, Call))
+        return frozenset(each.target for each in code if isinstance(each, Write)).union(*called)
+
+    def resized_by(self, code: Sequence[Instruction]) -> frozenset[str]:
+        """The arrays among those whose length may change too."""
+        starts = {each.to for each in code if isinstance(each, Call)}
+        called = (self.procedures[start] for start in starts.union(*(self.procedures[x].reaches for x in starts)))
+        every = (*code, *(each for procedure in called for each in self.code[procedure.start : procedure.end]))
+        return frozenset(each.target for each in every if isinstance(each, Allocate | Assign))
+
+    def head(self, position: int) -> Head:
+        head = self.code[position]
+        assert isinstance(head, Head)
+        return head
+
+    def columns_at(self, position: int) -> dict[str, str]:
+        """The column that each variable is at this head. At an exit, a parameter stands for its value on entry."""
+        head = self.head(position)
+        found = {name: each.name for name, each in zip(head.variables, self.scopes[head.loop].columns, strict=True)}
+        for procedure in (each for each in self.procedures.values() if each.exit == position):
+            for copy in self.code[procedure.entry + 1 : procedure.body]:
+                if isinstance(copy, Assign) and copy.target in found:
+                    found.setdefault(copy.value.name, found[copy.target])
+        return found

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import games
 from scoring import engine
+from scoring.assertions.aiming import aimed
 from scoring.assertions.fitting import read
-from scoring.assertions.notation.parsing import aimed
 from scoring.detectors.registry import DETECTORS
 from scoring.judging.match import Match
 from scoring.programs.runs.sampling import sample_level

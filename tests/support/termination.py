@@ -3,7 +3,7 @@
 from functools import cache
 
 from scoring import engine
-from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.aiming import aimed
 from scoring.assertions.statements import read_statement
 from scoring.judging.termination.given import prove_termination
 from scoring.programs.c.front_end import read_program

@@ -17,8 +17,8 @@ class Command(LevelCommand):
     help = "Plays assertions in order as one player, and reports how each stands at the end."
 
     def result(self, options: dict[str, Any]) -> Json:
-        assertions = assertions_from(options)
         level = level_from(options)
+        assertions = assertions_from(options, level.scopes)
         puzzle = engine.prepare(level)
         match = Match(puzzle)
         moves = []

@@ -34,7 +34,7 @@ class Command(LevelCommand):
         program = engine.load_program(options["level"], options_among(options))
         invariants: dict[int, list[Node]] = {}
         claims: list[TerminationClaim] = []
-        for loop, text in assertions_from(options):
+        for loop, text in assertions_from(options, program.scopes):
             try:
                 statement = read_statement(text, scope_at(program.scopes, loop))
             except InvalidAssertion as error:

@@ -40,8 +40,10 @@ def submit(
     The limits count stored submissions, so a request that fails for any reason uses none of them.
     """
     with allowances.reading(text, f"player {player.pk}"):
-        read = {"translations": board(level).check(loop, text), "kind": board(level).kind(loop, text)}
-        return _accept(player, level, text, loop, key, read, member)
+        previewer = board(level)
+        loop, aimed = previewer.aimed(loop, text)
+        read = {"translations": previewer.check(loop, aimed), "kind": previewer.kind(loop, aimed)}
+        return _accept(player, level, text if aimed == text else aimed.strip(), loop, key, read, member)
 
 
 def _accept(

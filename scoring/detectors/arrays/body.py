@@ -18,7 +18,7 @@ from scoring.assertions.tree import (
     with_args,
 )
 from scoring.detectors.landmarks import Landmarks, tidied
-from scoring.programs.form import Assert, Assign, Branch, Choose, Head, Jump, Store, expressions_of, successors
+from scoring.programs.form import Assert, Assign, Branch, Call, Choose, Head, Jump, Store, expressions_of, successors
 
 _LARGEST, _MOST_UPDATES, _MOST_TESTS = 60, 16, 8
 
@@ -72,8 +72,8 @@ class Body:
                     self.updates.append(Update(place, said[-1], way.conditions))
             if isinstance(each, Assign) and now[0].size <= _LARGEST:
                 onward = {position + 1: way._replace(values={**way.values, each.target: now[0]})}
-            elif isinstance(each, Assign | Choose | Head):
-                lost = marks.program.written_in(position) if isinstance(each, Head) else {each.target}
+            elif isinstance(each, Assign | Choose | Head | Call):
+                lost = marks.program.written_by(code[position : getattr(each, "end", position + 1)])
                 onward = {position + 1: way._replace(values={n: v for n, v in way.values.items() if n not in lost})}
             elif isinstance(each, Branch) and said[0] and not self._leaves(position, each):
                 outcomes = {position + 1: said[0], each.otherwise: opposite(said[0])}

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from scoring import budgets
+from scoring.assertions.aiming import aimed
 from scoring.assertions.evaluation import checker
-from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.scope import State
 from scoring.assertions.statements import read_statement
 from scoring.assertions.tree import bound_names
@@ -77,7 +77,7 @@ class Hearing:
             return Heard("past a limit", "too much came before it")
         if len(line) > LONGEST_LINE:
             return Heard("past a limit", "it is too long")
-        loop, text = aimed(line)
+        loop, text = aimed(line, scopes=self.level.scopes)
         if loop not in self.level.scopes:
             return Heard("unreadable", f"there is no loop {loop}.")
         try:

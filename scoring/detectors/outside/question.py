@@ -19,6 +19,7 @@ def question(level: SampledLevel) -> dict[str, Any]:
         "loops": [
             {
                 "number": loop.number,
+                "kind": loop.scope.point,
                 "line": loop.line,
                 "columns": [column.name for column in loop.scope.columns],
                 "rows": [plain(state) for state in spread(loop, MOST_VALUES)],

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from scoring.assertions.notation.parsing import aimed
+from scoring.assertions.aiming import aimed
 
 _BULLET = re.compile(r"^\s*(?:[-*+•>]\s+|\d{1,3}[.)]\s+|#+\s+)*")
 # Bold text, and not a power.

@@ -23,7 +23,11 @@ def detect(scene: Scene) -> Iterator[Finding]:
     # What a simpler machine has found is this one's too, whatever their weights.
     scene.proposals.extend(map(Proposal, scene.settled))
     loops = sorted(landmarks_of(scene.level, unserved=True), key=lambda each: each.head.end - each.position)
-    unsettled = [each for each in loops if all(claim.loop != each.loop.number for claim in scene.settled)]
+    unsettled = [
+        each
+        for each in loops
+        if each.scope.comes_round and all(claim.loop != each.loop.number for claim in scene.settled)
+    ]
     if not unsettled:
         return
     prover = TerminationProver(Houdini(Prover(scene.level.program)))
@@ -57,6 +61,9 @@ def _settle(
     def part(share: float) -> Deadline:
         return deadline.within(share * deadline.left)
 
+    if marks.scope.point == "entry":
+        measures = ((words.linear, 0.4), (words.piecewise, 0.5), (words.gated, 1))
+        return next(filter(None, (refiner.find(terms(), part(share)) for terms, share in measures)), None)
     return (
         trapper.find(observer.cycles(), part(0.15))
         or refiner.find(words.linear(), part(0.3))

@@ -51,9 +51,10 @@ class Observer:
     def _watch(self, script: Script, seed: int = 0, size: int = 10) -> Stay | None:
         stays: list[list[State]] = []
 
-        def follow(state: State, iteration: int) -> bool:
-            if not iteration:
-                stays.append([])
+        def follow(state: State, iteration: int, calls: int) -> bool:
+            # A second recursive call goes on from the same callers as the first.
+            if not stays or iteration < len(stays[-1]):
+                stays.append(stays[-1][:iteration] if stays else [])
             stays[-1].append(state)
             return iteration < _LONGEST_STAY
 

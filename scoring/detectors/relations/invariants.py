@@ -29,7 +29,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
         return
     heads = {step.loop: position for position, step in enumerate(program.code) if isinstance(step, Head)}
     for loop in scene.level.loops:
-        if not loop.rows:
+        if not loop.rows or loop.scope.point != "loop":
             continue
         with suppress(TooManyTerms):
             body = _Body(loop, passes(program, heads[loop.number], scene.deadline), scene.deadline)

@@ -8,7 +8,7 @@ from scoring.assertions.operations import COMPARE
 from scoring.assertions.tree import COMPARISONS, CONNECTIVES, Node, make, substitute, var
 from scoring.budgets import Deadline
 from scoring.detectors.relations.expansion import Expansion, TooManyTerms, expand, without_offset
-from scoring.programs.form import Allocate, Assign, Assume, Branch, Choose, Fill, Find, Head, Jump, Program, Store
+from scoring.programs.form import Allocate, Assign, Assume, Branch, Call, Choose, Fill, Find, Head, Jump, Program, Store
 
 _MOST_PATHS = 256
 _LARGEST_EXPRESSION = 400
@@ -86,8 +86,9 @@ def _paths(program: Program, position: int, start: Mapping[str, Node], deadline:
                 values = {**values, step.target: value if fits else _unknown(step.target, here)}
             case Choose() | Store() | Fill() | Find() | Allocate():
                 values = {**values, step.target: _unknown(step.target, here)}
-            case Head():
-                values = {**values, **{name: _unknown(name, here) for name in program.written_in(here)}}
+            case Head() | Call():
+                written = program.written_by(program.code[here : getattr(step, "end", here + 1)])
+                values = {**values, **{name: _unknown(name, here) for name in written}}
         waiting.append(_Path(here + 1, values, conditions))
 
 

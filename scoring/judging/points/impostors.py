@@ -25,7 +25,7 @@ _CELLS = 1_500_000
 @dataclass(frozen=True, slots=True)
 class Impostor:
     state: State
-    # That of the row which it was made from.
+    # The stage of the row which it was made from.
     iteration: int
     # Whether a plain template rules it out, which any script could try.
     plain: bool = False
@@ -39,7 +39,7 @@ def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Im
     seen = {row.state for row in loop.rows}
     by_iteration: dict[int, list[int]] = defaultdict(list)
     for place, row in enumerate(loop.rows):
-        by_iteration[row.iteration].append(place)
+        by_iteration[loop.stage(row)].append(place)
     counts = sorted(by_iteration)
     spread = min(len(counts), _MOST_ITERATIONS)
     found: dict[int, list[Impostor]] = {counts[step * len(counts) // spread]: [] for step in range(spread)}

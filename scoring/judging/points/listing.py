@@ -36,7 +36,7 @@ def _narrow_cases(term: Node, picks: set[int], cuts: Sequence[int], loop: Loop) 
     passes: dict[tuple[bool, int], set[int]] = defaultdict(set)
     for row in loop.rows[:5_000]:
         if (value := value_of(row.state)) is not None and (cuts or value in picks):
-            passes[(True, value) if value in picks else (False, bisect_left(cuts, value))].add(row.iteration)
+            passes[(True, value) if value in picks else (False, bisect_left(cuts, value))].add(loop.stage(row))
     return sum(len(each) <= 2 for each in passes.values())
 
 

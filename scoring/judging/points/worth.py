@@ -35,7 +35,7 @@ def total(worths: Iterable[Worth]) -> Worth:
 def _iterations_by_value(loop: Loop, name: str) -> dict[Value, set[int]]:
     place, iterations = loop.scope.positions[name], defaultdict(set)
     for row in loop.rows[:5_000]:
-        iterations[row.state[place]].add(row.iteration)
+        iterations[row.state[place]].add(loop.stage(row))
     return dict(iterations)
 
 

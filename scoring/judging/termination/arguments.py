@@ -35,8 +35,8 @@ class Argument:
 def termination_given(arguments: Collection[Argument], program: Program) -> Termination:
     if not all(each.claim.is_measure for each in arguments):
         return "refuted"
-    all_end = {each.claim.loop for each in arguments}.issuperset(program.scopes)
-    return "proved" if all_end and not program.spins else "open"
+    wanted = {number for number, scope in program.scopes.items() if scope.comes_round}
+    return "proved" if wanted <= {each.claim.loop for each in arguments} and not program.spins else "open"
 
 
 def stored_claim(claim: TerminationClaim) -> tuple[int, str]:

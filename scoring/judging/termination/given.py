@@ -50,7 +50,7 @@ def prove_termination(
         result = examiner.examine(claim, given, {each.claim.loop for each in arguments if each.claim.is_measure})
         arguments += [result.argument] if result.argument else []
         shown = showing.shown_counterexample(claim, result, scopes)
-        reason = "" if result.argument else showing.why_not(claim, result, shown)
+        reason = "" if result.argument else showing.why_not(claim, result, shown, scopes[claim.loop])
         named = {"loop": claim.loop, "kind": claim.statement.kind, "text": claim.text}
         checks.append({**named, "status": result.status, "reason": reason, "counterexample": shown})
     return TerminationProof(termination_given(arguments, prover.program), arguments, checks)

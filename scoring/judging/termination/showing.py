@@ -98,12 +98,12 @@ def _where(claim: TerminationClaim, state: Json) -> str:
     return named or reasons.cut(in_words(state)) or "the head"
 
 
-def why_not(claim: TerminationClaim, result: Examination, shown: Json | None) -> str:
+def why_not(claim: TerminationClaim, result: Examination, shown: Json | None, scope: Scope) -> str:
     if shown is None or result.lacks == "a bound":
         return _LACKS.get(result.lacks, "The solver could not settle this within its budget.")
-    return (
-        _false(claim, shown) if result.broken else f"{_unproved(claim, shown)} {_LACKS.get(result.lacks, '')}".strip()
-    )
+    if result.broken:
+        return _false(claim, shown, scope)
+    return f"{_unproved(claim, shown, scope)} {_LACKS.get(result.lacks, '')}".strip()
 
 
 def judged(move: int, claim: TerminationClaim, result: Examination, scopes: Mapping[int, Scope]) -> Judgement:
@@ -111,15 +111,17 @@ def judged(move: int, claim: TerminationClaim, result: Examination, scopes: Mapp
     shown = shown_counterexample(claim, result, scopes)
     if shown is None and not result.lacks:
         return Judgement(move, "undecided", reasons.UNDECIDED)
-    reason = why_not(claim, result, shown)
+    reason = why_not(claim, result, shown, scopes[claim.loop])
     if result.failure and result.lacks != "a bound":
         reason += f" {_WAITS}"
     return Judgement(move, "false" if result.broken else "unproved", reason, counterexample=shown)
 
 
-def _false(claim: TerminationClaim, shown: Json) -> str:
+def _false(claim: TerminationClaim, shown: Json, scope: Scope) -> str:
     where = _where(claim, shown["state"])
-    if claim.is_measure:
+    if scope.function:
+        reason = f"A recursive call from {where} takes the measure {_change(shown['measure'])}."
+    elif claim.is_measure:
         reason = (
             f"Pass {shown['iteration'] + 1}, which starts at {where}, takes the measure {_change(shown['measure'])}."
         )
@@ -128,19 +130,20 @@ def _false(claim: TerminationClaim, shown: Json) -> str:
     else:
         after = _where(claim, shown["after"])
         reason = f"From {where}, no choice of inputs makes a pass to another such state. This one leads to {after}."
-    return f"{reason} {reasons.way_there(shown)}".strip()
+    return f"{reason} {reasons.way_there(shown, scope)}".strip()
 
 
-def _unproved(claim: TerminationClaim, shown: Json) -> str:
+def _unproved(claim: TerminationClaim, shown: Json, scope: Scope) -> str:
     where = _where(claim, shown["before"])
     if claim.is_measure:
-        return f"It is not shown to fall yet: a pass from {where} could take it {_change(shown['measure'])}."
+        step = "a recursive call" if scope.function else "a pass"
+        return f"It is not shown to fall yet: {step} from {where} could take it {_change(shown['measure'])}."
     return f"It is not shown to go on yet: from {where}, no pass is sure to lead to another such state."
 
 
 def novel(claim: TerminationClaim, points: int, sharers: int, *, accepted: bool = False) -> str:
-    fate = "always ends" if claim.is_measure else "can run for ever"
-    opening = f"New, and {'accepted by an admin' if accepted else 'proved'}: the loop {fate}."
+    fate = "it always ends" if claim.is_measure else "the loop can run for ever"
+    opening = f"New, and {'accepted by an admin' if accepted else 'proved'}: {fate}."
     if not points:
         return opening
     others = f"{sharers - 1} other player{'s' if sharers > 2 else ''}"

@@ -67,7 +67,8 @@ class TerminationStanding:
 
     def is_open(self, loop: int) -> bool:
         """Whether the loop's points are still to be earned."""
-        return self.puzzle.asks_termination and loop not in self.shares and loop not in self.puzzle.known_arguments
+        asked = self.puzzle.asks_termination and self.puzzle.level.scopes[loop].comes_round
+        return asked and loop not in self.shares and loop not in self.puzzle.known_arguments
 
     def left(self) -> Worth:
         served = (each.number for each in self.puzzle.level.loops if each.rows)
@@ -81,7 +82,7 @@ class TerminationStanding:
         )
 
     def view(self, loop: int, rejected: Set[int]) -> Json | None:
-        if not self.puzzle.asks_termination:
+        if not (self.puzzle.asks_termination and self.puzzle.level.scopes[loop].comes_round):
             return None
         argument = self.arguments.get(loop)
         if argument is None:

@@ -3,14 +3,16 @@
 from pycparser import c_ast
 
 from scoring.errors import Refusal
+from scoring.programs.c.call_graph import CallGraph
 from scoring.programs.c.conventions import role_of
 from scoring.programs.c.items import Item
-from scoring.programs.c.syntax import Unit, called_name, descendants, runs_once
+from scoring.programs.c.syntax import Unit, descendants, runs_once
 
 
 def functions_with_loops(unit: Unit) -> list[str]:
-    """Those of the file itself, in its order."""
-    return [name for name, item in _defined(unit).items() if unit.is_own(item) and _has_loop(name, item, unit)]
+    """Those of the file itself, in its order. A recursion counts as a loop."""
+    graph, own = CallGraph(unit), ((name, item) for name, item in _defined(unit).items() if unit.is_own(item))
+    return [name for name, item in own if _has_loop(name, item, unit) or graph.is_recursive(name)]
 
 
 def check_syntax(unit: Unit) -> None:
@@ -48,8 +50,10 @@ def _defined(unit: Unit) -> dict[str, Item]:
 
 
 def _outermost_with_loops(unit: Unit, defined: dict[str, Item], own: list[str]) -> list[str]:
-    callees = {name: set(map(called_name, descendants(item.nodes[0]))) for name, item in defined.items()}
+    graph = CallGraph(unit)
+    callees = {name: graph.callees(name) for name in defined}
     looping = {name for name, item in defined.items() if _has_loop(name, item, unit)}
+    looping = looping or set(filter(graph.is_called_by_contract, defined))
     while callers := {name for name in defined if callees[name] & looping} - looping:
         looping |= callers
     called = {callee for name in own for callee in callees[name] - {name}}

@@ -131,9 +131,11 @@ def _how_it_was_read(unit: Unit) -> Iterator[str]:
 
 
 def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
+    if unknown := [name for name in unit.options.modular if name not in unit.functions]:
+        raise Refusal(f'--modular names "{unknown[0]}", and the file has no such function')
     expressions = lower(unit, entry)
     options, draft, constants = unit.options, expressions.draft, file_constants(expressions)
-    code = link(draft)
+    code, procedures = link(draft)
 
     heads = {position: each for position, each in enumerate(code) if isinstance(each, Head)}
     if not heads:
@@ -141,7 +143,8 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
             f"{entry.name}() has no loop, nor has anything that it calls. --function picks another entry",
             line=unit.line(entry.declaration),
         )
-    starts = {position: unit.place(draft.sites[head.loop].node) for position, head in heads.items()}
+    # Entries and exits are numbered after the loops.
+    starts = {at: ((site := draft.sites[x.loop]).point != "loop", unit.place(site.node)) for at, x in heads.items()}
     numbers = {start: number for number, start in enumerate(sorted(set(starts.values())), 1)}
     sites = {numbers[starts[position]]: draft.sites[head.loop] for position, head in heads.items()}
     for position, head in heads.items():
@@ -155,6 +158,7 @@ def _lowered(unit: Unit, entry: Function, source: str, file: str) -> Reading:
     program = Program(
         file, source, entry.name, options.integers, tuple(code), variables, {}, texts=texts_of(draft), options=options
     )
+    program = replace(program, procedures=procedures)
     scopes = scopes_of(program, draft, sites, constants)
     program = with_own_claims(replace(program, scopes=scopes), draft, sites)
     check_labels(program.code, draft)

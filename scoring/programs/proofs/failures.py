@@ -37,6 +37,9 @@ class FailureReader:
         if isinstance(place, Hazard):
             self.position = end = place.position
             self.after = []
+        elif place.call is not None:
+            self.position = end = place.call
+            self.after = list(place.columns.values())
         else:
             self.position, head = place.head, self.code[place.head]
             end = head.end if isinstance(head, Head) and place.obligation == "preserved" else place.head

@@ -85,14 +85,18 @@ class Focus:
     def _facts(self, place: Arrival | Hazard, claims: Sequence[Claim]) -> Iterator[_Fact]:
         """The claims at the heads on the way, and then what was assumed or asserted, latest first."""
         end = place.position if isinstance(place, Hazard) else place.head
-        if isinstance(place, Arrival) and place.obligation == "preserved":
+        if isinstance(place, Arrival) and place.call is not None:
+            end = place.call
+        elif isinstance(place, Arrival) and place.obligation == "preserved":
             head = self.obligations.program.code[end]
             end = head.end if isinstance(head, Head) else end
         for cut in (self.obligations.cuts[head] for head in sorted(place.point.passed, reverse=True)):
             for claim in (each for each in claims if each.loop == cut.loop):
                 yield from (_Fact(part, cut.columns, both(*cut.point.turns), claim) for part in _parts(claim.formula))
+        procedures = self.obligations.program.procedures.values()
+        start = max((each.entry for each in procedures if each.entry <= end), default=0)
         for position, condition, point in reversed(self.obligations.stated):
-            if position < end and point.passed <= place.point.passed:
+            if start <= position < end and point.passed <= place.point.passed:
                 yield from (_Fact(part, point.values, both(*point.turns)) for part in _parts(condition))
 
     def _tries(

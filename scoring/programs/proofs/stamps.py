@@ -44,5 +44,7 @@ def stamp_of(program: Program) -> Stamp:
         return {"": type(value).__name__, **vars(value)}
 
     columns = {number: scope.columns for number, scope in program.scopes.items()}
-    content = json.dumps([program.integers, program.code, program.variables, columns], default=plain, sort_keys=True)
+    own = [sorted(each.own) for each in program.procedures.values()]
+    parts = [program.integers, program.code, program.variables, columns, *own]
+    content = json.dumps(parts, default=plain, sort_keys=True)
     return Stamp(REVISION, blake2b(content.encode(), digest_size=8).hexdigest())

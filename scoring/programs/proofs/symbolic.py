@@ -1,4 +1,4 @@
-"""Runs a program on unknowns, along all paths at once. Subclasses say what to do at a loop."""
+"""Runs a program on unknowns, along all paths at once. Subclasses say what to do at a loop and at a call."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -34,12 +34,16 @@ from scoring.programs.form import (
     Assign,
     Assume,
     Branch,
+    Call,
     Choose,
     Fill,
     Find,
     Head,
+    Instruction,
     Jump,
+    Procedure,
     Program,
+    Return,
     Script,
     Store,
 )
@@ -160,6 +164,10 @@ class Execution(ABC):
     def loop(self, position: int, head: Head, point: SymbolicState) -> None:
         """Deal with the loop that starts here, by way of `one_pass`."""
 
+    @abstractmethod
+    def call(self, position: int, procedure: Procedure, point: SymbolicState) -> SymbolicState | None:
+        """Deal with a call, by way of `apart`. Gives the way on, if there is one."""
+
     def arrived(self, position: int, point: SymbolicState) -> None:  # noqa: B027
         """Called before each instruction that is not a head."""
 
@@ -172,6 +180,23 @@ class Execution(ABC):
         self._send(position + 1, point)
         self._execute(position + 1, head.end)
         return self._waiting.pop(position, None)
+
+    def apart(self, start: int, stop: int, point: SymbolicState) -> SymbolicState | None:
+        """Run some of a procedure, while the caller's other ways wait. Gives the way to `stop`."""
+        waiting, self._waiting = self._waiting, {}
+        self._send(start, point)
+        self._execute(start, stop)
+        arrived, self._waiting = self._waiting.get(stop), waiting
+        return arrived
+
+    def forgetting(self, code: Sequence[Instruction], point: SymbolicState) -> SymbolicState:
+        """With any values in what this code may change."""
+        values, resized = dict(point.values), self.program.resized_by(code)
+        for name in sorted(self.program.written_by(code)):
+            keeps_length = self.program.variables[name].is_array and name in values and name not in resized
+            length = values[name].array.length if keeps_length else None
+            values[name] = Meaning(self.any_value(name, is_input=False, length=length))
+        return replace(point, values=values)
 
     def any_value(self, name: str, *, is_input: bool, length: Term | None = None) -> Term | Array:
         variable, label = self.program.variables[name], f"v{next(self._names)}"
@@ -247,6 +272,12 @@ class Execution(ABC):
                 point = point.turning(value.truth)
             case Jump(_, to):
                 return self._send(to, point)
+            case Call(_, to):
+                if (onward := self.call(position, self.program.procedures[to], point)) is None:
+                    return None
+                point = onward
+            case Return():
+                return None
         self._send(position + 1, point)
 
     def _fill(self, position: int, point: SymbolicState, fill: Fill) -> SymbolicState:

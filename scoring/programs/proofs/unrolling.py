@@ -5,6 +5,7 @@ What is found here is only a suggestion. It counts once the interpreter has repl
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from random import Random
 
@@ -12,7 +13,7 @@ from scoring.assertions.translation.logic import Bindings, broken
 from scoring.assertions.translation.terms import Term, both, call, either
 from scoring.assertions.tree import Node
 from scoring.budgets import LIGHT, NORMAL
-from scoring.programs.form import Head, Program, Script
+from scoring.programs.form import Head, Procedure, Program, Script
 from scoring.programs.proofs.symbolic import Execution, SymbolicState, input_lengths, input_terms, read_script
 from scoring.programs.proofs.termination.claims import TerminationClaim, does_not_fall
 from scoring.solver.queries import solve
@@ -21,7 +22,7 @@ _MOST_STEPS = 4_000
 
 
 class Unrolling(Execution):
-    """Every run in which no loop makes more than `passes` passes at a time."""
+    """Every run in which no loop makes more than `passes` passes at a time, and no recursion is deeper."""
 
     def __init__(self, program: Program, passes: int) -> None:
         super().__init__(program)
@@ -29,8 +30,10 @@ class Unrolling(Execution):
         self._arrivals: dict[int, list[tuple[Term, ...]]] = defaultdict(list)
         # For each loop, the condition and the columns of each visit to its head.
         self.visits: dict[int, list[tuple[Term, Bindings]]] = defaultdict(list)
-        # For each loop, the condition of each pass that returns, and the columns before and after it.
+        # Likewise for each pass that returns, or each recursive call, with the columns before and after it.
         self.returns: dict[int, list[tuple[Term, Bindings, Bindings]]] = defaultdict(list)
+        # For each entry, the columns of its calls that are in progress.
+        self._entered: dict[int, list[Bindings]] = defaultdict(list)
         self.start()
 
     def arrived(self, position: int, point: SymbolicState) -> None:
@@ -50,6 +53,21 @@ class Unrolling(Execution):
                 self.returns[head.loop].append((both(*back.path), before, self.columns(head, back)))
             if self._steps > _MOST_STEPS:
                 break
+
+    def call(self, position: int, procedure: Procedure, point: SymbolicState) -> SymbolicState | None:
+        entry = self.program.head(procedure.entry)
+        callers = self._entered[entry.loop]
+        if len(callers) > self._passes or self._steps > _MOST_STEPS:
+            return None
+        if (entered := self.apart(procedure.start, procedure.entry, point)) is None:
+            return None
+        columns = self.columns(entry, entered)
+        self.returns[entry.loop] += [(both(*entered.path), each, columns) for each in callers[-1:]]
+        callers.append(columns)
+        back = self.apart(procedure.entry, procedure.end, entered)
+        callers.pop()
+        outer = {name: each for name, each in point.values.items() if name in procedure.own}
+        return back and replace(back, values={**back.values, **outer})
 
     def inputs(self, ways: Sequence[Term], effort: int, also: Sequence[Term] = ()) -> Script | None:
         """Inputs for a run that takes one of these ways."""

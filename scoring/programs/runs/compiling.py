@@ -1,10 +1,11 @@
 """A program's flat code as one Python function. Only numbers and names made up here reach it, never a user's text.
 
 Each straight stretch is guarded by `if at == N`, and each loop by `while at == N`. As control only moves forward or
-back to a head, setting `at` is all that a jump takes.
+back to a head, setting `at` is all that a jump takes. A procedure is a generator that yields the ones that it calls, so
+that a deep recursion takes none of Python's own stack.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,18 +19,23 @@ from scoring.programs.form import (
     Assign,
     Assume,
     Branch,
+    Call,
     Choose,
     Fill,
     Find,
     Head,
     Jump,
+    Procedure,
     Program,
+    Return,
     Store,
+    Write,
     successors,
 )
 from scoring.programs.runs.guides import Site
 
 FILE_NAME = "<program>"
+DEEPEST_CALL = 10_000
 _NUMBERS = frozenset({"int", "var", "index", "+", "-", "*", "/", "%", "neg"})
 _NEVER_LARGER = frozenset({"int", "var", "index", "cast", "fit", "*", "/", "%"})
 
@@ -43,7 +49,7 @@ class Compiled:
 
 
 def stretch_starts(program: Program) -> list[int]:
-    starts = {0}
+    starts = {0, *program.procedures}
     for position, each in enumerate(program.code):
         if isinstance(each, Branch | Jump):
             starts.update((position + 1, *successors(program.code, position)))
@@ -56,9 +62,22 @@ def compile_program(program: Program, sites: Mapping[int, Site]) -> Compiled:
     writer = _Writer(program, sites)
     lines, positions = writer.function()
     space: dict[str, Any] = {**RUNTIME, **{f"site{position}": site for position, site in sites.items()}}
+    space["drive"] = _drive
     exec("\n".join(writer.definitions), space)
     exec(compile("\n".join(lines), FILE_NAME, "exec"), space)
     return Compiled(space["run"], positions)
+
+
+def _drive(calls: list[Iterator[Any]], main: Iterator[Any]) -> tuple[str, int]:
+    calls.append(main)
+    try:
+        while True:
+            if callee := next(calls[-1]):
+                calls.append(callee)
+            else:
+                calls.pop()
+    except StopIteration as ending:
+        return ending.value
 
 
 class _Writer:
@@ -66,37 +85,64 @@ class _Writer:
         self.program, self.sites = program, sites
         self.names = {name: f"v{number}" for number, name in enumerate(program.variables)} | {POSITION: "index"}
         self.definitions: list[str] = []
+        self.starts = set(stretch_starts(program))
+        self.lines: list[str] = []
+        self.positions: dict[int, int] = {}
+        # The procedure that each entry, exit and `Return` belongs to.
+        self.owners = {at: each for each in program.procedures.values() for at in (each.entry, each.exit, each.end)}
 
     def function(self) -> tuple[list[str], dict[int, int]]:
-        code, starts = self.program.code, set(stretch_starts(self.program))
-        lines = ["def run(number, array, note, last, stores, watch, seen, left, fuel, due):"]
+        program, lines = self.program, self.lines
+        lines.append("def run(number, array, note, last, stores, calls, watch, seen, left, fuel, due):")
+        lines += [f" {self.names[name]} = {[] if each.is_array else 0}" for name, each in program.variables.items()]
         lines += [
-            f" {self.names[name]} = {[] if each.is_array else 0}" for name, each in self.program.variables.items()
+            f" visits{n} = depth{n} = returns{n} = 0; due{n} = due; watch{n} = watch.get({n})" for n in program.scopes
         ]
-        lines += [f" visits{n} = 0; due{n} = due; watch{n} = watch.get({n})" for n in self.program.scopes]
-        lines += [" steps, cells = left", " at = 0", " try:"]
-        positions, ends = {}, list[int]()
-        for position, each in enumerate(code):
+        lines += [" steps, cells = left", " try:"]
+        if program.procedures:
+            self.generator(0, min(program.procedures))
+            for each in program.procedures.values():
+                self.generator(each.start, each.end + 1, each)
+            lines.append("  return drive(calls, call0())")
+        else:
+            self.stretches(0, len(program.code), 2)
+        lines += [" finally:", "  left[:] = steps, cells"]
+        return lines, self.positions
+
+    def generator(self, start: int, stop: int, procedure: Procedure | None = None) -> None:
+        code = self.program.code[start:stop]
+        written = {*(each.target for each in code if isinstance(each, Write)), *(procedure.own if procedure else ())}
+        loops = {each.loop for each in code if isinstance(each, Head)}
+        counters = [f"{name}{loop}" for loop in loops for name in ("visits", "due", "depth", "returns")]
+        shared = ["steps", "cells", *counters, *(self.names[name] for name in sorted(written))]
+        self.lines += ["  def run():", f"   nonlocal {', '.join(shared)}"]
+        self.lines += [f"   outer = {self.own(procedure)}"] if procedure else []
+        self.stretches(start, stop, 3)
+        self.lines += ["   yield", f"  call{start} = run"]
+
+    def stretches(self, start: int, stop: int, depth: int) -> None:
+        code, lines, ends = self.program.code, self.lines, list[int]()
+        lines.append(f"{' ' * depth}at = {start}")
+        for position in range(start, stop):
+            each = code[position]
             while ends and ends[-1] <= position:
                 ends.pop()
             if isinstance(each, Head):
-                lines += [
-                    f"{' ' * (2 + len(ends))}{text}" for text in (f"pass{position} = -1", f"while at == {position}:")
-                ]
+                opening = (f"pass{position} = -1", f"while at == {position}:")
+                lines += [f"{' ' * (depth + len(ends))}{text}" for text in opening]
                 ends.append(each.end)
-            indent = " " * (2 + len(ends))
-            if position in starts:
+            indent = " " * (depth + len(ends))
+            if position in self.starts:
                 lines += [f"{indent}if at == {position}:", f"{indent} seen[{position}] = 1"]
             texts = self.instruction(position)
-            if position + 1 in starts and not isinstance(each, Branch | Jump):
+            if position + 1 in self.starts and not isinstance(each, Branch | Jump):
                 texts.append(f"at = {position + 1}")
             elif position + 1 == len(code) and not isinstance(each, Branch | Jump):
                 texts.append("at = -1")
             for text in texts:
                 lines.append(f"{indent} {text}")
-                positions[len(lines)] = position
-        lines += [f"  return 'finished', {len(code) - 1}", " finally:", "  left[:] = steps, cells"]
-        return lines, positions
+                self.positions[len(lines)] = position
+        lines.append(f"{' ' * depth}return 'finished', {stop - 1}")
 
     def source(self, node: Node) -> str:
         return python_source(node, self.names, self.definitions)
@@ -159,6 +205,26 @@ class _Writer:
                 return [f"at = {each.to}"]
             case Head():
                 return self.head(position, each)
+            case Call():
+                return [f"if len(calls) > {DEEPEST_CALL}: return 'limit', {position}", f"yield call{each.to}()"]
+            case Return():
+                procedure = self.owners[position]
+                return [f"{self.own(procedure)} = outer", f"depth{self.number_of(procedure)} -= 1", "yield"]
+
+    def own(self, procedure: Procedure) -> str:
+        return "(" + "".join(f"{self.names[name]}, " for name in sorted(procedure.own)) + ")"
+
+    def number_of(self, procedure: Procedure) -> int:
+        return self.program.head(procedure.entry).loop
+
+    def counting(self, position: int) -> list[str]:
+        """Sets the iteration of this visit to a head."""
+        if position not in self.owners:
+            return [f"pass{position} += 1"]
+        depth, returns = (f"{name}{self.number_of(self.owners[position])}" for name in ("depth", "returns"))
+        if position == self.owners[position].exit:
+            return [f"pass{position} = {returns}; {returns} += 1"]
+        return [f"if not {depth}: {returns} = 0", f"pass{position} = {depth}; {depth} += 1"]
 
     def stretch(self, each: Fill | Find) -> list[str]:
         ends = f"start = {self.number(each.start)}; stop = {self.number(each.stop)}"
@@ -173,7 +239,8 @@ class _Writer:
         watching = [f" cells -= len({name})" for name in arrays] + [" if cells < 0: raise TooLarge"] * bool(arrays)
         return [
             f"if not steps: return 'limit', {position}",
-            f"steps -= 1; pass{position} += 1; visits{loop} += 1",
+            f"steps -= 1; visits{loop} += 1",
+            *self.counting(position),
             f"last[{loop}] = visit = (steps, visits{loop}, pass{position}, {logged}, {state})",
             f"if visits{loop} >= due{loop}: due{loop} = note({loop}, visit)",
             f"if watch{loop}:",

@@ -32,6 +32,7 @@ from scoring.programs.form import (
     Assign,
     Assume,
     Branch,
+    Call,
     Choose,
     Head,
     Instruction,
@@ -148,7 +149,11 @@ def _arriving(code: Sequence[Instruction], start: int, end: int) -> set[int]:
         if isinstance(each, Assert | Assume) and each.condition == FALSE:
             continue
         goes_back = isinstance(each, Jump) and start <= each.to <= position
-        if goes_back or any(following in found for following in successors(code, position)):
+        if (
+            goes_back
+            or (start < 0 and isinstance(each, Call))
+            or any(following in found for following in successors(code, position))
+        ):
             found.add(position)
     return found
 

@@ -21,8 +21,9 @@ from scoring.programs.runs.journal import NEVER, Journal
 
 Ending = Literal["finished", "assumption", "no value", "goal", "limit"]
 Watch = Mapping[int, Callable[[State], bool | None]]
-# A watch that is also told how many passes its loop has made since it was entered.
-Follow = Mapping[int, Callable[[State, int], bool | None]]
+# A watch that is also told the visit's iteration, and how many calls are in progress.
+Following = Callable[[State, int, int], bool | None]
+Follow = Mapping[int, Following]
 
 # A run may make and copy this many array elements, and this many more for each step that it is allowed.
 _CELLS, _CELLS_A_STEP = 6_000_000, 128
@@ -77,8 +78,8 @@ class Run:
         return dict(values)
 
 
-def _followed(journal: Journal, loop: int, follower: Callable[[State, int], bool | None], state: State) -> bool | None:
-    return follower(state, journal.last[loop][2])
+def _followed(journal: Journal, loop: int, follower: Following, state: State) -> bool | None:
+    return follower(state, journal.last[loop][2], len(journal.calls))
 
 
 def oversized_array(program: Program) -> Allocate | None:
@@ -123,12 +124,22 @@ class Interpreter:
         # The run's quantifiers share one allowance, since an assertion within a loop is tested on every pass.
         nodes = _NODES + _NODES_A_STEP * steps
         fuel = Fuel(nodes, budgets.RUN)
-        recording = (journal.note, journal.last, journal.stores, watch or {}, seen, left, fuel, 1 if keep else NEVER)
+        recording = (
+            journal.note,
+            journal.last,
+            journal.stores,
+            journal.calls,
+            watch or {},
+            seen,
+            left,
+            fuel,
+            1 if keep else NEVER,
+        )
         try:
             ending, position = self._compiled.function(drawer.number, drawer.array, *recording)
         except (NoValue, TooLarge) as error:
             frames = list(walk_tb(error.__traceback__))
-            line = next(number for frame, number in frames if frame.f_code.co_filename == FILE_NAME)
+            line = next(number for frame, number in frames[::-1] if frame.f_code.co_filename == FILE_NAME)
             ending, position = "limit" if isinstance(error, TooLarge) else "no value", self._compiled.positions[line]
             if ending == "no value" and self.program.integers == "checked":
                 ending, text = "goal", _GUARDED.get(frames[-1][0].f_code.co_name, "every expression has a value")

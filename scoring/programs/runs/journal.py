@@ -27,6 +27,8 @@ class Journal:
         self.last: dict[int, Visit] = {}
         # For each store: the array, the index and what was there.
         self.stores: list[tuple[list[int], int, int]] = []
+        # The calls of procedures that are in progress.
+        self.calls: list[Any] = []
 
     def note(self, loop: int, visit: Visit) -> int:
         """Keep a visit, and say which to keep next. Even gaps would show only, say, the even values of a counter."""

@@ -10,7 +10,7 @@ from scoring.assertions.scope import State
 from scoring.assertions.tree import FALSE, all_of, make, var
 from scoring.budgets import Deadline
 from scoring.level import Inputs, Row
-from scoring.programs.form import Allocate, Choose, Head, Program, Script
+from scoring.programs.form import Allocate, Call, Choose, Head, Program, Script
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.termination.claims import TerminationClaim, fall_checker
 from scoring.programs.proofs.unrolling import inputs_breaking, inputs_not_lowering
@@ -41,7 +41,9 @@ class Replay(NamedTuple):
 def takes_inputs(program: Program, loop: int) -> bool:
     code = program.code
     bodies = (code[at : each.end] for at, each in enumerate(code) if isinstance(each, Head) and each.loop == loop)
-    return any(isinstance(x, Choose) or (isinstance(x, Allocate) and not x.zeroed) for body in bodies for x in body)
+    return any(
+        isinstance(x, Choose | Call) or (isinstance(x, Allocate) and not x.zeroed) for body in bodies for x in body
+    )
 
 
 def never_met(claim: TerminationClaim) -> Claim:
@@ -50,19 +52,23 @@ def never_met(claim: TerminationClaim) -> Claim:
 
 
 class _Follower:
-    """Watches one loop through a run, and stops the run at a pass that `is_wrong`."""
+    """Watches one loop or entry through a run, and stops the run at a pass or a call that `is_wrong`."""
 
-    def __init__(self, is_wrong: Callable[[State, State | None], bool]) -> None:
-        self._is_wrong = is_wrong
+    def __init__(self, is_wrong: Callable[[State, State | None], bool], *, is_entry: bool) -> None:
+        self._is_wrong, self._is_entry = is_wrong, is_entry
+        # The latest visit at each depth of calls, since a recursion has a loop in progress in several.
+        self._visits: dict[int, Row] = {}
         self.latest: Row | None = None
         self.after: State | None = None
 
-    def __call__(self, state: State, iteration: int) -> bool:
+    def __call__(self, state: State, iteration: int, calls: int) -> bool:
         # A visit with no pass before it is a new entry, so the loop was left at the latest one.
         self.after = state if iteration else None
-        if self.latest is not None and self._is_wrong(self.latest.state, self.after):
+        before = self._visits.get(iteration - 1 if self._is_entry else calls)
+        if before is not None and self._is_wrong(before.state, self.after):
+            self.latest = before
             return False
-        self.latest = Row(state, 0, iteration)
+        self.latest = self._visits[iteration if self._is_entry else calls] = Row(state, 0, iteration)
         return True
 
 
@@ -78,7 +84,8 @@ def _wrong_pass(
     followers: list[_Follower] = []
 
     def follow() -> dict[int, _Follower]:
-        followers[:] = [_Follower(lambda before, after: bool(deadline.left) and is_wrong(before, after))]
+        is_entry = search.program.scopes[claim.loop].point == "entry"
+        followers[:] = [_Follower(lambda *ends: bool(deadline.left) and is_wrong(*ends), is_entry=is_entry)]
         return {claim.loop: followers[0]}
 
     replayed = (

@@ -34,10 +34,11 @@ def sample_level(program: Program, name: str, *, seed: int = 0) -> SampledLevel:
     lines = {each.loop: each.line for each in program.code if isinstance(each, Head)}
     loops, notices = [], list(program.notices)
     for number, (rows, shown) in arranged.items():
+        place = program.scopes[number].place
         kept = tuple(Row(row.state, renumbered[row.run], row.iteration) for row in rows)
-        loops.append(Loop(number, f"loop {number}", lines[number], program.scopes[number], kept, shown))
+        loops.append(Loop(number, place, lines[number], program.scopes[number], kept, shown))
         if not rows:
-            notices.append(f"No run reached loop {number}, on line {lines[number]}, so it is not served.")
+            notices.append(f"No run reached {place}, on line {lines[number]}, so it is not served.")
     inputs = tuple(sampler.runs[run].inputs for run in used)
     return SampledLevel(name, tuple(loops), program, inputs, sampler.refutation(), tuple(notices))
 

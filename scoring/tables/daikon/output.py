@@ -7,9 +7,9 @@ from functools import partial
 from itertools import islice
 
 from scoring import budgets
+from scoring.assertions.aiming import aimed
 from scoring.assertions.fitting import read
 from scoring.assertions.formulas import congruence, for_all, for_some, one_of, shifted, spare_variables
-from scoring.assertions.notation.parsing import aimed
 from scoring.assertions.tree import COMPARISONS, Node, all_of, any_of, free_names, make, var, walk
 from scoring.budgets import Deadline
 from scoring.detectors.outside.hearing import try_on_rows

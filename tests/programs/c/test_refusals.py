@@ -27,7 +27,6 @@ def refusal_of(source, **options):
         ("", "int *a[2] = {&n, &n};", "arrays of pointers"),
         ("", "int *p = malloc(8); p = realloc(p, 16);", "realloc"),
         ("", "int *last = 0; while (n--) { int *p = malloc(4); if (last) *p = *last; last = p; }", "anew in a loop"),
-        ("", "main(n - 1);", "recursion"),
         ("int mystery(int);", "n = mystery(n);", "no body"),
         ("", '__asm__ volatile ("nop");', "assembly"),
     ],

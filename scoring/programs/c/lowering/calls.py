@@ -1,7 +1,8 @@
-"""Calls. The file's own functions are inlined, between the checks of their contracts."""
+"""Calls. The file's own functions are inlined or called as procedures, between the checks of their contracts."""
 
 from collections import ChainMap
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from pycparser import c_ast
 
@@ -12,7 +13,6 @@ from scoring.programs.c.conventions import role_of
 from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.access import Access, located
 from scoring.programs.c.lowering.bindings import (
-    TABLE_HINT,
     ArrayType,
     Binding,
     Cell,
@@ -30,6 +30,7 @@ from scoring.programs.c.lowering.library import Library
 from scoring.programs.c.lowering.memory import Memory
 from scoring.programs.c.lowering.names import Frame, Names
 from scoring.programs.c.lowering.objects import Objects
+from scoring.programs.c.lowering.procedures import Procedures
 from scoring.programs.c.lowering.statements import Statements
 from scoring.programs.c.lowering.storage import Operand, Stored
 from scoring.programs.c.syntax import Function, has_effects, is_text
@@ -50,12 +51,19 @@ class Calls:
     statements: Statements
     objects: Objects
     access: Access
+    procedures: Procedures = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.procedures = Procedures(
+            self.draft, self.names, self.access, self._variable, self._frame_of, self._procedure
+        )
 
     def enter(self, function: Function) -> None:
         self.declarations.declare_globals(starts_fresh=function.name == "main")
         with self.names.within(self._frame_of(function)):
             self.declarations.declare_inputs(function)
             self._body(function, None, wanted=False)
+        self.procedures.finish()
 
     def call(self, node: c_ast.FuncCall, wanted: bool) -> Operand | None:
         if not isinstance(node.name, c_ast.ID) or node.name.name in self.names.frame.names:
@@ -78,8 +86,6 @@ class Calls:
         self, function: Function, node: c_ast.FuncCall, given: list[c_ast.Node], wanted: bool
     ) -> Operand | None:
         name, parameters = function.name, function.parameters
-        if any(frame.function == name for frame in self.names.frames):
-            raise self.draft.refusal(f"{name}() is recursive, and recursion is not supported. {TABLE_HINT}", node)
         if len(self.names.frames) > MAX_CALL_DEPTH:
             raise self.draft.refusal(f"calls are nested past the limit of {MAX_CALL_DEPTH}", node)
         if function.definition and not function.definition.body.block_items and not (wanted or function.contracts):
@@ -96,13 +102,16 @@ class Calls:
         pairs = sorted(zip(parameters, given, strict=True), key=lambda pair: not has_effects(pair[1]))
         bound = {each.name: self._argument(node, each, argument) for each, argument in pairs}
         with self.names.lifetimes.calling(node), self.names.within(self._frame_of(function)):
-            for name in filter(None, (each.name for each in parameters)):
-                if isinstance(kept := bound[name], Stored):
-                    # The widths of its rows may be earlier parameters.
-                    kept = replace(kept, type=self.objects.measured(kept.type))
-                self.names.frame.names[name] = kept
-                self.names.lifetimes.adopt(kept)
+            self._bind(function, bound)
             return self._body(function, self.draft.line(node), wanted)
+
+    def _bind(self, function: Function, bound: Mapping[str, Binding]) -> None:
+        for name in filter(None, (each.name for each in function.parameters)):
+            if isinstance(kept := bound[name], Stored):
+                # The widths of its rows may be earlier parameters.
+                kept = replace(kept, type=self.objects.measured(kept.type))
+            self.names.frame.names[name] = kept
+            self.names.lifetimes.adopt(kept)
 
     def _argument(self, call: c_ast.FuncCall, parameter: c_ast.Node, argument: c_ast.Node) -> Binding:
         declared, name = self.declarators.global_type(parameter), parameter.name or "argument"
@@ -154,6 +163,26 @@ class Calls:
             )
         frame.inputs, frame.start = self.names.cells(), self.draft.gap()
         self.contracts.require(function, call_line)
+        if self.draft.graph.is_called_by_contract(function.name):
+            self.procedures.call(function, returned, call_line or frame.line)
+            self.contracts.ensure(function, is_checked=False)
+        else:
+            self._statements(function, call_line)
+            self.contracts.ensure(function, is_checked=bool(function.definition))
+        return self.access.load(located(frame.result), function.declaration) if frame.result else None
+
+    def _procedure(self, function: Function, parameters: Mapping[str, Binding]) -> None:
+        """Every call has met the file's preconditions. Players' postconditions are proved without the file's."""
+        self._bind(function, parameters)
+        self.procedures.mark(function, "entry")
+        self.names.frame.inputs, self.names.frame.start = self.names.cells(), self.draft.gap()
+        self.contracts.require(function, None)
+        self._statements(function, None)
+        self.procedures.mark(function, "exit")
+        self.contracts.ensure(function, is_checked=True)
+
+    def _statements(self, function: Function, call_line: int | None) -> None:
+        frame = self.names.frame
         if function.definition:
             self.contracts.check_contract(function)
             self.statements.statement(function.definition.body)
@@ -167,5 +196,3 @@ class Calls:
                 self.statements.return_anything(function.declaration)
         self.statements.settle_gotos()
         self.draft.emit(Mark(frame.exit))
-        self.contracts.ensure(function)
-        return self.access.load(located(frame.result), function.declaration) if frame.result else None

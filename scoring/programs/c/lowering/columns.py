@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from pycparser import c_parser
 
-from scoring.assertions.scope import Column, Scope
+from scoring.assertions.scope import Column, Point, Scope
 from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import Draft, LoopSite, flattened
@@ -45,7 +45,7 @@ def scopes_of(
     every_head = [(at, each) for at, each in enumerate(program.code) if isinstance(each, Head)]
     for number, site in sorted(sites.items()):
         heads = [(at, each) for at, each in every_head if each.loop == number]
-        written = [(head, program.written_in(at)) for at, head in heads]
+        written = [(head, _changing(program, at, site.point)) for at, head in heads]
         columns = []
         for place, name in enumerate([*site.cells, *site.earlier]):
             variable = program.variables[heads[0][1].variables[place]]
@@ -68,12 +68,28 @@ def scopes_of(
         scopes[number] = Scope(
             tuple(columns),
             known,
-            f"loop {number}",
+            f"loop {number}" if site.point == "loop" else f"the {site.point} of {site.function}()",
+            point=site.point,
+            function="" if site.point == "loop" else site.function,
+            is_recursive=any(
+                x.start in x.reaches and at in (x.entry, x.exit) for x in program.procedures.values() for at, _ in heads
+            ),
             data_model=program.options.data_model,
             regions=site.regions,
             identities=identities_of([each.objects for each in copies[id(site.node)]]),
         )
     return scopes
+
+
+def _changing(program: Program, position: int, point: Point) -> frozenset[str]:
+    """What a loop writes, what may differ from one call to the next, or what a call changes."""
+    procedures = program.procedures.values()
+    if point == "loop":
+        return program.written_in(position)
+    if point == "exit":
+        return next(each.changes for each in procedures if each.exit == position)
+    loops = (program.written_in(at) for at, each in enumerate(program.code) if isinstance(each, Head))
+    return frozenset[str]().union(*loops, *(each.own | each.changes for each in procedures))
 
 
 def texts_of(draft: Draft) -> frozenset[str]:

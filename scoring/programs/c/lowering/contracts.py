@@ -17,13 +17,13 @@ from scoring.programs.c.arithmetic import may_lack_value, truth
 from scoring.programs.c.lowering.acsl import BEFORE, Cells, Meanings, cells_of
 from scoring.programs.c.lowering.assigning import Assigning
 from scoring.programs.c.lowering.bindings import Cell
-from scoring.programs.c.lowering.draft import HALT, Draft, Item
+from scoring.programs.c.lowering.draft import HALT, Draft, Item, flattened
 from scoring.programs.c.lowering.moments import Moment
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.overlaps import shared_arrays
 from scoring.programs.c.lowering.partiality import guarded, possibly, with_a_value
 from scoring.programs.c.syntax import Function
-from scoring.programs.form import TEMPORARY, Assert, Assume, Jump, OwnMeasure
+from scoring.programs.form import TEMPORARY, Assert, Assume, Call, Jump, OwnMeasure
 
 VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
 _PASS = "LoopCurrent"
@@ -156,20 +156,20 @@ class Contracts:
             raise Refusal(f'{cause}, such as "assigns \\nothing", and may not allocate or free', line=line)
         Assigning(self.draft, self.names, self.meanings).overwrite(listed, lambda each: self._case(clauses, each), line)
 
-    def ensure(self, function: Function) -> None:
-        """A body has to meet its postconditions. Where there is none, they are assumed."""
+    def ensure(self, function: Function, *, is_checked: bool) -> None:
+        """A body has to meet its postconditions. Where there is none, or it is elsewhere, they are assumed."""
         clauses = function.clauses
-        facts = [] if function.definition else self._lengths()
+        facts = [] if is_checked else self._lengths()
         for clause in clauses:
             if clause.keyword == "ensures":
                 whole = self._in_behaviors(clauses, clause, self.meanings.whole(clause), "Pre")
                 holds = self._truth(clause, whole, at_exit=True)
-                if function.definition:
+                if is_checked:
                     self.draft.emit(Assert(clause.line, with_a_value(holds), clause.text))
                 else:
                     self.draft.emit(Assume(clause.line, possibly(holds, facts)))
                     facts += self._comparisons(holds)
-            elif clause.keyword == "exits" and function.definition:
+            elif clause.keyword == "exits" and is_checked:
                 self._check_exits(clauses, clause)
 
     def _moment(self, label: str, line: int) -> None:
@@ -235,7 +235,8 @@ class Contracts:
         items, start = self.draft.items, self.names.frame.start
         first = next(place for place in reversed(range(len(items))) if items[place] is start)
         exits = [place for place in range(first, len(items)) if _is_exit(items[place])]
-        if exits and "\\exit_status" in clause.words:
+        calls = any(isinstance(each, Call) for each in flattened(items[first:]))
+        if (exits and "\\exit_status" in clause.words) or (calls and self.draft.unit.words & {"exit", "abort"}):
             self.draft.notice(f'The "exits" clause on line {clause.line} is not checked.')
         elif exits:
             holds = self._truth(clause, self._in_behaviors(clauses, clause, self.meanings.whole(clause), "Pre"), True)

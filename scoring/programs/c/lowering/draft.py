@@ -10,12 +10,13 @@ from typing import Literal
 from pycparser import c_ast
 
 from scoring.assertions.regions import Region
-from scoring.assertions.scope import at
+from scoring.assertions.scope import Point, at
 from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
 from scoring.programs.c.acsl.logic import Logic
 from scoring.programs.c.arithmetic import Arithmetic
+from scoring.programs.c.call_graph import CallGraph
 from scoring.programs.c.conventions import Role
 from scoring.programs.c.lowering.bindings import NOT_YET, Binding, Cell, Unsupported
 from scoring.programs.c.lowering.plan import Plan
@@ -39,6 +40,8 @@ MAX_HEADS = 200
 MAX_COLUMNS = 200
 # The label of the program's end, for `exit` and `abort`.
 HALT = 0
+# The owner of what belongs to no one call of a procedure.
+SHARED = 0
 _CHANGES = ("&", "++", "--", "p++", "p--")
 
 
@@ -78,9 +81,9 @@ def jump_unless(line: int, condition: Node, label: int) -> list[Item]:
 
 @dataclass(frozen=True)
 class LoopSite:
-    """One copy of a loop of the source. In a draft, `Head.loop` is an index into the list of these."""
+    """One copy of a loop, an entry or an exit. In a draft, `Head.loop` is an index into the list of these."""
 
-    # A `While`, `For` or `DoWhile`, or the `Label` that a `goto` goes back to.
+    # A `While`, `For` or `DoWhile`, or the `Label` that a `goto` goes back to. A function's declaration, or its body.
     node: c_ast.Node
     line: int
     function: str
@@ -92,6 +95,7 @@ class LoopSite:
     # How pointers, structs and grids lie over the cells, and what each name that one may point into stands for.
     regions: Mapping[str, Region] = field(default_factory=dict)
     objects: Mapping[str, object] = field(default_factory=dict)
+    point: Point = "loop"
 
 
 @dataclass(frozen=True)
@@ -145,6 +149,9 @@ class Draft:
     possible_strings: dict[str, Key] = field(default_factory=dict)
     # Where each object lies in memory, for those whose order is asked for.
     ranks: dict[Storage, Node] = field(default_factory=dict)
+    # The label of the procedure that is being lowered, and of the one that each object and its variables belong to.
+    owner: int = SHARED
+    owners: dict[Storage | str, int] = field(default_factory=dict)
     work: int = 0
     _numbers: Iterator[int] = field(default_factory=lambda: count(HALT + 1))
 
@@ -158,6 +165,10 @@ class Draft:
         self.variables |= self.plan.variables
 
     @cached_property
+    def graph(self) -> CallGraph:
+        return CallGraph(self.unit)
+
+    @cached_property
     def modified(self) -> set[str]:
         """The names that are assigned to, stepped or have their address taken, anywhere in the file."""
         nodes = [each for each in descendants(self.unit.tree) if getattr(each, "op", "") in _CHANGES]
@@ -167,10 +178,15 @@ class Draft:
 
     @cached_property
     def seen_by_loops(self) -> set[int]:
-        """The declarations in the functions that may have a loop, by their nodes."""
-        bodies = [list(descendants(each.definition)) for each in self.unit.functions.values() if each.definition]
+        """The declarations in the functions that may have a head, by their nodes."""
+        defined = (each for each in self.unit.functions.values() if each.definition)
+        bodies = {each.name: list(descendants(each.definition)) for each in defined}
         loops = c_ast.While | c_ast.For | c_ast.DoWhile | c_ast.Label
-        looping = (nodes for nodes in bodies if any(isinstance(each, loops) for each in nodes))
+        looping = (
+            nodes
+            for name, nodes in bodies.items()
+            if any(isinstance(each, loops) for each in nodes) or self.graph.is_called_by_contract(name)
+        )
         return {id(each) for nodes in looping for each in nodes if isinstance(each, c_ast.Decl)}
 
     def need_general(self, node: c_ast.Node) -> None:
@@ -190,6 +206,14 @@ class Draft:
             yield
         finally:
             self.items = usual
+
+    @contextmanager
+    def owned_by(self, owner: int) -> Iterator[None]:
+        usual, self.owner = self.owner, owner
+        try:
+            yield
+        finally:
+            self.owner = usual
 
     def line(self, node: c_ast.Node) -> int:
         return self.unit.line(node)
@@ -247,18 +271,21 @@ class Draft:
 
     def head(self, gap: list[Item], site: LoopSite, start: int, end: int) -> LoopSite:
         """Fill the gap with a loop's head. The site comes with its `Pre` columns, and gains those of `LoopEntry`."""
-        if len(self.sites) >= MAX_HEADS:
-            raise Refusal(f"with calls inlined, the loops pass the limit of {MAX_HEADS}", line=site.line)
-        if len(site.cells) > MAX_COLUMNS:
-            raise Refusal(f"this loop's variables pass the limit of {MAX_COLUMNS}", line=site.line)
         earlier = {
             at(name, "LoopEntry"): (self.remember(gap, site.line, at(name, "LoopEntry"), cell), name)
             for name, cell in site.cells.items()
         } | dict(site.earlier)
         variables = (*(cell.variable for cell in site.cells.values()), *(copy for copy, _ in earlier.values()))
-        gap += [Mark(start), Head(site.line, len(self.sites), variables, end)]
-        self.sites.append(replace(site, earlier=earlier))
+        gap += [Mark(start), self.new_head(replace(site, earlier=earlier), variables, end)]
         return self.sites[-1]
+
+    def new_head(self, site: LoopSite, variables: tuple[str, ...], end: int) -> Head:
+        if len(self.sites) >= MAX_HEADS:
+            raise Refusal(f"with calls inlined, the loops pass the limit of {MAX_HEADS}", line=site.line)
+        if len(site.cells) > MAX_COLUMNS:
+            raise Refusal(f"this loop's variables pass the limit of {MAX_COLUMNS}", line=site.line)
+        self.sites.append(site)
+        return Head(site.line, len(self.sites) - 1, variables, end)
 
     def notice(self, text: str) -> None:
         if text not in self.notices:

@@ -8,7 +8,19 @@ from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import TABLE_HINT, Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, LoopSite, Mark, Note, flattened
 from scoring.programs.c.lowering.storage import Slot, Stored, leaves_of
-from scoring.programs.form import Allocate, Assign, Branch, Fill, Head, Instruction, Jump, Store, expressions_of
+from scoring.programs.form import (
+    Allocate,
+    Assign,
+    Branch,
+    Call,
+    Fill,
+    Head,
+    Instruction,
+    Jump,
+    Return,
+    Store,
+    expressions_of,
+)
 
 Flat = Sequence[Instruction | Mark]
 
@@ -135,7 +147,9 @@ def _successors(items: Flat) -> list[tuple[int, ...]]:
     def following(position: int, each: Instruction | Mark) -> tuple[int, ...]:
         if isinstance(each, Jump):
             return (marks[each.to],)
-        onward = (position + 1,) * (position + 1 < len(items))
+        onward = (position + 1,) * (position + 1 < len(items) and not isinstance(each, Return))
+        if isinstance(each, Call):
+            return (*onward, marks[each.to])
         return (*onward, marks[each.otherwise]) if isinstance(each, Branch) else onward
 
     return [following(*pair) for pair in enumerate(items)]

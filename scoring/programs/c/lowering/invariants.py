@@ -56,7 +56,9 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
 def _loop_clauses(draft: Draft, sites: Mapping[int, LoopSite]) -> Iterator[tuple[int, Clause]]:
     """An annotation belongs to the next loop of its function or, where it follows them all, to the last."""
     unit = draft.unit
-    loops = sorted((unit.tokens[unit.place(site.node)].offset, number) for number, site in sites.items())
+    loops = sorted(
+        (unit.tokens[unit.place(site.node)].offset, number) for number, site in sites.items() if site.point == "loop"
+    )
     for annotation in (each for each in unit.annotations if each.is_for_loop):
         near = [each for each in loops if unit.is_within(sites[each[1]].function, annotation.start)]
         for clause in annotation.clauses if near else ():

@@ -10,7 +10,7 @@ from scoring.assertions.addresses import ONE, ZERO, one_of
 from scoring.assertions.tree import TRUE, Node, make, var
 from scoring.integers import TYPES
 from scoring.programs.c.lowering.bindings import Binding, Cell
-from scoring.programs.c.lowering.draft import Draft, Item, Note
+from scoring.programs.c.lowering.draft import SHARED, Draft, Item, Note
 from scoring.programs.c.lowering.storage import Key, Origin, Storage, Stored, Struct, leaves_of, parts_of
 from scoring.programs.form import Allocate, Assign
 
@@ -60,6 +60,10 @@ class Lifetimes:
             plan.origins[part] = whole, origin
             if isinstance(part, Struct) and part.is_array:
                 plan.interleaved.update(part.fields.values())
+        leaves = (leaf for _, leaf, _ in leaves_of(whole))
+        variables = (name for x in leaves for name in ((x.variable,) if isinstance(x, Cell) else x.variables))
+        owned = filter(None, (*parts_of(whole), *variables, self._flag(whole)))
+        self.draft.owners |= dict.fromkeys(owned, SHARED if origin.is_lasting else self.draft.owner)
         self.draft.emit(Note("begins", whole, line))
         if flag := self._flag(whole):
             self.draft.prologue.append(Assign(line, flag, ONE))

@@ -1,5 +1,6 @@
 """A draft to flat code: labels become positions, and loops are checked to nest."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scoring.assertions.tree import free_names, num
@@ -10,10 +11,14 @@ from scoring.programs.form import (
     Assign,
     Assume,
     Branch,
+    Call,
     Choose,
     Head,
     Instruction,
     Jump,
+    Procedure,
+    Return,
+    Write,
     expressions_of,
     successors,
 )
@@ -24,7 +29,8 @@ MAX_LOOP_DEPTH = 12
 Flat = list[Instruction | Mark]
 
 
-def link(draft: Draft) -> list[Instruction]:
+def link(draft: Draft) -> tuple[list[Instruction], dict[int, Procedure]]:
+    """The code, whose heads still name their sites, and its procedures."""
     items: Flat = [*flattened(draft.items), Mark(HALT)]
     items = _with_guards_as_assumptions(_without_idle_marks(_without_idle_jumps(items)))
     positions: dict[int, int] = {}
@@ -36,16 +42,17 @@ def link(draft: Draft) -> list[Instruction]:
             code.append(item)
     if len(code) > MAX_INSTRUCTIONS:
         raise Refusal(f"with calls inlined, the program passes the limit of {MAX_INSTRUCTIONS:,} instructions")
+    labels = {positions[each.to]: each.to for each in code if isinstance(each, Call)}
     for position, each in enumerate(code):
         if isinstance(each, Branch):
             code[position] = replace(each, otherwise=positions[each.otherwise])
-        elif isinstance(each, Jump):
+        elif isinstance(each, Jump | Call):
             code[position] = replace(each, to=positions[each.to])
         elif isinstance(each, Head):
             code[position] = replace(each, end=positions[each.end])
     _nest_loops(code)
     _drop_unread_inputs(code)
-    return code
+    return code, _procedures_of(code, labels, draft)
 
 
 def _without_idle_jumps(items: Flat) -> Flat:
@@ -109,6 +116,8 @@ def _drop_unread_inputs(code: list[Instruction]) -> None:
     reads = []
     for each in code:
         names = {name for node in expressions_of(each) for name in free_names(node)}
+        if isinstance(each, Call | Return):
+            names = set(bits)
         reads.append(sum(bits.get(name, 0) for name in (set(each.variables) if isinstance(each, Head) else names)))
     live, changed = [0] * (len(code) + 1), True
     while changed:
@@ -124,3 +133,31 @@ def _drop_unread_inputs(code: list[Instruction]) -> None:
     for position, each in enumerate(code):
         if isinstance(each, Choose) and not live[position + 1] & bits[each.target]:
             code[position] = Assign(each.line, each.target, num(0))
+
+
+def _procedures_of(code: Sequence[Instruction], labels: dict[int, int], draft: Draft) -> dict[int, Procedure]:
+    """`labels` has the label that each start had."""
+    found: dict[int, Procedure] = {}
+    for start in sorted({each.to for each in code if isinstance(each, Call)}):
+        end = next(place for place in range(start, len(code)) if isinstance(code[place], Return))
+        heads = ((place, code[place]) for place in range(start, end))
+        entry, exit_ = (at for at, each in heads if isinstance(each, Head) and draft.sites[each.loop].point != "loop")
+        body = next(at for at in range(entry + 1, end) if not _copies_input(code[at]))
+        written = frozenset(each.target for each in code[start:end] if isinstance(each, Write))
+        own = frozenset(name for name in written if draft.owners.get(name, labels[start]) == labels[start])
+        called = frozenset(each.to for each in code[start:end] if isinstance(each, Call))
+        found[start] = Procedure(start, entry, body, exit_, end, own, written - own, called)
+    while True:
+        wider = {start: _with_callees(each, [found[to] for to in each.reaches]) for start, each in found.items()}
+        if wider == found:
+            return found
+        found = wider
+
+
+def _copies_input(instruction: Instruction) -> bool:
+    return isinstance(instruction, Assign) and ", Pre)" in instruction.target
+
+
+def _with_callees(procedure: Procedure, callees: Sequence[Procedure]) -> Procedure:
+    changes = procedure.changes.union(*(each.changes for each in callees)) - procedure.own
+    return replace(procedure, changes=changes, reaches=procedure.reaches.union(*(each.reaches for each in callees)))

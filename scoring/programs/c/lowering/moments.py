@@ -8,7 +8,7 @@ from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
 from scoring.programs.c.lowering.bindings import Cell
 from scoring.programs.c.lowering.draft import Draft, Item
-from scoring.programs.form import Assign, Head, Instruction, expressions_of, successors
+from scoring.programs.form import Assign, Call, Head, Instruction, expressions_of, successors
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def check_labels(code: Sequence[Instruction], draft: Draft) -> None:
     """Refuses a use of a label that some path to it does not pass."""
     bits = {name: 1 << place for place, name in enumerate(draft.labelled)}
     # A way back to a head has passed all that the way in did, so one sweep is enough.
-    passed = {0: 0}
+    passed = dict.fromkeys([0, *(each.to for each in code if isinstance(each, Call))], 0)
     for position, each in enumerate(code if bits else ()):
         if position not in passed:
             continue

@@ -82,6 +82,11 @@ class Origin:
     # Whether nothing has yet said what its elements are, as for a `void *`.
     is_untyped: bool = False
 
+    @property
+    def is_lasting(self) -> bool:
+        """Whether there is one of it for the whole run."""
+        return self.kind in ("literal", "input") or (self.kind == "variable" and not self.depth)
+
 
 @dataclass(frozen=True)
 class TypedPointer:

@@ -13,6 +13,7 @@ from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.prover import Check, Prover
 from scoring.programs.proofs.termination.claims import TerminationClaim, does_not_fall
+from scoring.programs.proofs.termination.descent import indirect_calls
 from scoring.solver.entailment import every
 
 
@@ -21,6 +22,8 @@ def steps(obligations: Obligations, loop: int) -> Iterator[tuple[Bindings, Arriv
     for arrival in obligations.arrivals:
         if arrival.loop == loop and arrival.obligation == "preserved":
             yield obligations.cuts[arrival.head].columns, arrival
+    if obligations.program.scopes[loop].is_recursive:
+        yield from indirect_calls(obligations, loop)
 
 
 def falls(

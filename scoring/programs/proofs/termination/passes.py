@@ -10,7 +10,7 @@ from itertools import count
 from scoring.assertions.translation.logic import translate
 from scoring.assertions.translation.terms import NO, Term, both, either
 from scoring.assertions.tree import Node
-from scoring.programs.form import Choose, Head
+from scoring.programs.form import Choose, Head, Procedure
 from scoring.programs.proofs.obligations import Obligations
 from scoring.programs.proofs.symbolic import SymbolicState
 
@@ -62,6 +62,10 @@ class Pass(Obligations):
                 self._within.append(made)
                 back = self.one_pass(position, head, back)
                 self._within.pop()
+
+    def call(self, position: int, procedure: Procedure, point: SymbolicState) -> SymbolicState | None:
+        """A contract does not say that its function returns."""
+        return None
 
     def _take_input(self, position: int, point: SymbolicState, target: str, length: Term | None) -> SymbolicState:
         """The elements of a new array are not chosen: the pass must do with any."""
