@@ -88,6 +88,21 @@ def points(term: Node, scope: Scope) -> bool:
     return is_null(term) or resolver.pointer(term, found) is not None
 
 
+def integers_in(place: Node, scope: Scope) -> list[tuple[Node, bool]] | None:
+    """A written place as its integers and arrays of them, each with whether it is an array. None if it has more."""
+    resolver = _Resolver(scope, place)
+    found = resolver.resolved()
+    if isinstance(found, Node):
+        return [(place, _column(found, scope, "array") is not None)]
+    regions = [resolver.places.region(each) for each in found.address.targets]
+    if found.is_pointer or found.widths[1:] or any(each.pointer for each in regions):
+        return None
+    parts = [integers_in(make("field", place, value=name), scope) for name in (regions[0].fields if regions else ())]
+    if None in parts:
+        return None
+    return [each for part in parts for each in part or ()] or [(place, bool(found.widths))]
+
+
 def is_null(node: Node) -> bool:
     return node.op == "null" or (node.op == "var" and node.name.lower() in ("null", "nullptr"))
 

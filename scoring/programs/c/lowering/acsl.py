@@ -8,6 +8,7 @@ from itertools import combinations
 from scoring.assertions.addresses import ZERO
 from scoring.assertions.expansion import HERE, Setting, expanded
 from scoring.assertions.fitting import fit
+from scoring.assertions.paths import path_name
 from scoring.assertions.pointers import points
 from scoring.assertions.scope import Column, Scope, at
 from scoring.assertions.tree import (
@@ -60,7 +61,8 @@ def cells_of(valid: Node) -> Cells | None:
     while array.op == "at":
         array = array.args[0]
     ends = ends or [num(0)]
-    return Cells(array.name, ends[0], ends[-1]) if array.op == "var" else None
+    name = path_name(array)
+    return Cells(name, ends[0], ends[-1]) if name else None
 
 
 def written_out(written: Node, names: Visible, scope: Scope, draft: Draft, labels: Mapping[str, str]) -> Node:
@@ -167,8 +169,7 @@ class Meanings:
         self.draft.clauses[clause.offset] = names = dict(frame.names)
         labels = {**{each: each for each in frame.moments}, **LABELS, "Old": old}
         labels |= {"Post": HERE} if clause.keyword in ("ensures", "exits") else {}
-        visible = self._visible(with_result=clause.keyword == "ensures")
-        scope = self._scope({name: cell.variable for name, cell in visible.cells.items()}, visible)
+        scope = self.scope(with_result=clause.keyword == "ensures")
         scope = replace(
             scope, types=self.draft.logic.types_in({**names, RESULT: frame.result} if frame.result else names)
         )
@@ -205,6 +206,11 @@ class Meanings:
             elif column in moments:
                 known[column] = moments[column][0].value(moments[column][1], self.draft)
         return substitute(formula, {name: var(variable) for name, variable in known.items()})
+
+    def scope(self, with_result: bool = False) -> Scope:
+        """Of today's values."""
+        visible = self._visible(with_result)
+        return self._scope({name: cell.variable for name, cell in visible.cells.items()}, visible)
 
     def _visible(self, with_result: bool) -> Columns:
         frame = self.names.frame

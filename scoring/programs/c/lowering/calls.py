@@ -16,6 +16,7 @@ from scoring.programs.c.lowering.bindings import (
     ArrayType,
     Binding,
     Cell,
+    StructType,
     Type,
     Unsupported,
     as_parameter,
@@ -150,7 +151,7 @@ class Calls:
         )
         if wanted and not is_kept:
             raise Refusal((returned if isinstance(returned, Unsupported) else bindings.NOT_YET).cause, line=call_line)
-        if wanted and not function.definition and not isinstance(returned, IntegerType):
+        if wanted and not function.definition and _has_pointer(returned):
             raise Refusal(bindings.INPUT_POINTERS.cause, line=call_line)
         if isinstance(returned, IntegerType):
             self.draft.types[function.name] = returned
@@ -196,3 +197,9 @@ class Calls:
                 self.statements.return_anything(function.declaration)
         self.statements.settle_gotos()
         self.draft.emit(Mark(frame.exit))
+
+
+def _has_pointer(of: Type) -> bool:
+    if isinstance(of, StructType):
+        return any(_has_pointer(inner) for _, inner in of.fields)
+    return isinstance(of, ArrayType) and (of.is_pointer or _has_pointer(of.element))

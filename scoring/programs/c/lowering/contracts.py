@@ -154,7 +154,7 @@ class Contracts:
         ):
             cause = f'{function.name}() has no body, so its contract needs an "assigns" outside any behaviour'
             raise Refusal(f'{cause}, such as "assigns \\nothing", and may not allocate or free', line=line)
-        Assigning(self.draft, self.names, self.meanings).overwrite(listed, lambda each: self._case(clauses, each), line)
+        Assigning(self.draft, self.names, self.meanings, line).overwrite(listed, lambda each: self._case(clauses, each))
 
     def ensure(self, function: Function, *, is_checked: bool) -> None:
         """A body has to meet its postconditions. Where there is none, or it is elsewhere, they are assumed."""
