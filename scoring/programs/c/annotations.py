@@ -59,6 +59,8 @@ class Annotation:
     end: int
     # False where its last clause lacks the closing `;`.
     closed: bool
+    # True where it comes after its loop's condition, as CBMC has it.
+    trails: bool = False
 
     @property
     def is_for_loop(self) -> bool:

@@ -12,6 +12,7 @@ from functools import cached_property
 from pycparser import c_ast
 
 from scoring.errors import Refusal
+from scoring.programs.c.acsl.cbmc import without_cbmc_contracts
 from scoring.programs.c.acsl.ghosts import Ghosts, ghost_code
 from scoring.programs.c.annotations import Annotation, Clause, read_annotation
 from scoring.programs.c.brackets import partners_of
@@ -115,9 +116,9 @@ class Unit:
         self.preprocessed: Preprocessed = preprocess(source, options, opener)
         # The file and then its headers. Every offset and line is one of this text.
         self.sources, self.source = self.preprocessed.sources, self.preprocessed.sources.text
-        self.annotations: list[Annotation] = []
+        tokens, self.annotations = without_cbmc_contracts(self.preprocessed.tokens, self.source)
         self.words = {each.text for each in self.preprocessed.tokens}
-        plain = without_extensions(self._built_in() + self._with_pragmas(self.preprocessed.tokens))
+        plain = without_extensions(self._built_in() + self._with_pragmas(tokens))
         self.tokens, self.resized, self.partners = plain.tokens, plain.resized, partners_of(plain.tokens)
         self.items = list(ItemReader(self.tokens, self.partners, plain.flaws, self.preprocessed))
         self.functions: dict[str, Function] = {}

@@ -98,7 +98,9 @@ def _export(
     for function in (entry, *inlined):
         _give_returns_a_value(reading, edits, standing, function.name)
     for annotation in unit.annotations:
-        if annotation.is_for_loop:
+        if annotation.trails:
+            edits.replace(annotation.start, annotation.end, "")
+        elif annotation.is_for_loop:
             edits.silence(annotation)
     for number in reading.sites:
         annotate_loop(reading, edits, number, invariants[number], measures[number])

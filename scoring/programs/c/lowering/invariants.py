@@ -61,6 +61,8 @@ def _loop_clauses(draft: Draft, sites: Mapping[int, LoopSite]) -> Iterator[tuple
     )
     for annotation in (each for each in unit.annotations if each.is_for_loop):
         near = [each for each in loops if unit.is_within(sites[each[1]].function, annotation.start)]
+        if annotation.trails:
+            near = [each for each in near if each[0] <= annotation.start][-1:]
         for clause in annotation.clauses if near else ():
             yield next((number for offset, number in near if offset >= annotation.end), near[-1][1]), clause
 
