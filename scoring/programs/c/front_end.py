@@ -10,6 +10,7 @@ from typing import Any
 
 from scoring.assertions.tree import free_names
 from scoring.errors import Refusal
+from scoring.programs.c.acsl.hints import without_hints
 from scoring.programs.c.entries import check_syntax, entry_of, functions_with_loops
 from scoring.programs.c.includes import Opener, no_headers
 from scoring.programs.c.lowering.columns import file_constants, scopes_of, texts_of
@@ -104,6 +105,8 @@ def _room_to_recurse() -> Iterator[None]:
 
 def _read(source: str, file: str, options: ReadOptions, opener: Opener) -> Reading:
     unit = Unit(source, options, opener)
+    if options.without_annotations and (plain := without_hints(unit)) != (source, unit.sources.headers):
+        source, unit = plain[0], Unit(plain[0], options, plain[1].get)
     name = entry_of(unit, options.function)
     reach = Reach(unit, name)
     reach.check()

@@ -33,6 +33,8 @@ class Ghosts:
         self._tokens = tokens
         self._edges = [edge for each in annotations if each.is_ghost for edge in (each.start, each.end)]
         self.labels: set[str] = set()
+        # Those of the labels too.
+        self.names: set[str] = set()
         if self._edges:
             self._check(tree, {})
 
@@ -49,8 +51,10 @@ class Ghosts:
             declared = dict(declared)
         elif isinstance(node, c_ast.Decl | c_ast.Typedef | c_ast.Enumerator) and node.name:
             declared[node.name] = is_ghost
+            self.names.update([node.name] * is_ghost)
         elif isinstance(node, c_ast.Label) and is_ghost:
             self.labels.add(node.name)
+            self.names.add(node.name)
         for cause in self._ghost_faults(node, declared) if is_ghost else self._real_faults(node, declared):
             raise Refusal(cause, line=self._token(node).line)
         is_prototype = isinstance(node, c_ast.Decl) and isinstance(node.type, c_ast.FuncDecl)
