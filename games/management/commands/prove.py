@@ -7,7 +7,7 @@ from rich.console import Console
 
 from games.management.playing import LevelCommand, assertions_from
 from scoring import engine
-from scoring.assertions.statements import read_statement
+from scoring.assertions.statements import Statement, read_statement
 from scoring.assertions.tree import Node
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words, shown_failure
@@ -16,6 +16,7 @@ from scoring.judging.preview import scope_at
 from scoring.judging.termination.given import prove_termination
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.options import options_among
+from scoring.programs.proofs.own import prove_own
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.termination.claims import TerminationClaim
 
@@ -28,6 +29,7 @@ class Command(LevelCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
+        parser.add_argument("--own", action="store_true", help="check the file's own loop annotations too")
         parser.add_argument("--acsl", metavar="OUT.c", type=Path, help="write the proof for Frama-C, if it is complete")
 
     def result(self, options: dict[str, Any]) -> Json:
@@ -44,18 +46,27 @@ class Command(LevelCommand):
                 invariants.setdefault(loop, []).extend(statement.parts)
             else:
                 claims.append(TerminationClaim(loop, statement))
-        prover = Prover(program)
-        proof, ending = prover.prove(invariants), prove_termination(prover, invariants, claims)
+        prover, notices = Prover(program), list(program.notices)
+        own = prove_own(prover, invariants) if options["own"] else None
+        if own:
+            notices += own.notices
+            variants = (each for each in program.own_measures if isinstance(each.place, int) and each.parts)
+            claims += [TerminationClaim(int(each.place), Statement("decreases", each.parts)) for each in variants]
+        proof = own.proof if own else prover.prove(invariants)
+        ending = prove_termination(prover, own.invariants if own else invariants, claims)
         result: Json = {name: getattr(proof, name) for name in _OBLIGATIONS}
+        statuses = own.statuses if own else ()
+        annotations = [{"loop": x.loop, "line": x.line, "text": x.text, "status": status} for x, status in statuses]
         loops = []
         for number, each in proof.loops.items():
             checks = {name: getattr(each, name) for name in _OBLIGATIONS}
             failures = [shown_failure(check.model, program.scopes, number) for check in checks.values() if check.model]
             loops.append(
                 {"loop": number, **{name: check.status for name, check in checks.items()}, "failures": failures}
+                | {"own": [check for check in annotations if check["loop"] == number]}
                 | {"termination": [check for check in ending.checks if check["loop"] == number]}
             )
-        notices, written = list(program.notices), None
+        written = None
         if options["acsl"] and {*result.values(), *(each["status"] for each in ending.checks)} == {"holds"}:
             needed, measures = ending.with_invariants(proof.needed), ending.measures
             source = export_acsl(program, needed, name=options["acsl"].name, measures=measures)
@@ -84,6 +95,10 @@ class Command(LevelCommand):
                         console.print(f"    line {branch['line']}: the test is {str(branch['taken']).lower()}")
                     after = failure["after"]
                     console.print(f"    after: {in_words(after)}" if after else f"    line {failure['line']} breaks")
+            for check in (each for each in loop["own"] if each["status"] != "holds"):
+                console.print(
+                    f"  line {check['line']}: {check['text']}: {check['status']}", style=_STYLES[check["status"]]
+                )
             for check in loop["termination"]:
                 console.print(f"  {check['text']:<15} {check['status']}", style=_STYLES[check["status"]])
                 if check["reason"]:

@@ -1,0 +1,122 @@
+"""`prove --own` checks a file's own annotations, and `--without-annotations` takes them away."""
+
+import json
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from scoring.programs.c.front_end import read_again
+from tests.support.running import program_of
+
+FILL = r"""
+/*@ predicate All(int *a, integer n, int v) = \forall integer k; 0 <= k < n ==> a[k] == v; */
+/*@ requires n >= 0 && \valid(a + (0 .. n - 1));
+    ensures filled: All(a, n, v); */
+void fill(int *a, int n, int v) {
+  //@ ghost int passes = 0;
+  /*@ loop invariant bound: 0 <= i <= n && passes == i;
+      loop invariant done: All(a, i, v);
+      loop assigns i, passes, a[0 .. n - 1];
+      loop variant n - i; */
+  for (int i = 0; i < n; i++) {
+    a[i] = v;
+    //@ ghost passes++;
+    //@ assert step: All(a, i + 1, v);
+  }
+}
+"""
+CBMC = """void f(unsigned n) {
+  unsigned i = 0, twice = 0;
+  while (i < n)
+    __CPROVER_assigns(i, twice)
+    __CPROVER_loop_invariant(i <= n && (i > 0 ==> twice == i))
+    __CPROVER_decreases(n - i)
+  { twice = ++i; }
+  while (n > 0) n--;
+  assert(i == 0 || twice == i);
+}
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    def command(name, source, *words):
+        (path := tmp_path / "own.c").write_text(source)
+        call_command(name, str(path), *words, "--json", stdout=(output := StringIO()))
+        return json.loads(output.getvalue())
+
+    return command
+
+
+def statuses(result):
+    return [result[name] for name in ("entry", "preserved", "goal", "termination")]
+
+
+def test_a_files_own_annotations_prove_it(run):
+    assert statuses(run("prove", FILL, "--own")) == ["holds", "holds", "holds", "proved"]
+    assert run("prove", FILL)["goal"] == "fails"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "line"),
+    [("done: All(a, i, v)", "done: All(a, i + 1, v)", 8), ("passes, a[0 .. n - 1]", "passes, a[1 .. n - 1]", 9)],
+)
+def test_a_wrong_annotation_is_named(run, right, wrong, line):
+    result = run("prove", FILL.replace(right, wrong), "--own")
+    assert "fails" in statuses(result)
+    assert [each["line"] for each in result["loops"][0]["own"] if each["status"] != "holds"] == [line]
+
+
+def test_a_negated_postcondition_is_not_proved(run):
+    assert run("prove", FILL.replace("filled: All", "filled: !All"), "--own")["goal"] == "fails"
+
+
+def test_an_annotation_that_cannot_be_read_leaves_the_proof_unknown(run):
+    result = run("prove", FILL.replace("loop assigns", "loop invariant Nothing(a); loop assigns"), "--own")
+    assert statuses(result)[:2] == ["unknown", "unknown"]
+
+
+def test_cbmcs_clauses_are_annotations_of_the_loop_before_them(run):
+    result = run("prove", CBMC, "--own")
+    assert statuses(result)[:3] == ["holds"] * 3
+    assert [each["status"] for each in result["loops"][0]["termination"]] == ["holds"]
+    assert result["loops"][1]["own"] == []
+    assert run("prove", CBMC.replace("i <= n &&", "i < n &&"), "--own")["entry"] == "fails"
+
+
+@pytest.mark.parametrize("source", [FILL, CBMC, FILL.replace("\n", "\r\n")])
+def test_without_annotations_no_hint_is_left_and_every_line_keeps_its_number(source):
+    program = program_of(source, without_annotations=True)
+    assert not (program.own_invariants or program.own_measures)
+    for hint in ("loop ", "ghost", "step", "CPROVER"):
+        assert hint not in program.source
+    assert len(program.source.splitlines()) == len(source.splitlines())
+    assert read_again(program).program.source == program.source
+
+
+def test_without_annotations_the_goal_stays():
+    assert "ensures filled" in program_of(FILL, without_annotations=True).source
+    only_goal = FILL.replace("ensures filled: All(a, n, v);", "")
+    assert "assert step" in program_of(only_goal, without_annotations=True).source
+
+
+def test_without_annotations_a_headers_loops_lose_theirs():
+    program = program_of(
+        '#include "fill.h"\nvoid f(void) { int a[3]; fill(a, 3, 1); }',
+        opener={"fill.h": FILL}.get,
+        without_annotations=True,
+    )
+    assert "invariant" not in program.headers["fill.h"]
+
+
+def test_without_annotations_no_machine_copies_them(run):
+    source = """void f(int n) { int x = 0, i = 0;
+      //@ loop invariant x == 0 || x == 7919;
+      while (i < n) { x = 7919 - x; i++; }
+      assert(x != 5); }"""
+
+    def goal(*flags):
+        return run("detect", source, "--detector", "source", *flags)["goal"]
+
+    assert (goal(), goal("--without-annotations")) == ("proved", "open")
