@@ -93,6 +93,13 @@ class ColumnShapeSerializer(serializers.Serializer):
     targets = TargetSerializer(many=True, help_text="What a pointer may point into, and the columns that show that.")
 
 
+class DefinitionSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    usage = serializers.CharField(help_text="How an assertion writes it, as in `Sorted(a, n)`.")
+    kind = serializers.ChoiceField(["predicate", "function"])
+    text = serializers.CharField(help_text="Its definition, as the file has it.")
+
+
 class LoopSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     name = serializers.CharField(allow_blank=True)
@@ -102,6 +109,7 @@ class LoopSerializer(serializers.Serializer):
     columns = shapes.texts()
     earlier_columns = shapes.texts()
     rows = shapes.RowSerializer(many=True)
+    definitions = DefinitionSerializer(many=True, help_text="The file's predicates and logic functions.")
     facts = shapes.texts()
     proved = ProvedAssertionSerializer(many=True)
     obligations = shapes.LoopObligationsSerializer(allow_null=True)
@@ -202,11 +210,12 @@ def _show_loops(level: Level, data: LevelData, pool: Pool, player: Player | None
         view = views[loop["number"]]
         proved = [{"text": each["text"], "player": names.get(each["player"])} for each in view["proved"]]
         # Earlier releases stored only loops.
-        shown = {"kind": "loop", "function": None} | loop
+        shown = {"kind": "loop", "function": None, "definitions": []} | loop
         shown |= {"facts": view["facts"], "proved": proved, "obligations": view["obligations"]}
         shown["termination"] = _show_termination(view.get("termination"), names, hidden=level.hide_source)
         if level.hide_source:
             shown |= {"name": f"{shown['kind']} {loop['number']}", "function": None, "line": None, "facts": []}
+            shown["definitions"] = []
             shown["obligations"] = view["obligations"] and view["obligations"] | {"counterexample": None}
         loops.append(shown)
     return loops

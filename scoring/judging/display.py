@@ -75,9 +75,25 @@ def shown_loops(level: SampledLevel) -> list[Json]:
             "earlier_columns": [each.name for each in headings_of(loop.scope) if each.is_earlier],
             "shapes": shown_shapes(loop.scope),
             "rows": [shown_row(row, loop.scope) for row in loop.rows[: loop.shown]],
+            "definitions": shown_definitions(loop.scope),
         }
         for loop in level.loops
         if loop.rows
+    ]
+
+
+def shown_definitions(scope: Scope) -> list[Json]:
+    """The file's predicates and logic functions that an assertion can use here."""
+    return [
+        {
+            "name": each.name,
+            "usage": each.usage,
+            "kind": "predicate" if each.is_predicate else "function",
+            "text": each.text,
+        }
+        for overloads in scope.definitions.values()
+        for each in overloads
+        if not each.unusable
     ]
 
 
