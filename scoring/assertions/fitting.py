@@ -31,7 +31,7 @@ MEANINGLESS = {
 
 def read(text: str, scope: Scope, *, limited: bool = True) -> Node:
     """Parse and fit. Text that the engine printed itself may be read with `limited` off."""
-    return fit(parse(text, limited=limited, words=scope.definitions), scope, limited=limited)
+    return fit(parse(text, limited=limited, words=scope.definitions, names=scope.names), scope, limited=limited)
 
 
 def fit(node: Node, scope: Scope, *, limited: bool = True, keep_pointers: bool = False) -> Node:

@@ -87,5 +87,9 @@ class Scope:
     def positions(self) -> dict[str, int]:
         return {column.name: position for position, column in enumerate(self.columns)}
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset({*self.positions, *self.constants, *self.regions})
+
     def column(self, name: str) -> Column:
         return self.columns[self.positions[name]]

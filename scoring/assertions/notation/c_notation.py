@@ -11,6 +11,7 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
 from scoring.assertions.bounds import whole_number
 from scoring.assertions.definitions import application
+from scoring.assertions.notation import products
 from scoring.assertions.notation.calls import called, word_for
 from scoring.assertions.notation.mistakes import c_mistake, complaint, did_you_mean, quoted
 from scoring.assertions.tree import COMPARISONS, CONDITIONS, Node, make, var
@@ -32,10 +33,12 @@ UNSIGNED_BINDERS = {"unsigned", "unsigned int", "unsigned long", "unsigned long 
 LITERAL = re.compile(r"(?:0x(?P<hex>[0-9a-f]+)|0b(?P<binary>[01]+)|(?P<decimal>[0-9]+))(?:ul{0,2}|l{1,2}u?)?", re.I)
 # The names of the definitions that the text in hand may use. One parser serves every level.
 _words = ContextVar("words", default=frozenset[str]())
+_names = ContextVar("names", default=frozenset[str]())
 
 
-def parse_c(text: str, words: frozenset[str] = frozenset()) -> Node:
+def parse_c(text: str, words: frozenset[str] = frozenset(), names: frozenset[str] = frozenset()) -> Node:
     _words.set(words)
+    _names.set(names)
     try:
         root: Node = _parser().parse(text)  # type: ignore[assignment]
     except UnexpectedInput as error:
@@ -47,7 +50,9 @@ def parse_c(text: str, words: frozenset[str] = frozenset()) -> Node:
 
 @cache
 def _parser() -> Lark:
-    return Lark.open("c.lark", rel_to=__file__, parser="lalr", transformer=_Tree())
+    return Lark.open(
+        "c.lark", rel_to=__file__, parser="lalr", transformer=_Tree(), postlex=products.Signs(LITERAL, _names, _words)
+    )
 
 
 def _refuse_strays(root: Node) -> None:
@@ -142,6 +147,9 @@ class _Tree(Transformer):
         return reduce(lambda left, right: _joined("&&", left, right), map(_joined, ops, terms, terms[1:]))
 
     def binary(self, left: Node, sign: Token, right: Node) -> Node:
+        if isinstance(sign, products.Unwritten) and left.op in ("/", "%", "**") and not isinstance(left, _Bracketed):
+            cause = f'a product with no sign is ambiguous after "{left.op}".'
+            raise InvalidAssertion(cause, *_span(left, right), 'Add brackets, or write the "*".')
         return _joined(_operator(sign), left, right)
 
     def prefix(self, sign: Token, operand: Node) -> Node:

@@ -45,6 +45,11 @@ def word_for(name: str, operands: int) -> str:
     return f"{name}_" if name in FUNCTIONS and operands in FUNCTIONS[name][1] else name
 
 
+def is_function(written: str) -> bool:
+    name = written.lstrip("\\").lower()
+    return name in FUNCTIONS or name in SYNONYMS or name == "states"
+
+
 def called(written: str, args: tuple[Node, ...], span: tuple[int, int], defined: Collection[str] = ()) -> Node:
     """`defined` has the names of the file's definitions, of which one may have been meant."""
     name = written.lstrip("\\").lower()
@@ -52,8 +57,7 @@ def called(written: str, args: tuple[Node, ...], span: tuple[int, int], defined:
         return Node(name, args)
     name = SYNONYMS.get(name, name)
     if name not in FUNCTIONS:
-        product = f"To multiply, write {quoted(f'{written}*(...)')}."
-        fix = (len(name) > 2 and did_you_mean(name, [*FUNCTIONS, *defined])) or product
+        fix = did_you_mean(name, [*FUNCTIONS, *defined]) if len(name) > 2 else ""
         raise InvalidAssertion(f"there is no function {quoted(written)}.", *span, fix)
     usage, counts = FUNCTIONS[name]
     if name in ("sum", "count") and len(args) == 3 and args[2].op == "lambda":

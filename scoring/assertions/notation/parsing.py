@@ -20,23 +20,24 @@ _STORMBOUND = re.compile(
 )
 
 
-def parse(text: str, *, limited: bool = True, words: Iterable[str] = ()) -> Node:
+def parse(text: str, *, limited: bool = True, words: Iterable[str] = (), names: Iterable[str] = ()) -> Node:
     """Read either notation. Text that the engine printed itself may be read with `limited` off.
 
-    `words` has the names of the file's definitions.
+    `words` has the names of the file's definitions, and `names` those of the variables, which `2x` may multiply.
     """
     if limited:
         bounds.check_text(text)
     if not text.strip():
         raise InvalidAssertion("the assertion is empty.", fix="Write something like x >= 0.")
-    node = (_remembered if len(text) < _LONGEST_REMEMBERED else _parse_either)(text, frozenset(words))
+    reader = _remembered if len(text) < _LONGEST_REMEMBERED else _parse_either
+    node = reader(text, frozenset(words), frozenset(names))
     if limited:
         bounds.check_tree(node)
     return node
 
 
-def _parse_either(text: str, words: frozenset[str]) -> Node:
-    return stormbound_tree(text) if _STORMBOUND.match(text) else parse_c(text, words)
+def _parse_either(text: str, words: frozenset[str], names: frozenset[str]) -> Node:
+    return stormbound_tree(text) if _STORMBOUND.match(text) else parse_c(text, words, names)
 
 
 # A worker reads each text for its verdict, and again for its shape.

@@ -16,7 +16,7 @@ __all__ = ["to_acsl", "to_c", "to_english", "to_stormbound", "translations"]
 
 def translations(text: str, scope: Scope, *, as_number: bool = False) -> dict[str, str | None]:
     """A player's assertion in every notation, with its names put right. Raises InvalidAssertion."""
-    typed = parse(text, words=scope.definitions)
+    typed = parse(text, words=scope.definitions, names=scope.names)
     written = without_definitions(typed, scope)
     node = fit(written, scope)
     if without_pointers(written, scope) != written:

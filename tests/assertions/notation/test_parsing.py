@@ -103,7 +103,7 @@ def test_a_variable_may_look_like_a_keyword(text):
         ("a[i) > 0", ")", '"]"'),
         ("x > * / 2", "/", "missing"),
         ("y == 2x", "2x", "2*x"),
-        ("y == 2(x + 1)", "(", "operator is missing"),
+        ("y == 2 (x + 1)", "(", "operator is missing"),
         ("x < 1.5", "1.5", "whole number"),
         ("x < 010", "010", "octal"),
         ("x // 2 == 1", "//", '"/"'),
