@@ -125,8 +125,9 @@ def export_proof(
     invariants: Mapping[int, Sequence[str]],
     credits: Sequence[str],
     measures: Mapping[int, str] | None = None,
+    name: str = "",
 ) -> str:
-    """The level's source with the invariants and the measures added as ACSL."""
+    """The level's source with the invariants and the measures added as ACSL. `name` is what it will be saved as."""
     if level.unreadable or level.program is None:
         raise Refusal(level.unreadable or "a table has no code to annotate", level.name)
     scopes = level.program.scopes
@@ -135,7 +136,7 @@ def export_proof(
         for loop, texts in invariants.items()
     }
     parts = {int(x): read_statement(text, scopes[int(x)], limited=False).parts for x, text in (measures or {}).items()}
-    return export_acsl(level.program, formulas, credits, measures=parts)
+    return export_acsl(level.program, formulas, credits, name=name, measures=parts)
 
 
 def versions() -> dict[str, str]:

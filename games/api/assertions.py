@@ -3,9 +3,9 @@
 from typing import Any
 
 from django.conf import settings
-from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
@@ -29,6 +29,13 @@ KEY = OpenApiParameter(
     OpenApiParameter.HEADER,
     description="A repeat with the same key and assertion gives the first answer, and stores nothing.",
 )
+SAMPLES = [
+    OpenApiExample(name, {"text": text, "loop": 1}, summary=f"On the level {slug}", request_only=True)
+    for name, slug, text in (
+        ("Invariant", "fair-shares", "sweets == each*children + bag"),
+        ("Quantified", "array-maximum", r"\forall k; from <= k < i ==> a[k] <= best"),
+    )
+]
 # The engine's own reasons for these may quote facts, and the `source` detector's facts quote the code.
 REASONS_WITHOUT_FACTS = {
     "detectable": "What the machine already knows implies it.",
@@ -41,6 +48,10 @@ class AttemptSerializer(serializers.Serializer):
     text = TextField(trim_whitespace=False, allow_blank=True)
     loop = Whole(min_value=1, max_value=1_000_000, default=1)
     cohort = within.cohort_field()
+
+
+class SubmissionSerializer(AttemptSerializer):
+    rehearsal = within.rehearsal_field()
 
 
 class ReceiptSerializer(serializers.Serializer):
@@ -57,6 +68,7 @@ class AssertionSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     level = serializers.CharField()
     cohort = serializers.CharField(allow_null=True, help_text="The one that it was played within.")
+    rehearsal = serializers.BooleanField(help_text="Whether it was played as practice on a solved level.")
     loop = serializers.IntegerField()
     text = serializers.CharField()
     kind = serializers.ChoiceField(Submission.Kind.values)
@@ -88,6 +100,8 @@ class AssertionsQuery(paging.PageQuery, within.WithinQuery):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     status = serializers.ChoiceField(Submission.Status.values, required=False)
     verdict = serializers.ChoiceField(Submission.Verdict.values, required=False)
+    rejected = serializers.BooleanField(required=False, help_text="Only those that an admin has rejected, or has not.")
+    rehearsal = serializers.BooleanField(required=False, help_text="Only those of rehearsals, or only the others.")
     changed_since = serializers.DateTimeField(required=False, help_text="Only those whose `changed_at` is later.")
 
 
@@ -107,7 +121,7 @@ def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
     """With all that `show_assertion` needs but `hide_source` and `cohort_slug`."""
     awards = Award.objects.filter(submission=OuterRef("pk")).values("points")
     kinds = {kind: Coalesce(Subquery(awards.filter(kind=kind)), 0) for kind in ("bonus", "termination")}
-    return rows.annotate(slug=F("level__slug"), **kinds)
+    return rows.annotate(slug=F("level__slug"), rehearsal=F("pool__rehearsal"), **kinds)
 
 
 def own_assertions(player: Player) -> QuerySet[Submission]:
@@ -123,6 +137,7 @@ def show_assertion(submission: Any) -> Json:
     shown: Json = {name: getattr(submission, name) for name in (*plain, *nested, *record)} | {
         "level": submission.slug,
         "cohort": submission.cohort_slug,
+        "rehearsal": submission.rehearsal,
         "kind": submission.kind,
         "termination": submission.termination,
         "already_paid": sum(points for points, _ in (submission.offsets or {}).values()),
@@ -145,11 +160,15 @@ class SubmitView(APIView):
     permission_classes = (IsAuthenticated,)
 
     @extend_schema(
-        operation_id="submit", parameters=[KEY], request=AttemptSerializer, responses={202: ReceiptSerializer}
+        operation_id="submit",
+        parameters=[KEY],
+        request=SubmissionSerializer,
+        responses={202: ReceiptSerializer},
+        examples=SAMPLES,
     )
     def post(self, request: Request, slug: str) -> Response:
         """Queue an assertion. One that does not parse or fit the loop is a 400 with the code `invalid`."""
-        given, player = valid(AttemptSerializer, request.data), signed_in(request)
+        given, player = valid(SubmissionSerializer, request.data), signed_in(request)
         admitted = within.admission(request, given)
         level, member = level_to_play(slug, admitted), admitted.member if admitted else None
         if admitted and member is None:
@@ -157,8 +176,11 @@ class SubmitView(APIView):
         key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
         if len(key) > 255 or "\0" in key:
             raise exceptions.ValidationError({KEY.name: "The limit is 255 characters."})
+        rehearsal = within.is_rehearsal(request, admitted, given)
         try:
-            submission = submitting.submit(player, level, given["text"], given["loop"], key, member)
+            submission = submitting.submit(
+                player, level, given["text"], given["loop"], key, member, rehearsal=rehearsal
+            )
         except InvalidAssertion:
             # It was no submission, but it has told the player what a preview would.
             allowances.spend("previews", f"player {player.pk}", settings.PREVIEW_RATE)
@@ -177,7 +199,9 @@ class AssertionsView(APIView):
         """The player's own assertions, newest first: those in public pools, or those played within a cohort."""
         query = valid(AssertionsQuery, request.query_params)
         lookups = {"level": "level__slug", "status": "status", "verdict": "verdict", "changed_since": "changed_at__gt"}
-        rows = own_assertions(signed_in(request)).filter(**{lookups[key]: query[key] for key in lookups.keys() & query})
+        lookups |= {"rehearsal": "rehearsal", "rejected": "rejected"}
+        rows = own_assertions(signed_in(request)).alias(rejected=Q(review=Submission.Review.REJECTED))
+        rows = rows.filter(**{lookups[key]: query[key] for key in lookups.keys() & query})
         rows = rows.filter(offering.played_within(within.cohort_of(within.admission(request, query))))
         return Response(paging.page(request, rows, show_assertion, newest_first=True))
 

@@ -44,4 +44,5 @@ class TokenScheme(OpenApiAuthenticationExtension):
     name = "token"
 
     def get_security_definition(self, auto_schema: openapi.AutoSchema) -> dict[str, str]:
-        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": "`Token ...`"}
+        hint = "The `token` that `POST players/` or `POST tokens/` gave, alone or as `Token ...`."
+        return {"type": "apiKey", "in": "header", "name": "Authorization", "description": hint}

@@ -86,7 +86,7 @@ class LeaderboardView(APIView):
             limit, player = query.get("limit", AROUND_LIMIT), viewer(request)
             if player is None or player.name_key != name_key(query["around"]):
                 player = public_player(query["around"])
-            places = ranking.around(player, (limit - 1) // 2, limit + 1)
+            places = ranking.around(player, limit)
         else:
             limit = query.get("limit", PAGE_LIMIT)
             places = ranking.page(limit + 1, _position(query["cursor"]) if "cursor" in query else None)

@@ -1,6 +1,7 @@
 """Reading levels. Where the source is hidden, so is all that quotes it: the goal, the facts and the refutation."""
 
-from typing import get_args
+from collections.abc import Collection
+from typing import Any, get_args
 
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
@@ -20,7 +21,7 @@ from games.models.levels import Goal
 from games.models.players import visible
 from games.services.cohorts import progress
 from games.services.cohorts.admitting import Admission
-from games.services.levels import offering, proofs
+from games.services.levels import offering, proofs, rehearsing
 from scoring.assertions.scope import Point
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
@@ -35,6 +36,7 @@ class ProgressSerializer(serializers.Serializer):
     beyond = shapes.beyond(source="own_beyond")
     proved = serializers.BooleanField(source="own_proof", help_text="Whether the player is one of its provers.")
     skipped = serializers.BooleanField()
+    done = serializers.BooleanField(source="own_done", help_text="Whether it asks no more of the player.")
 
 
 class LevelSummarySerializer(serializers.Serializer):
@@ -53,7 +55,11 @@ class LevelSummarySerializer(serializers.Serializer):
     machines_prove = serializers.BooleanField()
     points_left = serializers.IntegerField(help_text="What a player could still earn on it, the bonus included.")
     beyond_left = serializers.IntegerField(help_text="How many of those no machine could earn.")
+    can_rehearse = serializers.SerializerMethodField(help_text="Whether, outside any cohort, it takes `rehearsal`.")
     progress = serializers.SerializerMethodField(help_text="Null without a token.")
+
+    def get_can_rehearse(self, level: Level) -> bool:
+        return not level.private and rehearsing.is_possible(level)
 
     def get_practice(self, level: Level) -> bool:
         return getattr(level, "own_practice", level.practice)
@@ -128,6 +134,7 @@ class VersionSerializer(serializers.Serializer):
 
 
 class LevelSerializer(LevelSummarySerializer):
+    rehearsal = serializers.BooleanField(help_text="Whether this shows the player's rehearsal.")
     retired = serializers.BooleanField(help_text="If so it can be read, and takes no assertions.")
     versions = VersionSerializer(many=True, help_text="All that are kept, this one too. The present one is last.")
     hint = serializers.CharField(allow_blank=True)
@@ -168,19 +175,38 @@ def provers_of(level: Level, player: Player | None, admitted: Admission | None) 
     return credits.select_related("player")
 
 
-def show_level(slug: str, player: Player | None, admitted: Admission | None) -> Json:
+def _mark_done(levels: Collection[Any], player: Player | None, admitted: Admission | None) -> None:
+    if admitted:
+        done = progress.levels_done(admitted.member) if admitted.member else set()
+    else:
+        done = offering.levels_done(player, levels) if player else set()
+    for each in levels:
+        each.own_done = each.pk in done
+
+
+def _pool_to_show(level: Level, player: Player | None, admitted: Admission | None, rehearsal: bool) -> Pool:
+    if rehearsal:
+        return rehearsing.pool_seen_by(level, player)
+    return proofs.pool_seen_by(level, player, within.cohort_of(admitted))
+
+
+def show_level(slug: str, player: Player | None, admitted: Admission | None, rehearsal: bool = False) -> Json:
     level = find_level(slug, player, admitted)
+    _mark_done([level], player, admitted)
     if level.state == Level.State.READY:
         within.note_visit(admitted, level)
     data = LevelData.objects.only("source", "loops", "goal_parts").get(level=level)
-    pool = proofs.pool_seen_by(level, player, within.cohort_of(admitted))
+    pool = _pool_to_show(level, player, admitted, rehearsal)
+    provers = [] if rehearsal else provers_of(level, player, admitted).order_by("pk")[:SHOWN_PROVERS]
     shown = not level.hide_source
     address, retired = level.current_id or level.pk, level.state == Level.State.RETIRED
     has_others = level.current_id or level.version > 1
     versions = Level.objects.filter(Q(pk=address) | Q(current=address)).order_by("version") if has_others else [level]
     return {
         **LevelSummarySerializer(level).data,
-        **({"points_left": 0, "beyond_left": 0} if retired else {}),
+        **({"points_left": 0, "beyond_left": 0} if retired or rehearsal else {}),
+        **({"practice": True} if rehearsal else {}),
+        "rehearsal": rehearsal,
         "retired": retired,
         "versions": VersionSerializer(versions, many=True).data,
         "goal": pool.goal,
@@ -193,7 +219,7 @@ def show_level(slug: str, player: Player | None, admitted: Admission | None) -> 
         "notices": level.notices if shown else [],
         "loops": _show_loops(level, data, pool, player),
         "refutation": pool.view["refutation"] if shown else None,
-        "provers": ProverSerializer(provers_of(level, player, admitted).order_by("pk")[:SHOWN_PROVERS], many=True).data,
+        "provers": ProverSerializer(provers, many=True).data,
         "proof_available": shown and pool.proof is not None,
     }
 
@@ -238,20 +264,24 @@ class LevelsView(APIView):
         admitted = within.admission(request)
         cohort = within.cohort_of(admitted)
         levels = offering.playable(cohort) if admitted is None or admitted.sees_levels else Level.objects.none()
-        rows = offering.with_progress(levels, viewer(request), cohort).defer("reports", "notices", "hint")
-        return Response(paging.page(request, rows, LevelSummarySerializer().to_representation))
+        rows = offering.with_progress(levels, viewer(request), cohort).defer("reports", "notices")
+        page = paging.page(request, rows, lambda each: each)
+        _mark_done(page["results"], viewer(request), admitted)
+        return Response(page | {"results": LevelSummarySerializer(page["results"], many=True).data})
 
 
 class LevelView(APIView):
-    @extend_schema(operation_id="level", parameters=[within.WithinQuery], responses=LevelSerializer)
+    @extend_schema(operation_id="level", parameters=[within.RehearsalQuery], responses=LevelSerializer)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(show_level(slug, viewer(request), within.admission(request)))
+        """The level as it stands in the pool that the player plays in."""
+        admitted = within.admission(request)
+        return Response(show_level(slug, viewer(request), admitted, within.is_rehearsal(request, admitted)))
 
 
 class NextLevelView(APIView):
     @extend_schema(operation_id="next_level", parameters=[within.WithinQuery], responses=LevelSerializer)
     def get(self, request: Request) -> Response:
-        """The tutorial in order, then levels of the player's difficulty, first those that no machine proves.
+        """The tutorial in order, then levels that pay, nearest the player's difficulty. A 404 says why there is none.
 
         Within a cohort, the first of its levels that the member has not done.
         """
@@ -259,7 +289,9 @@ class NextLevelView(APIView):
         within.check_open(admitted)
         level = (admitted.member and progress.next_level(admitted.member)) if admitted else offering.next_level(player)
         if level is None:
-            raise exceptions.NotFound("There is no level left to offer.")
+            raise exceptions.NotFound(
+                "There is no level left to offer." if admitted else offering.why_none_is_next(player)
+            )
         return Response(show_level(level.slug, player, admitted))
 
 
@@ -268,8 +300,14 @@ class SkipView(APIView):
 
     @extend_schema(operation_id="skip", parameters=[within.WithinQuery], request=None, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
-        """Leave the level out of the player's `next`."""
+        """Leave the level out of the player's `next`, until they submit to it."""
         offering.skip(signed_in(request), find_level(slug, None, within.admission(request)))
+        return Response(status=204)
+
+    @extend_schema(operation_id="unskip", parameters=[within.WithinQuery], responses={204: None})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Let `next` offer it again."""
+        offering.unskip(signed_in(request), find_level(slug, None, within.admission(request)))
         return Response(status=204)
 
 
@@ -284,7 +322,7 @@ class ProversView(APIView):
 
 class ProofView(FileView):
     @extend_schema(
-        operation_id="proof", parameters=[within.WithinQuery], responses={(200, "text/plain"): OpenApiTypes.STR}
+        operation_id="proof", parameters=[within.RehearsalQuery], responses={(200, "text/plain"): OpenApiTypes.STR}
     )
     def get(self, request: Request, slug: str) -> HttpResponse:
         """The level's source with the proof's invariants in ACSL, for Frama-C."""
@@ -292,10 +330,9 @@ class ProofView(FileView):
         level = find_level(slug, None, admitted)
         if level.hide_source:
             raise exceptions.PermissionDenied("This level's source is hidden, and its proof holds the source.")
+        pool = _pool_to_show(level, viewer(request), admitted, within.is_rehearsal(request, admitted))
         try:
-            source = proofs.annotated_source(
-                level, proofs.pool_seen_by(level, viewer(request), within.cohort_of(admitted))
-            )
+            source = proofs.annotated_source(level, pool)
         except Refusal as refusal:
             raise exceptions.NotFound(f"The proof cannot be written as ACSL: {refusal}") from None
         if source is None:

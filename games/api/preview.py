@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import shapes, within
-from games.api.assertions import AttemptSerializer, level_to_play
+from games.api.assertions import SAMPLES, AttemptSerializer, level_to_play
 from games.api.paging import LARGEST_ID
 from games.api.requests import Whole, address, valid, viewer
 from games.models import Cohort, Level, Player, Submission
@@ -99,7 +99,7 @@ def _preview(level: Level, player: Player | None, cohort: Cohort | None, given: 
 
 
 class PreviewView(APIView):
-    @extend_schema(operation_id="preview", request=TrialSerializer, responses=PreviewSerializer)
+    @extend_schema(operation_id="preview", request=TrialSerializer, responses=PreviewSerializer, examples=SAMPLES)
     def post(self, request: Request, slug: str) -> Response:
         """True or false for each shown row. No solver runs, and the assertion is not stored."""
         given, player = valid(TrialSerializer, request.data), viewer(request)

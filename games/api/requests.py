@@ -59,8 +59,9 @@ class TokenAuthentication(BaseAuthentication):
         header = request.META.get("HTTP_AUTHORIZATION")
         if not header:
             return None
-        scheme, _, value = header.strip().partition(" ")
-        if scheme.lower() != "token":
+        # The API page sends whatever is pasted into it, which is often the token alone.
+        scheme, _, value = header.strip().rpartition(" ")
+        if scheme.strip().lower() not in ("token", ""):
             raise exceptions.AuthenticationFailed('Send the header as "Authorization: Token ...".')
         token = players.find_token(value.strip())
         if token is None:

@@ -1,4 +1,4 @@
-"""The `cohort` of a query or a body, with which a route plays or reads within that cohort."""
+"""The `cohort` of a query or a body, with which a route plays or reads within that cohort, and its `rehearsal`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,6 +18,24 @@ def cohort_field() -> TextField:
 
 class WithinQuery(serializers.Serializer):
     cohort = cohort_field()
+
+
+def rehearsal_field() -> serializers.BooleanField:
+    return serializers.BooleanField(default=False, help_text="Play a solved level again, alone and for no points.")
+
+
+class RehearsalQuery(WithinQuery):
+    rehearsal = rehearsal_field()
+
+
+def is_rehearsal(request: Request, admitted: Admission | None, given: Mapping[str, Any] | None = None) -> bool:
+    """By the fields that were given, or else by the query."""
+    asked = bool(given and given["rehearsal"])
+    if not asked and "rehearsal" in request.query_params:
+        asked = valid(RehearsalQuery, request.query_params)["rehearsal"]
+    if asked and admitted:
+        raise exceptions.ValidationError({"rehearsal": "This cannot go with a cohort."})
+    return asked
 
 
 def admission(request: Request, given: Mapping[str, Any] | None = None) -> Admission | None:

@@ -22,6 +22,8 @@ class Pool(models.Model):
     pays = models.BooleanField(default=True)
     # Whether what only a person can settle goes to the review queue.
     reviewed = models.BooleanField(default=True)
+    # A player's own, beside the shared one of a solved level. See `games.services.levels.rehearsing`.
+    rehearsal = models.BooleanField(default=False, db_default=False)
 
     # The fence: a worker stores its work only if the stamp is still the one it started from.
     stamp = models.UUIDField(default=uuid.uuid4)

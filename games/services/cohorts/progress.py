@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from games.models import Assignment, Award, Cohort, Credit, Level, Member, Pool, Submission, Visit
 from games.models.levels import Goal
-from games.services.cohorts import lessons
 from games.services.errors import Forbidden
+from games.services.levels import lessons
 
 # A longer silence ends a session, and is not time on task.
 SESSION_GAP = timedelta(minutes=15)
@@ -111,7 +111,7 @@ def transcripts(cohort: Cohort, only: Member | None = None, *, with_removed: boo
     pools = Pool.objects.filter(theirs | Q(player=None), cohort=scope, level__assignments__cohort=cohort)
     begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0))
     standing = {row[:2]: row[2:] for row in begun.values_list("player", "level", "goal", "termination", "points_left")}
-    learnt = _lessons_learnt(theirs, {each.level_id: each.level for each in levels if each.lesson})
+    learnt = lessons.learnt(theirs, (each.level for each in levels if each.lesson))
     found = []
     for member in members:
         own = {given: efforts.get((member.player_id, given.level_id)) or Effort() for given in levels}
@@ -145,21 +145,6 @@ def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
         if (known := efforts.get((player, level))) and known.submitted and known.submitted[0] <= at:
             known.proved_at = at
     return efforts
-
-
-def _lessons_learnt(theirs: Q, levels: dict[int, Level]) -> set[tuple[int | None, int]]:
-    """Wherever they were played, since nobody should have to do a lesson twice.
-
-    One whose hint asks for nothing is learnt by settling its goal or, if it has none, by any verdict.
-    """
-    judged = defaultdict(list)
-    learnt: set[tuple[int | None, int]] = set()
-    sent = Submission.objects.filter(theirs, level__in=list(levels)).exclude(verdict="")
-    for player, level, text, verdict, goal in sent.values_list("player", "level", "text", "verdict", "pool__goal"):
-        judged[player, level].append((text, verdict))
-        if goal == Goal.PROVED or (goal != Goal.OPEN and not lessons.asks_for_something(levels[level].hint)):
-            learnt.add((player, level))
-    return learnt | {key for key, assertions in judged.items() if lessons.learnt(levels[key[1]].hint, assertions)}
 
 
 def _is_done(cohort: Cohort, given: Assignment, effort: Effort, goal: str, termination: str, points_left: int) -> bool:
@@ -203,6 +188,10 @@ def next_level(member: Member) -> Level | None:
         if not effort.done and given.level.state == Level.State.READY and (given.lesson or not barred)
     ]
     return min(left, key=lambda level: level.pk in skipped, default=None)
+
+
+def levels_done(member: Member) -> set[int]:
+    return {given.level_id for given, effort in transcript(member).efforts.items() if effort.done}
 
 
 def note_visit(member: Member, level: Level) -> None:

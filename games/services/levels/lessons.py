@@ -1,13 +1,35 @@
-"""When a lesson is learnt, by what its hint asks for. The page's lesson.js reads a hint in the same way."""
+"""When a lesson is learnt, by what its hint asks for."""
 
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from django.db.models import Q
+
+from games.models import Level, Submission
+from games.models.levels import Goal
 
 STEP = re.compile(r"\btype `([^`]+)`", re.IGNORECASE)
 TAUGHT = re.compile(r"\bverdict is (\w+)", re.IGNORECASE)
 
 
-def learnt(hint: str, judged: Collection[tuple[str, str]]) -> bool:
+def learnt(players: Q, lessons: Iterable[Level]) -> set[tuple[int | None, int]]:
+    """The players and their lessons, wherever they were played, since nobody should have to do a lesson twice.
+
+    One whose hint asks for nothing is learnt by settling its goal or, if it has none, by any verdict.
+    """
+    hints = {each.pk: each.hint for each in lessons}
+    judged = defaultdict(list)
+    found: set[tuple[int | None, int]] = set()
+    sent = Submission.objects.filter(players, level__in=list(hints)).exclude(verdict="")
+    for player, level, text, verdict, goal in sent.values_list("player", "level", "text", "verdict", "pool__goal"):
+        judged[player, level].append((text, verdict))
+        if goal == Goal.PROVED or (goal != Goal.OPEN and not _asks_for_something(hints[level])):
+            found.add((player, level))
+    return found | {key for key, assertions in judged.items() if _followed(hints[key[1]], assertions)}
+
+
+def _followed(hint: str, judged: Collection[tuple[str, str]]) -> bool:
     """`judged` has each assertion's text and verdict. A lesson of one step is also learnt by reaching its verdict."""
     steps, taught = STEP.findall(hint), TAUGHT.search(hint)
     if len(steps) <= 1 and taught and any(verdict == taught[1] for _, verdict in judged):
@@ -16,5 +38,5 @@ def learnt(hint: str, judged: Collection[tuple[str, str]]) -> bool:
     return bool(steps) and all("".join(step.split()) in tried for step in steps)
 
 
-def asks_for_something(hint: str) -> bool:
+def _asks_for_something(hint: str) -> bool:
     return bool(STEP.search(hint) or TAUGHT.search(hint))

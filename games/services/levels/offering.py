@@ -1,5 +1,6 @@
 """Which levels a player sees, and which one comes next."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db.models import Aggregate, Case, Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Sum, When
@@ -8,9 +9,11 @@ from django.db.models.functions import Abs, Coalesce
 from games.models import Award, Cohort, Credit, Level, Player, Pool, Skip, Submission, Upload
 from games.models.levels import Goal, Progress
 from games.services.errors import Conflict
+from games.services.levels import lessons
 
 # Having earned points on this many levels of one difficulty, a player moves up to the next.
 LEVELS_TO_ADVANCE = 2
+_OPEN = Q(goal=Goal.OPEN) | Q(termination=Goal.OPEN)
 
 
 def playable(cohort: Cohort | None = None) -> QuerySet[Level]:
@@ -40,7 +43,7 @@ def played_within(cohort: Cohort | None) -> Q:
 def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort | None = None) -> QuerySet[Level]:
     """Adds what is left to earn and, for a player, how they stand, in public or in a cohort. It is all one query."""
     own = {"player": player, "level": OuterRef("pk")}
-    in_scope = Pool.objects.filter(cohort=pools_of(cohort))
+    in_scope = Pool.objects.filter(cohort=pools_of(cohort), rehearsal=False)
     begun, shared = in_scope.filter(**own, judged_up_to__gt=0), in_scope.filter(player=None, level=OuterRef("pk"))
     pools = [begun, shared] if player else [shared]
     awards = Award.objects.filter(Q(cohort=cohort) if cohort else Q(public=True))
@@ -64,7 +67,7 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
     if pools_of(cohort):
         levels = levels.annotate(own_practice=Exists(shared.filter(pays=False)))
     return levels.annotate(
-        own_assertions=total(Submission.objects.filter(played_within(cohort)), Count("pk")),
+        own_assertions=total(Submission.objects.filter(played_within(cohort), pool__rehearsal=False), Count("pk")),
         own_points=earned("points"),
         own_beyond=earned("beyond"),
         own_proof=Exists(Credit.objects.filter(**own, cohort=pools_of(cohort))),
@@ -74,23 +77,52 @@ def with_progress(levels: QuerySet[Level], player: Player | None, cohort: Cohort
     )
 
 
+def levels_done(player: Player, levels: Collection[Level]) -> set[int]:
+    """Those of these levels, which carry the player's progress, that ask no more of them in public."""
+    tutorial = [each for each in levels if each.tutorial is not None]
+    learnt = {level for _, level in lessons.learnt(Q(player=player), tutorial)}
+    return learnt | {each.pk for each in levels if each.tutorial is None and _is_done(each)}
+
+
+def _is_done(level: Any) -> bool:
+    """Where others have settled the goal, or there is none, it takes points or, in practice, a try."""
+    if Goal.OPEN in (level.own_goal, level.own_termination):
+        return False
+    return level.own_proof or level.own_points > 0 or (level.practice and level.own_assertions > 0)
+
+
 def next_level(player: Player | None) -> Level | None:
-    """The tutorial in order; then levels with something left to prove, nearest the player's difficulty."""
+    """The tutorial in order; then levels that pay, first the open ones, nearest the player's difficulty."""
     anyone = player or Player(pk=0)
-    unsettled = Q(termination=Goal.OPEN)
-    offered = playable().filter((Q(baseline_proves=False) & ~Q(goal=Goal.REFUTED)) | unsettled)
-    # A level with no goal is never finished, so points, or in practice a try, count as having done it.
-    done = Q(goal=Goal.NONE) & (Q(own_points__gt=0) | Q(practice=True, own_assertions__gt=0))
-    done |= Q(own_proof=True) | Q(practice=True, own_goal=Goal.PROVED)
-    offered = with_progress(offered, anyone).exclude(Q(skipped=True) | (done & ~Q(own_termination=Goal.OPEN)))
-    if lesson := offered.exclude(tutorial=None).order_by("tutorial", "pk").first():
+    left = _with_something_left(anyone).filter(skipped=False)
+    tutorial = list(left.exclude(tutorial=None).order_by("tutorial", "pk"))
+    learnt = levels_done(anyone, tutorial)
+    if lesson := next((each for each in tutorial if each.pk not in learnt), None):
         return lesson
-    ranked = offered.alias(
-        taken=(Q(goal=Goal.PROVED) | Q(goal=Goal.NONE, termination__in=[Goal.PROVED, Goal.REFUTED])) & ~unsettled,
+    ranked = left.filter(tutorial=None).alias(
+        taken=~_OPEN & ~Q(goal=Goal.NONE, termination=Goal.NONE),
         distance=Abs(F("difficulty") - difficulty_of(anyone)),
-        aimless=Q(goal=Goal.NONE) & ~unsettled,
+        aimless=~_OPEN,
     )
-    return ranked.order_by("taken", "practice", "distance", "machines_prove", "aimless", "difficulty", "pk").first()
+    ranked = ranked.order_by("practice", "taken", "distance", "machines_prove", "aimless", "difficulty", "pk")
+    return next((each for each in ranked.iterator(20) if not _is_done(each)), None)
+
+
+def _with_something_left(player: Player) -> QuerySet[Any]:
+    levels: QuerySet[Any] = with_progress(playable().defer("reports", "notices"), player)
+    practice = Q(practice=True) & (Q(tutorial__isnull=False) | Q(goal=Goal.NONE))
+    return levels.filter(_OPEN | Q(points_left__gt=0) | practice)
+
+
+def why_none_is_next(player: Player | None) -> str:
+    if not playable().exists():
+        return "No level is ready yet."
+    left = list(_with_something_left(player).filter(tutorial=None)) if player else []
+    if any(each.skipped and not _is_done(each) for each in left):
+        return "You have skipped all the levels that still have something for you."
+    if any(each.points_left for each in left):
+        return "You have done every level that has points left. You may still find more on those."
+    return "No level has points left. A solved one can be played again as practice."
 
 
 def difficulty_of(player: Player) -> int:
@@ -101,6 +133,10 @@ def difficulty_of(player: Player) -> int:
 
 def skip(player: Player, level: Level) -> None:
     Skip.objects.bulk_create([Skip(player=player, level=level)], ignore_conflicts=True)
+
+
+def unskip(player: Player, level: Level) -> None:
+    Skip.objects.filter(player=player, level=level).delete()
 
 
 def publish(level: Level) -> None:

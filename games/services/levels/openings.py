@@ -31,6 +31,11 @@ def opening_of(level: Level) -> Json:
     if data.opening:
         return data.opening
     waking.background()
+    return outline(level, data)
+
+
+def outline(level: Level, data: LevelData) -> Json:
+    """What stands in for an opening that is not stored. It has no facts."""
     loops = [{"number": each["number"], "facts": [], "proved": [], "obligations": None} for each in data.loops]
     goal = Goal.NONE if level.goal == Goal.NONE else Goal.PROVED if level.baseline_proves else Goal.OPEN
     termination = Goal.NONE if level.termination == Goal.NONE else Goal.OPEN

@@ -17,7 +17,7 @@ from scoring import engine
 
 def pool_seen_by(level: Level, player: Player | None, cohort: Cohort | None = None) -> Pool:
     """The player's own pool, if they have begun one, or else the shared one: the public's or the cohort's."""
-    pools = level.pools.filter(cohort=offering.pools_of(cohort)).defer("saved")
+    pools = level.pools.filter(cohort=offering.pools_of(cohort), rehearsal=False).defer("saved")
     own = pools.filter(player=player, judged_up_to__gt=0).first() if player else None
     return own or pools.get(player=None)
 
@@ -33,7 +33,7 @@ def best_proof(level: Level) -> Pool | None:
         return len(invariants), sum(map(len, invariants))
 
     proved = (
-        level.pools.filter(Q(goal=Goal.PROVED) | Q(termination=Goal.PROVED))
+        level.pools.filter(Q(goal=Goal.PROVED) | Q(termination=Goal.PROVED), rehearsal=False)
         .defer("saved", "view")
         .order_by("proved_at", "pk")
     )
@@ -46,15 +46,25 @@ def annotated_source(level: Level, pool: Pool) -> str | None:
     players = list(dict.fromkeys([*pool.proof["players"], *pool.proof.get("measured_by", ())]))
     names = dict(Player.objects.filter(visible(), pk__in=players).values_list("pk", "username"))
     credits = tuple(names[player] for player in players if player in names)
-    return _export(level.pk, level.stamp, json.dumps([pool.proof["invariants"], pool.proof.get("measures")]), credits)
+    return _export(
+        level.pk,
+        level.stamp,
+        json.dumps([pool.proof["invariants"], pool.proof.get("measures")]),
+        credits,
+        _file_name(level),
+    )
 
 
 @lru_cache(maxsize=32)
-def _export(level_id: int, stamp: UUID, proof: str, credits: tuple[str, ...]) -> str:
+def _export(level_id: int, stamp: UUID, proof: str, credits: tuple[str, ...], name: str) -> str:
     invariants, measures = json.loads(proof)
-    return engine.export_proof(preparing.sampled_level(level_id), invariants, list(credits), measures)
+    return engine.export_proof(preparing.sampled_level(level_id), invariants, list(credits), measures, name)
+
+
+def _file_name(level: Level) -> str:
+    return f"{level.slug}-proof.c"
 
 
 def download(level: Level, source: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, f"{level.slug}.c")}
+    headers = {"Content-Disposition": content_disposition_header(True, _file_name(level))}
     return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)

@@ -18,6 +18,7 @@ from games.services.work import waking
 from scoring.judging.moves import Json
 
 _COPIED = ("player_id", "cohort_id", "loop", "text", "translations", "created_at")
+_RULES = ("player_id", "cohort_id", "per_player", "pays", "reviewed", "rehearsal")
 _A_STATEMENT = 500
 
 
@@ -47,7 +48,7 @@ def install(level_id: int, summary: Json, data: Json) -> Level | None:
     successors = {
         pool.pk: Pool.objects.create(
             level=level,
-            **{name: getattr(pool, name) for name in ("player_id", "cohort_id", "per_player", "pays", "reviewed")},
+            **{name: getattr(pool, name) for name in _RULES},
             **data["opening"] if pool.player_id is None else {},
         ).pk
         for pool in pools

@@ -103,7 +103,8 @@ def usage(player_id: int, since: datetime) -> tuple[int, int]:
 def pool_to_play(level_id: int, player_id: int, cohort_id: int | None = None) -> tuple[int, bool]:
     """The id of the player's own pool or else of the shared one, the public's or a cohort's, and its `per_player`."""
     scope, values = ("= %s", [level_id, cohort_id]) if cohort_id else ("IS NULL", [level_id])
-    pools = f"SELECT id, per_player FROM games_pool WHERE level_id = %s AND cohort_id {scope} AND player_id"
+    in_scope = f"level_id = %s AND cohort_id {scope} AND NOT rehearsal"
+    pools = f"SELECT id, per_player FROM games_pool WHERE {in_scope} AND player_id"
     return _row(f"{pools} = %s UNION ALL {pools} IS NULL ORDER BY per_player", *values, player_id, *values)
 
 
@@ -128,6 +129,10 @@ def insert(submission: Submission, digest: str) -> bool:
     return bool(found)
 
 
+def unskip(level_id: int, player_id: int) -> None:
+    _row("DELETE FROM games_skip WHERE level_id = %s AND player_id = %s RETURNING id", level_id, player_id)
+
+
 def first_queued(level_id: int, pool_id: int) -> int | None:
     return _row(f"SELECT MIN(id) {_QUEUED} AND pool_id = %s", level_id, pool_id)[0]
 
@@ -150,7 +155,8 @@ class PoolToJudge(NamedTuple):
 
 
 def pool_to_judge(pool_id: int) -> PoolToJudge | None:
-    columns = "level_id, player_id, cohort_id, per_player, pays, game_stamp, judged_up_to, proved_at, solver_seconds"
+    rules = "player_id, cohort_id, per_player, pays, rehearsal"
+    columns = f"level_id, {rules}, game_stamp, judged_up_to, proved_at, solver_seconds"
     row = _row(
         f"SELECT p.id, p.stamp, {columns}, (SELECT MIN(d.id) {_WAITING_DECISIONS} AND pool_id = p.id),"
         " EXISTS (SELECT 1 FROM games_webhook WHERE active),"

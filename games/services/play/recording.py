@@ -90,7 +90,7 @@ def store_pool(level: Level, pool: Pool, snapshot: Snapshot | None, proved_at: d
         standing = {"goal": snapshot.goal, "termination": snapshot.termination}
         Level.objects.filter(pk=level.pk).exclude(**standing).update(**standing)
     # A pool that nobody plays in must not take away the credits of the others.
-    if credits_change and not pool.per_player:
+    if credits_change and not pool.per_player and not pool.rehearsal:
         _credit_provers(level, pool, snapshot.proof["players"] if snapshot.proof else [])
 
 

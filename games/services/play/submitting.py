@@ -16,6 +16,7 @@ from games.models import Level, LevelData, Member, Player, Pool, Submission
 from games.services.accounts import allowances
 from games.services.cohorts import admitting
 from games.services.errors import Conflict, OverLimit
+from games.services.levels import rehearsing
 from games.services.play import hot_queries
 from games.services.work import waking
 from scoring import engine
@@ -32,33 +33,36 @@ def _board(level_id: int, stamp: UUID) -> engine.Previewer:
 
 
 def submit(
-    player: Player, level: Level, text: str, loop: int = 1, key: str = "", member: Member | None = None
+    player: Player,
+    level: Level,
+    text: str,
+    loop: int = 1,
+    key: str = "",
+    member: Member | None = None,
+    *,
+    rehearsal: bool = False,
 ) -> Submission:
     """Commit the assertion, then wake a worker. Raises InvalidAssertion, OverLimit, Conflict or Forbidden.
 
-    With `member` it is played within their cohort, which must have the level.
+    With `member` it is played within their cohort, which must have the level. A `rehearsal` is never within one.
     The limits count stored submissions, so a request that fails for any reason uses none of them.
     """
     with allowances.reading(text, f"player {player.pk}"):
         previewer = board(level)
         loop, aimed = previewer.aimed(loop, text)
         read = {"translations": previewer.check(loop, aimed), "kind": previewer.kind(loop, aimed)}
-        return _accept(player, level, text if aimed == text else aimed.strip(), loop, key, read, member)
+        return _accept(player, level, text if aimed == text else aimed.strip(), loop, key, read, member, rehearsal)
 
 
 def _accept(
-    player: Player, level: Level, text: str, loop: int, key: str, read: Json, member: Member | None
+    player: Player, level: Level, text: str, loop: int, key: str, read: Json, member: Member | None, rehearsal: bool
 ) -> Submission:
     cohort_id = member.cohort_id if member else None
     with transaction.atomic():
         hot_queries.lock_player(player.pk)
         if key and (earlier := Submission.objects.filter(player=player, idempotency_key=key).first()):
-            if (earlier.level.current_id or earlier.level_id, earlier.loop, earlier.text, earlier.cohort_id) != (
-                level.pk,
-                loop,
-                text,
-                cohort_id,
-            ):
+            place = earlier.level.current_id or earlier.level_id, earlier.cohort_id, earlier.pool.rehearsal
+            if (*place, earlier.loop, earlier.text) != (level.pk, cohort_id, rehearsal, loop, text):
                 raise Conflict("That Idempotency-Key was used for a different assertion. Send a new key.")
             return earlier
         now = timezone.now()
@@ -67,7 +71,11 @@ def _accept(
         _check_limits(player, now)
         submission = Submission(player=player, level=level, loop=loop, text=text, idempotency_key=key, **read)
         submission.cohort_id, submission.created_at = cohort_id, now
-        submission.pool_id = _pool_to_play(level, player, cohort_id if member and member.cohort.apart else None)
+        if rehearsal:
+            submission.pool_id = rehearsing.pool_to_play(level.pk, player)
+        else:
+            submission.pool_id = _pool_to_play(level, player, cohort_id if member and member.cohort.apart else None)
+            hot_queries.unskip(level.pk, player.pk)
         if not hot_queries.insert(submission, level.digest):
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.

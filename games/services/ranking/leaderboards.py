@@ -60,14 +60,19 @@ class Ranking:
             return self._ranked(self._seek(["TRUE"], BEST_FIRST, limit), first=1)
         return self._ranked(self._behind(after, limit))
 
-    def around(self, player: Player, ahead: int, limit: int) -> list[Place]:
-        """From `ahead` places above the player. One with no points yet stands just below the last."""
+    def around(self, player: Player, limit: int) -> list[Place]:
+        """`limit` places with the player as near the middle as can be, and the next if there is one.
+
+        A player with no points yet stands just below the last.
+        """
         own = self._own(player)
         if not own:
-            return self._ranked(self._seek(["TRUE"], WORST_FIRST, max(ahead, 1))[::-1])
+            return self._ranked(self._seek(["TRUE"], WORST_FIRST, limit)[::-1])
         position = own[0].position
+        below = self._behind(position, limit)
+        ahead = limit - 1 - min(len(below), limit // 2)
         above = self._seek([TIED_AHEAD, "{total} > %(total)s"], WORST_FIRST, ahead, **_values(position))[::-1]
-        return self._ranked(above + own + self._behind(position, limit - len(above) - 1))
+        return self._ranked((above + own + below)[: limit + 1])
 
     def place_of(self, player: Player) -> Place | None:
         return next(iter(self._ranked(self._own(player))), None)

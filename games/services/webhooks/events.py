@@ -49,7 +49,7 @@ def of_play(pools: QuerySet[Pool], submissions: QuerySet[Submission]) -> Iterato
         submissions = Submission.objects.filter(theirs | Q(pk__in=submissions))
     judged = submissions.filter(status=Submission.Status.SCORED).order_by("pk")
     before = set(judged.values_list(*_TOLD))
-    unproved = set(pools.filter(proved_at=None).values_list("pk", flat=True))
+    unproved = set(pools.filter(proved_at=None, rehearsal=False).values_list("pk", flat=True))
     yield
     deliveries = []
     for *told, played_in, pool_of in judged.values_list(*_TOLD, "cohort", "pool__cohort"):

@@ -31,3 +31,8 @@ def test_a_banned_player_can_neither_sign_in_nor_use_a_token(nobody):
     Player.objects.update(banned=True)
     assert ada.get("me/").json()["code"] == "banned"
     assert nobody.post("tokens/", name="ada", password="analytical").status_code == 403
+
+
+def test_a_token_works_as_it_was_returned(ada, nobody):
+    headers = [ada.token, f"Token {ada.token}", f"token  {ada.token}", f"Basic {ada.token}", "Token"]
+    assert [nobody.get("me/", {"Authorization": each}).status_code for each in headers] == [200, 200, 200, 401, 401]

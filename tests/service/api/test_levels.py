@@ -42,7 +42,14 @@ def test_a_draft_is_played_once_published(add_level, ada):
 def test_the_list_has_the_players_progress(proved_cubes, ada, nobody):
     points = ada.get("me/").json()["points"]
     (level,) = ada.get("levels/").json()["results"]
-    assert level["progress"] == {"assertions": 1, "points": points, "beyond": 0, "proved": True, "skipped": False}
+    assert level["progress"] == {
+        "assertions": 1,
+        "points": points,
+        "beyond": 0,
+        "proved": True,
+        "skipped": False,
+        "done": True,
+    }
     assert nobody.get("levels/").json()["results"][0]["progress"] is None
 
 

@@ -13,7 +13,8 @@ def test_an_open_level_has_no_proof(cubes, nobody):
 
 def test_a_proof_is_the_source_with_invariants_and_credits(proved_cubes, nobody):
     response = nobody.get("levels/cubes/proof/", {"Accept": "text/plain"})
-    assert response["Content-Disposition"] == 'attachment; filename="cubes.c"'
+    assert response["Content-Disposition"] == 'attachment; filename="cubes-proof.c"'
+    assert " cubes-proof.c" in response.text
     assert all(part in response.text for part in ("cube += first;", "loop invariant", "ada", "bob"))
 
 

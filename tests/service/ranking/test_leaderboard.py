@@ -71,7 +71,7 @@ def test_every_view_is_a_slice_of_one_ranking(nobody, measure, awards, hidden, l
             assert walk(nobody, nobody.get("leaderboard/", limit=limit, **view).json()) == whole
             for index, place in enumerate(whole):
                 around = nobody.get("leaderboard/", around=place["name"], limit=limit, **view).json()
-                start = max(index - (limit - 1) // 2, 0)
+                start = max(min(index - (limit - 1) // 2, len(whole) - limit), 0)
                 assert around["results"] == whole[start : start + limit]
                 assert walk(nobody, around) == whole[start:]
 
