@@ -9,6 +9,7 @@ import { levelsView } from "../views/levels.js";
 import { badge, beyondNote, clipped, count, difficulty, gain, leftToEarn, levelLink, standing } from "../words.js";
 import { Listing } from "./code.js";
 import { Composer } from "./composer.js";
+import { definitionsPanel } from "./definitions.js";
 import { goalPanel } from "./goal.js";
 import { crowdFacts, machineFacts } from "./knowledge.js";
 import { hintText } from "./lesson.js";
@@ -49,6 +50,7 @@ class LevelPage {
     onward: h("div.onward"),
     goal: h("section.card.goal"),
     termination: h("section.card.termination"),
+    definitions: h("section.card.definitions"),
     machine: h("section.card.machine"),
     crowd: h("section.card.crowd"),
     verdict: h("section.outcome", { "aria-label": "Verdict" }),
@@ -125,6 +127,7 @@ class LevelPage {
           ),
           panels.goal,
           panels.termination,
+          panels.definitions,
           panels.machine,
           panels.crowd,
         ),
@@ -206,6 +209,8 @@ class LevelPage {
     });
     panels.termination.hidden = !loop.termination;
     redraw(panels.termination, [level.termination, loop.number, loop.termination], () => terminationPanel(level, loop));
+    panels.definitions.hidden = !loop.definitions.length;
+    redraw(panels.definitions, loop.definitions, () => definitionsPanel(loop, (name) => this.#composer.insertName(name)));
     redraw(panels.machine, loop.facts, () => machineFacts(loop, level));
     redraw(panels.crowd, loop.proved, () => crowdFacts(loop, level));
     redraw(panels.verdict, chosen ?? null, () => chosen && verdictCard(chosen, level));
