@@ -28,6 +28,7 @@ with atheris.instrument_imports(include=["scoring"]):
     from scoring.corpus.rules import load_rules, read_rules, shape_verdict
     from scoring.errors import InvalidAssertion, Refusal
     from scoring.programs.c.front_end import read_program
+    from scoring.programs.proofs.obligations import Obligations
     from scoring.tables.daikon.output import read_daikon_output
     from scoring.tables.files import read_tables
 
@@ -114,6 +115,33 @@ n == 1  (mod 2)
 ..f():::EXIT
 return == max(orig(n), sum(orig(a[])))
 """
+ANNOTATED = r"""int g; struct pair { int x, y; };
+/*@ predicate Same{K,L}(int *a, integer m, integer n) = \forall integer k; m <= k < n ==> \at(a[k], K) == \at(a[k], L);
+    logic integer Ones(int *a, integer n) = n <= 0 ? 0 : Ones(a, n - 1) + (a[n - 1] == 1 ? 1 : 0);
+    logic integer Ones(int *a) = Ones(a, 1);
+    lemma few{L}: \forall int *a, integer n; 0 <= n ==> 0 <= Ones(a, n) <= n;
+    axiomatic Hidden { logic integer F(integer n) reads n; axiom zero: F(0) == 0; } */
+/*@ requires \valid(p); assigns %s, g \from g; ensures \result \in {0, 1} && g == \old(g); */
+int step(%s *p);
+/*@ requires size: 0 <= n && \valid(a + (0 .. n - 1)) && \separated(a + (0 .. n - 1), &g);
+    exits \false; assigns a[..], g;
+    behavior some: assumes \exists int k; 0 <= k < n && a[k] == 1; ensures \let c = Ones{Pre}(a, n); \result == c;
+    behavior none: assumes \numof(0, n - 1, \lambda integer k; a[k] == 1) == 0; ensures \result \in (0 .. 0);
+    complete behaviors; disjoint behaviors some, none; */
+int f(int *a, int n) {
+  int c = 0; %s v[2];
+  //@ ghost int seen = 0;
+  /*@ loop invariant bound: 0 <= i <= n && Same{Pre,Here}(a, i, n) && c == Ones{LoopEntry}(a, i);
+      for some: loop invariant \sum(0, i - 1, \lambda integer k; a[k]) >= (char) F(i);
+      loop assigns i, c, seen, v[0 .. 1], a[0 .. n - 1], g; loop variant n - i; */
+  for (int i = 0; i < n; i++) {
+    c += a[i] == 1; a[i] = step(v);
+    //@ ghost seen++;
+    //@ assert \at(c, LoopCurrent) <= c ^^ !\true;
+  }
+  while (n--) __CPROVER_loop_invariant(__CPROVER_forall { int k; k < 0 ==> n <= __CPROVER_loop_entry(n) }) {}
+  return c;
+}"""
 
 
 def _text(data: bytes) -> str:
@@ -180,6 +208,14 @@ def program(data: bytes) -> None:
     read_program(_text(data), "program.c")
 
 
+def acsl(data: bytes) -> None:
+    """With the options that read every clause, and then with the one that takes the hints away."""
+    whole = read_program(_text(data), "program.c", own=True, trust_lemmas=True)
+    Obligations(whole)
+    plain = read_program(whole.source, "program.c", without_annotations=True)
+    assert not plain.own_invariants, "an invariant is left"
+
+
 class Target(NamedTuple):
     run: Callable[[bytes], None]
     seeds: list[str | bytes]
@@ -193,6 +229,7 @@ TARGETS = {
     "trace": Target(trace, [TRACE]),
     "daikon-output": Target(daikon_output, [DAIKON_OUTPUT]),
     "program": Target(program, [path.read_bytes() for path in sorted((ROOT / "games/pack").glob("**/*.c"))]),
+    "acsl": Target(acsl, [ANNOTATED % ("*p", "int", "int"), ANNOTATED % ("p->x", "struct pair", "struct pair")]),
 }
 
 

@@ -4,6 +4,7 @@ FOLDER/dig                                       dynaroars/dig
 FOLDER/code2inv                                  PL-ML/code2inv
 FOLDER/loop-invariant-gen-experiments/dataset    microsoft/loop-invariant-gen-experiments, with dataset.zip unpacked
 FOLDER/InvBench                                  Anjiang-Wei/InvBench
+FOLDER/acsl-by-example                           fraunhoferfokus/acsl-by-example
 FOLDER/musl                                      ifduyue/musl
 FOLDER/TPDB                                      TermCOMP/TPDB
 FOLDER/starexec-master                           TermCOMP/starexec-master
@@ -27,10 +28,11 @@ SETS = {
     "invbench": ("InvBench/Dataset/Evaluation", "*/*.c"),
 }
 
-# Likewise for those that have pointers and no goal.
+# Likewise for those that have pointers.
 MEMORY_SETS = {
     "tpdb-alloca": ("TPDB/C/AProVE_memory_alloca", "*.c"),
     "tpdb-unsafe": ("TPDB/C/AProVE_memory_unsafe", "*.c"),
+    "acsl-by-example": ("acsl-by-example/StandardAlgorithms", "*/*.c"),
     "musl": ("musl/src/string", "*.c"),
 }
 
