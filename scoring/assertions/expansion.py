@@ -34,6 +34,7 @@ _OF_ELEMENTS = ("len", "sum", "count", "strlen")
 _STRAYS = {
     "offsets": r"a range can only stand in \valid, \separated, assigns or sum.",
     "lambda": r"a \lambda can only be the last of the three operands of \sum or \numof.",
+    "base_addr": r"a \base_addr can only be compared with another.",
     "unbounded": "a range needs both of its ends here.",
 }
 
@@ -157,7 +158,7 @@ class _Expander:
         match node.op, args:
             case ("+", [Offset() as pointer, Node() as by]) | ("+", [Node() as by, Offset() as pointer]):
                 return pointer.moved(by)
-            case "-", [Offset() as pointer, Node() as by]:
+            case "-", [Offset() as pointer, Node() as by] if not self.is_pointer(by):
                 return pointer.moved(make("neg", by))
             case "==" | "!=", [Offset() as one, Offset() as other] if setting.by_address and not (
                 one.label and other.label

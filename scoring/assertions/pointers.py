@@ -88,19 +88,28 @@ def points(term: Node, scope: Scope) -> bool:
     return is_null(term) or resolver.pointer(term, found) is not None
 
 
-def integers_in(place: Node, scope: Scope) -> list[tuple[Node, bool]] | None:
-    """A written place as its integers and arrays of them, each with whether it is an array. None if it has more."""
+def integers_in(place: Node, scope: Scope, *, pointers: bool) -> list[tuple[Node, bool]] | None:
+    """A written place as its integers and arrays of them, each with whether it is an array. None if it has more.
+
+    With `pointers`, a pointer in it is the columns that say where that points.
+    """
     resolver = _Resolver(scope, place)
     found = resolver.resolved()
     if isinstance(found, Node):
         return [(place, _column(found, scope, "array") is not None)]
     regions = [resolver.places.region(each) for each in found.address.targets]
-    if found.is_pointer or found.widths[1:] or any(each.pointer for each in regions):
+    held = [each.pointer for each in regions if each.pointer]
+    if found.is_pointer or (held and not pointers):
         return None
-    parts = [integers_in(make("field", place, value=name), scope) for name in (regions[0].fields if regions else ())]
+    if held:
+        return [(var(name), False) for each in held for name in (each.offset, each.selector) if name]
+    if found.widths[1:]:
+        return [(var(each.column), True) for each in regions] if place.op == "var" and regions[0].column else None
+    fields = regions[0].fields if regions else ()
+    parts = [integers_in(make("field", place, value=name), scope, pointers=pointers) for name in fields]
     if None in parts:
         return None
-    return [each for part in parts for each in part or ()] or [(place, bool(found.widths))]
+    return [each for part in parts for each in part or ()] if fields else [(place, bool(found.widths))]
 
 
 def is_null(node: Node) -> bool:

@@ -16,6 +16,8 @@ from scoring.programs.c.preprocessing import SourceToken
 UNCHECKED = ("assigns", "terminates", "decreases", "allocates", "frees")
 CONTRACT = ("requires", "ensures", "exits", "behavior", "assumes", "complete", "disjoint", *UNCHECKED)
 DEFINITIONS, LEMMAS = ("predicate", "logic", "inductive"), ("lemma", "axiom")
+# Logic types, and the invariants of types and of globals. They are passed over, with a notice.
+PASSED_OVER = ("type", "global", "weak", "strong")
 
 _KINDS = {
     **dict.fromkeys(("\\forall", "\\exists", "\\lambda", "∀", "∃"), ("BINDER",)),
@@ -68,7 +70,9 @@ class Annotation:
 
     @property
     def is_logic(self) -> bool:
-        return bool(self.clauses) and all(each.keyword in (*DEFINITIONS, *LEMMAS) for each in self.clauses)
+        return bool(self.clauses) and all(
+            each.keyword in (*DEFINITIONS, *LEMMAS, *PASSED_OVER) for each in self.clauses
+        )
 
     @property
     def is_contract(self) -> bool:

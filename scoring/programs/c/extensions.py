@@ -34,6 +34,7 @@ _UNSUPPORTED = {
     r"\b__(real|imag)(__)?\b|(?<![\w.])(\d|\.\d)[\w.+-]*[ij][fFlL]? ": "a complex number",
     r"(?<![\w.])(\d*\.\d*|\d+[eE])[\d.eE+-]*([fF]\d+x?|[qQwWdD]|[dD][fFdDlL]) ": "a floating-point number",
     r"\b_BitInt\b|\b\d+[uU]?(wb|WB)": "_BitInt",
+    r"\) __CPROVER_(requires|ensures|assigns|frees) \(": "a function contract in CBMC's notation, and not ACSL,",
     r"\basm \( \)": "inline assembly",
     r"\b__builtin_(types_compatible_p|convertvector|has_attribute)\b": "a built-in function that takes a type",
     r"\benum (\w+ )?: ": "an enum with a type of its own",

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import SupportsFloat
 
 from scoring import budgets
+from scoring.assertions.scope import earlier
 from scoring.assertions.tree import LogicFunction, Node, fold, make, num, split, with_args
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.form import OwnInvariant
@@ -12,8 +14,7 @@ from scoring.programs.proofs.prover import Proof, Prover
 from scoring.solver.entailment import Status
 from scoring.solver.queries import solve
 
-# What an array has at an index outside it, which nothing says.
-_OUTSIDE = LogicFunction("outside", (1,))
+_OUTSIDE = "outside "
 
 Invariants = Mapping[int, Sequence[Node]]
 
@@ -28,9 +29,9 @@ class OwnProof:
     notices: Sequence[str]
 
 
-def prove_own(prover: Prover, others: Invariants) -> OwnProof:
+def prove_own(prover: Prover, others: Invariants, seconds: SupportsFloat = budgets.PROOF) -> OwnProof:
     """An annotation that cannot be read leaves the proof unknown."""
-    program, deadline = prover.program, Deadline(budgets.PROOF)
+    program, deadline = prover.program, Deadline(seconds)
     annotations = [*program.own_invariants, *program.own_frames]
     formulas = {each: each.formula for each in annotations if each.formula}
 
@@ -42,13 +43,20 @@ def prove_own(prover: Prover, others: Invariants) -> OwnProof:
         claims = [Claim(loop, part) for loop, nodes in together().items() for node in nodes for part in split(node)]
         return prover.keeps(Claim(each.loop, formula), claims, NORMAL, deadline.within(budgets.ONE_CLAIM)).status
 
+    def fails_with_values(each: OwnInvariant, formula: Node) -> bool:
+        return status_of(each, make("==>", make("defined", formula), formula)) == "fails"
+
     statuses: dict[OwnInvariant, Status] = dict.fromkeys(annotations, "unknown")
     for each, formula in formulas.items():
         statuses[each] = status_of(each, formula)
         if statuses[each] != "holds" and (total := _reading_anywhere(formula)) != formula:
             formulas[each] = total
-            if status_of(each, total) == "holds":
-                statuses[each] = "holds"
+            status = status_of(each, total)
+            # Where only a missing value was shown to break it, it has not been shown to fail.
+            if status == "holds" or (
+                status == "unknown" and statuses[each] == "fails" and not fails_with_values(each, formula)
+            ):
+                statuses[each] = status
             else:
                 formulas[each] = formula
     proof = prover.prove(together(), deadline.left)
@@ -61,22 +69,25 @@ def prove_own(prover: Prover, others: Invariants) -> OwnProof:
 
 
 def _reading_anywhere(formula: Node) -> Node:
-    """As in ACSL, where a read outside an array has some value. It then has to hold whatever that is."""
+    """As in ACSL, where a read outside an array has some value, which stays. It has to hold whatever that is."""
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
         node = with_args(node, args)
         if node.op != "index" or node.size > 40:
             return node
         inside = make("&&", make("<=", num(0), args[1]), make("<", args[1], make("len", args[0])))
-        return make("?:", inside, node, Node("call", tuple(args), _OUTSIDE))
+        array = (earlier(args[0].name) or [args[0].name])[0]
+        return make("?:", inside, node, Node("call", (args[1],), LogicFunction(_OUTSIDE + array, (0,))))
 
     return fold(formula, rebuild)
 
 
 def _as_written(formula: Node) -> Node:
-    return fold(
-        formula, lambda node, args: args[1] if node.op == "?:" and args[2].value == _OUTSIDE else with_args(node, args)
-    )
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        is_added = node.op == "?:" and args[2].op == "call" and args[2].function.name.startswith(_OUTSIDE)
+        return args[1] if is_added else with_args(node, args)
+
+    return fold(formula, rebuild)
 
 
 def _at_best_unknown(status: Status) -> Status:

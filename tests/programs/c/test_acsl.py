@@ -80,6 +80,8 @@ def test_no_int_is_larger_than_the_largest():
         "(\\let m = n + 1; \\forall integer n; n == m ==> n > \\at(m, Pre) - 1)",
         "(n < 0 ^^ n >= 0) && (6 ^ 3) == 5 && (named: n² >= 0)",
         "\\separated(a + (0 .. 1), a + (2 .. 3), b) && !\\separated(a + (0 .. 2), a + 2) && a + 1 != a",
+        "n + 1 \\in (n .. n + 2) && !(n \\in {n - 1, n + 1}) && n \\in {0, n}",
+        "\\base_addr(a) == \\base_addr(a + 1)",
         "∀ ℤ k; k < k + 1",
     ],
 )
@@ -103,6 +105,31 @@ def test_pointers_that_differ_may_hold_the_same_elements():
 def test_a_clause_whose_meaning_is_not_modelled_is_refused(clause, cause):
     with pytest.raises(Refusal, match=rf"loop\.c:2: .*{cause}"):
         program_of(asserting(clause))
+
+
+def test_pointers_with_different_bases_are_not_put_in_one_array():
+    with pytest.raises(Refusal, match="never in the same array"):
+        program_of("//@ requires \\base_addr(a) != \\base_addr(b);\nvoid f(int *a, int *b) { while (*a) *b = 0; }")
+
+
+def test_a_global_invariant_is_passed_over_with_a_notice():
+    source = "int g;\n//@ global invariant g > 0;\nvoid f(void) { while (0); assert(g > 0); }"
+    assert goal(source) == "fails"
+    assert program_of(source).notices == ('The "global" annotation on line 2 is neither used nor checked.',)
+
+
+@pytest.mark.parametrize(
+    ("listed", "call", "kept", "changed"),
+    [
+        ("*p", "n ? &x : &y", "x == 0 || y == 0", "x == 0"),
+        ("p[0 .. 1]", "v + 1", "v[0] == 0 && v[3] == 0", "v[2] == 0"),
+        ("*(p + 1)", "grid[1]", "grid[1][0] == 0 && grid[0][1] == 0", "grid[1][1] == 0"),
+    ],
+)
+def test_a_call_by_contract_changes_just_what_it_assigns(listed, call, kept, changed):
+    source = f"""/*@ assigns {listed}; */ void touch(int *p);
+    void f(int n) {{ int x = 0, y = 0, v[4] = {{0}}, grid[2][2] = {{0}}; touch({call}); while (0); assert(%s); }}"""
+    assert (goal(source % kept), goal(source % changed)) == ("holds", "fails")
 
 
 def test_a_variable_declared_in_the_loop_has_no_value_at_its_entry():

@@ -68,6 +68,72 @@ def test_a_wrong_annotation_is_named(run, right, wrong, line):
     assert [each["line"] for each in result["loops"][0]["own"] if each["status"] != "holds"] == [line]
 
 
+@pytest.mark.parametrize(
+    ("declared", "body", "right", "wrong"),
+    [
+        ("int *a", "a[1] = g = 1;", "a[1 .. 2], g", "a[1 .. 2]"),
+        ("int *a", "g = 1; a[0] = 0;", "a[g], g", "a[g + 1], g"),
+        ("int *a", "for (int *p = a + 1; p < a + 2; p++) *p = 0;", "a[..]", "\\nothing"),
+        ("struct pair *a", "a[1].y = 0; a++;", "a[0 .. 1].y", "a[0 .. 1].x"),
+        ("int *a", "grid[2][1] = 0;", "grid[0 .. 2][0 .. 1]", "grid[0 .. 2][0]"),
+        ("int *a", "if (*a) g++;", "g; behavior b: assumes !*a; assigns *a", "g; behavior b: assumes *a; assigns *a"),
+    ],
+)
+def test_a_function_may_change_only_what_it_assigns(run, declared, body, right, wrong):
+    source = (
+        "struct pair { int x, y; }; int g, grid[3][3];\n//@ requires \\valid(a + (0 .. 3)) && g == 0; assigns %s;\n"
+    )
+    source += f"void f({declared}) {{ {body} while (unknown()); }}"
+    assert [run("prove", source % each, "--own")["goal"] for each in (right, wrong)] == ["holds", "fails"]
+
+
+@pytest.mark.parametrize(
+    ("loop", "right", "wrong"),
+    [
+        ("while (p < v + 2) p++;", "p", "v[..]"),
+        ("while (p->x < 5) p->x++;", "v[0].x", "p->y"),
+        ("while (s.x < 5) s.x++;", "s", "s.y"),
+    ],
+)
+def test_a_loop_may_change_only_what_it_assigns(run, loop, right, wrong):
+    source = (
+        f"struct pair {{ int x, y; }}; void f(void) {{ struct pair s, v[2], *p = v;\n//@ loop assigns %s;\n{loop} }}"
+    )
+    assert [run("prove", source % each, "--own")["preserved"] for each in (right, wrong)] == ["holds", "fails"]
+
+
+def test_a_variant_may_subtract_pointers(run):
+    source = """//@ requires n >= 0 && \\valid(a + (0 .. n - 1));
+    void f(int *a, int n) { /*@ loop variant a + n - p; */ for (int *p = a; p < a + n; p++); }"""
+    result = run("prove", source, "--own")
+    assert result["termination"] == "proved"
+    assert not any("not checked" in each for each in result["notices"])
+
+
+def test_an_invariant_may_read_past_its_array_if_the_value_does_not_matter(run):
+    source = FILL.replace("loop assigns", "loop invariant %s; loop assigns").replace("a[0 .. n - 1]", "a[0 .. i - 1]")
+    assert statuses(run("prove", source % "a[i] == \\at(a[\\at(i, Here)], Pre)", "--own"))[:2] == ["holds", "holds"]
+    assert run("prove", source % "a[n] == 0", "--own")["entry"] != "holds"
+
+
+@pytest.mark.parametrize(
+    ("lemma", "flags", "goal"),
+    [
+        ("lemma l: \\forall integer n; T(n) >= 0", (), "holds"),
+        ("lemma l: \\forall integer n; T(n) < 0", (), "fails"),
+        ("axiom l: \\forall integer n; T(n) < 0", (), "fails"),
+        ("lemma l: \\forall integer n; T(n) < 0", ("--trust-lemmas",), "holds"),
+    ],
+)
+def test_a_lemma_is_used_only_once_it_is_proved_or_trusted(run, lemma, flags, goal):
+    source = f"""//@ logic integer T(integer n) = n <= 0 ? 0 : 2 * T(n - 1) + 1; {lemma};
+    //@ ensures {lemma.partition("; ")[2]};
+    void f(int n) {{ while (unknown()); }}"""
+    result = run("prove", source, *flags)
+    assert result["goal"] == goal
+    assert any("--trust-lemmas" in each for each in result["notices"]) == bool(flags)
+
+
 def test_a_negated_postcondition_is_not_proved(run):
     assert run("prove", FILL.replace("filled: All", "filled: !All"), "--own")["goal"] == "fails"
 

@@ -23,7 +23,7 @@ from lark import Token, Transformer, v_args
 from scoring.assertions.definitions import application
 from scoring.assertions.notation.c_notation import PREFIXES, SPELLINGS
 from scoring.assertions.notation.mistakes import quoted
-from scoring.assertions.tree import Node, make, var
+from scoring.assertions.tree import Node, any_of, make, var
 from scoring.errors import InvalidAssertion
 from scoring.limits import LIMITS
 from scoring.programs.c.acsl.feeding import Stumble, Word, parsed
@@ -47,6 +47,7 @@ _KINDS = {
     **{"<==>": "IFF", "==>": "IMPLIES", "||": "OR", "^^": "DIFFERS", "&&": "AND", "|": "BAR", "xor": "CARET"},
     **{"&": "AMPERSAND", "*": "STAR", "**": "POWER", "->": "ARROW", "\\let": "LET"},
     **dict.fromkeys(("==", "!=", "<", "<=", ">", ">="), "COMPARE"),
+    **dict.fromkeys(("\\in", "∈"), "_IN"),
     **dict.fromkeys(("<<", ">>"), "SHIFT"),
     **dict.fromkeys("+-", "SIGN"),
     **dict.fromkeys("/%", "DIVIDE"),
@@ -190,6 +191,12 @@ class _Syntax(Transformer):
             raise InvalidAssertion(cause, fix='Join the comparisons with "&&".')
         links = tuple(map(make, ops, terms, terms[1:]))
         return _checked(Node("chain", links)) if links[1:] else links[0]
+
+    def between(self, member: Node, first: Node, _: Token, last: Node) -> Node:
+        return _checked(Node("chain", (make("<=", first, member), make("<=", member, last))))
+
+    def among(self, member: Node, choices: tuple[Node, ...]) -> Node:
+        return _checked(make("brackets", any_of(make("==", member, each) for each in choices)))
 
     def prefix(self, sign: Token, operand: Node) -> Node:
         return operand if sign == "+" else make(PREFIXES[_meant(sign)], operand)

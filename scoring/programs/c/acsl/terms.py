@@ -30,7 +30,7 @@ _QUALIFIERS = ("const", "volatile", "\\ghost")
 _C_TYPES = {"void", "char", "short", "int", "long", "signed", "unsigned", "_Bool", "float", "double", "enum", "struct"}
 _LOGIC_TYPES = {"integer": None, "ℤ": None, "boolean": TYPES["_Bool"], "𝔹": TYPES["_Bool"]}
 _NOT_INTEGERS = ("real", "ℝ", "float", "double")
-_UNMODELLED = ("\\product", "\\initialized", "\\base_addr", "\\block_length", "\\offset", "\\fresh", "\\freeable")
+_UNMODELLED = ("\\product", "\\initialized", "\\block_length", "\\offset", "\\fresh", "\\freeable")
 
 
 class Variable(NamedTuple):
@@ -78,7 +78,7 @@ class Reader:
         return parse_terms(words, self._is_type)
 
     def locations(self, words: Words) -> list[Node]:
-        """What an `assigns` clause lists, each as the `valid` of its cells, or else as a variable or a field."""
+        """What an `assigns` clause lists, each as a place within a `total` from the first to the last of each range."""
         listed = words[: words.index("\\from")] if "\\from" in words else words
         terms = [self.written(each) for each in self.terms(listed)]
         return [_location(each) for each in terms if each not in (var("\\nothing"), var(RESULT))]
@@ -135,6 +135,10 @@ class Reader:
                 return reduce(lambda so_far, link: make("&&", so_far, link), _links(node.args[1], args[1]), args[0])
             case "^^":
                 return make("!", make("<==>", *args))
+            case "==" | "!=" if all(each.op == "base_addr" for each in args):
+                # Two pointers have a difference just where they are in one array.
+                together = make("defined", make("-", *(each.args[0] for each in args)))
+                return together if node.op == "==" else make("!", together)
             case "==" | "!=" if sum(map(_is_condition, args)) == 1:
                 return make(node.op, *(each if _is_condition(each) else truth(each) for each in args))
             case "neg" if args[0].op == "int" and args[0].number >= 0 and node.args[0].op != "brackets":
@@ -190,6 +194,8 @@ class Reader:
                 return make("at", term, value="Old")
             case "__cprover_loop_entry", [term]:
                 return make("at", term, value="LoopEntry")
+            case "base_addr", [pointer]:
+                return make("base_addr", pointer)
             case "separated", [_, _, *_]:
                 return make("separated", *(called("valid", (each,), (1, 1)) for each in args))
         if name in _UNMODELLED or (any(each.op == "lambda" for each in args) and name in ("\\min", "\\max")):
@@ -219,8 +225,14 @@ def _is_condition(node: Node) -> bool:
 
 
 def _location(term: Node) -> Node:
-    if term.op not in ("index", "deref"):
-        return term
-    cells = called("valid", (make("+", *term.args) if term.op == "index" else term.args[0],), (1, 1))
-    ends = zip(cells.args, (0, -_FAR, _FAR), strict=False)
-    return make("valid", *(far if each.op == "unbounded" else each for each, far in ends))
+    ranges: list[Node] = []
+
+    def rebuild(node: Node, args: Sequence[Node]) -> Node:
+        if node.op != "offsets":
+            return with_args(node, args)
+        ends = (far if each.op == "unbounded" else each for each, far in zip(args, (-_FAR, _FAR), strict=True))
+        ranges.append(make("total", *ends, 0, value=f"#each{len(ranges)}"))
+        return var(ranges[-1].name)
+
+    place = fold(term, rebuild)
+    return reduce(lambda inner, each: with_args(each, [*each.args[:2], inner]), reversed(ranges), place)

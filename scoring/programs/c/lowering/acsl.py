@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 from scoring.assertions.addresses import ZERO
@@ -35,6 +36,7 @@ from scoring.programs.c.arithmetic import negation
 from scoring.programs.c.lowering.bindings import Cell, cells_among, constants_in
 from scoring.programs.c.lowering.draft import Draft
 from scoring.programs.c.lowering.layout import Columns, identities_of
+from scoring.programs.c.lowering.listed import Listed, listed_in
 from scoring.programs.c.lowering.names import Names
 
 # The label of the place before a statement that has a contract.
@@ -44,7 +46,7 @@ LABELS = {HERE: HERE, "Pre": "Pre", "Old": "Pre", "LoopEntry": "LoopEntry"}
 
 @dataclass(frozen=True)
 class Cells:
-    """The memory that `\\valid`, `\\separated` or `assigns` names: `array + (first .. last)`, not yet fitted."""
+    """The memory that `\\valid` or `\\separated` names: `array + (first .. last)`, not yet fitted."""
 
     array: str
     first: Node
@@ -206,6 +208,13 @@ class Meanings:
             elif column in moments:
                 known[column] = moments[column][0].value(moments[column][1], self.draft)
         return substitute(formula, {name: var(variable) for name, variable in known.items()})
+
+    def listed(self, clause: Clause, *, pointers: bool) -> list[Listed]:
+        """What an `assigns` lists, as of now."""
+        with self.reading(clause):
+            places = [self.written_out(clause, each) for each in self.reader.locations(clause.words)]
+            scope, fitted = self.scope(), partial(self.formula, clause)
+            return [each for place in places for each in listed_in(place, scope, fitted, pointers=pointers)]
 
     def scope(self, with_result: bool = False) -> Scope:
         """Of today's values."""

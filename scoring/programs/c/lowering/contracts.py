@@ -18,6 +18,7 @@ from scoring.programs.c.lowering.acsl import BEFORE, Cells, Meanings, cells_of
 from scoring.programs.c.lowering.assigning import Assigning
 from scoring.programs.c.lowering.bindings import Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, flattened
+from scoring.programs.c.lowering.listed import unchanged
 from scoring.programs.c.lowering.moments import Moment
 from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.overlaps import shared_arrays
@@ -104,7 +105,8 @@ class Contracts:
         }
 
     def check_contract(self, function: Function) -> None:
-        self._check(function.clauses)
+        is_own = self.draft.unit.options.own
+        self._check([each for each in function.clauses if not (is_own and each.keyword == "assigns")])
         for clause in function.clauses:
             if clause.keyword == "decreases" and all(each.place != function.name for each in self.draft.measures):
                 self.draft.measures.append(OwnMeasure(function.name, clause.text, self._measure(clause), clause.line))
@@ -171,6 +173,9 @@ class Contracts:
                     facts += self._comparisons(holds)
             elif clause.keyword == "exits" and is_checked:
                 self._check_exits(clauses, clause)
+        if is_checked and self.draft.unit.options.own:
+            for behaviors in dict.fromkeys(each.behaviors for each in clauses if each.keyword == "assigns"):
+                self._check_assigns(clauses, [x for x in clauses if (x.keyword, x.behaviors) == ("assigns", behaviors)])
 
     def _moment(self, label: str, line: int) -> None:
         self.names.frame.moments[label] = Moment(label, line, self.draft.gap(), self.names.cells())
@@ -229,6 +234,25 @@ class Contracts:
             for whole in [any_of(cases)] if clause.keyword == "complete" else apart:
                 holds = with_a_value(self._truth(clause, whole))
                 self.draft.emit(Assert(clause.line, holds, f"{clause.keyword} {clause.text}"))
+
+    def _check_assigns(self, clauses: Sequence[Clause], assigns: Sequence[Clause]) -> None:
+        """What the caller can see, and they do not list, has to be as it was when the function began."""
+        first, inputs = assigns[0], self.names.frame.inputs
+        try:
+            listed = [each for clause in assigns for each in self.meanings.listed(clause, pointers=True)]
+        except Refusal as refusal:
+            self.draft.notice(f'The "assigns" clause on line {first.line} is not checked: {refusal.cause}')
+            return
+        before = {cell.variable: var(self.names.first_value(name)) for name, cell in inputs.items()}
+        listed = [each.as_of(before) for each in listed]
+        applies = [self._truth(first, self._assumes(clauses, each, first, "Pre"), True) for each in first.behaviors]
+        text = f"assigns {', '.join(each.text for each in assigns)}"
+        for cell in (each for each in inputs.values() if each.lasting or each.kind == "parameter"):
+            position = var(f"k'{self.draft.label()}") if cell.is_array else None
+            if (kept := unchanged(cell.variable, before[cell.variable], position, listed)) != TRUE:
+                self.draft.emit(
+                    Assert(first.line, with_a_value(make("==>", *applies, kept) if applies else kept), text)
+                )
 
     def _check_exits(self, clauses: Sequence[Clause], clause: Clause) -> None:
         """It has to hold at each call of `exit` or `abort` that the body makes."""

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from scoring.assertions.expansion import HERE
-from scoring.assertions.formulas import for_all, spare_variables
+from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope, at, earlier
-from scoring.assertions.tree import Node, all_of, any_of, make, num, var
+from scoring.assertions.tree import TRUE, Node, all_of, any_of, make, var
 from scoring.errors import InvalidAssertion
 from scoring.programs.c.acsl.terms import Reader
 from scoring.programs.c.annotations import Clause
-from scoring.programs.c.lowering.acsl import LABELS, cells_of, meaning, written_out
+from scoring.programs.c.lowering.acsl import LABELS, meaning, written_out
 from scoring.programs.c.lowering.draft import Draft, LoopSite
+from scoring.programs.c.lowering.listed import listed_in, unchanged
 from scoring.programs.form import OwnInvariant, OwnMeasure, Program
 
 TRUSTED = "The file's lemmas and axioms are used without proof, as --trust-lemmas asks."
@@ -30,6 +31,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
     }
     loops = {number: _Loop(number, sites[number], scope, draft) for number, scope in scopes.items()}
     invariants, measures, assigns = [], list(draft.measures), dict[int, list[Clause]]()
+    is_asked = program.options.termination or program.options.own
     for number, clause in _loop_clauses(draft, sites):
         if clause.keyword == "loop invariant":
             invariants.append(loops[number].invariant(clause))
@@ -38,7 +40,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
             measures.append(loops[number].measure(clause))
         if clause.keyword == "loop assigns" and program.options.own and not clause.behaviors:
             assigns.setdefault(number, []).append(clause)
-        elif clause.keyword != "loop variant" or not program.options.termination:
+        elif clause.keyword != "loop variant" or not (is_asked and measures[-1].parts):
             draft.notice(f'The "{clause.keyword}" clause on line {clause.line} is not checked.')
     lemmas, notices = draft.logic.lemmas(program.options.trust_lemmas)
     for notice in notices + [TRUSTED] * any(each.trusted for each in lemmas):
@@ -104,18 +106,12 @@ class _Loop:
         return OwnInvariant(self.number, text, formula, clauses[0].line)
 
     def _unchanged(self, places: Sequence[Node]) -> Iterator[Node]:
-        ranges, k = [each for each in map(cells_of, places) if each], next(spare_variables(self.scope))
-        for column in self.scope.columns:
-            if column.earlier or not column.changes or var(column.name) in places:
-                continue
-            now, before = var(column.name), var(at(column.name, "LoopEntry"))
-            ends = [map(self._fitted, (each.first, each.last)) for each in ranges if each.array == column.name]
-            if not ends:
-                yield make("==", now, before)
-                continue
-            listed = any_of(make("&&", make("<=", first, k), make("<=", k, last)) for first, last in ends)
-            kept = make("==", make("index", now, k), make("index", before, k))
-            yield for_all(k, num(0), make("len", now), make("||", listed, kept))
+        listed = [each for place in places for each in listed_in(place, self.scope, self._fitted, pointers=True)]
+        k = next(spare_variables(self.scope))
+        for column in (each for each in self.scope.columns if each.changes and not each.earlier):
+            before = var(at(column.name, "LoopEntry"))
+            if (kept := unchanged(column.name, before, k if column.kind == "array" else None, listed)) != TRUE:
+                yield kept
 
     def _in_behaviors(self, clause: Clause, written: Node) -> Node:
         clauses = self.draft.unit.functions[self.site.function].clauses if clause.behaviors else []

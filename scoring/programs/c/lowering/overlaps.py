@@ -35,10 +35,12 @@ def _after(name: str, ordered: Collection[tuple[str, ...]]) -> set[str]:
 
 
 def _relations(root: Node, pointers: Collection[str]) -> Iterator[tuple[str, str]]:
-    """To say that two pointers differ is not to relate them."""
+    """To say that two pointers differ, or have no difference, is not to relate them."""
     waiting = [(root, True)]
     while waiting:
         node, is_asserted = waiting.pop()
+        if node.op == "defined" and not is_asserted:
+            continue
         op = node.name if node.op == "same" else node.op
         if op in (*_ORDERS, "-", "==" if is_asserted else "!="):
             one, other = (_base(each, pointers) for each in node.args)
