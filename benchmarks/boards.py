@@ -6,6 +6,8 @@ search          `search` against WalkSAT and RC2 alone on the pack, each with --
 bot             what a bot earns by painting at random around conflicts, for --bot-seconds of CPU time a board
 checking        checking a solution to a million clauses, against a plain NumPy evaluation
 stroke          an `exact` stroke on 100 variables
+
+benchmarks/panning.py measures the page.
 """
 
 import argparse

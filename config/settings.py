@@ -34,6 +34,9 @@ LONG_TEXT_RATE = rate("LOOPWRIGHT_LONG_TEXT_RATE", "512/min")
 REGISTER_RATE = rate("LOOPWRIGHT_REGISTER_RATE", "120/min")
 SIGN_IN_RATE = rate("LOOPWRIGHT_SIGN_IN_RATE", "30/min")
 EMAIL_RATE = rate("LOOPWRIGHT_EMAIL_RATE", "3/hour")
+PAINT_RATE = rate("LOOPWRIGHT_PAINT_RATE", "120/min")
+# How many threads of one web process may wait for a brush's solver.
+PAINTERS = env.int("LOOPWRIGHT_PAINTERS", 1)
 MAX_QUEUED = env.int("LOOPWRIGHT_MAX_QUEUED", 50)
 # JSON may spell one byte of an assertion with six.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 6 * ENGINE_LIMITS["assertion_bytes"] + 65_536
@@ -206,7 +209,11 @@ DATABASES = {
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False
 CELERY_TASK_DEFAULT_QUEUE = "background"
-CELERY_TASK_ROUTES = {"games.tasks.judge_level": {"queue": "live"}, "games.tasks.sweep": {"queue": "live"}}
+CELERY_TASK_ROUTES = {
+    "games.tasks.judge_level": {"queue": "live"},
+    "games.tasks.score_board": {"queue": "live"},
+    "games.tasks.sweep": {"queue": "live"},
+}
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "games.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10 * SWEEP_SECONDS}}
 }

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from config.celery import app
+from games.services.boards import scoring as scoring_boards
 from games.services.play import judging
 from games.services.work import background
 from games.services.work.sweep import sweep as wake_for_waiting_work
@@ -22,6 +23,11 @@ def _limited(seconds: float) -> Any:
 @_limited(float(budgets.HANGING) + judging.TURN_SECONDS * judging.MOST_STRETCH)
 def judge_level(level_id: int) -> None:
     judging.judge_waiting(level_id)
+
+
+@_limited(float(budgets.HANGING))
+def score_board(board_id: int) -> None:
+    scoring_boards.score_waiting(board_id)
 
 
 @_limited(settings.BACKGROUND_SECONDS)

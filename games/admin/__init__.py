@@ -2,7 +2,7 @@
 
 from django.contrib import admin
 
-from games.admin import assertions, cohorts, levels, players, reports, uploads, webhooks, weights  # noqa: F401
+from games.admin import assertions, boards, cohorts, levels, players, reports, uploads, webhooks, weights  # noqa: F401
 from games.admin.entering import SignInForm
 
 admin.site.site_header = admin.site.site_title = "Loopwright desk"

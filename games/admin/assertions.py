@@ -213,10 +213,10 @@ class DecisionAdmin(Log):
 
 @admin.register(Award)
 class AwardAdmin(Log):
-    list_display = ("assertion", "points", "beyond", "kind", "player", "level", "earned")
-    list_select_related = ("submission", "player", "level")
+    list_display = ("assertion", "points", "beyond", "kind", "player", "level", "board", "earned")
+    list_select_related = ("submission", "player", "level", "board")
     list_filter = ("kind", "season")
-    search_fields = ("player__username", "level__slug")
+    search_fields = ("player__username", "level__slug", "board__slug")
 
     @admin.display(ordering="earned_at")
     def earned(self, award: Award) -> str:

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db.models import F
 
 from games.api.cohorts import A_YEAR
-from games.models import Cohort, Level, Player
+from games.models import Board, Cohort, Level, Player
 from games.services.cohorts import arranging, paying, rosters
 from games.services.errors import Conflict, Unfit
 from scoring.judging.moves import Json
@@ -19,6 +19,7 @@ GROUPS = {
     "Cohort": ("name", "slug", "pools", "owners"),
     "Window, in UTC": ("opens_at", "closes_at", "freezes_at"),
     "Levels": ("levels",),
+    "Boards": ("boards",),
     "A study": ("consent", "completion_code", "enough_minutes"),
     "Pay": ("tutorial", "level", "period", "period_minutes", "cap"),
 }
@@ -50,6 +51,11 @@ def _minutes(label: str, help_text: str) -> forms.FloatField:
     return forms.FloatField(label=label, required=False, min_value=1 / 60, max_value=A_YEAR // 60, help_text=help_text)
 
 
+def _board_described(board: Board) -> str:
+    kind = "lesson" if board.lesson else "practice" if board.practice else f"{board.variables} variables"
+    return f"{board.title} [{board.slug}] ({'private, ' * board.private}{kind})"
+
+
 def _described(level: Level) -> str:
     notes = {
         "lesson": level.practice and level.tutorial is not None,
@@ -77,6 +83,11 @@ class CohortForm(forms.Form):
         required=False,
         help_text="Anyone can read a level's public proof, so set graded work on private levels.",
     )
+    boards = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+        help_text="Anyone can copy a public board's best assignment, so set graded work on private boards.",
+    )
     consent = forms.CharField(
         required=False,
         max_length=arranging.MOST_CONSENT,
@@ -100,6 +111,8 @@ class CohortForm(forms.Form):
         ordered = levels.order_by("-private", F("tutorial").asc(nulls_last=True), "difficulty", "slug")
         choices = [(each.slug, _described(each)) for each in ordered]
         self.fields["levels"].choices = sorted(choices, key=lambda each: given.get(each[0], len(given)))  # type: ignore[attr-defined]
+        boards = arranging.givable_boards(owner).order_by("-private", F("lesson").asc(nulls_last=True), "pk")
+        self.fields["boards"].choices = [(each.slug, _board_described(each)) for each in boards]  # type: ignore[attr-defined]
         if cohort:
             self.fields["slug"].disabled = self.fields["pools"].disabled = True
 
@@ -133,6 +146,7 @@ def _initial(cohort: Cohort) -> Json:
         | {
             "owners": "\n".join(cohort.owners.order_by("pk").values_list("username", flat=True)),
             "levels": list(arranging.levels_of(cohort).values_list("slug", flat=True)),
+            "boards": list(cohort.boards.values_list("slug", flat=True)),
             "enough_minutes": cohort.enough_seconds and f"{cohort.enough_seconds / 60:.10g}",
             "period_minutes": cohort.pay and f"{cohort.pay['period_seconds'] / 60:.10g}",
         }

@@ -13,6 +13,7 @@ from games.admin.cohort_forms import CohortForm, ExtensionForm, RosterForm, refu
 from games.admin.pages import Record, address, badge, minute, owns_a_cohort, require, staff
 from games.api.owning import join_link
 from games.models import Cohort
+from games.models.ranking import Contest
 from games.services.cohorts import admitting, arranging, joining, paying, progress, rosters
 from games.services.errors import Conflict, Unknown
 from games.services.reports import cohort_records, comparing, exporting
@@ -162,6 +163,8 @@ class CohortAdmin(Record):
             "members": lambda: cohort_records.members(cohort, lambda code: join_link(request, code)),
             "leaderboard": lambda: exporting.leaderboard(cohort_id=cohort.pk),
             "assertions": lambda: exporting.assertions(cohort.submissions.all(), staff(request)),
+            "boards": lambda: exporting.leaderboard(cohort_id=cohort.pk, game=Contest.BOARDS),
+            "solutions": lambda: exporting.solutions(cohort=cohort),
             "payouts": lambda: cohort_records.payouts(cohort, platform=platform, number=int(number), preview=True),
         }
         if asked not in makers or not (number.isdecimal() and len(number) < 9):
@@ -194,7 +197,7 @@ def _gradebook(cohort: Cohort) -> Json:
         | {
             "amount": each.amount,
             "grades": [
-                (cohort_records.grade(given, effort), effort.done) for given, effort in each.transcript.efforts.items()
+                (cohort_records.grade(lesson, effort), effort.done) for _, lesson, effort in each.transcript.everything
             ],
         }
         for each in statements
@@ -203,6 +206,7 @@ def _gradebook(cohort: Cohort) -> Json:
     return {
         "rows": rows,
         "levels": levels,
+        "boards": arranging.boards_of(cohort),
         "exposed": [each.level for each in levels if cohort.apart and not each.lesson and not each.level.private],
         "removed": cohort.members.filter(removed=True).select_related("player").order_by("pk"),
         "joined": sum(each.joined_at is not None for each in members),

@@ -46,7 +46,7 @@ class PlayerAdmin(UserAdmin):
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
-        own = Award.objects.filter(player=OuterRef("pk"), public=True).values("player")
+        own = Award.objects.filter(player=OuterRef("pk"), public=True, board=None).values("player")
         totals = {each: Coalesce(Subquery(own.annotate(n=Sum(each)).values("n")), 0) for each in Measure.values}
         return super().get_queryset(request).annotate(**totals)
 

@@ -6,10 +6,12 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
 import matplotlib
 from django.utils.safestring import SafeString, mark_safe
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -105,4 +107,18 @@ def counts(numbers: Mapping[str, int], unit: str) -> SafeString:
         axes.set(xlabel=unit, xlim=(0, 1.15 * max(1, *numbers.values())))
         axes.invert_yaxis()
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        return as_svg(axes)
+
+
+def descent(curves: Mapping[str, Sequence[tuple[datetime, int]]], greedy: int, search: int) -> SafeString:
+    """A board's cost over time in each pool, against the machines'."""
+    with drawing(3) as axes:
+        for label, curve in curves.items():
+            axes.step(*zip(*curve, strict=True), where="post", label=short(label))
+        axes.axhline(greedy, color=COLOURS["trivial"], linestyle=":", label="greedy")
+        axes.axhline(search, color=COLOURS["false"], linestyle="--", label="search")
+        axes.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=DATES_SHOWN + 2))
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.set(ylabel="cost")
         return as_svg(axes)

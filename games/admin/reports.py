@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse
 
 from games.admin.pages import Page, address, require, staff
 from games.admin.selecting import ScopeForm, SelectionForm
-from games.models import Dashboard, Export, Level, Season, Submission
-from games.models.ranking import Measure
+from games.models import Board, Dashboard, Export, Level, Season, Submission
+from games.models.ranking import Contest, Measure
 from games.services.reports import dashboard, exporting, selecting
 from scoring.judging.moves import Json
 
@@ -71,6 +71,15 @@ class LeaderboardForm(forms.Form):
     points = forms.ChoiceField(label="Ranked on", choices=Measure.choices, required=False)
 
 
+class SolutionsForm(forms.Form):
+    board = _by_slug(Board.objects.filter(private=False).only("slug"), "all")
+
+
+class BoardsLeaderboardForm(SolutionsForm, LeaderboardForm):
+    level = None  # type: ignore[assignment]
+    field_order = ["board"]
+
+
 class PracticeForm(forms.Form):
     level = _by_slug(Level.objects.filter(practice=True, private=False).only("slug"), "all")
 
@@ -84,6 +93,8 @@ class ExportAdmin(Page):
             "assertions": partial(SelectionForm, reader=staff(request)),
             "leaderboard": LeaderboardForm,
             "practice": PracticeForm,
+            "solutions": SolutionsForm,
+            "boards": BoardsLeaderboardForm,
         }
         shown = {
             name: form(request.GET if name == asked else None, auto_id=f"{name}_%s") for name, form in makers.items()
@@ -97,9 +108,9 @@ def _records(form: forms.Form) -> exporting.Records:
     if isinstance(form, SelectionForm):
         return exporting.assertions(form.narrow(Submission.objects.all()), form.reader)
     measure = Measure(form.cleaned_data.pop("points", "") or Measure.POINTS)
-    ids = {f"{name}_id": chosen.pk for name, chosen in form.cleaned_data.items() if chosen}
-    return (
-        exporting.leaderboard(**ids, measure=measure)
-        if isinstance(form, LeaderboardForm)
-        else exporting.practice(**ids)
-    )
+    ids = {name: chosen.pk for name, chosen in form.cleaned_data.items() if chosen}
+    subject = ids.get("level") or ids.get("board")
+    if isinstance(form, LeaderboardForm):
+        game = Contest.BOARDS if isinstance(form, BoardsLeaderboardForm) else Contest.LOOPS
+        return exporting.leaderboard(subject, ids.get("season"), measure, game=game)
+    return exporting.solutions(subject) if isinstance(form, SolutionsForm) else exporting.practice(subject)

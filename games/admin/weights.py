@@ -64,7 +64,7 @@ class RescoringAdmin(Record):
     ordering = ("-pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rescoring]:
-        return super().get_queryset(request).defer("reports")
+        return super().get_queryset(request).filter(board=None).defer("reports")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("games.add_rescoring") or super().has_view_permission(request, obj)

@@ -12,8 +12,9 @@ from rest_framework.views import APIView
 
 from games.api import paging, shapes
 from games.api.requests import TextField, Whole, signed_in, valid
-from games.models import Assignment, Cohort, Level, Member
-from games.services.cohorts import admitting, joining, paying, progress
+from games.models import Assignment, Board, Cohort, Level, Member
+from games.models.ranking import Contest
+from games.services.cohorts import admitting, arranging, joining, paying, progress
 from games.services.cohorts.progress import Effort
 from games.services.ranking.leaderboards import Ranking
 from scoring.judging.moves import Json
@@ -103,12 +104,27 @@ class CohortLevelSerializer(serializers.Serializer):
     seconds = serializers.IntegerField(help_text="Time on task.")
 
 
+class CohortBoardSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    lesson = serializers.BooleanField()
+    locked = serializers.BooleanField(help_text="Until the member has qualified.")
+    solutions = serializers.IntegerField()
+    points = serializers.IntegerField()
+    beyond = shapes.beyond()
+    done = serializers.BooleanField(help_text="Also if others have left nothing above `search`'s cost.")
+    seconds = serializers.IntegerField(help_text="Time on task.")
+
+
 class CohortProgressSerializer(serializers.Serializer):
+    """Of its levels and boards together."""
+
     levels = serializers.IntegerField()
     done = serializers.IntegerField()
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True, help_text="On the leaderboard as the player sees it.")
+    boards_rank = serializers.IntegerField(allow_null=True, help_text="The same, on that of boards.")
     seconds = serializers.IntegerField(help_text="Time on task.")
     qualified = serializers.BooleanField(help_text="Whether the tutorial is done, or need not be.")
 
@@ -121,6 +137,7 @@ class MembershipSerializer(CohortSummarySerializer):
     consent = serializers.CharField(allow_blank=True, help_text="The text that the member agreed to.")
     consented_at = serializers.DateTimeField(allow_null=True)
     levels = CohortLevelSerializer(many=True, help_text="Empty until the cohort opens.")
+    boards = CohortBoardSerializer(many=True, help_text="Empty until the cohort opens.")
     progress = CohortProgressSerializer()
     completion_code = serializers.CharField(allow_null=True, help_text="Null until every level is done.")
 
@@ -138,6 +155,17 @@ def _show_level(given: Assignment, effort: Effort, qualified: bool) -> Json:
         "locked": not (qualified or given.lesson),
         "assertions": len(effort.submitted),
         "proved": effort.proved_at is not None,
+    }
+
+
+def _show_board(board: Board, effort: Effort, qualified: bool) -> Json:
+    return {name: getattr(effort, name) for name in ("points", "beyond", "seconds")} | {
+        "slug": board.slug,
+        "title": board.title,
+        "lesson": board.lesson is not None,
+        "locked": not (qualified or board.lesson),
+        "solutions": len(effort.submitted),
+        "done": effort.done or effort.excused,
     }
 
 
@@ -182,7 +210,10 @@ class CohortView(APIView):
         if admitted.member:
             own = progress.transcript(admitted.member)
         else:
-            own = progress.Transcript(Member(cohort=cohort), {each: Effort() for each in progress.assignments(cohort)})
+            untried = {each: Effort() for each in progress.assignments(cohort)}
+            own = progress.Transcript(
+                Member(cohort=cohort), untried, dict.fromkeys(arranging.boards_of(cohort), Effort())
+            )
         qualified = own.qualified or admitted.manages or not cohort.pay
         levels = [
             _show_level(given, effort, qualified)
@@ -190,11 +221,20 @@ class CohortView(APIView):
             if admitted.sees_levels and given.level.state == Level.State.READY
         ]
         place = Ranking(cohort_id=cohort.pk, frozen=frozen).place_of(player)
-        totals = {"levels": len(levels), "done": sum(each["done"] for each in levels), "rank": place and place.rank}
+        boards = [
+            _show_board(board, effort, qualified)
+            for board, effort in own.boards.items()
+            if admitted.sees_levels and board.state == Level.State.READY
+        ]
+        on_boards = (
+            Ranking(cohort_id=cohort.pk, frozen=frozen, game=Contest.BOARDS).place_of(player) if boards else None
+        )
+        totals: Json = {"levels": len(levels + boards), "done": sum(each["done"] for each in levels + boards)}
+        totals |= {"rank": place and place.rank, "boards_rank": on_boards and on_boards.rank}
         totals |= {"points": own.points, "beyond": own.beyond, "seconds": own.seconds, "qualified": qualified}
         return Response(
             _summary(own.member)
             | {name: getattr(own.member, name) for name in ("external_id", "platform", "consent", "consented_at")}
             | {"member": admitted.member is not None, "frozen": frozen, "levels": levels, "progress": totals}
-            | {"completion_code": own.completion_code}
+            | {"boards": boards, "completion_code": own.completion_code}
         )

@@ -60,7 +60,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
         case Unfit():
             return handle(exceptions.ValidationError({error.field: str(error)}), context)
         case RequestDataTooBig():
-            body, text = settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.ENGINE_LIMITS["assertion_bytes"]
+            body = next((each for each in error.args if isinstance(each, int)), settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+            text = settings.ENGINE_LIMITS["assertion_bytes"]
             return _error(413, "too_large", f"The limit on a request is {body} bytes, and on an assertion {text}.")
         case Http404():
             return handle(exceptions.NotFound(), context)

@@ -2,19 +2,20 @@
 
 from typing import Any
 
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
 from games.api.files import FileView
-from games.api.leaderboard import BoardQuery
+from games.api.leaderboard import RankingQuery
 from games.api.owning import join_link
 from games.api.requests import id_by_slug, signed_in, valid
 from games.api.staff import SelectionQuery, StaffView
-from games.models import Cohort, Level, Member, Season, Submission
+from games.models import Board, Cohort, Level, Member, Season, Submission
 from games.models.ranking import Measure
+from games.services.boards import rescoring, results
 from games.services.cohorts import admitting
 from games.services.reports import cohort_records, exporting, selecting
 
@@ -24,6 +25,11 @@ FILES = {(200, media_type): OpenApiTypes.BINARY for media_type in exporting.MEDI
 
 class PracticeQuery(serializers.Serializer):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+
+
+class SolutionExportQuery(serializers.Serializer):
+    board = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    cohort = serializers.CharField(required=False, max_length=50, help_text="A slug. Without it, the public's pools.")
 
 
 class CohortQuery(serializers.Serializer):
@@ -46,6 +52,15 @@ class ExportView(FileView, StaffView):
         if kwargs["ending"] not in exporting.MEDIA_TYPES:
             raise exceptions.NotFound("An export's name ends in .csv or .jsonl.")
 
+    def cohort_if_named(self, query: dict[str, Any]) -> Cohort | None:
+        """One who is let in only as an owner must name one."""
+        reader = signed_in(self.request)
+        if "cohort" in query:
+            return admitting.managed(query["cohort"], reader)
+        if not reader.has_perm(self.needs["GET"]):
+            raise exceptions.PermissionDenied("Name one of your cohorts.")
+        return None
+
 
 class AssertionExportView(ExportView):
     open_to_owners = True
@@ -61,20 +76,44 @@ class AssertionExportView(ExportView):
 class LeaderboardExportView(ExportView):
     open_to_owners = True
 
-    @extend_schema(operation_id="export_leaderboard", parameters=[ENDING, BoardQuery], responses=FILES)
+    @extend_schema(operation_id="export_leaderboard", parameters=[ENDING, RankingQuery], responses=FILES)
     def get(self, request: Request, ending: str) -> StreamingHttpResponse:
         """A whole leaderboard."""
-        query = valid(BoardQuery, request.query_params)
-        cohort = admitting.managed(query["cohort"], signed_in(request)) if "cohort" in query else None
-        if cohort is None and not signed_in(request).has_perm(self.needs["GET"]):
-            raise exceptions.PermissionDenied("Name one of your cohorts.")
+        query = valid(RankingQuery, request.query_params)
+        cohort = self.cohort_if_named(query)
         records = exporting.leaderboard(
-            id_by_slug(query, "level", cohort.levels.all() if cohort else Level.objects.all()),
+            id_by_slug(query, "level", cohort.levels.all() if cohort else Level.objects.all())
+            or id_by_slug(query, "board", cohort.boards.all() if cohort else Board.objects.all()),
             id_by_slug(query, "season", Season.objects.all()),
             Measure(query["points"]),
             cohort.pk if cohort else None,
+            query["game"],
         )
         return exporting.download(records, ending)
+
+
+class SolutionExportView(ExportView):
+    open_to_owners = True
+
+    @extend_schema(operation_id="export_solutions", parameters=[ENDING, SolutionExportQuery], responses=FILES)
+    def get(self, request: Request, ending: str) -> StreamingHttpResponse:
+        """Everyone's solutions to boards, oldest first."""
+        query = valid(SolutionExportQuery, request.query_params)
+        cohort = self.cohort_if_named(query)
+        board = id_by_slug(query, "board", cohort.boards.all() if cohort else Board.objects.all())
+        return exporting.download(exporting.solutions(board, cohort), ending)
+
+
+class BoardResultView(FileView, StaffView):
+    needs = {"GET": "games.view_board"}
+
+    @extend_schema(operation_id="export_board", responses={(200, "text/plain"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """What `export_board` writes: the best assignment in the terms of the board's file, with its conflicts."""
+        board = rescoring.rescorable().filter(slug=slug).first()
+        if board is None:
+            raise exceptions.NotFound(f'There is no prepared board "{slug}".')
+        return exporting.text_file(*results.solution_file(board))
 
 
 class PracticeView(ExportView):

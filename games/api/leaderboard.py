@@ -14,7 +14,8 @@ from games.api.players import public_player
 from games.api.requests import id_by_slug, valid, viewer
 from games.models import Season
 from games.models.players import name_key
-from games.models.ranking import Measure
+from games.models.ranking import Contest, Measure
+from games.services.boards import offering as offering_boards
 from games.services.cohorts.admitting import Admission
 from games.services.levels import offering
 from games.services.ranking.leaderboards import Ranking, SortKey
@@ -26,13 +27,21 @@ AROUND_LIMIT = 11
 PAGE_LIMIT = 50
 
 
-class BoardQuery(within.WithinQuery):
+class RankingQuery(within.WithinQuery):
     level = serializers.CharField(required=False, max_length=100, help_text="A slug.")
+    game = serializers.ChoiceField(Contest.values, default=Contest.LOOPS.value, help_text="Each is ranked apart.")
+    board = serializers.CharField(required=False, max_length=100, help_text="A slug, with `game=boards`.")
     season = serializers.CharField(required=False, max_length=100, help_text="A slug.")
     points = serializers.ChoiceField(Measure.values, default=Measure.POINTS.value, help_text="What to rank on.")
 
+    def validate(self, query: Json) -> Json:
+        other, game = ("level", "loops") if query["game"] == Contest.BOARDS else ("board", "boards")
+        if other in query:
+            raise serializers.ValidationError({other: f"This goes with game={game}."})
+        return query
 
-class LeaderboardQuery(BoardQuery):
+
+class LeaderboardQuery(RankingQuery):
     around = serializers.CharField(required=False, max_length=64, help_text="A player's name, to have in the middle.")
     limit = serializers.IntegerField(required=False, min_value=1, max_value=500, help_text="50, or 11 with `around`.")
     cursor = serializers.RegexField(r"^[0-9]{1,18}-[0-9]{1,17}-[0-9]{1,18}$", required=False, help_text="From `next`.")
@@ -67,13 +76,13 @@ def _position(cursor: str) -> SortKey:
 
 
 def _ranking(query: Json, admitted: Admission | None) -> Ranking:
-    levels = offering.published(within.cohort_of(admitted))
-    levels = levels.none() if admitted and not admitted.sees_levels else levels
-    level, season = id_by_slug(query, "level", levels), id_by_slug(query, "season", Season.objects.all())
-    if admitted is None:
-        return Ranking(level, season, Measure(query["points"]))
-    frozen = admitted.sees_frozen_board
-    return Ranking(level, season, Measure(query["points"]), cohort_id=admitted.cohort.pk, frozen=frozen)
+    cohort, game = within.cohort_of(admitted), query["game"]
+    name, shown = ("board", offering_boards.published) if game == Contest.BOARDS else ("level", offering.published)
+    subjects = shown(cohort).none() if admitted and not admitted.sees_levels else shown(cohort)
+    subject, season = id_by_slug(query, name, subjects), id_by_slug(query, "season", Season.objects.all())
+    frozen = bool(admitted and admitted.sees_frozen_board)
+    cohort_id = cohort.pk if cohort else None
+    return Ranking(subject, season, Measure(query["points"]), cohort_id=cohort_id, frozen=frozen, game=game)
 
 
 class LeaderboardView(APIView):

@@ -30,6 +30,7 @@ def _slugs(**options: Any) -> serializers.ListField:
 class CohortSettingsSerializer(serializers.Serializer):
     name = TextField(max_length=100, required=False)
     levels = _slugs(required=False, help_text="Slugs, in the order to offer them.")
+    boards = _slugs(required=False, help_text="Slugs of boards, which are played by the same rules.")
     opens_at = _moment("Until then members see no level.")
     closes_at = _moment("From then no submission is accepted.")
     freezes_at = _moment("From then members see the leaderboard as it stood.")
@@ -57,7 +58,11 @@ class NewCohortSerializer(CohortSettingsSerializer):
     slug = TextField(max_length=50, validators=Cohort._meta.get_field("slug").validators)
     name = TextField(max_length=100)
     pools = serializers.ChoiceField(Cohort.Pools.values)
-    levels = _slugs(help_text="Slugs, in the order to offer them.")
+
+    def validate(self, given: Json) -> Json:
+        if not given.keys() & {"levels", "boards"}:
+            raise serializers.ValidationError({"levels": "This field is required, unless there are `boards`."})
+        return given
 
 
 class OwnedCohortSerializer(NewCohortSerializer):
@@ -140,6 +145,7 @@ def join_link(request: Any, code: str) -> str:
 def _show(request: Request, cohort: Cohort) -> Json:
     computed = {
         "levels": list(arranging.levels_of(cohort).values_list("slug", flat=True)),
+        "boards": list(arranging.boards_of(cohort).values_list("slug", flat=True)),
         "owners": list(cohort.owners.order_by("pk").values_list("username", flat=True)),
         "link": join_link(request, cohort.code),
     }

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db.models import F, Prefetch
+from django.db.models.functions import Coalesce
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -12,11 +13,15 @@ from rest_framework.views import APIView
 
 from games.api import shapes
 from games.api.assertions import AssertionSerializer, own_assertions, show_assertion
+from games.api.board_shapes import SolutionSerializer
+from games.api.boards import own_solutions, show_solution
 from games.api.players import ConfirmationSerializer, confirm
 from games.api.requests import TextField, signed_in, valid
 from games.models import Level, Member, Player
 from games.models.players import name_key
 from games.services.accounts import allowances, erasing
+from scoring.boards.problem import as_text
+from scoring.boards.storage import unpacked
 from scoring.judging.moves import Json
 
 DOWNLOAD_HEADERS = {"Content-Disposition": str(content_disposition_header(True, "loopwright-data.json"))}
@@ -27,12 +32,17 @@ class ErasureSerializer(ConfirmationSerializer):
 
 
 class OwnAwardSerializer(serializers.Serializer):
-    slug = serializers.CharField(help_text="Of its level.")
+    slug = serializers.CharField(help_text="Of its level or its board.")
+    solution = serializers.IntegerField(allow_null=True, help_text="The id of the solution that earned it.")
     submission = serializers.IntegerField(allow_null=True, help_text="The id of the assertion that earned it.")
     kind = serializers.CharField()
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     earned_at = serializers.DateTimeField()
+
+
+class OwnSolutionSerializer(SolutionSerializer):
+    assignment = serializers.CharField()
 
 
 class OwnProofSerializer(serializers.Serializer):
@@ -71,6 +81,7 @@ class PersonalDataSerializer(serializers.Serializer):
     hidden = serializers.BooleanField()
     signed_in_at = serializers.ListField(child=serializers.DateTimeField(), help_text="For each live token.")
     assertions = AssertionSerializer(many=True)
+    solutions = OwnSolutionSerializer(many=True)
     awards = OwnAwardSerializer(many=True)
     proofs = OwnProofSerializer(many=True)
     skipped_levels = shapes.texts()
@@ -80,6 +91,7 @@ class PersonalDataSerializer(serializers.Serializer):
 def personal_data(player: Player) -> Json:
     """It shows of a hidden source no more than the other routes do."""
     level = F("level__slug")
+    earned = "submission", "solution", "kind", "points", "beyond", "earned_at"
     visited = Prefetch("visits__level", Level.objects.only("slug"))
     memberships = player.memberships.select_related("cohort").prefetch_related(visited, "wages").order_by("pk")
     return {
@@ -90,9 +102,11 @@ def personal_data(player: Player) -> Json:
         "hidden": player.hidden,
         "signed_in_at": list(player.tokens.order_by("pk").values_list("created_at", flat=True)),
         "assertions": [show_assertion(each) for each in own_assertions(player).order_by("pk").iterator()],
-        "awards": list(
-            player.awards.order_by("pk").values("submission", "kind", "points", "beyond", "earned_at", slug=level)
-        ),
+        "solutions": [
+            show_solution(each) | {"assignment": as_text(unpacked(each.assignment, each.board.variables))}
+            for each in own_solutions(player).defer(None).order_by("pk").iterator()
+        ],
+        "awards": list(player.awards.order_by("pk").values(*earned, slug=Coalesce(level, "board__slug"))),
         "proofs": list(player.proofs.order_by("pk").values("proved_at", slug=level)),
         "skipped_levels": list(player.skips.order_by("pk").values_list("level__slug", flat=True)),
         "cohorts": OwnMembershipSerializer(memberships, many=True).data,

@@ -12,6 +12,7 @@ from games.api import paging, shapes
 from games.api.requests import TextField, address, admitted, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
+from games.models.ranking import Contest
 from games.services.accounts import allowances, merging, players, recovery
 from games.services.errors import Conflict
 from games.services.ranking import awards
@@ -69,6 +70,14 @@ class WelcomeSerializer(TokenSerializer):
     recovery_code = serializers.CharField(allow_null=True, help_text="Shown only this once. A guest has none.")
 
 
+class BoardStandingSerializer(serializers.Serializer):
+    """In the second game."""
+
+    points = serializers.IntegerField()
+    beyond = shapes.beyond()
+    rank = serializers.IntegerField(allow_null=True)
+
+
 class MeSerializer(serializers.Serializer):
     name = serializers.CharField()
     guest = serializers.BooleanField()
@@ -80,6 +89,7 @@ class MeSerializer(serializers.Serializer):
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True)
+    boards = BoardStandingSerializer()
 
 
 class NovelAssertionSerializer(serializers.Serializer):
@@ -97,9 +107,16 @@ class ProfileSerializer(serializers.Serializer):
     points = serializers.IntegerField()
     beyond = shapes.beyond()
     rank = serializers.IntegerField(allow_null=True)
+    boards = BoardStandingSerializer()
     proved_levels = serializers.ListField(child=serializers.CharField())
     assertions = NovelAssertionSerializer(many=True, help_text="The novel ones, newest first.")
     next = serializers.CharField(allow_null=True, help_text="The URL of the profile with older assertions.")
+
+
+def _on_boards(player: Player) -> dict[str, int | None]:
+    totals = player.awards.filter(public=True, level=None).aggregate(**awards.TOTALS)
+    place = Ranking(game=Contest.BOARDS).place_of(player) if totals["points"] else None
+    return totals | {"rank": place.rank if place else None}
 
 
 def public_player(name: str) -> Player:
@@ -203,8 +220,9 @@ class MeView(APIView):
                 "email": player.email,
                 "sends_mail": settings.SENDS_MAIL,
                 "has_recovery_code": bool(player.recovery_digest),
-                **player.awards.filter(public=True).aggregate(**awards.TOTALS),
+                **player.awards.filter(public=True, board=None).aggregate(**awards.TOTALS),
                 "rank": place and place.rank,
+                "boards": _on_boards(player),
             }
         )
 
@@ -277,6 +295,7 @@ class ProfileView(APIView):
             "points": place.points if place else 0,
             "beyond": place.beyond if place else 0,
             "rank": place and place.rank,
+            "boards": _on_boards(player),
             "proved_levels": proofs.values_list("level__slug", flat=True),
             "assertions": assertions["results"],
             "next": assertions["next"],

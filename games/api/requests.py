@@ -16,11 +16,17 @@ from games.models import Player, Token
 from games.services.accounts import players
 
 
-class BoundedJSONParser(parsers.JSONParser):
+class BoundedJSONParser(parsers.BaseParser):
+    """The framework would hold a subclass of its own JSON parser to Django's limit, whatever `extra_bytes` says."""
+
+    media_type = "application/json"
+    extra_bytes = 0
+
     def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping | None = None) -> Any:
-        body = stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
-        if len(body) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise RequestDataTooBig
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE + self.extra_bytes
+        body = stream.read(most + 1)
+        if len(body) > most:
+            raise RequestDataTooBig(most)
         try:
             return json.loads(body)
         except (ValueError, RecursionError) as error:

@@ -7,7 +7,7 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
 from games.api.requests import TextField, signed_in, valid
-from games.models import Cohort, Level
+from games.models import Board, Cohort, Level
 from games.services.cohorts import admitting, progress
 from games.services.cohorts.admitting import Admission
 
@@ -60,9 +60,9 @@ def check_open(admitted: Admission | None) -> None:
         raise admitting.not_open(admitted.cohort)
 
 
-def check_qualified(admitted: Admission | None, level: Level) -> None:
+def check_qualified(admitted: Admission | None, subject: Level | Board) -> None:
     if admitted and admitted.member and not admitted.manages:
-        progress.check_qualified(admitted.member, level)
+        progress.check_qualified(admitted.member, subject)
 
 
 def note_visit(admitted: Admission | None, level: Level) -> None:

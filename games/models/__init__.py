@@ -1,3 +1,4 @@
+from games.models.boards import Board, BoardData, BoardPool, Solution
 from games.models.cohorts import Assignment, Cohort, Member, Payout, Visit, Wage
 from games.models.desk import Dashboard, Export, Queue
 from games.models.levels import Level, LevelData, Replacement, Rescoring, Skip, Upload, Weight
@@ -11,6 +12,9 @@ __all__ = [
     "Assignment",
     "Award",
     "Band",
+    "Board",
+    "BoardData",
+    "BoardPool",
     "Cohort",
     "Credit",
     "Dashboard",
@@ -30,6 +34,7 @@ __all__ = [
     "Rescoring",
     "Season",
     "Skip",
+    "Solution",
     "Standing",
     "Submission",
     "Token",

@@ -4,6 +4,7 @@ from datetime import datetime
 from django.db import models
 from django.utils import timezone
 
+from games.models.boards import Board
 from games.models.levels import Level
 from games.models.players import Player
 
@@ -28,6 +29,7 @@ class Cohort(models.Model):
     name = models.CharField(max_length=100)
     pools = models.CharField(max_length=10, choices=Pools)
     levels = models.ManyToManyField(Level, through="Assignment", related_name="cohorts")
+    boards = models.ManyToManyField(Board, blank=True, related_name="cohorts")
     owners = models.ManyToManyField(Player, related_name="owned_cohorts")
     code = models.CharField(max_length=12, unique=True, default=new_code)
     created_at = models.DateTimeField(default=timezone.now)
@@ -190,6 +192,7 @@ class Wage(models.Model):
     member = models.ForeignKey(Member, models.PROTECT, related_name="wages")
     kind = models.CharField(max_length=10, choices=Kind)
     level = models.ForeignKey(Level, models.PROTECT, null=True, blank=True, related_name="+")
+    board = models.ForeignKey(Board, models.PROTECT, null=True, blank=True, related_name="+")
     starts_at = models.DateTimeField(null=True, blank=True)
     ends_at = models.DateTimeField(null=True, blank=True)
     amount = models.DecimalField(max_digits=8, decimal_places=2)

@@ -201,9 +201,12 @@ class Weight(models.Model):
 
 
 class Rescoring(models.Model):
-    """A request to replay one level, or all, in the background."""
+    """A request to replay one level, all of them, or one board, in the background."""
 
     level = models.ForeignKey(Level, models.CASCADE, null=True, blank=True, related_name="+")
+    board = models.ForeignKey("Board", models.CASCADE, null=True, blank=True, related_name="rescorings")
+    # The CPU time that the board's machines get.
+    seconds = models.FloatField(null=True, blank=True)
     weights = models.JSONField()
     # Whether to check the stored proofs afresh, and whether to run today's machines.
     reprove = models.BooleanField(default=False)
@@ -216,6 +219,7 @@ class Rescoring(models.Model):
     done_up_to = models.BigIntegerField(default=0)
     attempts = models.PositiveSmallIntegerField(default=0)
     # The fields of `games.services.play.rescoring.RescoringReport`, for each level in which something changes.
+    # For a board, those of its one `Repricing`.
     reports = models.JSONField(default=list, blank=True)
     error = models.TextField(blank=True)
     requested_by = models.ForeignKey(Player, models.SET_NULL, null=True, blank=True, related_name="+")

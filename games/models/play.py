@@ -3,6 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
+from games.models.boards import Board, Solution
 from games.models.cohorts import Cohort
 from games.models.levels import Goal, Level
 from games.models.players import Player
@@ -195,6 +196,8 @@ class Award(models.Model):
         IMPOSTORS = "impostors"
         BONUS = "bonus"
         TERMINATION = "termination"
+        # A board's cost was lowered.
+        COST = "cost"
 
     # The assertion that earned it, if one did.
     submission = models.ForeignKey(
@@ -206,8 +209,11 @@ class Award(models.Model):
     beyond = models.PositiveIntegerField(default=0)
     player = models.ForeignKey(Player, models.PROTECT, related_name="awards")
     # Never an old version: an award stays with the level, and has the number of the version that it was earned on.
-    level = models.ForeignKey(Level, models.PROTECT, related_name="awards")
+    level = models.ForeignKey(Level, models.PROTECT, null=True, blank=True, related_name="awards")
     version = models.PositiveIntegerField(default=1)
+    # In place of the level and the assertion, in the second game. The two games are ranked apart.
+    board = models.ForeignKey(Board, models.PROTECT, null=True, blank=True, related_name="awards")
+    solution = models.OneToOneField(Solution, models.PROTECT, null=True, blank=True, related_name="award")
     season = models.ForeignKey(Season, models.SET_NULL, null=True, blank=True, related_name="awards")
     # The cohort on whose leaderboard it counts, and whether it counts on the public ones.
     cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="awards")

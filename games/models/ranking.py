@@ -26,6 +26,13 @@ class Season(models.Model):
             raise ValidationError(f"This overlaps the season {other.name}.")
 
 
+class Contest(models.TextChoices):
+    """The two games, which are ranked apart."""
+
+    LOOPS = "loops"
+    BOARDS = "boards"
+
+
 class Leaderboard(models.Model):
     """One ranking: overall, of a level, of a season, or of a level in a season. A cohort has its own of each."""
 
@@ -38,10 +45,14 @@ class Leaderboard(models.Model):
 
     @staticmethod
     def key_for(
-        level_id: int | None = None, season_id: int | None = None, cohort_id: int | None = None, frozen: bool = False
+        subject_id: int | None = None,
+        season_id: int | None = None,
+        cohort_id: int | None = None,
+        frozen: bool = False,
+        game: str = Contest.LOOPS,
     ) -> str:
-        """A frozen one holds what was earned before its cohort's `freezes_at`."""
-        public = f"{level_id or 0}:{season_id or 0}"
+        """The subject is a level or a board. A frozen one holds what was earned before its cohort's `freezes_at`."""
+        public = f"{'b' if game == Contest.BOARDS else ''}{subject_id or 0}:{season_id or 0}"
         return f"{public}:{cohort_id}{':frozen' if frozen else ''}" if cohort_id else public
 
 

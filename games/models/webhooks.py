@@ -14,6 +14,7 @@ def new_secret() -> str:
 class EventType(models.TextChoices):
     VERDICT = "assertion.judged", "a verdict, or a change to one"
     GOAL = "goal.proved", "a proved goal"
+    SOLUTION = "solution.scored", "a scored solution to a board, or a change to its points"
     LEADER = "leader.changed", "a change of leader"
     CLOSE = "cohort.closed", "a closed cohort"
 

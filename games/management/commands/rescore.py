@@ -3,8 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
-from games.management.stored import DatabaseCommand
+from games.management.boards import add_seconds_flag
+from games.management.stored import SHOWN_CHANGES, DatabaseCommand
 from games.management.waiting import numbered, working_on
+from games.models import Board
+from games.services.boards import rescoring as rescoring_boards
 from games.services.play import rescoring, weights
 from scoring.errors import Refusal
 
@@ -21,11 +24,12 @@ class Command(DatabaseCommand):
     help = "Judge levels again from their first submission, keeping admins' decisions. Live play goes on meanwhile."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("levels", nargs="*", metavar="LEVEL", help="slugs (default: all)")
+        parser.add_argument("levels", nargs="*", metavar="LEVEL", help="slugs of levels or boards (default: all)")
         parser.add_argument("--weight", type=weight, action="append", default=[], metavar="DETECTOR=N")
         parser.add_argument("--reprove", action="store_true", help="check every proof afresh; withdraw those that fail")
         parser.add_argument("--redetect", action="store_true", help="run today's machines, and price impostors again")
         parser.add_argument("--termination", action="store_true", help="have the named levels ask for termination")
+        add_seconds_flag(parser)
         parser.add_argument("--dry-run", action="store_true", help="say what would change, and change nothing")
 
     def handle(
@@ -34,7 +38,12 @@ class Command(DatabaseCommand):
         if options["termination"] and not levels:
             raise CommandError("--termination needs the levels by name, since it cannot be taken back.")
         asked = {"reprove": reprove, "redetect": redetect, "termination": options["termination"], "dry_run": dry_run}
-        chosen = [self.prepared_level(slug) for slug in levels] or list(rescoring.rescorable())
+        boards = list(
+            rescoring_boards.rescorable().filter(slug__in=levels) if levels else rescoring_boards.rescorable()
+        )
+        only_boards = {each.slug for each in boards} - set(rescoring.rescorable().values_list("slug", flat=True))
+        named = [self.prepared_level(slug) for slug in levels if slug not in only_boards]
+        chosen = named if levels else list(rescoring.rescorable())
         changes = dict(options["weight"])
         wanted = weights.with_changes(changes)
         if not dry_run:
@@ -49,7 +58,21 @@ class Command(DatabaseCommand):
                 self.stderr.write(str(refusal))
             else:
                 self.print_report(report)
-        done = len(chosen) - refused
-        self.stdout.write("This was a dry run: nothing has changed." if dry_run else f"Rescored {done} levels.")
+        for board, subject in numbered(boards):
+            self._rescore_board(board, subject, redetect=redetect, dry_run=dry_run, seconds=options["seconds"])
+        done = f"{len(chosen) - refused} levels" + (f" and {len(boards)} boards" if boards else "")
+        self.stdout.write("This was a dry run: nothing has changed." if dry_run else f"Rescored {done}.")
         if refused:
             raise CommandError(f"{refused} could not be rescored.")
+
+    def _rescore_board(self, board: Board, subject: str, **how: Any) -> None:
+        with working_on(subject):
+            report = rescoring_boards.rescore(board, **how)
+        self.stdout.write(f"{report.board}: {len(report.changes)} of {report.solutions} solutions change")
+        if how["redetect"]:
+            self.stdout.write("  search: {} -> {}".format(*report.search) + ", which is optimal" * report.optimal)
+        for change in report.changes[:SHOWN_CHANGES]:
+            points, beyond = ("{} -> {}".format(*change[name]) for name in ("points", "beyond"))
+            self.stdout.write(f"  {change['id']}: {points} points, {beyond} beyond")
+        if len(report.changes) > SHOWN_CHANGES:
+            self.stdout.write(f"  and {len(report.changes) - SHOWN_CHANGES} more")

@@ -65,7 +65,7 @@ def _rename_in_logs(player: Player) -> None:
     about = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(Player), object_id=str(player.pk))
     about.update(object_repr=player.username)
     own = set(player.submissions.values_list("pk", flat=True))
-    for job in Rescoring.objects.only("reports").iterator(20) if own else ():
+    for job in Rescoring.objects.filter(board=None).only("reports").iterator(20) if own else ():
         if named := [each for report in job.reports for each in report["changes"] if each["id"] in own]:
             for each in named:
                 each["player"] = player.username

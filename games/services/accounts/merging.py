@@ -11,9 +11,10 @@ from functools import cache
 from django.db import transaction
 from django.db.models import Q, Sum
 
-from games.models import Award, Member, Player, Pool, Submission
+from games.models import Award, Member, Player, Pool, Solution, Submission
 from games.models.levels import Goal
 from games.services.accounts import erasing, players
+from games.services.boards import joining
 from games.services.errors import Conflict
 from games.services.play import hot_queries, pools, recording
 from games.services.play.changes import Earned
@@ -45,6 +46,7 @@ def bring_along(token: str, account: Player) -> None:
             _move_records(guest, account)
             standings.refresh([guest.pk, account.pk])
             _keep_the_better_pools(guest, account)
+            joining.bring_along(guest, account, erasing.nameless)
             for pool in touched.select_related("level").iterator(10):
                 _rename_in(pool, guest, account)
             _set_off_versions(account)
@@ -65,6 +67,8 @@ def _locked_guest(token: str, account: Player) -> Player:
         raise Conflict("An admin has hidden or banned this guest, so their work cannot be brought along.")
     if Submission.objects.filter(player__in=[guest, account], status=Submission.Status.QUEUED).exists():
         raise Conflict("An assertion is still being judged. Try again once it has its verdict.")
+    if Solution.objects.filter(player__in=[guest, account], status=Solution.Status.QUEUED).exists():
+        raise Conflict("A solution is still being scored. Try again in a moment.")
     return guest
 
 

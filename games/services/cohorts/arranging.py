@@ -1,13 +1,13 @@
-"""Making and changing a cohort: its settings, its levels and their pools."""
+"""Making and changing a cohort: its settings, its levels and their pools, and its boards."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import Group, Permission
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
-from games.models import Assignment, Cohort, Level, Player, Pool
+from games.models import Assignment, Board, Cohort, Level, Player, Pool
 from games.models.cohorts import new_code
 from games.models.players import name_key
 from games.services.cohorts import admitting
@@ -39,8 +39,24 @@ def givable(owner: Player) -> QuerySet[Level]:
     return levels.filter(Q(state=Level.State.READY, private=False) | Q(upload__uploaded_by=owner) | Q(pk__in=given))
 
 
+def givable_boards(owner: Player) -> QuerySet[Board]:
+    boards = Board.objects.exclude(state=Level.State.FAILED)
+    if owner.has_perm("games.view_board"):
+        return boards
+    given = Board.objects.filter(cohorts__in=admitting.managed_by(owner))
+    return boards.filter(Q(state=Level.State.READY, private=False) | Q(pk__in=given))
+
+
 @transaction.atomic
-def create(owner: Player, *, slug: str, levels: Sequence[str], owners: Sequence[str] = (), **settings: Any) -> Cohort:
+def create(
+    owner: Player,
+    *,
+    slug: str,
+    levels: Sequence[str] = (),
+    boards: Sequence[str] = (),
+    owners: Sequence[str] = (),
+    **settings: Any,
+) -> Cohort:
     """`settings` are fields of the cohort. Raises Conflict or Unfit."""
     cohort = Cohort(slug=slug.lower(), **settings)
     if cohort.slug in RESERVED_SLUGS:
@@ -52,6 +68,7 @@ def create(owner: Player, *, slug: str, levels: Sequence[str], owners: Sequence[
     except IntegrityError:
         raise Conflict(f'The slug "{cohort.slug}" is taken. Choose another.') from None
     cohort.owners.add(owner, *_staff_named(owners))
+    _give_boards(cohort, _boards_named(boards, owner))
     _give(cohort, _levels_named(levels, owner))
     return cohort
 
@@ -62,6 +79,7 @@ def change(
     by: Player,
     *,
     levels: Sequence[str] | None = None,
+    boards: Sequence[str] | None = None,
     owners: Sequence[str] | None = None,
     **settings: Any,
 ) -> None:
@@ -71,6 +89,7 @@ def change(
         setattr(cohort, name, value)
     _check_window(cohort)
     cohort.save(update_fields=list(settings))
+    _give_boards(cohort, list(boards_of(cohort)) if boards is None else _boards_named(boards, by))
     _give(cohort, list(levels_of(cohort)) if levels is None else _levels_named(levels, by))
     if owners is not None:
         if not owners:
@@ -90,6 +109,10 @@ def levels_of(cohort: Cohort) -> QuerySet[Level]:
     return cohort.levels.defer("reports", "notices", "hint").order_by("assignments__place")
 
 
+def boards_of(cohort: Cohort) -> QuerySet[Board]:
+    return cohort.boards.order_by(F("lesson").asc(nulls_last=True), "pk")
+
+
 def _check_window(cohort: Cohort) -> None:
     if cohort.opens_at and cohort.closes_at and cohort.closes_at <= cohort.opens_at:
         raise Unfit("closes_at", "A cohort must close after it opens.")
@@ -102,6 +125,22 @@ def _levels_named(slugs: Sequence[str], owner: Player) -> list[Level]:
     return [found[slug] for slug in dict.fromkeys(slugs)]
 
 
+def _boards_named(slugs: Sequence[str], owner: Player) -> list[Board]:
+    found = givable_boards(owner).in_bulk(slugs, field_name="slug")
+    if missing := [slug for slug in slugs if slug not in found]:
+        raise Unfit("boards", f'There is no board "{missing[0]}" that you can give.')
+    return list(found.values())
+
+
+def _give_boards(cohort: Cohort, boards: list[Board]) -> None:
+    """A paid cohort that has boards and names no lesson of theirs gets them all."""
+    if cohort.pay and boards and not any(each.lesson for each in boards):
+        boards = [*Board.objects.filter(state=Level.State.READY, private=False).exclude(lesson=None), *boards]
+    if played := cohort.solutions.exclude(board__in=boards).values_list("board__slug", flat=True).first():
+        raise Conflict(f"Members have played {played}, so it must stay one of the boards.")
+    cohort.boards.set(boards)
+
+
 def _staff_named(names: Sequence[str]) -> list[Player]:
     found = Player.objects.filter(is_staff=True).in_bulk([name_key(name) for name in names], field_name="name_key")
     if missing := [name for name in names if name_key(name) not in found]:
@@ -111,7 +150,7 @@ def _staff_named(names: Sequence[str]) -> list[Player]:
 
 def _give(cohort: Cohort, levels: list[Level]) -> None:
     """Make these the cohort's levels, lessons first. A paid cohort that names no lesson gets the whole tutorial."""
-    if cohort.pay and not any(map(_is_lesson, levels)):
+    if cohort.pay and not any(map(_is_lesson, levels)) and (levels or not cohort.boards.exists()):
         levels = [*offering.playable().filter(practice=True, tutorial__isnull=False), *levels]
     levels.sort(key=lambda level: (0, level.tutorial) if _is_lesson(level) else (1, 0))
     # An old version's play is its level's too, where it is played again.

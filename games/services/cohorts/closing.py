@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from games.models import Cohort, Member, Submission
+from games.models import Cohort, Member, Solution, Submission
 from games.services.webhooks import events
 
 log = logging.getLogger(__name__)
@@ -18,6 +18,7 @@ def close_due() -> None:
     due = Cohort.objects.filter(
         ~Exists(Member.objects.filter(cohort=OuterRef("pk"), removed=False, extended_to__gt=now)),
         ~Exists(Submission.objects.filter(cohort=OuterRef("pk"), status=Submission.Status.QUEUED)),
+        ~Exists(Solution.objects.filter(cohort=OuterRef("pk"), status=Solution.Status.QUEUED)),
         closed_at=None,
         closes_at__lte=now,
     )

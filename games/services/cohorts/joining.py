@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db import transaction
 from django.utils import timezone
 
-from games.models import Cohort, Member, Player, Submission
+from games.models import Cohort, Member, Player
 from games.models.cohorts import new_code
 from games.models.players import name_key
 from games.services.errors import Conflict, Forbidden, Unfit, Unknown
@@ -120,7 +120,7 @@ def release(member: Member) -> Member:
     if not member.external_id:
         raise Conflict("This place has no id for anyone to claim it by. Remove the member instead.")
     kept = {name: getattr(member, name) for name in ("external_id", "external_key", "name", "email", "section")}
-    if player and Submission.objects.filter(cohort=cohort, player=player).exists():
+    if player and any(each.filter(player=player).exists() for each in (cohort.submissions, cohort.solutions)):
         # Their work stays with a removed member, who can be restored.
         Member.objects.filter(pk=member.pk).update(**dict.fromkeys(kept, ""), code=new_code(), removed=True)
         standings.refresh([player])

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import transaction
 
-from games.models import Cohort, Member, Payout, Wage
+from games.models import Board, Cohort, Member, Payout, Wage
 from games.services.cohorts import progress
 from games.services.cohorts.progress import Effort, Transcript
 from games.services.errors import Unknown
@@ -107,18 +107,21 @@ def _by_member(wages: Iterable[Wage]) -> dict[int, list[Wage]]:
 
 
 def _unpaid(transcript: Transcript, pay: Pay, paid: list[Wage]) -> Iterator[Wage]:
-    member, held = transcript.member, {(each.kind, each.level_id) for each in paid}
-    learnt = any(effort.done for given, effort in transcript.efforts.items() if given.lesson)
-    if learnt and transcript.qualified and (Wage.Kind.TUTORIAL, None) not in held:
+    """A board is paid as a level is."""
+    member = transcript.member
+    learnt = any(effort.done for _, lesson, effort in transcript.everything if lesson)
+    if learnt and transcript.qualified and not any(each.kind == Wage.Kind.TUTORIAL for each in paid):
         yield Wage(member=member, kind=Wage.Kind.TUTORIAL, amount=pay.tutorial)
-    for given, effort in transcript.efforts.items():
-        if given.lesson:
+    for subject, lesson, effort in transcript.everything:
+        if lesson:
             continue
-        if effort.done and (Wage.Kind.LEVEL, given.level_id) not in held:
-            yield Wage(member=member, kind=Wage.Kind.LEVEL, level_id=given.level_id, amount=pay.level)
-        periods = [each for each in paid if (each.kind, each.level_id) == (Wage.Kind.PERIOD, given.level_id)]
-        for wage in _unpaid_periods(effort, pay, periods):
-            wage.member, wage.level_id = member, given.level_id
+        ids = (None, subject.pk) if isinstance(subject, Board) else (subject.pk, None)
+        held = [each for each in paid if (each.level_id, each.board_id) == ids]
+        wages = list(_unpaid_periods(effort, pay, [each for each in held if each.kind == Wage.Kind.PERIOD]))
+        if effort.done and not any(each.kind == Wage.Kind.LEVEL for each in held):
+            wages.insert(0, Wage(kind=Wage.Kind.LEVEL, amount=pay.level))
+        for wage in wages:
+            wage.member, (wage.level_id, wage.board_id) = member, ids
             yield wage
 
 

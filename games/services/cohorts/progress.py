@@ -1,15 +1,30 @@
-"""How members stand on a cohort's levels. Their page, the gradebook, the pay and the comparison all read this."""
+"""How members stand on a cohort's levels and boards. Their page, the gradebook, the pay and comparisons read this."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import pairwise
+from itertools import pairwise, product
 
 from django.db.models import Q
 from django.utils import timezone
 
-from games.models import Assignment, Award, Cohort, Credit, Level, Member, Pool, Submission, Visit
+from games.models import (
+    Assignment,
+    Award,
+    Board,
+    BoardPool,
+    Cohort,
+    Credit,
+    Level,
+    Member,
+    Pool,
+    Solution,
+    Submission,
+    Visit,
+)
 from games.models.levels import Goal
+from games.services.boards import offering
+from games.services.cohorts import arranging
 from games.services.errors import Forbidden
 from games.services.levels import lessons
 
@@ -23,7 +38,7 @@ IDLE = ("", Verdict.INVALID, Verdict.FALSE, Verdict.TRIVIAL)
 
 @dataclass
 class Effort:
-    """One member's work on one level."""
+    """One member's work on one level or board."""
 
     submitted: list[datetime] = field(default_factory=list)
     visited: list[datetime] = field(default_factory=list)
@@ -34,6 +49,8 @@ class Effort:
     tried: bool = False
     proved_at: datetime | None = None
     done: bool = False
+    # Others have left nothing that the member can be expected to earn.
+    excused: bool = False
 
     @property
     def points(self) -> int:
@@ -58,14 +75,21 @@ class Transcript:
 
     member: Member
     efforts: dict[Assignment, Effort]
+    boards: dict[Board, Effort] = field(default_factory=dict)
+
+    @property
+    def everything(self) -> list[tuple[Level | Board, bool, Effort]]:
+        """Each level and board, whether it is a lesson, and the effort."""
+        levels = [(given.level, given.lesson, each) for given, each in self.efforts.items()]
+        return [*levels, *((board, board.lesson is not None, each) for board, each in self.boards.items())]
 
     @property
     def points(self) -> int:
-        return sum(each.points for each in self.efforts.values())
+        return sum(each.points for *_, each in self.everything)
 
     @property
     def beyond(self) -> int:
-        return sum(each.beyond for each in self.efforts.values())
+        return sum(each.beyond for *_, each in self.everything)
 
     @property
     def proofs(self) -> list[datetime]:
@@ -74,25 +98,29 @@ class Transcript:
 
     @property
     def seconds(self) -> int:
-        moments = sorted(moment for each in self.efforts.values() for moment in each.moments)
+        moments = sorted(moment for *_, each in self.everything for moment in each.moments)
         return round(time_on_task(moments).total_seconds())
 
     @property
     def qualified(self) -> bool:
-        return self.member.qualified or all(each.done for given, each in self._playable() if given.lesson)
+        return self.member.qualified or all(each.done for lesson, each in self._playable() if lesson)
 
     @property
     def completed(self) -> bool:
-        begun = any(each.done for each in self.efforts.values())
+        begun = any(each.done for *_, each in self.everything)
         return self.member.completed or (begun and all(each.done for _, each in self._playable()))
 
     @property
     def completion_code(self) -> str | None:
         return (self.member.cohort.completion_code or self.member.completion_code) if self.completed else None
 
-    def _playable(self) -> list[tuple[Assignment, Effort]]:
+    def _playable(self) -> list[tuple[bool, Effort]]:
         """A level that was retired holds nobody back."""
-        return [(given, each) for given, each in self.efforts.items() if given.level.state != Level.State.RETIRED]
+        return [
+            (lesson, each)
+            for subject, lesson, each in self.everything
+            if subject.state != Level.State.RETIRED and not each.excused
+        ]
 
 
 def assignments(cohort: Cohort) -> list[Assignment]:
@@ -112,6 +140,7 @@ def transcripts(cohort: Cohort, only: Member | None = None, *, with_removed: boo
     begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0))
     standing = {row[:2]: row[2:] for row in begun.values_list("player", "level", "goal", "termination", "points_left")}
     learnt = lessons.learnt(theirs, (each.level for each in levels if each.lesson))
+    on_boards = _on_boards(cohort, members, theirs)
     found = []
     for member in members:
         own = {given: efforts.get((member.player_id, given.level_id)) or Effort() for given in levels}
@@ -121,7 +150,7 @@ def transcripts(cohort: Cohort, only: Member | None = None, *, with_removed: boo
                 effort.done = key in learnt
             elif pool := standing.get(key) or standing.get((None, given.level_id)):
                 effort.done = _is_done(cohort, given, effort, *pool)
-        found.append(Transcript(member, own))
+        found.append(Transcript(member, own, on_boards[member.pk]))
     return found
 
 
@@ -135,7 +164,7 @@ def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
     visits = Visit.objects.filter(member__in=cohort.members.filter(theirs))
     for player, level, at in visits.values_list("member__player", "level", "at"):
         efforts[player, level].visited.append(at)
-    awards = Award.objects.filter(theirs, cohort=cohort).order_by("earned_at")
+    awards = Award.objects.filter(theirs, cohort=cohort, board=None).order_by("earned_at")
     for player, level, at, points, beyond in awards.values_list("player", "level", "earned_at", "points", "beyond"):
         efforts[player, level].rises.append((at, points))
         efforts[player, level].beyond += beyond
@@ -145,6 +174,30 @@ def _efforts(cohort: Cohort, theirs: Q) -> dict[tuple[int | None, int], Effort]:
         if (known := efforts.get((player, level))) and known.submitted and known.submitted[0] <= at:
             known.proved_at = at
     return efforts
+
+
+def _on_boards(cohort: Cohort, members: list[Member], theirs: Q) -> dict[int, dict[Board, Effort]]:
+    """By member. Practice is done at `search`'s cost, wherever it was played, and a ranked board once it has paid."""
+    boards = list(arranging.boards_of(cohort))
+    if not boards:
+        return defaultdict(dict)
+    efforts: dict[tuple[int | None, int], Effort] = defaultdict(Effort)
+    sent = Solution.objects.filter(theirs, cohort=cohort).order_by("pk")
+    for player, board_id, at, points, beyond in sent.values_list("player", "board", "created_at", "points", "beyond"):
+        efforts[player, board_id].submitted.append(at)
+        efforts[player, board_id].rises += [(at, points)] if points else []
+        efforts[player, board_id].beyond += beyond
+    pools = BoardPool.objects.filter(theirs | Q(player=None), Q(cohort=None) | Q(cohort=cohort), board__in=boards)
+    costs = {row[:3]: row[3] for row in pools.values_list("board", "player", "cohort", "cost")}
+    found: dict[int, dict[Board, Effort]] = defaultdict(dict)
+    for member, board in product(members, boards):
+        effort = found[member.pk][board] = efforts.get((member.player_id, board.pk)) or Effort()
+        owners = offering.owners(board, member.player, cohort)
+        cost = costs.get((board.pk, owners["player_id"], owners["cohort_id"]))
+        effort.done = effort.points > 0 or (board.practice and cost is not None and cost <= board.search_cost)
+        exhausted = (board.greedy_cost if cost is None else cost) <= board.search_cost
+        effort.excused = exhausted and not effort.done and board.state == Level.State.READY
+    return found
 
 
 def _is_done(cohort: Cohort, given: Assignment, effort: Effort, goal: str, termination: str, points_left: int) -> bool:
@@ -169,11 +222,13 @@ def transcript(member: Member) -> Transcript:
     return found
 
 
-def check_qualified(member: Member, level: Level) -> None:
-    """Raises Forbidden if the level is a paid one, and the member has yet to finish the tutorial."""
-    if not member.cohort.pay or member.qualified or member.cohort.assignments.filter(level=level, lesson=True).exists():
+def check_qualified(member: Member, subject: Level | Board) -> None:
+    """Raises Forbidden if the level or board is a paid one, and the member has yet to finish the tutorial."""
+    if not member.cohort.pay or member.qualified:
         return
-    if not transcript(member).qualified:
+    taught = member.cohort.assignments.filter(lesson=True)
+    lesson = subject.lesson if isinstance(subject, Board) else taught.filter(level=subject).exists()
+    if not lesson and not transcript(member).qualified:
         raise Forbidden("Finish the tutorial first. It qualifies you for the paid levels.", "unqualified")
 
 

@@ -126,7 +126,7 @@ def why_none_is_next(player: Player | None) -> str:
 
 
 def difficulty_of(player: Player) -> int:
-    earned = Award.objects.filter(player=player).values_list("level__difficulty")
+    earned = Award.objects.filter(player=player, board=None).values_list("level__difficulty")
     hardest = earned.annotate(levels=Count("level", distinct=True)).order_by("-level__difficulty")[:1]
     return next((min(difficulty + (levels >= LEVELS_TO_ADVANCE), 5) for difficulty, levels in hardest), 1)
 

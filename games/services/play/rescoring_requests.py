@@ -5,11 +5,13 @@ from dataclasses import asdict
 
 from django.db import transaction
 
-from games.models import Level, Player, Rescoring
+from games.models import Board, Level, Player, Rescoring
 from games.models.levels import Progress
+from games.services.boards import rescoring as rescoring_boards
+from games.services.boards.rescoring import Repricing
 from games.services.levels import preparing
 from games.services.play import weights
-from games.services.play.rescoring import rescorable, rescore
+from games.services.play.rescoring import RescoringReport, rescorable, rescore
 from games.services.work import attempts, locks, waking
 
 
@@ -40,6 +42,15 @@ def request(
     )
 
 
+def request_for_board(board: Board, seconds: float, *, dry_run: bool, by: Player) -> Rescoring:
+    """Leave it for the background worker to run the board's machines for so long."""
+    job = Rescoring.objects.create(
+        board=board, seconds=seconds, weights={}, redetect=True, dry_run=dry_run, requested_by=by
+    )
+    waking.background()
+    return job
+
+
 def continue_next() -> bool:
     """Replay one more level of the oldest request. Gives whether there was a request."""
     with locks.hold(locks.RESCORING) as held:
@@ -48,7 +59,9 @@ def continue_next() -> bool:
             return False
         left = rescorable().filter(pk__gt=job.done_up_to)
         level = (left.filter(pk=job.level_id) if job.level_id else left).first()
-        if level is None:
+        if job.board:
+            _continue(job, job.board)
+        if job.board or level is None:
             job.state = Progress.FAILED if job.error else Progress.DONE
         else:
             _continue(job, level)
@@ -57,21 +70,21 @@ def continue_next() -> bool:
         return True
 
 
-def _continue(job: Rescoring, level: Level) -> None:
+def _continue(job: Rescoring, subject: Level | Board) -> None:
     try:
         with attempts.counted(job):
-            report = rescore(
-                level,
-                job.weights,
-                reprove=job.reprove,
-                redetect=job.redetect,
-                termination=job.termination,
-                dry_run=job.dry_run,
-            )
+            report = _rescore(job, subject)
     except attempts.OUTAGES:
         raise
     except Exception as error:
-        job.error += f"{level.slug}: {preparing.explain(error)}\n"
+        job.error += f"{subject.slug}: {preparing.explain(error)}\n"
     else:
-        if report.changed:
+        if isinstance(report, Repricing) or report.changed:
             job.reports.append(asdict(report))
+
+
+def _rescore(job: Rescoring, subject: Level | Board) -> RescoringReport | Repricing:
+    if isinstance(subject, Board):
+        return rescoring_boards.rescore(subject, redetect=True, dry_run=job.dry_run, seconds=job.seconds or 0)
+    asked = {name: getattr(job, name) for name in ("reprove", "redetect", "termination", "dry_run")}
+    return rescore(subject, job.weights, **asked)

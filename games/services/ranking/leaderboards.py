@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from django.db import connection
 
 from games.models import Band, Leaderboard, Player
-from games.models.ranking import Measure
+from games.models.ranking import Contest, Measure
 
 # `{total}` and `{at}` stand for the measure's two columns.
 BEST_FIRST = "{total} DESC, {at}, player_id"
@@ -46,14 +46,15 @@ class Place(NamedTuple):
 class Ranking:
     def __init__(
         self,
-        level_id: int | None = None,
+        subject_id: int | None = None,
         season_id: int | None = None,
         measure: Measure = Measure.POINTS,
         *,
         cohort_id: int | None = None,
         frozen: bool = False,
+        game: str = Contest.LOOPS,
     ) -> None:
-        self._key, self._measure = Leaderboard.key_for(level_id, season_id, cohort_id, frozen), measure
+        self._key, self._measure = Leaderboard.key_for(subject_id, season_id, cohort_id, frozen, game), measure
 
     def page(self, limit: int, after: SortKey | None = None) -> list[Place]:
         if after is None:

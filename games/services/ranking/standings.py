@@ -12,7 +12,7 @@ from django.db.models import F
 
 from games.models import Award, Band, Leaderboard, Level, Member, Standing
 from games.models.players import visible
-from games.models.ranking import Measure
+from games.models.ranking import Contest, Measure
 from games.services.webhooks import events
 
 # Few enough for any database's limit on a query's parameters.
@@ -45,16 +45,16 @@ def _refresh(player_ids: list[int]) -> None:
     old_versions = _old_versions()
     for award in awards:
         audiences = _audiences(award, freezes)
-        # An old version's leaderboard is the level's, as it stood then.
-        levels = {
-            None,
-            award.level_id,
-            *(old for old, number in old_versions[award.level_id] if award.version <= number),
-        }
-        for level_id, season_id, audience in product(levels, {None, award.season_id}, audiences):
-            key = Leaderboard.key_for(level_id, season_id, *audience)
+        if award.level_id is None:
+            game, subjects = Contest.BOARDS, {None, award.board_id}
+        else:
+            # An old version's leaderboard is the level's, as it stood then.
+            earlier = (old for old, number in old_versions[award.level_id] if award.version <= number)
+            game, subjects = Contest.LOOPS, {None, award.level_id, *earlier}
+        for subject_id, season_id, audience in product(subjects, {None, award.season_id}, audiences):
+            key = Leaderboard.key_for(subject_id, season_id, *audience, game)
             if key not in boards:
-                boards[key] = Leaderboard(key=key, level_id=level_id, season_id=season_id)
+                boards[key] = Leaderboard(key=key, level_id=award.level_id and subject_id, season_id=season_id)
             if (key, award.player_id) not in new:
                 new[key, award.player_id] = Standing(leaderboard_id=key, player_id=award.player_id, points=0)
             _add(new[key, award.player_id], award)

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from games.models import Assignment, Cohort, Member, Payout, Wage
-from games.services.cohorts import paying, progress
+from games.models import Cohort, Member, Payout, Wage
+from games.services.cohorts import arranging, paying, progress
 from games.services.cohorts.paying import Statement
 from games.services.cohorts.progress import Effort, Transcript
 from games.services.errors import Conflict
@@ -30,8 +30,8 @@ def _who(member: Member, *fields: str) -> list[Any]:
     return [name, member.player_id, member.external_id, *(getattr(member, each) for each in fields)]
 
 
-def grade(given: Assignment, effort: Effort) -> int | str:
-    return ("done" if effort.done else "") if given.lesson else effort.points
+def grade(lesson: bool, effort: Effort) -> int | str:
+    return ("done" if effort.done else "") if lesson else effort.points
 
 
 def gradebook(cohort: Cohort) -> Records:
@@ -39,10 +39,11 @@ def gradebook(cohort: Cohort) -> Records:
     fixed = (*WHO, *FROM_A_ROSTER, *GRADES)
     slugs = (each.level.slug for each in progress.assignments(cohort))
     columns = [*fixed, *(f"{slug} (level)" if slug in fixed else slug for slug in slugs)]
+    columns += [f"{each.slug} (board)" for each in arranging.boards_of(cohort)]
 
     def row(each: Transcript) -> list[Any]:
         grades = each.points, each.beyond, len(each.proofs), each.completed, each.seconds
-        return [*_who(each.member, *FROM_A_ROSTER), *grades, *(grade(*pair) for pair in each.efforts.items())]
+        return [*_who(each.member, *FROM_A_ROSTER), *grades, *(grade(*one[1:]) for one in each.everything)]
 
     return Records(f"gradebook-{cohort.slug}", columns, map(row, progress.transcripts(cohort)))
 

@@ -101,7 +101,7 @@ def profile(cohort: Cohort) -> Profile:
 
 
 def _together(transcript: Transcript) -> Effort:
-    efforts = [effort for given, effort in transcript.efforts.items() if not given.lesson]
+    efforts = [effort for _, lesson, effort in transcript.everything if not lesson]
     return Effort(
         submitted=[at for each in efforts for at in each.submitted],
         visited=[at for each in efforts for at in each.visited],

@@ -11,11 +11,12 @@ from itertools import islice
 from typing import Any
 
 from django.db.models import Case, QuerySet, When
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from games.models import Credit, Leaderboard, Player, Standing, Submission
-from games.models.ranking import Measure
+from games.models import Cohort, Credit, Leaderboard, Player, Solution, Standing, Submission
+from games.models.ranking import Contest, Measure
+from games.services.boards.offering import played_within
 from games.services.reports import selecting
 from scoring.spreadsheet import safe_cell
 
@@ -61,16 +62,25 @@ def assertions(chosen: QuerySet[Submission], reader: Player) -> Records:
     return Records("assertions", columns, rows)
 
 
+def solutions(board_id: int | None = None, cohort: Cohort | None = None) -> Records:
+    """Those that were played within the cohort, or else those of the public's pools."""
+    chosen = Solution.objects.filter(played_within(cohort), **{"board": board_id} if board_id else {}).order_by("pk")
+    plain = "status", "verdict", "cost", "best_before", "best", "points", "beyond", "created_at", "scored_at"
+    stored = chosen.values_list("pk", "board__slug", "player__username", "player", *plain)
+    return Records("solutions", ("id", "board", "player", "player_id", *plain), stored.iterator(CHUNK))
+
+
 def leaderboard(
-    level_id: int | None = None,
+    subject_id: int | None = None,
     season_id: int | None = None,
     measure: Measure = Measure.POINTS,
     cohort_id: int | None = None,
+    game: str = Contest.LOOPS,
 ) -> Records:
     """The order that players see, so hidden and banned ones are not in it. A cohort's is live."""
     at = measure.reached_at
     standings = Standing.objects.filter(
-        leaderboard=Leaderboard.key_for(level_id, season_id, cohort_id), **{f"{at}__isnull": False}
+        leaderboard=Leaderboard.key_for(subject_id, season_id, cohort_id, game=game), **{f"{at}__isnull": False}
     )
     stored = standings.order_by(f"-{measure}", at, "player_id").values_list(
         "player__username", "points", at, "beyond", "player"
@@ -97,6 +107,11 @@ def download(records: Records, ending: str) -> StreamingHttpResponse:
         content_type=f"{MEDIA_TYPES[ending]}; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, f"{records.name}.{ending}")},
     )
+
+
+def text_file(name: str, text: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse(text, content_type="text/plain; charset=utf-8", headers=headers)
 
 
 def as_csv(records: Records) -> Iterator[str]:

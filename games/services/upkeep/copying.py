@@ -16,7 +16,7 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
-from games.models import Level, Player
+from games.models import Board, Level, Player
 from games.services.errors import Conflict
 from scoring.errors import Refusal
 
@@ -45,7 +45,7 @@ def import_sqlite(path: Path) -> int:
 
     `dumpdata` would round times to milliseconds, which can reorder a leaderboard's ties.
     """
-    if Player.objects.exists() or Level.objects.exists():
+    if Player.objects.exists() or Level.objects.exists() or Board.objects.exists():
         raise Conflict("The database already has players or levels. Point DATABASE_URL at an empty one.")
     models = [model for model in apps.get_models(include_auto_created=True) if not model._meta.proxy]
     count = 0

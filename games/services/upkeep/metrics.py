@@ -7,7 +7,7 @@ from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from games.models import Pool, Submission
+from games.models import Pool, Solution, Submission
 from games.services.work import background
 
 
@@ -20,9 +20,12 @@ class ServiceCollector(Collector):
         yield GaugeMetricFamily("loopwright_queue_depth", "Submissions that await a verdict.", queue["depth"])
         yield GaugeMetricFamily("loopwright_queue_age_seconds", "How long the oldest of them has waited.", age)
 
+        solutions = Solution.objects.filter(status=Solution.Status.QUEUED).count()
+        yield GaugeMetricFamily("loopwright_solution_queue_depth", "Solutions to boards that await a score.", solutions)
+
         yield GaugeMetricFamily(
             "loopwright_background_depth",
-            "Levels, uploads and rescorings that await the background worker.",
+            "Levels, boards, uploads and rescorings that await the background worker.",
             sum(each.count() for each in background.waiting()),
         )
 

@@ -14,13 +14,14 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from games.models import Assignment, Cohort, Delivery, Level, Member, Pool, Submission, Webhook
-from games.models.ranking import Measure
+from games.models import Assignment, Cohort, Delivery, Level, Member, Pool, Solution, Submission, Webhook
+from games.models.ranking import Contest, Measure
 from games.models.webhooks import EventType
 from games.services.ranking.leaderboards import Place, Ranking
 from scoring.judging.moves import Json
 
 _TOLD = ("id", "level", "loop", "player", "verdict", "points", "beyond", "review")
+_TOLD_OF_SOLUTIONS = ("id", "board", "player", "verdict", "cost", "best", "points", "beyond")
 _watching_leaders = ContextVar("watching_leaders", default=False)
 
 
@@ -66,6 +67,22 @@ def of_play(pools: QuerySet[Pool], submissions: QuerySet[Submission]) -> Iterato
 
 
 @contextmanager
+def of_solutions(solutions: QuerySet[Solution]) -> Iterator[None]:
+    """Tell of the verdicts and points that the block gives these solutions."""
+    webhooks = [each for each in _listening(solutions.values("cohort")) if EventType.SOLUTION in each.events]
+    scored = solutions.filter(status=Solution.Status.SCORED).order_by("pk")
+    before = set(scored.values_list(*_TOLD_OF_SOLUTIONS)) if webhooks else set()
+    yield
+    for *told, played_in, pool_of in (
+        scored.values_list(*_TOLD_OF_SOLUTIONS, "cohort", "pool__cohort") if webhooks else ()
+    ):
+        if tuple(told) not in before:
+            data = dict(zip(_TOLD_OF_SOLUTIONS, told, strict=True))
+            hearing = (each for each in webhooks if each.cohort_id in (played_in, pool_of))
+            Delivery.objects.bulk_create(_deliveries(EventType.SOLUTION, data, hearing))
+
+
+@contextmanager
 def of_leaders(players: Collection[int] | None) -> Iterator[None]:
     """Tell of the changes of leader that the block makes by ranking these players, or any. Lock the standings first.
 
@@ -76,24 +93,24 @@ def of_leaders(players: Collection[int] | None) -> Iterator[None]:
         return
     members = Member.objects.all() if players is None else Member.objects.filter(player__in=players)
     webhooks = [each for each in _listening(members.values("cohort")) if EventType.LEADER in each.events]
-    before = {board: _leader(*board) for board in product({each.cohort_id for each in webhooks}, Measure)}
+    before = {board: _leader(*board) for board in product({each.cohort_id for each in webhooks}, Measure, Contest)}
     outer = _watching_leaders.set(True)
     try:
         yield
     finally:
         _watching_leaders.reset(outer)
-    for (cohort_id, measure), old in before.items():
-        new = _leader(cohort_id, measure)
+    for (cohort_id, measure, game), old in before.items():
+        new = _leader(cohort_id, measure, game)
         previous, player = (each and each.position.player for each in (old, new))
         if player != previous:
-            data: Json = {"ranked_on": measure, "player": player, "previous": previous}
+            data: Json = {"game": game, "ranked_on": measure, "player": player, "previous": previous}
             data |= {"points": new.points if new else 0, "beyond": new.beyond if new else 0}
             hearing = (each for each in webhooks if each.cohort_id == cohort_id)
             Delivery.objects.bulk_create(_deliveries(EventType.LEADER, data, hearing))
 
 
-def _leader(cohort_id: int | None, measure: Measure) -> Place | None:
-    return next(iter(Ranking(measure=measure, cohort_id=cohort_id).page(1)), None)
+def _leader(cohort_id: int | None, measure: Measure, game: Contest) -> Place | None:
+    return next(iter(Ranking(measure=measure, cohort_id=cohort_id, game=game).page(1)), None)
 
 
 def cohort_closed(cohort: Cohort) -> None:

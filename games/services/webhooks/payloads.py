@@ -4,6 +4,7 @@ from django.db.models.functions import Coalesce
 
 from games.models import Delivery, Level, Player, Webhook
 from games.models.players import visible
+from games.services.boards import offering as offering_boards
 from games.services.levels import offering
 from scoring.judging.moves import Json
 
@@ -23,6 +24,11 @@ def payload(delivery: Delivery) -> Json | None:
     if "level" in data:
         data["level"] = _slug(data["level"], webhook)
         if data["level"] is None:
+            return None
+    if "board" in data:
+        boards = offering_boards.published(webhook.cohort).filter(pk=data["board"])
+        data["board"] = boards.values_list("slug", flat=True).first()
+        if data["board"] is None:
             return None
     data.setdefault("cohort", webhook.cohort and webhook.cohort.slug)
     return {"type": delivery.type, "timestamp": delivery.created_at.isoformat().replace("+00:00", "Z"), "data": data}

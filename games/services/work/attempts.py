@@ -12,12 +12,12 @@ from django.db import Error as DatabaseError
 from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
-from games.models import Decision, Level, Replacement, Rescoring, Submission, Upload
+from games.models import Board, Decision, Level, Replacement, Rescoring, Solution, Submission, Upload
 from games.services.play.recording import Overtaken
 from scoring.engine import SolverUnavailable
 from scoring.errors import Refusal
 
-Work = Submission | Decision | Level | Upload | Replacement | Rescoring
+Work = Submission | Decision | Level | Upload | Replacement | Rescoring | Board | Solution
 
 MOST = 6
 # What is no fault of the work. It ends the task, and the sweep starts another.

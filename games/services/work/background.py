@@ -6,7 +6,8 @@ from django.db.models import QuerySet
 
 from games.models import Level, Rescoring, Upload
 from games.models.levels import Progress
-from games.services.levels import openings, preparing, replacing, uploads
+from games.services.boards import preparing as preparing_boards
+from games.services.levels import offering, openings, preparing, replacing, uploads
 from games.services.play import rescoring_requests
 from games.services.work import waking
 
@@ -17,6 +18,7 @@ def waiting() -> list[QuerySet[Any]]:
         Upload.objects.filter(state=Progress.WAITING),
         replacing.waiting(),
         Rescoring.objects.filter(state=Progress.WAITING),
+        preparing_boards.waiting(),
     ]
 
 
@@ -27,12 +29,15 @@ def waits() -> bool:
 def work() -> None:
     # An opening takes a moment, and a cohort waits for it.
     # Preparing comes next, so the first level of a pack is playable before the last one has been read.
+    # Boards wait for the loops' tutorial. Their own lessons then take a moment, and the rest come last.
     if (
         openings.open_next()
         or preparing.prepare_next()
+        or (not offering.starting_up() and preparing_boards.prepare_next(lessons_only=True))
         or uploads.read_next_upload()
         or replacing.advance_next()
         or rescoring_requests.continue_next()
+        or (not offering.starting_up() and preparing_boards.prepare_next())
     ):
         waking.background()
 

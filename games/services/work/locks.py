@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import Error, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-SCHEMA, UPLOADS, RESCORING, LEVEL, _POOL, WEBHOOK, REPLACEMENT = range(7)
+SCHEMA, UPLOADS, RESCORING, LEVEL, _POOL, WEBHOOK, REPLACEMENT, BOARD = range(8)
 
 # Keepalives are not sent while an answer is unacknowledged, which the last setting covers.
 _KEEPALIVES = {

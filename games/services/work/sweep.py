@@ -1,6 +1,6 @@
 """Waking workers for whatever still waits."""
 
-from games.models import Decision, Submission
+from games.models import Decision, Solution, Submission
 from games.services.accounts import allowances
 from games.services.cohorts import closing
 from games.services.webhooks import managing
@@ -12,6 +12,8 @@ def sweep() -> None:
     decided = Decision.objects.filter(after=None).values_list("submission__level")
     for (level_id,) in submitted.union(decided):
         waking.judge(level_id)
+    for board_id in Solution.objects.filter(status=Solution.Status.QUEUED).values_list("board", flat=True).distinct():
+        waking.score(board_id)
     if background.waits():
         waking.background()
     closing.close_due()

@@ -21,6 +21,10 @@ def judge(level_id: int) -> None:
     transaction.on_commit(lambda: _send("games.tasks.judge_level", level_id))
 
 
+def score(board_id: int) -> None:
+    transaction.on_commit(lambda: _send("games.tasks.score_board", board_id))
+
+
 def background() -> None:
     transaction.on_commit(lambda: _send("games.tasks.work_in_background"))
 

@@ -10,6 +10,7 @@ import { levelView } from "./level/level.js";
 import { news } from "./news.js";
 import { session } from "./session.js";
 import { offerThemes } from "./theme.js";
+import { boardsView } from "./views/boards.js";
 import { cohortLink, cohortsView, cohortView, strip } from "./views/cohorts.js";
 import { historyView } from "./views/history.js";
 import { adoptJoinLink, joinView } from "./views/joining.js";
@@ -23,6 +24,9 @@ const ROUTES = new Map([
   ["", { section: "play", view: (place) => (session.me ? playView(place) : welcomeView(place)) }],
   ["level", { section: "play", view: levelView }],
   ["levels", { section: "levels", view: levelsView }],
+  ["boards", { section: "boards", view: boardsView }],
+  // Most visits never need its modules.
+  ["board", { section: "boards", view: async (place) => (await import("./board/board.js")).boardView(place) }],
   ["history", { section: "history", view: historyView }],
   ["leaderboard", { section: "leaderboard", view: leaderboardView }],
   ["player", { section: "leaderboard", view: profileView }],
@@ -35,7 +39,7 @@ const ROUTES = new Map([
 /** Within a cohort that has nothing to play just now, its own page says why. */
 async function playView(place) {
   const { cohort } = session;
-  const idle = cohort && (cohort.state !== "open" || cohort.progress.done === cohort.progress.levels);
+  const idle = cohort && (cohort.state !== "open" || cohort.levels.every((each) => each.done));
   return idle ? cohortView({ name: cohort.slug }) : levelView(place);
 }
 
@@ -81,6 +85,7 @@ async function route() {
   }
   document.title = title ? `${title} · Loopwright` : "Loopwright";
   fill(main, content);
+  showPlayer();
   main.ariaBusy = null;
   main.inert = false;
   scrollTo(0, 0);
@@ -90,10 +95,12 @@ async function route() {
 
 function showPlayer() {
   const { me, cohort } = session;
-  const { points, beyond, rank } = cohort?.progress ?? me ?? {};
+  const onBoards = /^#\/boards?\b|[?&]game=boards/.test(location.hash);
+  const inCohort = cohort && { ...cohort.progress, ...(onBoards && { rank: cohort.progress.boards_rank }) };
+  const { points, beyond, rank } = inCohort ?? (onBoards ? me?.boards : me) ?? {};
   const score = document.getElementById("score");
   score.hidden = !me;
-  if (me) fill(score, sign("★"), count(points, "point"), beyondNote(beyond), rank && h("span.rank", `#${rank}`));
+  if (me) fill(score, sign("★"), count(points, onBoards && !cohort ? "board point" : "point"), beyondNote(beyond), rank && h("span.rank", `#${rank}`));
   const within = document.getElementById("within");
   within.hidden = !cohort;
   const { name, state, closes_at, completion_code, progress } = cohort ?? {};

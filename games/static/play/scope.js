@@ -22,6 +22,6 @@ export function resumeCohort(name, cohorts) {
 }
 
 export function scoped(path) {
-  if (!slug || !/^(levels|assertions|leaderboard)\//.test(path) || /[?&]cohort=/.test(path)) return path;
+  if (!slug || !/^(levels|assertions|boards|solutions|leaderboard)\//.test(path) || /[?&]cohort=/.test(path)) return path;
   return `${path}${path.includes("?") ? "&" : "?"}cohort=${slug}`;
 }

@@ -61,6 +61,8 @@ export const difficulty = (level) =>
 export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
 /** A profile is public, and says nothing of a cohort. */
+export const boardLink = (slug) => `#/board/${encodeURIComponent(slug)}`;
+
 export const playerLink = (name) =>
   cohortSlug() ? h("bdi", name) : h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
 

@@ -3,7 +3,7 @@
 import { reporting } from "../announcing.js";
 import { button, h, sign } from "../dom.js";
 import { session } from "../session.js";
-import { badge, beyondNote, count, gain, levelLink, number } from "../words.js";
+import { badge, beyondNote, boardLink, count, gain, levelLink, number } from "../words.js";
 
 const STATES = {
   upcoming: { mark: "◔", tone: "wait", name: "Not open yet" },
@@ -52,7 +52,7 @@ export const strip = (cohort) => [
   button(".link", leave, "Go to the public game"),
 ];
 
-function status({ locked, done, proved, assertions }) {
+function status({ locked, done, proved, solutions, assertions = solutions }) {
   if (locked) return { mark: "–", tone: "plain", name: "After the tutorial" };
   if (done) return { mark: "✓", tone: "good", name: proved ? "You proved it" : "Done" };
   return assertions ? { mark: "◔", tone: "wait", name: count(assertions, "try", "tries") } : { mark: "◎", tone: "plain", name: "To do" };
@@ -63,8 +63,8 @@ const tile = (level) =>
     "li",
     h(
       `${level.locked ? "div" : "a"}.card.tile${level.done ? ".done" : level.locked ? ".locked" : ""}`,
-      { href: !level.locked && levelLink(level.slug) },
-      h("span.eyebrow", level.lesson ? "Lesson" : "Level"),
+      { href: !level.locked && ("solutions" in level ? boardLink : levelLink)(level.slug) },
+      h("span.eyebrow", level.lesson ? "Lesson" : "solutions" in level ? "Board" : "Level"),
       h("h3", level.title),
       h("span.tile-foot", badge(status(level)), gain(level)),
     ),
@@ -83,7 +83,11 @@ const completion = ({ completion_code: code, platform }) =>
 export async function cohortView({ name }) {
   await session.within(name);
   const { cohort, me } = session;
-  const { progress, levels } = cohort;
+  const { progress } = cohort;
+  const levels = [...cohort.levels, ...cohort.boards];
+  const playable = (each) => !each.done && !each.locked;
+  const board = !cohort.levels.some(playable) && cohort.boards.find(playable);
+  const [rank, ranking] = cohort.levels.length || !levels.length ? [progress.rank, ""] : [progress.boards_rank, "?game=boards"];
   const figure = (value, words) => h("li.card", h("strong", value), words);
   const onward = cohort.state === "open" && progress.done < progress.levels;
   const content = h(
@@ -91,7 +95,7 @@ export async function cohortView({ name }) {
     h(
       "header.page-head",
       h("div", h("p.eyebrow", badge(STATES[cohort.state]), windowInWords(cohort)), h("h1", h("bdi", cohort.name))),
-      onward && h("a.button.primary", { href: "#/" }, levels.some((each) => each.assertions) ? "Go on playing" : "Start playing"),
+      onward && h("a.button.primary", { href: board ? boardLink(board.slug) : "#/" }, levels.some((each) => each.assertions || each.solutions) ? "Go on playing" : "Start playing"),
     ),
     cohort.completion_code && completion(cohort),
     h("p.faint", POOLS[cohort.pools], " ", cohort.pay && payInWords(cohort.pay)),
@@ -100,7 +104,7 @@ export async function cohortView({ name }) {
       "ul.figures",
       figure(`${progress.done} of ${progress.levels}`, "levels done"),
       figure(number(progress.points), ["points ", beyondNote(progress.beyond)]),
-      figure(progress.rank ? `#${progress.rank}` : "–", h("a", { href: "#/leaderboard" }, cohort.frozen ? "frozen leaderboard" : "leaderboard")),
+      figure(rank ? `#${rank}` : "–", h("a", { href: `#/leaderboard${ranking}` }, cohort.frozen ? "frozen leaderboard" : "leaderboard")),
       figure(Math.round(progress.seconds / 60), "minutes on task"),
     ),
     levels.length ? h("ul.tiles", levels.map(tile)) : h("p.empty", "Its levels appear here once it opens."),

@@ -49,9 +49,11 @@ export async function leaderboardView({ query }) {
   await session.refresh();
   const { me } = session;
   const beyond = query.get("points") === "beyond";
-  const scope = { season: query.get("season"), level: query.get("level"), points: beyond ? "beyond" : null };
+  const boards = query.get("game") === "boards";
+  const subject = boards ? { game: "boards", board: query.get("board") } : { level: query.get("level") };
+  const scope = { ...subject, season: query.get("season"), points: beyond ? "beyond" : null };
   const [titles, seasons, leaders, around] = await Promise.all([
-    levelTitles(scope.level),
+    boards ? levelTitles(scope.board, "boards/") : levelTitles(scope.level),
     api.getAll("seasons/"),
     api.get("leaderboard/", { ...scope, limit: LEADERS }),
     me ? api.get("leaderboard/", { ...scope, around: me.name, limit: 7 }) : { results: [] },
@@ -68,7 +70,10 @@ export async function leaderboardView({ query }) {
       h(
         "div.filters",
         seasons.length > 0 && !session.cohort && filter("Season", "season", [["", "All time"], ...seasonChoices], query),
-        filter("Level", "level", [["", "All levels"], ...titles], query),
+        filter("Game", "game", [["", "Loops"], ["boards", "Boards"]], query),
+        boards
+          ? filter("Board", "board", [["", "All boards"], ...titles], query)
+          : filter("Level", "level", [["", "All levels"], ...titles], query),
       ),
     ),
     session.cohort?.frozen && frozenNote(session.cohort),
@@ -82,14 +87,16 @@ export async function leaderboardView({ query }) {
         "p.faint",
         me.hidden
           ? "Your name is hidden from public lists."
-          : beyond
-            ? "You have no beyond points here yet. Prove something that every machine missed."
-            : "You have no points here yet. One novel assertion puts you on the board.",
+          : boards
+            ? `You have no ${beyond ? "beyond " : ""}points here yet. Lower a board's cost${beyond ? " past the machines'" : ""}.`
+            : beyond
+              ? "You have no beyond points here yet. Prove something that every machine missed."
+              : "You have no points here yet. One novel assertion puts you on the board.",
       ),
     own?.rank > LEADERS && table("Around you", h("tbody", around.results.map(entry))),
     leaders.results.length
       ? [table("The leaders", body), paged(body, leaders, entry)]
-      : h("p.empty", "Nobody has scored here yet. ", h("a", { href: "#/" }, "Be the first.")),
+      : h("p.empty", "Nobody has scored here yet. ", h("a", { href: boards ? "#/boards" : "#/" }, "Be the first.")),
   );
   return { title: "Leaderboard", content, focus: query.get("by") === "points" ? tabs[Number(beyond)] : usedFilter(content, query) };
 }

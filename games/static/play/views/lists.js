@@ -44,7 +44,7 @@ export const usedFilter = (content, query) =>
   [...content.querySelectorAll("select")].find((menu) => menu.name === query.get("by"));
 
 /** Each level's title, by slug. A retired level is not listed, and goes by its slug, as does the `chosen` one. */
-export async function levelTitles(chosen) {
-  const titles = new Map((await api.getAll("levels/")).map((level) => [level.slug, level.title]));
+export async function levelTitles(chosen, route = "levels/") {
+  const titles = new Map((await api.getAll(route)).map((level) => [level.slug, level.title]));
   return chosen && !titles.has(chosen) ? titles.set(chosen, chosen) : titles;
 }

@@ -30,6 +30,7 @@ export async function profileView({ name }) {
       figure(number(profile.beyond), "beyond machines"),
       figure(profile.rank ? `#${profile.rank}` : "–", "rank"),
       figure(number(proved.length), proved.length === 1 ? "level proved" : "levels proved"),
+      profile.boards.points > 0 && figure(number(profile.boards.points), "points on boards"),
     ),
     proved.length > 0 &&
       h(

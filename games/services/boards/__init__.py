@@ -1,0 +1,1 @@
+"""The second game: importing, preparing and offering boards, painting, and scoring solutions."""
