@@ -170,7 +170,7 @@ class CohortAdmin(Record):
         if asked not in makers or not (number.isdecimal() and len(number) < 9):
             raise Http404
         try:
-            return exporting.download(makers[asked](), ending)
+            return exporting.download(makers[asked](), ending, marked=True)
         except (Unknown, Conflict):
             raise Http404 from None
 

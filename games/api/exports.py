@@ -50,7 +50,7 @@ class ExportView(FileView, StaffView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if kwargs["ending"] not in exporting.MEDIA_TYPES:
-            raise exceptions.NotFound("An export's name ends in .csv or .jsonl.")
+            raise exceptions.NotFound("An export's name ends in .csv, .jsonl or .xlsx.")
 
     def cohort_if_named(self, query: dict[str, Any]) -> Cohort | None:
         """One who is let in only as an owner must name one."""

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 
 from django.core.management.base import BaseCommand
 from rich import box
@@ -44,14 +44,19 @@ def printable(text: str) -> str:
 
 
 @contextmanager
-def replacing(path: Path, encoding: str) -> Iterator[TextIO]:
-    """Writes beside `path` and renames at the end, so that a failure leaves an earlier result whole."""
+def replacing(path: Path, encoding: str | None) -> Iterator[Any]:
+    """Writes beside `path` and renames at the end, so that a failure leaves an earlier result whole.
+
+    With no encoding, the file takes bytes.
+    """
     if path.exists() and not path.is_file():
         raise Refusal("cannot be written: it is not an ordinary file.", str(path))
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        file = draft.open("w", encoding=encoding, errors="backslashreplace", newline="")
+        file = (
+            draft.open("w", encoding=encoding, errors="backslashreplace", newline="") if encoding else draft.open("wb")
+        )
     except OSError as error:
         raise Refusal(f"cannot be written: {error.strerror}.", str(path)) from None
     try:

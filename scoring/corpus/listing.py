@@ -1,6 +1,7 @@
-"""The audit as a CSV: one row an assertion, written as it is checked."""
+"""The audit as a table: one row an assertion, written as it is checked."""
 
 import csv
+from collections.abc import Callable, Sequence
 from typing import TextIO
 
 from scoring.assertions.notation.c_printing import to_c
@@ -10,13 +11,14 @@ from scoring.corpus.tally import Result
 from scoring.spreadsheet import safe_cell
 
 HEADINGS = ("place", "point", "kind", "assertion", "c", "verdict", "shape", *BUILT_IN, "logic", "repeats", "problem")
+Writer = Callable[[Sequence[object]], object]
 
 
 class Listing:
-    def __init__(self, file: TextIO, rules: Rules) -> None:
-        # Every cell is quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside a name.
-        self._writer = csv.DictWriter(file, HEADINGS, quoting=csv.QUOTE_ALL)
-        self._writer.writeheader()
+    """Gives each row to every one of `writers`."""
+
+    def __init__(self, writers: Sequence[Writer], rules: Rules) -> None:
+        self._writers = writers
         self._chosen = [each.name for each in side_by_side(rules)].index(rules.name)
 
     def add(self, result: Result) -> None:
@@ -30,7 +32,15 @@ class Listing:
             row |= {"c": to_c(result.tree), "logic": result.logic, "repeats": result.repeats}
             row |= {"verdict": _verdict(shapes[self._chosen]), "shape": shapes[self._chosen].shape}
             row |= dict(zip(BUILT_IN, map(_verdict, shapes), strict=False))
-        self._writer.writerow({heading: safe_cell(cell) for heading, cell in row.items()})
+        for write in self._writers:
+            write([row.get(heading) for heading in HEADINGS])
+
+
+def csv_writer(file: TextIO) -> Writer:
+    # Every cell is quoted, so that a spreadsheet that splits at semicolons cannot start a cell inside a name.
+    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+    writer.writerow(HEADINGS)
+    return lambda row: writer.writerow(map(safe_cell, row))
 
 
 def _verdict(shape: Shape) -> str:

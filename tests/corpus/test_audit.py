@@ -12,6 +12,7 @@ from benchmarks.stormbound_corpus import write_corpus
 from scoring.corpus import audit as audit_module
 from scoring.corpus.rules import load_rules
 from scoring.spreadsheet import safe_cell
+from tests.support.staff import sheet_rows
 
 CORPUS = {
     "scan/scanP": ['FGt (Const (-1)) (Var "n")', 'FValid (Var "p") (Const 0) (Const 3)'],
@@ -87,6 +88,14 @@ def test_the_csv_has_each_translation_and_no_cell_that_a_spreadsheet_would_run(c
         "not detectable",
     ]
     assert (listed[4]["verdict"], listed[4]["assertion"][:3], listed[5]["c"]) == ("unreadable", "'=<", "'-1 > n")
+
+
+def test_the_workbook_has_the_rows_of_the_csv_with_their_text_unmarked(corpus, tmp_path):
+    audit(corpus, "--csv", tmp_path / "out.csv", "--xlsx", tmp_path / "out.xlsx")
+    listed = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    book = sheet_rows((tmp_path / "out.xlsx").read_bytes())
+    assert [{name: safe_cell(value) for name, value in row.items()} for row in book] == listed
+    assert book[5]["c"] == "-1 > n"
 
 
 def test_the_csv_can_be_audited_again(corpus, tmp_path):

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile as File
 from games.models import Level, Rescoring, Submission, Upload
 from games.services.play import weights
 from tests.support.service import CUBE, FIRST, LEVELS, Client, drain
-from tests.support.staff import csv_rows, json_rows, scored, work
+from tests.support.staff import csv_rows, json_rows, scored, sheet_rows, work
 
 NAME = '=<evil>$\\frac$ "*/ 名'
 TITLE = '@SUM(1)</title><evil a="'
@@ -92,6 +92,8 @@ def test_no_exported_cell_is_a_formula_and_json_keeps_the_text(hostile, boss, na
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
     values = [value for row in json_rows(boss.get(f"staff/exports/{name}.jsonl")) for value in row.values()]
     assert all(f"'{text}" in cells and text in values for text in texts)
+    book = sheet_rows(boss.open("export/", file=f"{name}.xlsx").getvalue())
+    assert set(texts) <= {value for row in book for value in row.values()}
 
 
 def test_a_name_cannot_leave_its_comment_in_a_proof(hostile, boss):

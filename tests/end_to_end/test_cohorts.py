@@ -74,7 +74,7 @@ def close(desk):
 def download(desk, link):
     with desk.expect_download() as started:
         desk.get_by_role("link", name=link, exact=True).click()
-    return Path(started.value.path()).read_text()
+    return Path(started.value.path()).read_text("utf-8-sig")
 
 
 def rows(text, *columns):
@@ -96,7 +96,7 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
         desk.get_by_label("Only this section").fill(section)
         press(desk, "Add the students")
         expect(desk.get_by_text("Made a place for 2 students.")).to_be_visible()
-        links |= dict(rows(download(desk, "a link of their own"), "external_id", "link"))
+        links |= dict(rows(download(desk, "the links, CSV"), "external_id", "link"))
     code = desk.locator("#code").inner_text()
 
     ada, bob = (browser.open(links[each]) for each in ("S001", "S002"))
@@ -134,7 +134,7 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
     grades = []
     for page in pages.values():
         desk.goto(page)
-        grades += rows(download(desk, "gradebook"), "external_id", "section", "cubes")
+        grades += rows(download(desk, "gradebook, CSV"), "external_id", "section", "cubes")
     full = grades[0][2]
     assert int(full) > 0
     assert grades == [
@@ -195,7 +195,7 @@ def test_a_paid_participant_goes_from_link_to_completion_code_and_payout(browser
     press(desk, "Make a payout")
     assert download(desk, "Prolific") == "5f3a9c,0.36\n"
     expect(desk.locator("#owed")).to_have_text("0.00")
-    assert rows(download(desk, "members and consent"), "external_id", "platform", "session_id", "consent") == [
+    assert rows(download(desk, "members and consent, CSV"), "external_id", "platform", "session_id", "consent") == [
         ("5f3a9c", "prolific", "v1", "We record what you type."),
         ("AW1", "mturk", "3A", "We record what you type."),
     ]

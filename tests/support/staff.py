@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import openpyxl
 from django.contrib.auth.models import Group, Permission
 from django.test import Client as Browser
 
@@ -56,7 +57,7 @@ def scored(level, player, verdict="unproved", text="side >= 0", **fields):
 
 def body(response):
     assert response.status_code == 200 and response.streaming
-    return b"".join(response.streaming_content).decode()
+    return b"".join(response.streaming_content).decode("utf-8-sig")
 
 
 def csv_rows(response):
@@ -65,3 +66,13 @@ def csv_rows(response):
 
 def json_rows(response):
     return [json.loads(line) for line in body(response).splitlines()]
+
+
+def sheet_rows(content):
+    """The rows of a workbook's sheets, by heading. It fails if any cell is a formula or a link."""
+    rows = []
+    for sheet in openpyxl.load_workbook(io.BytesIO(content)):
+        assert not any(cell.data_type == "f" or cell.hyperlink for row in sheet for cell in row)
+        headings, *values = sheet.values
+        rows += [dict(zip(headings, each, strict=True)) for each in values]
+    return rows

@@ -13,10 +13,11 @@ from games.management.waiting import working_on
 from scoring import progress
 from scoring.corpus import summary
 from scoring.corpus.audit import audit
-from scoring.corpus.listing import Listing
+from scoring.corpus.listing import HEADINGS, Listing, Writer, csv_writer
 from scoring.corpus.rules import load_rules
 from scoring.corpus.tally import Result, Tally
 from scoring.errors import Refusal
+from scoring.spreadsheet import Workbook
 
 PROBLEMS_SHOWN = 50
 
@@ -32,16 +33,19 @@ class Command(BaseCommand):
         )
         parser.add_argument("--logic", action="store_true", help="also find tautologies, contradictions and repeats")
         parser.add_argument("--csv", type=Path, metavar="FILE.csv", help="write one row an assertion")
+        parser.add_argument("--xlsx", type=Path, metavar="FILE.xlsx", help="write the same rows as a workbook")
         parser.add_argument("--report", type=Path, metavar="FILE.html", help="write one self-contained page")
         parser.add_argument("--json", action="store_true", help="print one JSON object instead of tables")
 
     def handle(self, *args: str, **options: Any) -> None:
-        files = [Path(options[name]).resolve() for name in ("path", "rules", "csv", "report") if options[name]]
+        files = [Path(options[name]).resolve() for name in ("path", "rules", "csv", "xlsx", "report") if options[name]]
         if any(files.count(output) > 1 for output in files[2:]):
-            raise CommandError("--csv and --report each need a file of their own, which is not one that is read.")
+            raise CommandError(
+                "--csv, --xlsx and --report each need a file of their own, which is not one that is read."
+            )
         try:
             tally = self.run_audit(
-                options["path"], options["rules"], options["logic"], options["csv"], options["report"]
+                options["path"], options["rules"], options["logic"], options["csv"], options["xlsx"], options["report"]
             )
         except Refusal as refusal:
             raise CommandError(printable(str(refusal))) from None
@@ -52,12 +56,18 @@ class Command(BaseCommand):
         else:
             self.show(tally)
 
-    def run_audit(self, path: Path, rules_name: str, logic: bool, csv: Path | None, page: Path | None) -> Tally:
+    def run_audit(
+        self, path: Path, rules_name: str, logic: bool, csv: Path | None, xlsx: Path | None, page: Path | None
+    ) -> Tally:
         rules = load_rules(rules_name)
         with ExitStack() as stack:
-            # Both are opened first, so that a mistyped folder is found before the work and not after it.
+            # All are opened first, so that a mistyped folder is found before the work and not after it.
             # Excel takes a CSV for UTF-8 only if it starts with a byte order mark.
-            listing = Listing(stack.enter_context(replacing(csv, "utf-8-sig")), rules) if csv else None
+            writers: list[Writer] = [csv_writer(stack.enter_context(replacing(csv, "utf-8-sig")))] if csv else []
+            if book_file := stack.enter_context(replacing(xlsx, None)) if xlsx else None:
+                book = stack.enter_context(Workbook(HEADINGS))
+                writers.append(book.add)
+            listing = Listing(writers, rules) if writers else None
             page_file = stack.enter_context(replacing(page, "utf-8")) if page else None
             stack.enter_context(working_on(path))
             done = count(1)
@@ -69,6 +79,8 @@ class Command(BaseCommand):
                     progress.report(f"{number:,} assertions")
 
             tally = audit(path, rules, logic=logic, trees=listing is not None, each=record)
+            if book_file:
+                book.save(book_file, "assertions")
             if page_file:
                 # Matplotlib takes longer to load than a small audit takes to run.
                 from scoring.corpus.report import report

@@ -76,10 +76,10 @@ def payouts(cohort: Cohort, *, platform: str = "", number: int | None = None, pr
     due = [each for each in statements if each.amount and PAYABLE[platform](each.transcript.member)]
     if platform == Member.Platform.PROLIFIC:
         rows = ((each.transcript.member.external_id, each.amount) for each in due)
-        return Records(name, ("participant_id", "amount"), rows, bare=True)
+        return Records(name, ("participant_id", "amount"), rows, bare=True, for_a_program=True)
     if platform == Member.Platform.MTURK:
         columns = "WorkerId", "AssignmentId", "BonusAmount", "Reason", "UniqueRequestToken"
-        return Records(name, columns, (_bonus_request(cohort, payout, each) for each in due))
+        return Records(name, columns, (_bonus_request(cohort, payout, each) for each in due), for_a_program=True)
     parts = "tutorial", "levels", "periods", "paid_before", "payout", "completion_code", "seconds"
     return Records(name, (*WHO, "amount", *parts, *FROM_A_PLATFORM), (_owed(each, payout) for each in statements))
 

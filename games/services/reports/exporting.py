@@ -1,8 +1,10 @@
-"""Records as CSV and JSON Lines. Each is one query, read and written a chunk at a time."""
+"""Records as CSV, JSON Lines and workbooks. Each is one query, read and written a chunk at a time."""
 
+import codecs
 import csv
 import io
 import json
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,19 +12,23 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, Q, QuerySet, When
 from django.http import HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from games.models import Cohort, Credit, Leaderboard, Player, Solution, Standing, Submission
+from games.models import Cohort, Credit, Leaderboard, LevelData, Player, Solution, Standing, Submission
 from games.models.ranking import Contest, Measure
 from games.services.boards.offering import played_within
 from games.services.reports import selecting
-from scoring.spreadsheet import safe_cell
+from scoring.spreadsheet import Workbook, safe_cell
 
 # An assertion can be 64 KiB in each of five notations.
 CHUNK = 200
-MEDIA_TYPES = {"csv": "text/csv", "jsonl": "application/x-ndjson"}
+MEDIA_TYPES = {
+    "csv": "text/csv",
+    "jsonl": "application/x-ndjson",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 NOTATIONS = ("c", "acsl", "stormbound", "english")
 ASSERTION_FIELDS = (
     "loop", "text", "status", "verdict", "points", "impostors", "proved", "review", "detected_by", "reason",
@@ -39,7 +45,9 @@ LATER_FIELDS: dict[str, Any] = {
     "cohort": "cohort_slug",
     "kind": "kind",
     "level_termination": "pool__termination",
+    "practice": Q(pool__pays=False),
 }
+POINT_FIELDS = ("loop_kind", "loop_function")
 
 
 @dataclass(frozen=True)
@@ -49,16 +57,21 @@ class Records:
     rows: Iterator[Sequence[Any]]
     # As CSV, whether it is only the values, for a program that takes neither a header nor quotes.
     bare: bool = False
+    # Whether it is in a format that another program lays down.
+    for_a_program: bool = False
 
 
 def assertions(chosen: QuerySet[Submission], reader: Player) -> Records:
     """Those of `chosen` that the reader may export. A rename changes `player`, and never `player_id`."""
     chosen = selecting.with_cohort_slug(chosen.filter(selecting.seen_by(reader, "games.view_export")), reader)
     first = "pk", "level__slug", "level__title", "player__username", *ASSERTION_FIELDS
-    stored = chosen.order_by("pk").values_list(*first, "translations", *LATER_FIELDS.values())
-    at = len(first)
-    rows = ((*row[:at], *map(row[at].get, NOTATIONS), *row[at + 1 :]) for row in stored.iterator(CHUNK))
-    columns = "id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS, *LATER_FIELDS
+    stored = chosen.order_by("pk").values_list(*first, "translations", *LATER_FIELDS.values(), "level")
+    at, loop, points = len(first), first.index("loop"), _function_points(chosen)
+    rows = (
+        (*row[:at], *map(row[at].get, NOTATIONS), *row[at + 1 : -1], *points.get((row[-1], row[loop]), ("loop", None)))
+        for row in stored.iterator(CHUNK)
+    )
+    columns = "id", "level", "level_title", "player", *ASSERTION_FIELDS, *NOTATIONS, *LATER_FIELDS, *POINT_FIELDS
     return Records("assertions", columns, rows)
 
 
@@ -68,6 +81,17 @@ def solutions(board_id: int | None = None, cohort: Cohort | None = None) -> Reco
     plain = "status", "verdict", "cost", "best_before", "best", "points", "beyond", "created_at", "scored_at"
     stored = chosen.values_list("pk", "board__slug", "player__username", "player", *plain)
     return Records("solutions", ("id", "board", "player", "player_id", *plain), stored.iterator(CHUNK))
+
+
+def _function_points(chosen: QuerySet[Submission]) -> dict[tuple[int, int], tuple[str, str]]:
+    """By level and number, the kind and function of each entry and exit."""
+    stored = LevelData.objects.filter(level__in=chosen.values("level")).values_list("level", "loops")
+    return {
+        (level, each["number"]): (each["kind"], each["function"])
+        for level, loops in stored.iterator(CHUNK // 10)
+        for each in loops
+        if each.get("kind", "loop") != "loop"
+    }
 
 
 def leaderboard(
@@ -101,10 +125,10 @@ def practice(level_id: int | None = None) -> Records:
     return Records("practice", columns, stored.iterator(CHUNK))
 
 
-def download(records: Records, ending: str) -> StreamingHttpResponse:
+def download(records: Records, ending: str, *, marked: bool = False) -> StreamingHttpResponse:
     return StreamingHttpResponse(
-        as_csv(records) if ending == "csv" else as_json_lines(records),
-        content_type=f"{MEDIA_TYPES[ending]}; charset=utf-8",
+        content(records, ending, marked=marked),
+        content_type=MEDIA_TYPES[ending] + ("" if ending == "xlsx" else "; charset=utf-8"),
         headers={"Content-Disposition": content_disposition_header(True, f"{records.name}.{ending}")},
     )
 
@@ -112,6 +136,26 @@ def download(records: Records, ending: str) -> StreamingHttpResponse:
 def text_file(name: str, text: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(text, content_type="text/plain; charset=utf-8", headers=headers)
+
+
+def content(records: Records, ending: str, *, marked: bool = False) -> Iterator[bytes]:
+    """A `marked` CSV file starts with a byte order mark, without which Excel does not take it for UTF-8."""
+    if ending == "csv" and marked and not records.for_a_program:
+        yield codecs.BOM_UTF8
+    if ending == "xlsx":
+        yield from as_workbook(records)
+    else:
+        yield from map(str.encode, as_csv(records) if ending == "csv" else as_json_lines(records))
+
+
+def as_workbook(records: Records) -> Iterator[bytes]:
+    with Workbook(records.columns) as book, tempfile.TemporaryFile() as file:
+        for row in records.rows:
+            book.add(row)
+        book.save(file, records.name.partition("-")[0])
+        file.seek(0)
+        while block := file.read(2**16):
+            yield block
 
 
 def as_csv(records: Records) -> Iterator[str]:
