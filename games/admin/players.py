@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
+from django.contrib.auth.models import Group
 from django.db.models import OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -24,7 +25,27 @@ from games.services.play import reviewing
 RIGHTS = ("is_staff", "is_superuser", "groups", "user_permissions")
 
 
+def _kept_from_the_desk(player: Player) -> str | None:
+    """Why they could not sign in as a member of staff."""
+    if player.erased_at:
+        return f"The player {player} has been erased."
+    if player.guest:
+        return f"The player {player} is a guest, and cannot sign in to the desk until they have a password."
+    return f"The player {player} is banned, and cannot sign in to the desk." if player.banned else None
+
+
 class PlayerForm(UserChangeForm):
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        appointed = any(given.get(name) and name in self.changed_data for name in RIGHTS)
+        if appointed and (self.instance.guest or given.get("banned")):
+            self.instance.banned = bool(given.get("banned"))
+            self.add_error(None, _kept_from_the_desk(self.instance) or "")
+        elif appointed and not given.get("is_staff"):
+            self.add_error("is_staff", "Rights are of use only to a member of staff. Tick this too.")
+        super().clean()
+        return given
+
     def clean_username(self) -> str:
         # Django's field normalises a name, which would rename a player whom an admin only meant to hide.
         typed = self.data["username"].strip()
@@ -108,9 +129,7 @@ class PlayerAdmin(UserAdmin):
 
     @admin.action(description="Make a reviewer", permissions=["appoint"])
     def make_reviewer(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
-        players = list(chosen)
-        reviewing.reviewers().user_set.add(*players)
-        self._set(request, players, "Gave reviewing to", is_staff=True)
+        self._appoint(request, chosen, reviewing.reviewers(), "Gave reviewing to")
 
     @admin.action(description="Download their data", permissions=["appoint"])
     def download(self, request: HttpRequest, chosen: QuerySet[Player]) -> HttpResponse | None:
@@ -138,16 +157,24 @@ class PlayerAdmin(UserAdmin):
 
     @admin.action(description="Make a teacher", permissions=["appoint"])
     def make_teacher(self, request: HttpRequest, chosen: QuerySet[Player]) -> None:
-        players = list(chosen)
-        arranging.teachers().user_set.add(*players)
-        self._set(request, players, "Gave cohorts to", is_staff=True)
+        self._appoint(request, chosen, arranging.teachers(), "Gave cohorts to")
+
+    def _appoint(self, request: HttpRequest, chosen: QuerySet[Player], group: Group, done: str) -> None:
+        able = []
+        for player in chosen:
+            if why := _kept_from_the_desk(player):
+                messages.error(request, f"{why} Nothing was given to them.")
+            else:
+                able.append(player)
+        group.user_set.add(*able)
+        self._set(request, able, done, is_staff=True)
 
     def _set(self, request: HttpRequest, chosen: Any, done: str, **fields: bool) -> None:
         count = 0
         for player in chosen:
             if not self.has_change_permission(request, player):
                 why = "has been erased" if player.erased_at else "is staff, whom only a superuser can change"
-                messages.warning(request, f"{player} {why}.")
+                messages.warning(request, f"The player {player} {why}.")
                 continue
             for name, value in fields.items():
                 setattr(player, name, value)

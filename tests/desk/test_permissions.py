@@ -12,6 +12,7 @@ from games.models import Award, Decision, Delivery, Level, Player, Rescoring, Se
 from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
 from tests.support.cohorts import Student, add_cohort
+from tests.support.service import Client
 from tests.support.staff import PASSWORD, Staff
 from tests.support.webhooks import add_webhook
 
@@ -122,7 +123,8 @@ def test_signing_in_at_the_desk_has_the_apis_limit(boss, settings):
     assert "The limit on sign-ins" in Browser().post("/admin/login/", {"username": "boss", "password": PASSWORD}).text
 
 
-def test_only_a_superuser_appoints_or_changes_staff(ada, boss):
+def test_only_a_superuser_appoints_or_changes_staff(boss):
+    ada = Client("ada", PASSWORD)
     moderator = Staff("mo", may=["change_player"])
     moderator.send(f"player/{ada.player.pk}/change/", username="ada", hidden="on", is_staff="on", is_superuser="on")
     moderator.act("player/", "make_reviewer", [ada.player.pk])

@@ -1,4 +1,5 @@
 import pytest
+from django.core.management import CommandError, call_command
 
 from games.models import Player, Season
 from tests.support.service import CUBE, FIRST, Client
@@ -47,6 +48,18 @@ def test_a_new_account_cannot_take_a_players_name(boss, ada):
     assert boss.send("player/add/", username="ADA", **given).context["errors"]
     boss.send("player/add/", username="tutor", **given)
     assert sorted(Player.objects.values_list("username", flat=True)) == ["ada", "boss", "tutor"]
+
+
+def test_a_guest_cannot_be_made_staff_in_any_way(boss, ada):
+    for action in ("make_reviewer", "make_teacher"):
+        assert "ada is a guest" in boss.act("player/", action, [ada.player.pk]).text
+    assert "ada is a guest" in boss.send(f"player/{ada.player.pk}/change/", username="ada", is_staff="on").text
+    assert Player.objects.values_list("is_staff", "groups").get(username="ada") == (False, None)
+
+
+def test_an_admin_cannot_take_a_players_name_in_another_case(ada):
+    with pytest.raises(CommandError, match='"ada" is taken'):
+        call_command("createsuperuser", "--noinput", "--username", "ADA", "--email", "")
 
 
 def test_seasons_cannot_overlap_and_deleting_one_keeps_its_points(proved_cubes, boss, nobody):

@@ -138,7 +138,6 @@ class Service:
         return done
 
     def create_admin(self, name, password):
-        self.manage("migrate")
         self.manage(
             "createsuperuser", "--noinput", "--username", name, "--email", "", DJANGO_SUPERUSER_PASSWORD=password
         )
