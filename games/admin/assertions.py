@@ -21,7 +21,12 @@ from games.services.errors import Conflict
 from games.services.play import reviewing
 from games.services.reports import selecting
 
-Review = Submission.Review
+Review = Decision.Review
+AFTERWARDS = {
+    "accepted": "A worker now pays what is still new. One that has become false or a duplicate earns nothing.",
+    "rejected": "A worker now withdraws any points.",
+    "restored": "A worker now gives back the verdict.",
+}
 LISTED_CHARACTERS = 140
 
 
@@ -38,12 +43,16 @@ def _code(text: str) -> str:
     return format_html("<code>{}</code>", text[:LISTED_CHARACTERS] + "…" * (len(text) > LISTED_CHARACTERS))
 
 
+def _outcome(submission: Submission) -> str:
+    return f"{submission.verdict}, with {submission.points} point{pluralize(submission.points)}"
+
+
 @admin.register(Submission)
 class AssertionAdmin(Record):
     list_display = ("assertion", "standing", "points", "beyond", "level_slug", "player_name", "detectors", "submitted")
     list_filter = (SelectionFilter,)
     ordering = ("-pk",)
-    actions = ("accept", "reject")
+    actions = ("accept", "reject", "restore")
     action_form = BulkForm
     show_full_result_count = False
     change_list_template = "admin/desk/assertions.html"
@@ -96,6 +105,10 @@ class AssertionAdmin(Record):
     def reject(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
         self._decide(request, chosen[: reviewing.MAX_AT_ONCE + 1], Review.REJECTED, request.POST.get("note", ""))
 
+    @admin.action(description="Restore a rejected one", permissions=["review"])
+    def restore(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
+        self._decide(request, chosen[: reviewing.MAX_AT_ONCE + 1], Review.RESTORED, request.POST.get("note", ""))
+
     def _may_decide(self, request: HttpRequest, chosen: list[Submission]) -> bool:
         decidable = Submission.objects.filter(selecting.decided_by(staff(request)), pk__in=[each.pk for each in chosen])
         return decidable.count() == len(chosen)
@@ -109,7 +122,10 @@ class AssertionAdmin(Record):
             messages.error(request, f"{conflict} Nothing was decided.")
             return False
         if count:
-            messages.success(request, f"{count} assertion{pluralize(count)} {review}. Points follow in a moment.")
+            done = f"{count} assertion{pluralize(count)} {review}. {AFTERWARDS[review]}"
+            shows = request.user.has_perm("games.view_decision") or owns_a_cohort(request)
+            link = format_html('<a href="{}">See what came of it</a>.', address("decision_changelist")) if shows else ""
+            messages.success(request, format_html("{} {}", done, link))
         else:
             messages.info(request, f"Already {review}.")
         return True
@@ -127,6 +143,7 @@ class AssertionAdmin(Record):
                 return redirect(self._after_deciding(request, submission))
         latest = reviewing.latest_reviews([submission]).get(submission.pk)
         data = LevelData.objects.only("source", "loops", "goal_parts").get(level=submission.level_id)
+        decisions = list(submission.decisions.select_related("reviewer").order_by("pk"))
         return self.render(
             request,
             "assertion",
@@ -135,9 +152,16 @@ class AssertionAdmin(Record):
             form=form,
             may_review=self._may_decide(request, [submission]),
             cannot={each: reviewing.obstacle(submission, each, staff(request), latest) for each in Review.values},
-            decisions=submission.decisions.select_related("reviewer").order_by("pk"),
+            decisions=decisions,
+            rejected=latest == Review.REJECTED,
+            outcome=_outcome(submission),
+            refresh=request.method == "GET" and any(each.status == "waiting" for each in decisions),
+            point=showing.point_name(data, submission.loop),
+            point_kind=showing.point_kind(data, submission.loop),
             awards=submission.awards.order_by("pk"),
-            states=showing.states(submission.counterexample, submission.kind),
+            states=showing.states(
+                submission.counterexample, submission.kind, showing.point_kind(data, submission.loop)
+            ),
             source=showing.source_lines(data),
             loops=[showing.rows(loop) for loop in data.loops if loop["number"] == submission.loop],
         )
@@ -197,10 +221,20 @@ class Log(Record):
 
 @admin.register(Decision)
 class DecisionAdmin(Log):
-    list_display = ("assertion", "decided", "note", "reviewer", "made")
+    list_display = ("assertion", "decided", "now", "note", "reviewer", "made")
     list_select_related = ("submission", "reviewer")
     list_filter = ("review", "created_at")
     search_fields = ("note", "reviewer__username")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_view_permission(request, obj) or owns_a_cohort(request)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
+
+    @admin.display(description="it is now")
+    def now(self, decision: Decision) -> str:
+        return "" if decision.status == "waiting" else _outcome(decision.submission)
 
     @admin.display(description="review", ordering="review")
     def decided(self, decision: Decision) -> str:

@@ -32,7 +32,7 @@ class LevelForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if self.instance.state in Level.PUBLISHED:
+        if self.instance.state in Level.PUBLISHED and not self.instance.retired_as_draft:
             # Players' links and other programs hold it by now.
             del self.fields["slug"]
 
@@ -156,7 +156,7 @@ class LevelAdmin(Record):
             late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
             provers=level.provers.filter(cohort=None).select_related("player").order_by("pk")[:SHOWN_PROVERS],
             source=showing.source_lines(data),
-            arguments=data.arguments,
+            arguments=showing.arguments(data, pool.view if pool else {}),
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
         )
 

@@ -27,6 +27,7 @@ COLOURS = {
     "trivial": "#999999",
     "false": "#d55e00",
     "invalid": "#444444",
+    "rejected": "#e69f00",
 }
 STYLE = {
     "svg.fonttype": "none",

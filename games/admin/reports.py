@@ -9,7 +9,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from games.admin.pages import Page, address, require, staff
-from games.admin.selecting import ScopeForm, SelectionForm
+from games.admin.selecting import DashboardForm, SelectionForm
 from games.models import Board, Dashboard, Export, Level, Season, Submission
 from games.models.ranking import Contest, Measure
 from games.services.reports import dashboard, exporting, selecting
@@ -23,14 +23,13 @@ class DashboardAdmin(Page):
         from games.admin import plots
 
         require(self.has_view_permission(request))
-        form = ScopeForm(request.GET, staff(request))
+        form = DashboardForm(request.GET, staff(request))
         sound = form.is_valid()
-        scope = {name: value for name, value in form.cleaned_data.items() if value}
-        if "level" not in scope:
-            # The tutorial asks for false and trivial assertions.
-            scope["play"] = "ranked"
+        scope = form.scope()
         seen = Submission.objects.filter(selecting.seen_by(form.reader, "games.view_dashboard"))
-        chosen = selecting.matching(seen, scope, form.reader) if sound else seen.none()
+        of_any_play = selecting.matching(seen, scope | {"play": None}, form.reader) if sound else seen.none()
+        chosen = selecting.matching(of_any_play, {"play": scope.get("play")}, form.reader)
+        scope["judged"] = "current"
         figures, proved, waiting = dashboard.figures(chosen), dashboard.proved_levels(), dashboard.waiting(form.reader)
         verdicts = [each for each in plots.COLOURS if figures.verdicts[each]]
 
@@ -45,6 +44,10 @@ class DashboardAdmin(Page):
             form=form,
             figures=figures,
             total=figures.verdicts.total(),
+            play=scope.get("play"),
+            left_out=dashboard.left_out(of_any_play, scope.get("play")),
+            listed=address("submission_changelist", **scope),
+            exported=address("export_changelist", **scope),
             over_time=shares(figures.over_time, plots.shares_over_time),
             by_level=shares(figures.by_level, plots.shares),
             by_player=shares(figures.by_player, plots.shares),
@@ -100,7 +103,7 @@ class ExportAdmin(Page):
             name: form(request.GET if name == asked else None, auto_id=f"{name}_%s") for name, form in makers.items()
         }
         if asked in shown and ending in exporting.MEDIA_TYPES and shown[asked].is_valid():
-            return exporting.download(_records(shown[asked]), ending)
+            return exporting.download(_records(shown[asked]), ending, marked=True)
         return self.render(request, "exports", "Exports", **shown)
 
 

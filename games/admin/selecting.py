@@ -58,6 +58,19 @@ class ScopeForm(forms.Form):
         return selecting.matching(rows, self.cleaned_data, self.reader) if self.is_valid() else rows.none()
 
 
+class DashboardForm(ScopeForm):
+    play = forms.ChoiceField(
+        choices=[("", "ranked"), ("practice", "practice"), ("all", "ranked and practice")], required=False
+    )
+
+    def scope(self) -> dict[str, Any]:
+        """As the list's filters. The tutorial asks for false and trivial assertions, so it is left out by default."""
+        scope = {name: value for name, value in self.cleaned_data.items() if value}
+        if not {"level", "play"} & scope.keys():
+            scope["play"] = "ranked"
+        return {name: value for name, value in scope.items() if (name, value) != ("play", "all")}
+
+
 class SelectionForm(ScopeForm):
     search = forms.CharField(required=False, max_length=200, widget=forms.TextInput({"type": "search"}))
     verdict = _menu(Submission.Verdict.values)
@@ -66,6 +79,7 @@ class SelectionForm(ScopeForm):
     review = _menu(selecting.REVIEWS)
     shape = _menu(selecting.SHAPES)
     play = _menu(selecting.PLAYS)
+    judged = _menu(selecting.JUDGED)
 
     field_order = ["search", "verdict", "kind", "level", "cohort", "player", "detector", "review", "shape", "play"]
 

@@ -1,10 +1,11 @@
 """Rescoring, with new weights, proofs or machines: first a preview of what would change, then the work itself."""
 
+import math
 from collections import Counter
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,13 +13,15 @@ from django.shortcuts import redirect
 from games.admin.pages import Page, Record, address, badge, require, staff
 from games.models import Player, Rescoring, Submission, Weight
 from games.models.levels import Progress
-from games.services.play import rescoring, rescoring_requests, weights
+from games.services.errors import Conflict
+from games.services.play import previews, rescoring_requests, weights
 from games.services.reports import selecting
 from scoring.detectors.registry import LARGEST_WEIGHT, NO_MACHINE, default_weights
 from scoring.judging.moves import Json
 
 SHOWN_CHANGES = 200
 SHOWN_PLAYERS = 30
+SHOWN_LEADERS = 10
 
 
 class WeightsForm(forms.Form):
@@ -88,29 +91,47 @@ class RescoringAdmin(Record):
         may_apply = job.dry_run and job.state != Progress.WAITING and request.user.has_perm("games.add_rescoring")
         if request.method == "POST":
             require(may_apply)
-            changes = {name: weight for name, weight in job.weights.items() if now.get(name, weight) != weight}
-            applied = rescoring_requests.request(
-                changes,
-                level=job.level,
-                reprove=job.reprove,
-                redetect=job.redetect,
-                termination=job.termination,
-                by=staff(request),
-            )
-            return redirect(address("rescoring_change", applied.pk))
-        levels = rescoring.rescorable().filter(pk=job.level_id) if job.level_id else rescoring.rescorable()
+            return redirect(address("rescoring_change", self._follow_up(request, job).pk))
+        finished = job.dry_run and job.state != Progress.WAITING
+        outdated, levels = finished and previews.outdated_by(job), previews.levels_of(job)
         return self.render(
             request,
             "rescoring",
             self.name(job),
             job=job,
             may_apply=may_apply,
+            outdated=outdated,
+            **(_forecast(job) if finished and not outdated else {}),
             refresh=job.state == Progress.WAITING,
             weights=[(name, weight, job.weights.get(name)) for name, weight in now.items()],
             done=levels.filter(pk__lte=job.done_up_to).count(),
             total=levels.count(),
             **_summary(_seen_of(job.reports, staff(request))),
         )
+
+    def _follow_up(self, request: HttpRequest, preview: Rescoring) -> Rescoring:
+        """The rescoring whose page comes next."""
+        step = request.POST.get("step")
+        if step == "again":
+            return rescoring_requests.repeat(preview, staff(request))
+        try:
+            return rescoring_requests.apply(preview, staff(request), with_later_play=step == "with_later_play")
+        except Conflict as conflict:
+            messages.error(request, str(conflict))
+            return preview
+
+
+def _forecast(preview: Rescoring) -> Json:
+    """The top of the new leaderboard, and the largest changes below it."""
+    shifts = previews.shifts(preview)
+    largest = sorted(shifts[SHOWN_LEADERS:], key=lambda each: -abs(each.gain))[: SHOWN_PLAYERS - SHOWN_LEADERS]
+    shown = [*shifts[:SHOWN_LEADERS], *sorted(largest, key=lambda each: each.rank[1] or math.inf)]
+    names = dict(Player.objects.filter(pk__in=[each.player for each in shown]).values_list("pk", "username"))
+    return {
+        "shifts": [(names[each.player], each) for each in shown],
+        "shift_count": len(shifts),
+        "later_play": previews.later_play(preview),
+    }
 
 
 def _seen_of(reports: list[Json], reader: Player) -> list[Json]:

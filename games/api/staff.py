@@ -56,6 +56,7 @@ class SelectionQuery(serializers.Serializer):
     play = serializers.ChoiceField(selecting.PLAYS, required=False)
     since = serializers.DateField(required=False, help_text="The first day, in UTC.")
     until = serializers.DateField(required=False, help_text="The last day, in UTC.")
+    judged = serializers.ChoiceField(list(selecting.JUDGED), required=False)
     search = serializers.CharField(required=False, max_length=200, help_text="In the text, the player or the level.")
 
 
@@ -76,14 +77,14 @@ class RulingSerializer(serializers.Serializer):
     assertions = serializers.ListField(
         child=Whole(min_value=1, max_value=paging.LARGEST_ID), min_length=1, max_length=reviewing.MAX_AT_ONCE
     )
-    review = serializers.ChoiceField(Submission.Review.values)
+    review = serializers.ChoiceField(Decision.Review.values)
     note = TextField(max_length=reviewing.MAX_NOTE, allow_blank=True, default="")
 
 
 class DecisionSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     assertion = serializers.IntegerField(source="submission_id")
-    review = serializers.ChoiceField(Submission.Review.values)
+    review = serializers.ChoiceField(Decision.Review.values)
     note = serializers.CharField(allow_blank=True)
     reviewer = serializers.CharField(source="reviewer.username")
     created_at = serializers.DateTimeField()
@@ -169,7 +170,7 @@ class DecisionsView(StaffView):
 
     @extend_schema(operation_id="staff_decide", request=RulingSerializer, responses={202: DecidedSerializer})
     def post(self, request: Request) -> Response:
-        """Accept or reject all of these assertions, or none. A worker applies the decisions."""
+        """Accept, reject or restore all of these assertions, or none. A worker applies the decisions."""
         given = valid(RulingSerializer, request.data)
         decidable = Submission.objects.filter(selecting.decided_by(signed_in(request)))
         found = decidable.only("player", "level", "status", "verdict").in_bulk(given["assertions"])

@@ -214,6 +214,8 @@ class Rescoring(models.Model):
     # Whether the level is to ask for termination from now on.
     termination = models.BooleanField(default=False)
     dry_run = models.BooleanField(default=False)
+    # What a preview began from. See `games.services.play.previews`.
+    basis = models.JSONField(null=True, blank=True)
     state = models.CharField(max_length=10, choices=Progress, default=Progress.WAITING, db_index=True)
     # Levels are replayed in the order of their ids, one a task.
     done_up_to = models.BigIntegerField(default=0)

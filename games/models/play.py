@@ -171,8 +171,14 @@ class Reliance(models.Model):
 class Decision(models.Model):
     """An admin's word on a submission. It is queued like a submission, and replayed in the same place."""
 
+    class Review(models.TextChoices):
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+        # A rejection is taken back.
+        RESTORED = "restored"
+
     submission = models.ForeignKey(Submission, models.PROTECT, related_name="decisions")
-    review = models.CharField(max_length=10, choices=Submission.Review)
+    review = models.CharField(max_length=10, choices=Review)
     note = models.TextField(blank=True)
     reviewer = models.ForeignKey(Player, models.PROTECT, related_name="decisions")
     created_at = models.DateTimeField(default=timezone.now)

@@ -123,6 +123,10 @@ class Game:
     def reject(self, move: Move) -> Outcome:
         return self._step(move, self._reject)
 
+    def restore(self, move: Move) -> Outcome:
+        """Take a rejection back, without accepting anything that is not proved."""
+        return self._step(move, self._restore)
+
     def _step(self, move: Move, act: Callable[[Turn, Move], None]) -> Outcome:
         turn = Turn(self._position, move, self._recall, practice=self.practice)
         for sighting in self._past.sightings_at(self._position.now) if self._past else ():
@@ -192,7 +196,7 @@ class Game:
         else:
             self._proving.add_helper(turn, move, claim, judgement)
 
-    def _accept(self, turn: Turn, move: Move) -> None:
+    def _accept(self, turn: Turn, move: Move, *, accepted: bool = True) -> None:
         self._position.earnings.rejected.discard(move.id)
         turn.outcome.changed = True
         with suppress(InvalidAssertion):
@@ -201,7 +205,7 @@ class Game:
         entry = self._position.pool.entries.get(move.id)
         if entry is not None and entry.standing == "proved":
             if entry.judgement.verdict in ("novel", "undecided"):
-                turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=True)))
+                turn.enter(replace(entry, judgement=turn.pay(entry.judgement, entry.claim, accepted=accepted)))
             if move.id in self._position.earnings.shares:
                 turn.outcome.awards.append(Payment(move.id, "bonus", *self._position.earnings.share_worth(move.id)))
             if (share := self._position.termination.worth(move.id)).points:
@@ -219,6 +223,18 @@ class Game:
             turn.tell(examined[1])
             if entry is not None:
                 turn.leave(move.id)
+
+    def _restore(self, turn: Turn, move: Move) -> None:
+        entry = self._position.pool.entries.get(move.id)
+        kept = entry or self._position.termination.contenders.get(move.id)
+        if kept and kept.judgement.proved and kept.judgement.verdict == "novel":
+            return self._accept(turn, move, accepted=False)
+        self._position.earnings.rejected.discard(move.id)
+        turn.outcome.changed = True
+        if entry and entry.standing == "proved":
+            reason = reasons.of_proved(entry.judgement)
+            return turn.enter(replace(entry, judgement=replace(entry.judgement, reason=reason)))
+        return self._judge(turn, move)
 
     def _reject(self, turn: Turn, move: Move) -> None:
         self._position.earnings.rejected.add(move.id)

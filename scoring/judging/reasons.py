@@ -7,10 +7,10 @@ from scoring.assertions.scope import Scope
 from scoring.assertions.tree import Node, free_names
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import in_words
-from scoring.judging.moves import Json
+from scoring.judging.moves import Json, Judgement
 
 TRIVIAL = "This is true of every state, so it says nothing about the loop."
-WAITING_TWIN = "An assertion that says the same is already waiting for a proof."
+WAITING_TWIN = "An earlier assertion says the same, so whatever this could earn goes to that one."
 ON_A_TABLE = "This is new and holds on every row. A table has no code to prove it from, so it waits for an admin."
 PLANTED = (
     "This is proved now, but added nothing to that proof: it is weaker than the assertion that got it proved, or only "
@@ -67,6 +67,15 @@ def detectable(facts: Sequence[str]) -> str:
 
 def duplicate(known: Sequence[str]) -> str:
     return f"This follows from what is already known: {_listed(known)}"
+
+
+def of_proved(judgement: Judgement) -> str:
+    """For a proved assertion that is not novel."""
+    if judgement.verdict == "undecided":
+        return PROVED_BUT_UNDECIDED
+    if judgement.verdict == "detectable":
+        return detectable(judgement.follows_from)
+    return duplicate(judgement.follows_from) if judgement.follows_from else PLANTED
 
 
 def unproved(failure: Json, formula: Node, scope: Scope) -> str:

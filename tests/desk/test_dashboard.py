@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from games.models import Submission
 from games.services.reports import dashboard
-from tests.support.staff import scored
+from tests.support.staff import csv_rows, scored
 
 MONDAY = datetime(2026, 3, 2, 23, 30, tzinfo=UTC)
 
@@ -25,6 +25,28 @@ def test_verdicts_are_counted_by_day_level_player_and_shape(cubes, squares, add_
     assert page.text.count("<figure") == 6 and ">cubes (2)</text>" in page.text
     assert boss.browser.get(page.context["overrated"]).context["cl"].result_count == 1
     assert boss.open("dashboard/", level="lesson").context["figures"].verdicts == {"false": 1}
+
+
+def test_the_dashboard_and_its_export_count_the_same_and_it_says_what_it_leaves_out(cubes, add_level, ada, boss):
+    for verdict in ("detectable", "novel", "false"):
+        scored(cubes, ada.player, verdict, shape_detectable=verdict != "false")
+    scored(cubes, ada.player, "novel", review="rejected", shape_detectable=True)
+    scored(add_level(slug="lesson", practice=True), ada.player, "detectable")
+    scored(add_level(slug="old", current_id=cubes.pk), ada.player, "detectable")
+    ada.submit(cubes, "k >= 0")
+    page = boss.open("dashboard/")
+    assert (
+        "<strong>25.0%</strong> detectable: 1 of 4" in page.text and "<strong>75.0%</strong> detectable by" in page.text
+    )
+    assert "<strong>1</strong> novel, 1 of them found by no detector. 1 more rejected" in page.text
+    assert (page.context["figures"].underrated, page.context["left_out"]) == (
+        1,
+        {"other": 1, "replaced": 1, "waiting": 1},
+    )
+    assert len(csv_rows(boss.browser.get(page.context["exported"] + "&file=assertions.csv"))) == 4
+    assert "<strong>40.0%</strong> detectable: 2 of 5" in boss.read("dashboard/", play="all")
+    everything = csv_rows(boss.open("export/", file="assertions.csv"))
+    assert [row["level"] for row in everything if row["practice"] == "true"] == ["lesson"]
 
 
 @pytest.mark.parametrize(("days", "period", "last"), [(100, "week", "2026-06-08"), (400, "month", "2027-04")])

@@ -1,8 +1,8 @@
 import pytest
 
 from games.models import Award, Decision, Submission
-from games.services.play import reviewing
-from tests.support.service import AREA, CUBE, drain
+from games.services.play import rescoring, reviewing
+from tests.support.service import AREA, CUBE, FIRST, drain
 from tests.support.staff import scored
 
 
@@ -50,6 +50,58 @@ def test_rejecting_a_false_assertion_does_not_make_it_acceptable(squares, ada, r
     reviewer.post("staff/decisions/", assertions=[false], review="rejected")
     drain(squares)
     assert reviewer.post("staff/decisions/", assertions=[false], review="accepted").status_code == 409
+
+
+def decide(reviewer, review, level, *assertions):
+    answer = reviewer.post("staff/decisions/", assertions=[each["id"] for each in assertions], review=review)
+    assert answer.status_code == 202, answer.json()
+    drain(level)
+
+
+def test_any_rejection_can_be_taken_back_and_stays_so_in_a_rescoring(cubes, ada, reviewer):
+    def standing():
+        kept = "verdict", "reason", "points", "proved", "review"
+        return [{name: ada.assertion(each["id"])[name] for name in kept} for each in played]
+
+    played = [ada.play(cubes, text) for text in ("k <= 5", "k >= 0", "k == k", CUBE)]
+    for more, verdicts in (
+        ((), ["false", "detectable", "trivial", "unproved"]),
+        ((FIRST, CUBE), ["novel", "novel", "duplicate"]),
+    ):
+        played += [ada.play(cubes, text) for text in more]
+        before = standing()
+        assert [each["verdict"] for each in before[-len(verdicts) :]] == verdicts
+        decide(reviewer, "rejected", cubes, *played)
+        assert {(each["review"], each["points"]) for each in standing()} == {("rejected", 0)}
+        decide(reviewer, "restored", cubes, *played)
+        assert [each | {"reason": ""} for each in standing()] == [each | {"reason": ""} for each in before]
+        assert not any("admin" in each["reason"] for each in standing())
+    assert not rescoring.rescore(cubes).changed
+
+
+def test_a_restored_assertion_is_back_in_the_queue_unpaid_and_only_a_rejected_one_can_be(squares, ada, reviewer):
+    waiting = ada.play(squares, AREA)
+    assert "is not rejected" in reviewer.act("queue/", "restore", [waiting["id"]]).text
+    decide(reviewer, "rejected", squares, waiting)
+    assert reviewer.listed("queue/") == []
+    decide(reviewer, "restored", squares, waiting)
+    assert (reviewer.listed("queue/"), Award.objects.count()) == ([waiting["id"]], 0)
+
+
+def test_accepting_promises_no_points_and_the_desk_says_what_came_of_it(squares, ada, bob, reviewer):
+    strong, weak = ada.play(squares, AREA), bob.play(squares, "area >= side*side + 2*side")
+    decide(reviewer, "accepted", squares, strong)
+    page = f"submission/{weak['id']}/change/"
+    assert "a duplicate earns nothing" in reviewer.send(page, review="accepted").text
+    drain(squares)
+    assert all("duplicate, with 0 points" in reviewer.read(each) for each in (page, "decision/"))
+
+
+def test_a_copy_of_an_accepted_assertion_is_not_told_that_it_waits(cubes, ada, bob, reviewer):
+    first, early = ada.play(cubes, CUBE), bob.play(cubes, CUBE)
+    decide(reviewer, "accepted", cubes, first)
+    for copy in (bob.assertion(early["id"]), bob.play(cubes, CUBE)):
+        assert copy["verdict"] == "duplicate" and "wait" not in copy["reason"]
 
 
 def test_selecting_more_than_the_limit_names_it(squares, ada, reviewer, monkeypatch):

@@ -81,6 +81,17 @@ def test_a_retired_level_takes_no_play_and_keeps_its_points(proved_cubes, boss, 
     assert "Retired." in boss.read(f"level/{proved_cubes.pk}/history/")
 
 
+def test_a_retired_draft_stays_unseen_until_it_is_published(add_level, boss, ada):
+    draft = add_level(state="draft")
+    for _ in range(2):
+        boss.act("level/", "retire", [draft.pk])
+        assert {ada.get(f"levels/cubes/{rest}").status_code for rest in ("", "provers/", "proof/")} == {404}
+        assert ada.get("leaderboard/", level="cubes").status_code == 404
+    assert "never seen it" in boss.read(f"level/{draft.pk}/change/")
+    boss.act("level/", "publish", [draft.pk])
+    assert ada.get("levels/cubes/").status_code == 200
+
+
 def test_a_level_that_failed_cannot_be_published(add_level, boss):
     level = add_level(state="failed")
     assert "has not been prepared" in boss.act("level/", "publish", [level.pk]).text

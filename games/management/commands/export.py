@@ -8,8 +8,8 @@ from django.core.management.base import CommandError
 from games.management.output import replacing
 from games.management.stored import DatabaseCommand
 from games.management.waiting import working_on
-from games.models import Cohort, Level, Member, Player, Season, Submission
-from games.models.ranking import Measure
+from games.models import Board, Cohort, Level, Member, Player, Season, Submission
+from games.models.ranking import Contest, Measure
 from games.services.errors import Unknown
 from games.services.reports import cohort_records, exporting, selecting
 
@@ -18,6 +18,8 @@ TAKES = {
     "assertions": ("level", "cohort", "verdict", "play"),
     "leaderboard": ("level", "cohort", "season", "points"),
     "practice": ("level",),
+    "solutions": ("board", "cohort"),
+    "boards": ("board", "cohort", "season", "points"),
     "gradebook": ("cohort",),
     "members": ("cohort",),
     "payouts": ("cohort", "payout", "platform"),
@@ -30,7 +32,7 @@ class Command(DatabaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", choices=TAKES)
         parser.add_argument("--output", "-o", type=Path, required=True, metavar="FILE", help=".xlsx, .csv or .jsonl")
-        for name in ("level", "cohort", "season"):
+        for name in ("level", "board", "cohort", "season"):
             parser.add_argument(f"--{name}", metavar="SLUG")
         parser.add_argument("--verdict", choices=Submission.Verdict.values)
         parser.add_argument("--play", choices=selecting.PLAYS)
@@ -63,16 +65,21 @@ def _named(model: Any, slug: str | None) -> Any:
 
 
 def _records(name: str, given: dict[str, Any]) -> exporting.Records:
-    level, cohort, season = (_named(model, given.get(model.__name__.lower())) for model in (Level, Cohort, Season))
+    models = Level, Board, Cohort, Season
+    level, board, cohort, season = (_named(model, given.get(model.__name__.lower())) for model in models)
+    subject = (level or board) and (level or board).pk
     if name == "assertions":
         # Whoever can run a command can read the whole database.
         operator = Player(is_staff=True, is_superuser=True)
         return exporting.assertions(selecting.matching(Submission.objects.all(), given, operator), operator)
-    if name == "leaderboard":
+    if name in ("leaderboard", "boards"):
+        game = Contest.BOARDS if name == "boards" else Contest.LOOPS
         measure = Measure(given.get("points", Measure.POINTS))
-        return exporting.leaderboard(level and level.pk, season and season.pk, measure, cohort and cohort.pk)
+        return exporting.leaderboard(subject, season and season.pk, measure, cohort and cohort.pk, game)
     if name == "practice":
-        return exporting.practice(level and level.pk)
+        return exporting.practice(subject)
+    if name == "solutions":
+        return exporting.solutions(subject, cohort)
     if cohort is None:
         raise CommandError(f"{name} needs --cohort.")
     if name == "gradebook":

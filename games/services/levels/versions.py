@@ -81,6 +81,7 @@ def _queue_again(old: Level, level: Level, successors: dict[int, int]) -> None:
         each.pop("submission"): each
         for each in decided.values("submission", "review", "note", "reviewer_id", "created_at")
     }
+    words = {move: word for move, word in words.items() if word["review"] != Decision.Review.RESTORED}
     originals = old.submissions.order_by("pk").values("pk", "pool", *_COPIED).iterator(_A_STATEMENT)
     while some := list(islice(originals, _A_STATEMENT)):
         copies = Submission.objects.bulk_create(

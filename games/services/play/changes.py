@@ -47,8 +47,8 @@ class Changes:
         elif step.given_up:
             return
         else:
-            accepted = step.review == Submission.Review.ACCEPTED
-            outcome = (game.accept if accepted else game.reject)(move_of(step.submission))
+            act = {"accepted": game.accept, "rejected": game.reject, "restored": game.restore}[step.review]
+            outcome = act(move_of(step.submission))
 
         for move, judgement in outcome.judgements.items():
             if earlier := self.judgements.get(move):

@@ -155,7 +155,8 @@ def _store_steps(pool: Pool, played: Sequence[Step], left: Sequence[Step]) -> No
         if isinstance(step, Decision):
             Decision.objects.filter(pk=step.pk).update(after=pool.judged_up_to, given_up=step.given_up)
             if not step.given_up:
-                Submission.objects.filter(pk=step.submission_id).update(review=step.review, changed_at=timezone.now())
+                review = "" if step.review == Decision.Review.RESTORED else step.review
+                Submission.objects.filter(pk=step.submission_id).update(review=review, changed_at=timezone.now())
         elif step.given_up:
             Submission.objects.filter(pk=step.pk).update(given_up=True)
 

@@ -174,8 +174,13 @@ def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
     if before.machines_prove != after.machines_prove:
         notes.append(f"Machines {'now' if after.machines_prove else 'no longer'} prove the goal.")
     settled = [{each.claim.loop for each in puzzle.arguments} for puzzle in (before, after)]
-    notes += [f"Machines now settle whether loop {loop} ends." for loop in sorted(settled[1] - settled[0])]
-    notes += [f"Machines no longer settle whether loop {loop} ends." for loop in sorted(settled[0] - settled[1])]
+    for when, puzzle, loops in (
+        ("now", after, settled[1] - settled[0]),
+        ("no longer", before, settled[0] - settled[1]),
+    ):
+        for loop in sorted(loops):
+            function = puzzle.level.scopes[loop].function
+            notes.append(f"Machines {when} settle whether {f'{function}()' if function else f'loop {loop}'} ends.")
     return notes
 
 

@@ -9,9 +9,10 @@ from games.models import Board, Level, Player, Rescoring
 from games.models.levels import Progress
 from games.services.boards import rescoring as rescoring_boards
 from games.services.boards.rescoring import Repricing
+from games.services.errors import Conflict
 from games.services.levels import preparing
-from games.services.play import weights
-from games.services.play.rescoring import RescoringReport, rescorable, rescore
+from games.services.play import previews, weights
+from games.services.play.rescoring import RescoringReport, rescore
 from games.services.work import attempts, locks, waking
 
 
@@ -51,16 +52,37 @@ def request_for_board(board: Board, seconds: float, *, dry_run: bool, by: Player
     return job
 
 
+def repeat(preview: Rescoring, by: Player, *, dry_run: bool = True) -> Rescoring:
+    """Ask for what the preview asked for, with its weights as they were entered."""
+    now = weights.current()
+    # A preview of one level has no weights of its own.
+    changes = {} if preview.level_id else {name: n for name, n in preview.weights.items() if now.get(name, n) != n}
+    asked = {name: getattr(preview, name) for name in ("level", "reprove", "redetect", "termination")}
+    return request(changes, **asked, dry_run=dry_run, by=by)
+
+
+@transaction.atomic
+def apply(preview: Rescoring, by: Player, *, with_later_play: bool = False) -> Rescoring:
+    """Do what the preview showed. Raises Conflict if it would now do something else."""
+    Rescoring.objects.select_for_update().only("pk").get(pk=preview.pk)
+    if cause := previews.outdated_by(preview):
+        raise Conflict(f"This preview is out of date, since {cause}. Nothing was applied.")
+    if previews.later_play(preview) and not with_later_play:
+        raise Conflict("Play has gone on since this preview, which does not show it. Nothing was applied.")
+    return repeat(preview, by, dry_run=False)
+
+
 def continue_next() -> bool:
     """Replay one more level of the oldest request. Gives whether there was a request."""
     with locks.hold(locks.RESCORING) as held:
         job = Rescoring.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
         if job is None:
             return False
-        left = rescorable().filter(pk__gt=job.done_up_to)
-        level = (left.filter(pk=job.level_id) if job.level_id else left).first()
         if job.board:
             _continue(job, job.board)
+        elif job.dry_run and not job.done_up_to:
+            job.basis = previews.basis_now(job)
+        level = previews.levels_of(job).filter(pk__gt=job.done_up_to).first()
         if job.board or level is None:
             job.state = Progress.FAILED if job.error else Progress.DONE
         else:

@@ -36,7 +36,8 @@ def needing_review() -> QuerySet[Submission]:
         Q(pool__reviewed=False)
         | Q(level__in=Level.objects.filter(current__isnull=False))
         | Q(player__in=Player.objects.filter(banned=True))
-        | Q(pk__in=Decision.objects.filter(given_up=False).values("submission"))
+        | ~Q(review="")
+        | Q(pk__in=Decision.objects.filter(after=None, given_up=False).values("submission"))
     )
 
 
@@ -86,9 +87,12 @@ def obstacle(submission: Submission, review: str, reviewer: Player, latest: str 
         return f"{name} is already {review}."
     if review == Submission.Review.REJECTED:
         return None
+    restoring, rejected = review == Decision.Review.RESTORED, latest == Submission.Review.REJECTED
     if submission.player_id == reviewer.pk and not reviewer.is_superuser:
-        return f"{name} is your own, so someone else must accept it."
-    restores = submission.verdict == Submission.Verdict.NOVEL and latest == Submission.Review.REJECTED
-    if submission.verdict not in ACCEPTABLE and not restores:
-        return f"{name} is {submission.verdict}. Only unproved and undecided ones can be accepted."
-    return None
+        return f"{name} is your own, so someone else must {'restore' if restoring else 'accept'} it."
+    if restoring:
+        return None if rejected else f"{name} is not rejected."
+    if submission.verdict in ACCEPTABLE or (rejected and submission.verdict == Submission.Verdict.NOVEL):
+        return None
+    instead = " To take its rejection back, restore it." if rejected else ""
+    return f"{name} is {submission.verdict}. Only unproved and undecided ones can be accepted.{instead}"

@@ -13,6 +13,7 @@ from django.db.models import Count
 from games.models import Cohort
 from games.services.cohorts import paying, progress
 from games.services.cohorts.progress import Effort, Transcript
+from games.services.reports import selecting
 
 MOST_COHORTS = 8
 CURVE_STEPS = 40
@@ -77,7 +78,9 @@ def profile(cohort: Cohort) -> Profile:
     judged = cohort.submissions.filter(player__in=cohort.members.filter(removed=False).values("player"))
     # What was played on an old version of a level has been played again on the new one.
     judged = judged.filter(level__current=None)
-    verdicts = judged.exclude(verdict="").exclude(level__in=lessons).values_list("verdict").annotate(Count("pk"))
+    verdicts = (
+        judged.exclude(verdict="").exclude(level__in=lessons).values_list(selecting.COUNTED_AS).annotate(Count("pk"))
+    )
     proofs = {
         (given.level_id, own.member.pk if cohort.pools == Cohort.Pools.OWN else None)
         for own, _ in played

@@ -48,6 +48,24 @@ class Figures:
     points: int
     beyond: int
 
+    @property
+    def detectable_share(self) -> float | None:
+        return _percent(self.verdicts["detectable"], self.verdicts.total())
+
+    @property
+    def shapes(self) -> tuple[int, int]:
+        """How many are detectable by shape, and how many have a shape."""
+        detectable, undetectable = (self.by_shape.get(SHAPES[each], Counter()).total() for each in (True, False))
+        return detectable, detectable + undetectable
+
+    @property
+    def shape_share(self) -> float | None:
+        return _percent(*self.shapes)
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return 100 * part / whole if whole else None
+
 
 @dataclass(frozen=True)
 class Backlog:
@@ -59,7 +77,7 @@ class Backlog:
 
 def figures(chosen: QuerySet[Submission]) -> Figures:
     # An assertion that was played again counts once, as it stands on its level's present version.
-    scored = chosen.exclude(verdict="").exclude(level__in=Level.objects.filter(current__isnull=False))
+    scored = chosen.filter(selecting.JUDGED["current"])
     # A cast runs in the database. On SQLite, TruncDate would call Python for each row.
     days = _counted(scored.annotate(day=Cast("created_at", DateField())), "day")
     period, over_time = _periods(days)
@@ -67,7 +85,7 @@ def figures(chosen: QuerySet[Submission]) -> Figures:
         players=Count("player", distinct=True),
         underrated=Count("pk", filter=selecting.UNDERRATED),
         overrated=Count("pk", filter=selecting.OVERRATED),
-        beyond_machines=Count("pk", filter=Q(verdict="novel", detected_by=[]) & ~Q(review="rejected")),
+        beyond_machines=Count("pk", filter=selecting.NOVEL & Q(detected_by=[])),
     ) | chosen.aggregate(**awards.TOTALS)
     shapes = _counted(scored, "shape_detectable")
     return Figures(
@@ -81,9 +99,16 @@ def figures(chosen: QuerySet[Submission]) -> Figures:
     )
 
 
+def left_out(rows: QuerySet[Submission], play: str | None) -> dict[str, int]:
+    """How many of the rows the figures of this kind of play do not count, by the cause."""
+    other = Q(pool__pays=play != "ranked") if play else Q(pk=None)
+    causes = {name: selecting.JUDGED[name] & ~other for name in ("replaced", "waiting")} | {"other": other}
+    return rows.aggregate(**{name: Count("pk", filter=cause) for name, cause in causes.items()})
+
+
 def _counted(scored: QuerySet[Any], by: str) -> dict[Any, Counter[str]]:
     counts: dict[Any, Counter[str]] = defaultdict(Counter)
-    for key, verdict, count in scored.values_list(by, "verdict").annotate(Count("pk")).order_by():
+    for key, verdict, count in scored.values_list(by, selecting.COUNTED_AS).annotate(Count("pk")).order_by():
         counts[key][verdict] = count
     return counts
 

@@ -19,8 +19,17 @@ DETECTOR_NAMES = [*DETECTORS, POOLED]
 REVIEWS = {"accepted": Q(review="accepted"), "rejected": Q(review="rejected"), "none": Q(review="")}
 REVIEWING = "games.review_assertions"
 PLAYS = ("ranked", "practice")
+OF_AN_OLD_VERSION = Q(level__in=Level.objects.filter(current__isnull=False))
+JUDGED = {
+    "current": ~Q(verdict="") & ~OF_AN_OLD_VERSION,
+    "replaced": ~Q(verdict="") & OF_AN_OLD_VERSION,
+    "waiting": Q(verdict=""),
+}
+# A rejected assertion keeps its verdict, but is no finding.
+NOVEL = Q(verdict=Verdict.NOVEL) & ~REVIEWS["rejected"]
+COUNTED_AS = Case(When(REVIEWS["rejected"], verdict=Verdict.NOVEL, then="review"), default="verdict")
 # Shape would have refused a real finding, or paid for what is worth nothing.
-UNDERRATED = Q(shape_detectable=True, verdict=Verdict.NOVEL)
+UNDERRATED = Q(shape_detectable=True) & NOVEL
 OVERRATED = Q(shape_detectable=False, verdict__in=[Verdict.FALSE, Verdict.TRIVIAL, Verdict.DETECTABLE])
 SHAPES = {
     "detectable": Q(shape_detectable=True),
@@ -53,7 +62,7 @@ def with_cohort_slug(rows: QuerySet[Submission], reader: Player) -> QuerySet[Any
 
 
 def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any], reader: Player) -> QuerySet[Submission]:
-    """The keys are verdict, kind, level, cohort, player, detector, review, shape, play, since, until and search."""
+    """The keys are the fields of the desk's bar of filters."""
     if verdict := chosen.get("verdict"):
         rows = rows.filter(verdict=verdict)
     if kind := chosen.get("kind"):
@@ -73,6 +82,8 @@ def matching(rows: QuerySet[Submission], chosen: Mapping[str, Any], reader: Play
         rows = rows.filter(SHAPES[shape])
     if play := chosen.get("play"):
         rows = rows.filter(pool__pays=play == "ranked")
+    if judged := chosen.get("judged"):
+        rows = rows.filter(JUDGED[judged])
     if since := chosen.get("since"):
         rows = rows.filter(created_at__gte=datetime.combine(since, time.min, UTC))
     if until := chosen.get("until"):
