@@ -95,11 +95,12 @@ RETRYING = _of_a_move(10)  # proving the waiting claims with its help
 PLANTING = _of_a_move(1.5)  # whether those added anything to their proofs
 GOAL = _of_a_move(3)  # whether the goal now follows
 SHRINKING = _of_a_move(6)  # which assertions the goal's proof needs
-VIEW = _of_a_move(1)  # the counterexample to the goal that a loop shows
+VIEW = _of_a_move(0.7)  # the counterexample to the goal that a loop shows
+EXPLAINING = _of_a_move(0.3)  # the tree of paths that goes with that, or with an unproved assertion
 # A move that used up every stage would still leave a quarter of the limit, for the queries that are under way.
 STAGES = (
     KNOWN_TO_MACHINES, KNOWN_TO_PLAYERS, TWIN, ENTRY, PRESERVED, BREAKING_RUN, DETECTED_BY, GOAL_IF_PROVED, RETRYING,
-    PLANTING, GOAL, SHRINKING, VIEW,
+    PLANTING, GOAL, SHRINKING, VIEW, EXPLAINING,
 )  # fmt: skip
 
 # The last guard of a move, by the clock. It leaves room for every stage on a machine that is five times overloaded.
@@ -117,6 +118,7 @@ TRIVIAL = _of_a_move(1)
 DETECTABLE = _of_a_move(3.5)
 FEWEST_FACTS = _of_a_move(0.2)  # shortening the list that a verdict shows
 READABLE_FAILURE = _of_a_move(0.5)  # a counterexample with smaller numbers
+CAUSE = _of_a_move(0.2)  # which part of an assertion a state breaks, and at which index
 NEWCOMER = _of_a_move(1)  # its try with every hopeful claim assumed
 RETRYING_FOR_HELPER = _of_a_move(3)  # in place of RETRYING, for an assertion that can earn nothing
 RETRYING_FOR_NOTHING = _of_a_move(1)  # the same, where no waiting one can earn either
@@ -128,6 +130,7 @@ DROPPING_A_FACT = _of_a_move(0.3)
 
 # Outside a move.
 PROOF = _of_a_move(60)  # the `prove` command
+EXPLAINING_A_PROOF = _of_a_move(10)  # its trees of paths
 RECHECKING = _of_a_move(15)  # checking one stored proof afresh
 IMPLICATION = _of_a_move(8)  # one implication, as the audit asks for
 PREVIEW = 0.5  # an assertion on the shown rows, in the web process

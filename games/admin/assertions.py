@@ -20,6 +20,7 @@ from games.models import Award, Decision, LevelData, Queue, Submission
 from games.services.errors import Conflict
 from games.services.play import reviewing
 from games.services.reports import selecting
+from scoring.judging.display import cause_in_words
 
 Review = Decision.Review
 AFTERWARDS = {
@@ -159,6 +160,7 @@ class AssertionAdmin(Record):
             point=showing.point_name(data, submission.loop),
             point_kind=showing.point_kind(data, submission.loop),
             awards=submission.awards.order_by("pk"),
+            cause=cause_in_words((submission.counterexample or {}).get("cause")),
             states=showing.states(
                 submission.counterexample, submission.kind, showing.point_kind(data, submission.loop)
             ),

@@ -149,7 +149,7 @@ def show_assertion(submission: Any) -> Json:
     if submission.hide_source:
         shown |= {"follows_from": [], "reason": REASONS_WITHOUT_FACTS.get(submission.verdict, submission.reason)}
         if example := submission.counterexample:
-            blanks: Json = {"inputs": [], "branches": [], "line": None}
+            blanks: Json = {"inputs": [], "branches": [], "line": None, "paths": {}}
             shown["counterexample"] = {name: blanks.get(name, value) for name, value in example.items()}
     if paid := shown["already_paid"]:
         shown["reason"] += f" An earlier version of the level has already paid {paid:,} of its points."

@@ -47,6 +47,32 @@ class FallSerializer(serializers.Serializer):
     after = values()
 
 
+class ReadSerializer(serializers.Serializer):
+    array = serializers.CharField()
+    index = serializers.CharField()
+    length = serializers.IntegerField()
+    value = serializers.CharField(allow_null=True, help_text="Null where the index is outside the array.")
+
+
+class CauseSerializer(serializers.Serializer):
+    broken = serializers.CharField(help_text="The part of the assertion, or of the goal, that does not hold.")
+    instances = InputSerializer(many=True, help_text="The values of its quantified variables that show it.")
+    reads = ReadSerializer(many=True, help_text="The elements that it then rests on.")
+
+
+class PathsSerializer(serializers.Serializer):
+    """The paths that lead to one place, or those of them that begin alike."""
+
+    line = serializers.IntegerField(allow_null=True)
+    text = serializers.CharField(help_text="The place, or the condition that these paths meet at their latest fork.")
+    taken = serializers.BooleanField(allow_null=True, help_text="Whether the test there was true. Null for a place.")
+    status = serializers.ChoiceField(STATUSES, help_text="`holds` where all of them are closed.")
+    paths = serializers.IntegerField(help_text="How many there are, up to a billion.")
+    ways = serializers.ListField(
+        child=serializers.DictField(), help_text="How they part, in this same form. Empty where the tree is cut short."
+    )
+
+
 class CounterexampleSerializer(serializers.Serializer):
     """For `false`: state, inputs and iteration. For `unproved`: the rest, a step that breaks the assertion.
 
@@ -63,6 +89,8 @@ class CounterexampleSerializer(serializers.Serializer):
     after = State(required=False, allow_null=True)
     line = serializers.IntegerField(required=False, allow_null=True)
     measure = FallSerializer(required=False, help_text="A measure's values at the two ends of the pass.")
+    cause = CauseSerializer(required=False, allow_null=True)
+    paths = serializers.DictField(child=PathsSerializer(many=True), required=False, help_text="By obligation.")
 
 
 class LoopTerminationSerializer(serializers.Serializer):

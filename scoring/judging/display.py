@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from scoring.assertions.causes import Cause
 from scoring.assertions.headings import headings_of, shown_value
+from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Scope, State
 from scoring.assertions.tree import Node, free_names
 from scoring.judging.moves import Json
@@ -48,6 +50,33 @@ def shown_failure(failure: Failure, scopes: Mapping[int, Scope], loop: int, form
         "after": None if failure.after is None else shown_state(failure.after, scopes[loop], formula),
         "line": failure.line,
     }
+
+
+def shown_cause(cause: Cause | None) -> Json | None:
+    if cause is None:
+        return None
+    return {
+        "broken": to_c(cause.part),
+        "instances": [{"name": name, "value": shown_value(value)} for name, value in cause.instances],
+        "reads": [
+            {"array": x.array, "index": shown_value(x.index), "length": x.length, "value": shown_value(x.value) or None}
+            for x in cause.reads
+        ],
+    }
+
+
+def cause_in_words(cause: Json | None) -> str:
+    """The quantified values and the elements that a cause has, if any."""
+    if cause is None:
+        return ""
+    instances = [f"{each['name']} = {each['value']}" for each in cause["instances"]]
+    reads = [
+        f"{each['array']}[{each['index']}] = {each['value']}"
+        if each["value"] is not None
+        else f"index {each['index']} is outside {each['array']}, whose length is {each['length']}"
+        for each in cause["reads"]
+    ]
+    return ", ".join([*instances, *reads])
 
 
 def shown_shapes(scope: Scope) -> list[Json]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
+from scoring.assertions.causes import cause_of, has_details
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import State
 from scoring.assertions.tree import Node
 from scoring.budgets import LIGHT, Deadline
-from scoring.judging.display import shown_inputs, shown_state
+from scoring.judging.display import shown_cause, shown_inputs, shown_state
 from scoring.judging.moves import Json
 from scoring.judging.points.worth import Worth, prices
 from scoring.judging.puzzle.puzzle import POOLED, Fact, Puzzle
@@ -134,7 +135,10 @@ class Evidence:
                 return None
             self.revealed.append((loop.number, loop.rows.index(sighting.row)))
         state = shown_state(sighting.row.state, loop.scope, formula)
-        return {"state": state, "inputs": shown_inputs(sighting.inputs), "iteration": sighting.row.iteration}
+        shown = {"state": state, "inputs": shown_inputs(sighting.inputs), "iteration": sighting.row.iteration}
+        if formula.op == "&&" or has_details(formula):
+            shown["cause"] = shown_cause(cause_of(formula, loop.scope, sighting.row.state))
+        return shown
 
     def facts(self, loop: int) -> list[Fact]:
         return [fact for fact in self._facts if fact.loop == loop and fact.claim not in self.broken_facts]

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from scoring import budgets
+from scoring.assertions.tree import TRUE
 from scoring.budgets import LIGHT, NORMAL, Deadline
-from scoring.judging.display import shown_failure, shown_refutation
+from scoring.judging.display import shown_refutation
+from scoring.judging.explaining import Explanation
 from scoring.judging.moves import Goal, Json
 from scoring.judging.points.listing import listings_in_proof
 from scoring.judging.pool import ClaimPool
@@ -112,7 +114,12 @@ class GoalProgress:
             self._obligations = (len(self.pool.proved), {})
         known = self._obligations[1]
         if loop not in known:
-            result = self.pool.houdini.prover.gives_goal(list(self.pool.proved), LIGHT, Deadline(budgets.VIEW), loop)
-            failure = result.model and shown_failure(result.model, self.puzzle.level.scopes, loop)
+            prover = self.pool.houdini.prover
+            result = prover.gives_goal(list(self.pool.proved), LIGHT, Deadline(budgets.VIEW), loop)
+            explanation = Explanation(prover, self.pool.proved)
+            result = explanation.in_detail(result)
+            failure = result.model and explanation.step(result.model, loop)
+            if failure:
+                failure["paths"] = {"goal": explanation.paths(loop, "goal", TRUE, result)}
             known[loop] = {**standing, "goal": result.status, "counterexample": failure}
         return known[loop]

@@ -35,7 +35,8 @@ class Judgement:
     proved: bool = False
     # For `false`: {"state", "inputs": [{"name", "value"}], "iteration"}. None once a table's quota is used up.
     # For `unproved`: {"obligation": "entry" or "preserved", "before": state or None, "before_loop": number or None,
-    #                  "branches": [{"line", "taken"}], "after": state}.
+    #                  "branches": [{"line", "taken"}], "after": state, "paths": {obligation: [tree]}}.
+    # Either may have a "cause": the part that broke, and the quantified values and elements that it rests on.
     # A measure or a divergence adds "after" to `false`, and a measure adds "measure": {"before", "after"} to both.
     counterexample: Json | None = None
     # For `detectable` and `duplicate`: the facts and proved assertions that imply it.

@@ -1,6 +1,6 @@
 """Takes an unbroken assertion to the prover, and follows up whatever its arrival proves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,9 +8,10 @@ from scoring import budgets
 from scoring.assertions.tree import split
 from scoring.budgets import LIGHT, NORMAL, Deadline, OutOfTime
 from scoring.judging import reasons
-from scoring.judging.display import MOST_INPUTS, shown_failure
+from scoring.judging.display import MOST_INPUTS
 from scoring.judging.entries import Entry, key, waiting_key
 from scoring.judging.evidence import Sighting
+from scoring.judging.explaining import Explanation
 from scoring.judging.implication import follows
 from scoring.judging.moves import Judgement, Move, Payment
 from scoring.judging.points.planting import Planting
@@ -20,9 +21,9 @@ from scoring.judging.screening import Screen
 from scoring.judging.turn import Turn
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
-from scoring.programs.proofs.prover import Prover
+from scoring.programs.proofs.prover import Check, Prover
 from scoring.programs.runs.search import search_of
-from scoring.solver.entailment import Hardness, Status, hardness
+from scoring.solver.entailment import Hardness, hardness
 
 
 class Proving:
@@ -60,16 +61,15 @@ class Proving:
         )
 
     def add_new(self, turn: Turn, move: Move, claim: Claim, judgement: Judgement) -> None:
-        statuses: dict[str, Status] = {"entry": "holds", "preserved": "holds"}
-        failures: list[Failure] = []
+        checks = {"entry": Check("holds"), "preserved": Check("holds")}
         self._inherit([claim])
         if claim not in self.pool.proved:
             for obligation, seconds in (("entry", budgets.ENTRY), ("preserved", budgets.PRESERVED)):
-                result = self.prover.keeps(
+                checks[obligation] = self.prover.keeps(
                     claim, list(self.pool.proved), NORMAL, Deadline(seconds), [obligation], for_people=True
                 )
-                statuses[obligation] = result.status
-                failures += filter(None, [result.model])
+        statuses = {obligation: each.status for obligation, each in checks.items()}
+        failures = [each.model for each in checks.values() if each.model]
         if set(statuses.values()) == {"holds"}:
             self.pool.mark_proved([claim], self.position.now)
         elif self._found_false(turn, move, claim, failures):
@@ -79,7 +79,7 @@ class Proving:
             judgement = replace(judgement, obligations={**statuses, "goal": self.position.progress.status_with(claim)})
             if judgement.verdict == "undecided":
                 return turn.tell(judgement)
-            judgement = self._unproved(judgement, claim, failure)
+            judgement = self._unproved(judgement, claim, checks)
         # What the replayed game proved later must wait until then, even with no counterexample to wait on.
         blocker = failure.states if failure else () if self.past and claim in self.past.pool.proved else None
         turn.wait(Entry(move, claim, "waiting", judgement), blocker, stalled="unknown" in statuses.values())
@@ -91,10 +91,13 @@ class Proving:
             if self.past and (proved := self.past.pool.proved.get(claim)) and 0 < proved.at <= self.position.now:
                 self.pool.mark_proved([claim], self.position.now, proved.stamp)
 
-    def _unproved(self, judgement: Judgement, claim: Claim, failure: Failure | None) -> Judgement:
+    def _unproved(self, judgement: Judgement, claim: Claim, checks: Mapping[str, Check]) -> Judgement:
+        failure = next((each.model for each in checks.values() if each.model), None)
         if failure is None:
             return replace(judgement, verdict="undecided", reason=reasons.UNDECIDED)
-        shown = shown_failure(failure, self.prover.program.scopes, claim.loop, claim.formula)
+        explanation = Explanation(self.prover, self.pool.proved)
+        paths = {name: explanation.paths(claim.loop, name, claim.formula, each) for name, each in checks.items()}
+        shown = explanation.step(failure, claim.loop, claim.formula) | {"paths": paths}
         reason = reasons.unproved(shown, claim.formula, self.prover.program.scopes[claim.loop])
         return replace(judgement, verdict="unproved", reason=reason, counterexample=shown)
 
@@ -127,7 +130,8 @@ class Proving:
             elif entry.claim not in self.pool.waiting:
                 turn.leave(entry.move.id)
             elif entry.judgement.verdict == "undecided" and (failure := failed.get(entry.claim)):
-                turn.enter(replace(entry, judgement=self._unproved(entry.judgement, entry.claim, failure)))
+                checks = {failure.obligation: Check("fails", model=failure)}
+                turn.enter(replace(entry, judgement=self._unproved(entry.judgement, entry.claim, checks)))
         if promoted or len(self.pool.proved) > position.settled:
             position.settled = len(self.pool.proved)
             self._reach_for_goal(turn)

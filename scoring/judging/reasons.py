@@ -6,7 +6,7 @@ from scoring.assertions.headings import heading_of
 from scoring.assertions.scope import Scope
 from scoring.assertions.tree import Node, free_names
 from scoring.errors import InvalidAssertion
-from scoring.judging.display import in_words
+from scoring.judging.display import cause_in_words, in_words
 from scoring.judging.moves import Json, Judgement
 
 TRIVIAL = "This is true of every state, so it says nothing about the loop."
@@ -42,7 +42,7 @@ def false(counterexample: Json | None, formula: Node, scope: Scope) -> str:
     if counterexample is None:
         return "It does not hold on a hidden row. This level has revealed all the rows that it will."
     values = named_values(counterexample["state"], formula)
-    reason = f"It does not hold when {values}." if values else "It never holds."
+    reason = f"It does not hold when {values}{_because(counterexample)}." if values else "It never holds."
     return f"{reason} {way_there(counterexample, scope)}".strip()
 
 
@@ -78,15 +78,23 @@ def of_proved(judgement: Judgement) -> str:
     return duplicate(judgement.follows_from) if judgement.follows_from else PLANTED
 
 
+def _because(counterexample: Json) -> str:
+    words = cause_in_words(counterexample.get("cause"))
+    return f" ({cut(words)})" if words else ""
+
+
 def unproved(failure: Json, formula: Node, scope: Scope) -> str:
-    after = named_values(failure["after"], formula)
-    waits = "No run is known to break it, so it waits for another assertion to rule that state out."
-    if scope.function:
-        event = "each call" if scope.point == "entry" else "each return"
-        return f"Nothing proved so far shows that it holds at {event}, as with {after}. {waits}"
-    if failure["obligation"] == "entry":
-        return f"Nothing proved so far shows that it holds when the loop starts, as with {after}. {waits}"
-    return f"It is not preserved yet: one pass can lead from a state where it holds to {after}. {waits}"
+    after = named_values(failure["after"], formula) + _because(failure)
+    # Why a step goes wrong often lies in a variable that the assertion does not name.
+    before = cut(in_words(failure["before"] or {}))
+    if scope.function or failure["obligation"] == "entry":
+        event = {"loop": "when the loop starts", "entry": "at each call", "exit": "at each return"}[scope.point]
+        opening = f"Nothing proved so far shows that it holds {event}"
+        step = f"{opening}: the code can lead from {before} to {after}." if before else f"{opening}, as with {after}."
+    else:
+        step = f"It is not preserved yet: one pass can lead from {before} to {after}."
+    wanted = "another assertion to rule out the first of those states" if before else "a proof"
+    return f"{step} No run is known to break it, so it waits for {wanted}."
 
 
 def novel(impostors: int, points: int, *, accepted: bool, practice: bool) -> str:

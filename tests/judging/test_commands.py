@@ -1,10 +1,9 @@
 import json
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
-from tests.support.play import SOURCES
+from tests.support.play import SOURCES, run
 
 
 @pytest.fixture
@@ -12,11 +11,6 @@ def level(tmp_path):
     path = tmp_path / "grid.c"
     path.write_text(SOURCES["nested"])
     return str(path)
-
-
-def run(*words):
-    call_command(*words, stdout=(output := StringIO()))
-    return output.getvalue()
 
 
 def test_judge_reports_how_each_assertion_stands_at_the_end(level, tmp_path):

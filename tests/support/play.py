@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cache
+from io import StringIO
+
+from django.core.management import call_command
 
 from scoring import engine
 from scoring.judging.match import Match
@@ -51,6 +54,12 @@ SOURCES = {
 }
 # On `pyramid`: inductive alone, and only with the first.
 LAYER, STONES = "layer == (n+1)*(n+1)", "6*stones == n*(n+1)*(2*n+1)"
+
+
+def run(*words):
+    """What a command prints."""
+    call_command(*words, stdout=(output := StringIO()))
+    return output.getvalue()
 
 
 @cache

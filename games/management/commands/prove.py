@@ -5,23 +5,37 @@ from typing import Any
 from django.core.management.base import CommandError
 from rich.console import Console
 
+from games.management.explaining import STYLES, show_paths, show_step
 from games.management.playing import LevelCommand, assertions_from
-from scoring import engine
+from scoring import budgets, engine
 from scoring.assertions.statements import Statement, read_statement
-from scoring.assertions.tree import Node
+from scoring.assertions.tree import Node, split
 from scoring.errors import InvalidAssertion
-from scoring.judging.display import in_words, shown_failure
+from scoring.judging.explaining import Explanation
 from scoring.judging.moves import Json
 from scoring.judging.preview import scope_at
 from scoring.judging.termination.given import prove_termination
 from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.options import options_among
+from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.own import prove_own
 from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.termination.claims import TerminationClaim
 
 _OBLIGATIONS = {"entry": "holds on entry", "preserved": "is preserved", "goal": "gives the goal"}
-_STYLES = {"holds": "green", "fails": "red", "unknown": "yellow"}
+_WORDS = {
+    "loop": _OBLIGATIONS,
+    "entry": {"entry": "holds at calls", "preserved": "holds at its own calls", "goal": "gives the goal"},
+    "exit": {"entry": "holds at returns", "goal": "gives the goal"},
+}
+
+
+def _title(loop: Json) -> str:
+    return (
+        f"Loop {loop['loop']}"
+        if loop["kind"] == "loop"
+        else f"The {loop['kind']} of {loop['function']} ({loop['loop']})"
+    )
 
 
 class Command(LevelCommand):
@@ -30,9 +44,11 @@ class Command(LevelCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--own", action="store_true", help="check the file's own loop annotations too")
+        parser.add_argument("--paths", action="store_true", help="show the paths that are closed too")
         parser.add_argument("--acsl", metavar="OUT.c", type=Path, help="write the proof for Frama-C, if it is complete")
 
     def result(self, options: dict[str, Any]) -> Json:
+        self.every_path = options["paths"]
         program = engine.load_program(options["level"], options_among(options))
         invariants: dict[int, list[Node]] = {}
         claims: list[TerminationClaim] = []
@@ -53,16 +69,24 @@ class Command(LevelCommand):
             variants = (each for each in program.own_measures if isinstance(each.place, int) and each.parts)
             claims += [TerminationClaim(int(each.place), Statement("decreases", each.parts)) for each in variants]
         proof = own.proof if own else prover.prove(invariants)
-        ending = prove_termination(prover, own.invariants if own else invariants, claims)
+        given = own.invariants if own else invariants
+        ending = prove_termination(prover, given, claims)
         result: Json = {name: getattr(proof, name) for name in _OBLIGATIONS}
         statuses = own.statuses if own else ()
         annotations = [{"loop": x.loop, "line": x.line, "text": x.text, "status": status} for x, status in statuses]
+        hypotheses = [Claim(loop, part) for loop, nodes in given.items() for node in nodes for part in split(node)]
+        explanation = Explanation(prover, hypotheses, budgets.EXPLAINING_A_PROOF, budgets.NORMAL)
         loops = []
         for number, each in proof.loops.items():
             checks = {name: getattr(each, name) for name in _OBLIGATIONS}
-            failures = [shown_failure(check.model, program.scopes, number) for check in checks.values() if check.model]
             loops.append(
-                {"loop": number, **{name: check.status for name, check in checks.items()}, "failures": failures}
+                {
+                    "loop": number,
+                    "kind": program.scopes[number].point,
+                    "function": program.scopes[number].function or None,
+                }
+                | {name: check.status for name, check in checks.items()}
+                | explanation.of_proof(number, checks)
                 | {"own": [check for check in annotations if check["loop"] == number]}
                 | {"termination": [check for check in ending.checks if check["loop"] == number]}
             )
@@ -85,24 +109,23 @@ class Command(LevelCommand):
 
     def show(self, result: Json, console: Console) -> None:
         for loop in result["loops"]:
-            console.print(f"Loop {loop['loop']}", style="bold")
-            for name, words in _OBLIGATIONS.items():
-                console.print(f"  {words:<16}{loop[name]}", style=_STYLES[loop[name]])
+            console.print(_title(loop), style="bold")
+            for name, words in _WORDS[loop["kind"]].items():
+                console.print(f"  {words:<15} {loop[name]}", style=STYLES[loop[name]])
                 for failure in (each for each in loop["failures"] if each["obligation"] == name):
-                    if failure["before"]:
-                        console.print(f"    before, at loop {failure['before_loop']}: {in_words(failure['before'])}")
-                    for branch in failure["branches"]:
-                        console.print(f"    line {branch['line']}: the test is {str(branch['taken']).lower()}")
-                    after = failure["after"]
-                    console.print(f"    after: {in_words(after)}" if after else f"    line {failure['line']} breaks")
+                    show_step(failure, console)
+                if self.every_path or loop[name] != "holds":
+                    show_paths(loop["paths"][name], console, closed_too=self.every_path)
             for check in (each for each in loop["own"] if each["status"] != "holds"):
                 console.print(
-                    f"  line {check['line']}: {check['text']}: {check['status']}", style=_STYLES[check["status"]]
+                    f"  line {check['line']}: {check['text']}: {check['status']}", style=STYLES[check["status"]]
                 )
             for check in loop["termination"]:
-                console.print(f"  {check['text']:<15} {check['status']}", style=_STYLES[check["status"]])
+                console.print(f"  {check['text']:<15} {check['status']}", style=STYLES[check["status"]])
                 if check["reason"]:
                     console.print(f"    {check['reason']}")
+                paths = (check["counterexample"] or {}).get("paths", {})
+                show_paths(paths.get("preserved", []), console, closed_too=self.every_path)
         names = [*_OBLIGATIONS, *(["termination"] if result["termination"] != "none" else [])]
         console.print(", ".join(f"{name}: {result[name]}" for name in names), style="bold")
         if result["acsl"]:

@@ -9,6 +9,8 @@ from typing import Literal
 from scoring import budgets
 from scoring.assertions.evaluation import checker
 from scoring.budgets import NORMAL, Deadline
+from scoring.judging.explaining import Explanation
+from scoring.judging.moves import Json
 from scoring.judging.termination.arguments import Argument, Witness
 from scoring.level import Row, SampledLevel
 from scoring.programs.form import Script
@@ -35,6 +37,8 @@ class Examination:
     failure: Failure | None = None
     # What a claim that no run breaks is short of, where that is not just an invariant.
     lacks: Literal["", "a bound", "a run", "an inner measure"] = ""
+    # For a measure's failure, the trees of its paths.
+    paths: Sequence[Json] = ()
 
 
 class Examiner:
@@ -50,7 +54,12 @@ class Examiner:
         if result.argument or result.lacks == "a run":
             return result
         broken = self._breaking(claim, result.failure)
-        return Examination("fails", broken=broken) if broken else result
+        if broken:
+            return Examination("fails", broken=broken)
+        if claim.is_measure and result.failure:
+            explanation = Explanation(self.prover.unbounded.prover, invariants)
+            return replace(result, paths=explanation.paths_of_measure(claim, result.failure))
+        return result
 
     def prove(
         self,

@@ -18,7 +18,7 @@ KNOWN = "This is proved, but the machine already knows {}."
 LATER = "This is proved, but only the first answer for a loop earns, and this loop has one."
 ACCEPTED_TOO_LATE = "An admin accepted this, but only the first answer for a loop earns, and this loop has one."
 LISTED = "New, and proved, but by listing cases. The loop's points are left for a general answer."
-_WAITS = "No run is known to break it, so it waits for an invariant to rule that state out."
+_WAITS = "No run is known to break it, so it waits for an invariant to rule out the state that it starts from."
 _LACKS = {
     "a bound": (
         "It falls only because a C type has a largest or a smallest value, and that is not accepted: "
@@ -49,6 +49,7 @@ def shown_counterexample(claim: TerminationClaim, result: Examination, scopes: M
         before = result.failure.state_at(claim.loop)
         after, shown = result.failure.after, shown_failure(result.failure, scopes, claim.loop, named)
         shown |= {"before": shown_state(before, scope, named), "before_loop": claim.loop}
+        shown |= {"paths": {"preserved": list(result.paths)}} if result.paths else {}
     else:
         return None
     if claim.is_measure and after is not None:

@@ -1,12 +1,13 @@
 """Why an obligation fails, read from the solver's model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scoring.assertions.scope import State
+from scoring.assertions.scope import State, Value
 from scoring.assertions.translation.terms import Array
-from scoring.programs.form import Head, Script
+from scoring.programs.form import Script
 from scoring.programs.proofs.claims import Blocker
-from scoring.programs.proofs.obligations import Arrival, Obligations
+from scoring.programs.proofs.obligations import Arrival, Obligations, span_of
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState, input_lengths, input_terms, read_script
 from scoring.solver.queries import Model, mentions
 
@@ -24,6 +25,11 @@ class Failure:
     after: State | None
     line: int
     inputs: Script
+    place: Arrival | Hazard | None = None
+    # Each test of the whole path: its position, and whether it was true.
+    turns: frozenset[tuple[int, bool]] = frozenset()
+    # The variables that were asked for, as they are at its end.
+    values: tuple[tuple[str, Value], ...] = ()
 
     def state_at(self, loop: int) -> State:
         """The latest at that loop, whose head the path must have passed."""
@@ -31,24 +37,23 @@ class Failure:
 
 
 class FailureReader:
-    def __init__(self, obligations: Obligations, point: SymbolicState, place: Arrival | Hazard) -> None:
+    def __init__(
+        self, obligations: Obligations, point: SymbolicState, place: Arrival | Hazard, watched: Iterable[str] = ()
+    ) -> None:
         self.place, self.code = place, obligations.program.code
         self.cuts = {head: obligations.cuts[head] for head in sorted(point.passed)}
-        if isinstance(place, Hazard):
-            self.position = end = place.position
-            self.after = []
-        elif place.call is not None:
-            self.position = end = place.call
-            self.after = list(place.columns.values())
-        else:
-            self.position, head = place.head, self.code[place.head]
-            end = head.end if isinstance(head, Head) and place.obligation == "preserved" else place.head
-            self.after = list(place.columns.values())
+        self.position, end = span_of(place, self.code)
+        self.after = [] if isinstance(place, Hazard) else list(place.columns.values())
+        self.watched = {name: point.values[name] for name in sorted(watched) if name in point.values}
         self.forks = [fork for fork in obligations.forks if fork.position < end]
         self.inputs = [each for each in obligations.taken if each.position < end]
         self.flags = [cut.reached for cut in self.cuts.values()]
         self.flags += [term for fork in self.forks for term in (fork.reached, fork.condition)]
-        meanings = [*self.after, *(value for cut in self.cuts.values() for value in cut.columns.values())]
+        meanings = [
+            *self.after,
+            *self.watched.values(),
+            *(value for cut in self.cuts.values() for value in cut.columns.values()),
+        ]
         self.wanted = [*self.flags, *mentions(meanings), *input_terms(self.inputs)]
         lengths = [each.value.length for each in meanings if isinstance(each.value, Array)]
         self.lengths = list({each.text: each for each in [*lengths, *input_lengths(self.inputs)]}.values())
@@ -67,4 +72,7 @@ class FailureReader:
             after=None if isinstance(self.place, Hazard) else model.state(self.after),
             line=self.code[self.position].line,
             inputs=read_script(model, self.inputs),
+            place=self.place,
+            turns=frozenset((fork.position, bool(true)) for fork, reached, true in outcomes if reached),
+            values=tuple(zip(self.watched, model.state(list(self.watched.values())), strict=True)),
         )

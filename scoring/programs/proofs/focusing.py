@@ -24,10 +24,10 @@ from scoring.assertions.tree import (
     with_args,
 )
 from scoring.budgets import Deadline
-from scoring.programs.form import Assert, Head
+from scoring.programs.form import Assert
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.lemmas import Lemmas
-from scoring.programs.proofs.obligations import Arrival, Obligations
+from scoring.programs.proofs.obligations import Arrival, Obligations, span_of
 from scoring.programs.proofs.symbolic import Hazard
 from scoring.solver.queries import Answer, solve
 
@@ -84,12 +84,7 @@ class Focus:
 
     def _facts(self, place: Arrival | Hazard, claims: Sequence[Claim]) -> Iterator[_Fact]:
         """The claims at the heads on the way, and then what was assumed or asserted, latest first."""
-        end = place.position if isinstance(place, Hazard) else place.head
-        if isinstance(place, Arrival) and place.call is not None:
-            end = place.call
-        elif isinstance(place, Arrival) and place.obligation == "preserved":
-            head = self.obligations.program.code[end]
-            end = head.end if isinstance(head, Head) else end
+        _, end = span_of(place, self.obligations.program.code)
         for cut in (self.obligations.cuts[head] for head in sorted(place.point.passed, reverse=True)):
             for claim in (each for each in claims if each.loop == cut.loop):
                 yield from (_Fact(part, cut.columns, both(*cut.point.turns), claim) for part in _parts(claim.formula))

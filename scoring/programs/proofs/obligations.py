@@ -5,6 +5,7 @@ may change, and is cut at that procedure's exit. Each procedure is then run once
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -13,8 +14,8 @@ from scoring.assertions.translation.logic import Bindings, Meaning, translate
 from scoring.assertions.translation.terms import Array, Term, both, integer
 from scoring.assertions.tree import Node
 from scoring.integers import IntegerType
-from scoring.programs.form import Assert, Assume, Branch, Head, Procedure, Program
-from scoring.programs.proofs.symbolic import Execution, SymbolicState
+from scoring.programs.form import Assert, Assume, Branch, Head, Instruction, Procedure, Program
+from scoring.programs.proofs.symbolic import Execution, Hazard, SymbolicState
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,16 @@ class Arrival:
     columns: Bindings
     # For an entry, the position of the call.
     call: int | None = None
+
+
+def span_of(place: Arrival | Hazard, code: Sequence[Instruction]) -> tuple[int, int]:
+    """A place's position, and the one before which all the code lies that leads there. They differ for a pass."""
+    if isinstance(place, Hazard):
+        return place.position, place.position
+    if place.call is not None:
+        return place.call, place.call
+    head = code[place.head]
+    return place.head, head.end if isinstance(head, Head) and place.obligation == "preserved" else place.head
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from scoring import budgets, progress
 from scoring.assertions.evaluation import checker
 from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
-from scoring.assertions.tree import Node, free_names, split
+from scoring.assertions.tree import Node, all_of, free_names, split
 from scoring.budgets import HEAVY, LIGHT, NORMAL, Deadline
-from scoring.programs.form import Program
+from scoring.programs.form import Program, Store, expressions_of
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
 from scoring.programs.proofs.focusing import Focus
@@ -90,20 +90,58 @@ class Prover:
 
             return by_parts(claim.formula, check_part)
 
-        arrivals = [each for each in self.obligations.arrivals if each.loop == claim.loop]
-        result = every(check(each) for kind in obligations for each in arrivals if each.obligation == kind)
+        result = every(check(each) for kind in obligations for each in self.arrivals(claim.loop, kind))
         return Entailment(result.status, tuple(each for each in result.uses if each not in own), result.model)
 
     def gives_goal(
         self, hypotheses: Sequence[Claim], effort: int, deadline: Deadline, loop: int | None = None
     ) -> Check:
         """Whether the hypotheses give the goal, or with `loop`, the parts of it that come after that loop's head."""
-        cuts = self.obligations.cuts
         return every(
             self._recall(hazard, None, hypotheses)
             or self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
-            for hazard in self.obligations.hazards
-            if loop is None or not hazard.point.passed or any(cuts[head].loop == loop for head in hazard.point.passed)
+            for hazard in self.hazards_after(loop)
+        )
+
+    def arrivals(self, loop: int, obligation: str) -> list[Arrival]:
+        return [each for each in self.obligations.arrivals if (each.loop, each.obligation) == (loop, obligation)]
+
+    def hazards_after(self, loop: int | None) -> list[Hazard]:
+        """Those that come after this loop's head, or after no head. With no loop, all."""
+        cuts = self.obligations.cuts
+        return [
+            each
+            for each in self.obligations.hazards
+            if loop is None or not each.point.passed or any(cuts[head].loop == loop for head in each.point.passed)
+        ]
+
+    def on_paths(
+        self,
+        place: Arrival | Hazard,
+        within: Term,
+        formula: Node | None,
+        given: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+    ) -> Check:
+        """Whether the formula holds on arrival, or else this part of the goal does, on the paths that meet a condition.
+
+        A failure of the goal has the `values` that its instruction reads.
+        """
+        point = place.point.turning(within)
+        if isinstance(place, Hazard):
+            instruction = self.program.code[place.position]
+            watched = free_names(all_of(expressions_of(instruction)))
+            watched |= {instruction.target} if isinstance(instruction, Store) else set()
+            return self._check(point, place.broken, given, place, None, effort, deadline, watched)
+        assert formula is not None
+        return by_parts(
+            formula,
+            lambda part: (
+                Check("holds")
+                if self._is_left_alone(part, place)
+                else self._check(point, broken(part, place.columns), given, place, part, effort, deadline)
+            ),
         )
 
     def excludes(
@@ -185,9 +223,10 @@ class Prover:
         formula: Node | None,
         effort: int,
         deadline: Deadline,
+        watched: Iterable[str] = (),
     ) -> Check:
         cuts = {head: self.obligations.cuts[head] for head in sorted(point.passed)}
-        reader = FailureReader(self.obligations, point, place)
+        reader = FailureReader(self.obligations, point, place, watched)
         exact: list[Failure] = []
 
         def term(claim: Claim) -> Term:

@@ -6,6 +6,7 @@ import { button, h, saveFile } from "../dom.js";
 import { badge, GOALS, playerLink } from "../words.js";
 import { valueCell } from "./rows.js";
 import { lineName } from "./lines.js";
+import { cause, pathTrees } from "./paths.js";
 import { failedStep, inputs, obligations } from "./step.js";
 
 /** A plain link would not carry the token, and a practice level's proof is the player's own. */
@@ -74,6 +75,8 @@ function gap(failure, loop, showBranches) {
     h("summary", "Why does the goal not follow yet?"),
     h("p.faint", "This row fits all that is proved, and still misses the goal. Say something that rules it out."),
     failedStep(failure, loop.number),
+    cause(failure.cause),
+    pathTrees(failure.paths),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { badge, clipped, count, number, standing, VERDICTS } from "../words.js";
+import { cause, pathTrees } from "./paths.js";
 import { failedStep, obligations, values } from "./step.js";
 import { failedPass } from "./termination.js";
 
@@ -77,6 +78,8 @@ export function verdictCard(assertion, level) {
         reason(assertion),
         assertion.obligations && obligations(assertion.obligations, level.goal !== "none"),
         evidence(assertion),
+        cause(assertion.counterexample?.cause),
+        pathTrees(assertion.counterexample?.paths),
         particulars(assertion),
       ),
   );
