@@ -24,6 +24,18 @@ void grid(int n) {{
     assert(cells >= 0);
 }}
 """
+FORKS = """void forks(int n) {
+    assume(n >= 0);
+    int k = 0, cube = 0, gap = 1;
+    while (k < n) {
+        k++;
+        if (k > 1000000) cube = k * k * k;
+        else cube += gap;
+        gap += 6 * k;
+    }
+    assert(cube == n * n * n);
+}
+"""
 SET_UP = f"""
 from games.models import Level, Season
 from django.utils import timezone
@@ -40,6 +52,7 @@ def service(tmp_path_factory):
     for name in ("cubes", "secret"):
         shutil.copy(LEVELS / "cubes.c", levels / f"{name}.c")
     shutil.copy(LEVELS / "broken.c", levels)
+    (levels / "forks.c").write_text(FORKS)
     (levels / "grid.c").write_text(GRID)
     (levels / "powers.csv").write_text("i,a,power\n" + "".join(f"{i},[{i} 1],{7 ** (9 * i)}\n" for i in range(60)))
     few = {"LOOPWRIGHT_WEB_WORKERS": 1, "LOOPWRIGHT_JUDGE_WORKERS": 1}
@@ -117,6 +130,8 @@ def test_a_level_is_proved_for_points_by_keyboard_alone(browser, service):
 def test_points_earned_while_away_are_announced_on_return(browser, service):
     page = open_level(browser, service, "secret")
     play(page, CUBE, "Unproved")
+    expect(page.locator(".verdict .cause")).to_be_visible()
+    expect(page.locator(".path-tree")).to_have_count(0)
     page.goto("about:blank")
     assert service.register("helper").play("secret", FIRST)["verdict"] == "novel"
     page.goto(f"{service.url}/#/history")
@@ -148,6 +163,17 @@ def test_rows_follow_the_typing_and_a_counterexample_joins_them(browser, service
     # The stored row has no earlier values, so it cannot speak for or against this.
     box(page).fill(r"k >= \at(k, LoopEntry)")
     expect(page.locator(".tally")).to_contain_text(f"True on all {len(rows)} rows")
+
+
+def test_an_unproved_assertion_and_an_open_goal_show_their_paths(browser, service):
+    page = open_level(browser, service, "forks")
+    play(page, CUBE, "Unproved")
+    paths = page.locator(".verdict .path-tree", has_text="Paths of a pass: 2")
+    expect(paths.locator(".path.good", has_text="k > 1000000")).to_contain_text("closed")
+    expect(paths.locator(".path.bad", has_text="k <= 1000000")).to_be_visible()
+    expect(page.locator(".verdict .path-tree", has_text="all closed").locator(".path")).to_be_hidden()
+    page.get_by_text("Why does the goal not follow yet?").click()
+    expect(page.locator(".path.bad", has_text="to the goal")).to_be_visible()
 
 
 def test_a_late_preview_does_not_replace_a_newer_one(browser, service):

@@ -20,7 +20,7 @@ function label({ line, text, taken, status, paths }) {
     sign(mark),
     taken === null ? h("span", text) : h("code", text),
     " ",
-    h("span.faint", line && `line ${lineName(line)}, `, word, paths > 1 && `, ${count(paths, "path")}`),
+    h("span.faint", "· ", line && `line ${lineName(line)}, `, word, paths > 1 && `, ${count(paths, "path")}`),
   );
 }
 
