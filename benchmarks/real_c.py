@@ -44,12 +44,10 @@ from scoring.programs.frama_c.export import export_acsl
 from scoring.programs.proofs.prover import Proof, Prover
 from scoring.programs.runs.sampling import sample_level
 from scoring.programs.runs.search import Search
-from tests.support.frama_c import frama_c_command
+from tests.support.frama_c import ONLY_WP, frama_c_command
 
 T = TypeVar("T")
 PARTS = ("imports", "proofs", "verdicts", "exports")
-# Frama-C spends much of a short run on loading plug-ins that the command does not use.
-ONLY_WP = ("-no-autoload-plugins", "-load-module", "wp")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,9 @@ import subprocess
 
 from tests.support.tools import need
 
+# Frama-C spends much of a short run on loading plug-ins that the command does not use.
+ONLY_WP = ("-no-autoload-plugins", "-load-module", "wp")
+
 
 def frama_c_command(export):
     """The command that an export's first comment gives. Its last word is the file's name."""
@@ -15,7 +18,7 @@ def frama_c_command(export):
 def goals_left(export, folder, seconds=30):
     _, *flags, name = frama_c_command(export)
     (folder / name).write_text(export, encoding="utf-8")
-    command = [need("frama-c"), f"-wp-timeout={seconds}", *flags, folder / name]
+    command = [need("frama-c"), *ONLY_WP, f"-wp-timeout={seconds}", *flags, folder / name]
     done = subprocess.run(command, capture_output=True, text=True)
     counts = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout)
     assert counts, f"{export}\n{done.stdout}{done.stderr}"

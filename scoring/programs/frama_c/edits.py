@@ -1,5 +1,7 @@
 """Changes to a user's source, made at its tokens so that all else stays as they wrote it."""
 
+import re
+
 from pycparser import c_ast
 
 from scoring.errors import Refusal
@@ -9,19 +11,26 @@ from scoring.programs.c.preprocessing import SourceToken
 from scoring.programs.c.sources import SourceFile
 from scoring.programs.c.syntax import Unit
 
+_DIRECTIVE = re.compile(r"\n[ \t]*#(?:\\\n|.)*(?=\n)\n?")
+
 
 class Edits:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        self._changes: list[tuple[int, int, str]] = []
+        self.changes: list[tuple[int, int, str]] = []
+        self._dropped: list[tuple[int, int]] = []
 
     def replace(self, start: int, end: int, text: str) -> None:
         # A function that is inlined twice asks for each change twice.
-        if (start, end, text) not in self._changes:
-            self._changes.append((start, end, text))
+        if (start, end, text) not in self.changes:
+            self.changes.append((start, end, text))
 
     def insert(self, offset: int, text: str) -> None:
         self.replace(offset, offset, text)
+
+    def drop(self, start: int, end: int) -> None:
+        """Leave out this code, whatever else is to change in it. The directives among it stay."""
+        self._dropped.append((start, end))
 
     def silence(self, annotation: Annotation, instead: str = "") -> None:
         """Turn an annotation into a plain comment."""
@@ -48,6 +57,10 @@ class Edits:
             place = max(place, self.unit.partners.get(place, place)) + 1
         return place
 
+    def start_of(self, function: str) -> int:
+        """Where its definition starts, after any contract."""
+        return next(self.unit.tokens[each.start].offset for each in self.unit.items if each.function == function)
+
     def indent_at(self, offset: int) -> str:
         line = self.unit.source[self.unit.source.rfind("\n", 0, offset) + 1 : offset]
         return "".join(each if each == "\t" else " " for each in line[:80])
@@ -60,7 +73,10 @@ class Edits:
                 first.setdefault(each.file, each.start)
 
         def edited(file: SourceFile) -> str:
-            changes = [each for each in self._changes if file.start <= each[0] <= file.end]
+            dropped = {each for each in self._dropped if file.start <= each[0] <= file.end}
+            changes = [each for each in self.changes if file.start <= each[0] <= file.end]
+            changes = [each for each in changes if not any(start <= each[0] < end for start, end in dropped)]
+            changes += [(*each, "".join(_DIRECTIVE.findall(sources.text, *each))) for each in dropped]
             for each in set(self.unit.preprocessed.includes):
                 if each.file and file.start <= each.start < file.end:
                     changes.append((each.start, each.end, edited(each.file) if first[each.file] == each.start else ""))

@@ -11,24 +11,15 @@ from pycparser import c_ast
 
 from scoring.assertions.tree import Node, substitute, var, walk
 from scoring.errors import Refusal
-from scoring.programs.c.front_end import UNWRAPPED, Reading, read_again
+from scoring.programs.c.front_end import Reading, read_again
 from scoring.programs.c.syntax import descendants
 from scoring.programs.form import Program
-from scoring.programs.frama_c import clauses, logic, stand_ins
-from scoring.programs.frama_c.arrays import describe_arrays
+from scoring.programs.frama_c import checking, clauses, logic, loops, stand_ins
+from scoring.programs.frama_c.arrays import describe_arrays, element_types, input_facts
 from scoring.programs.frama_c.edits import Edits
-from scoring.programs.frama_c.loops import EVERY_INDEX, EVERY_INDEX_MACRO, annotate_loop
+from scoring.programs.frama_c.procedures import contracts_of
 from scoring.programs.frama_c.reserved import without_reserved_words
-
-# One Z3, driven in two ways. Why3's usual way has Z3 expand pointer arithmetic early, and it then misses easy goals
-# about arrays that the other way proves at once.
-_PROVERS = "z3-ce,z3"
-_FLAGS = {"math": [], "wrap": ["-no-warn-signed-overflow"], "checked": ["-wp-rte"]}
-_INTEGERS = {
-    "math": "Signed arithmetic does not overflow. Indices are not checked against lengths, nor divisors against 0.",
-    "wrap": "Signed arithmetic wraps. Indices are not checked against lengths, nor divisors against 0.",
-    "checked": "Nothing of overflow, indices or divisors: -wp-rte adds them to the goals.",
-}
+from scoring.programs.frama_c.terms import Terms
 
 
 def export_acsl(
@@ -45,9 +36,6 @@ def export_acsl(
     """
     given = read_again(program)
     try:
-        clauses.refuse_unwritable(given)
-        if given.draft.plan.is_general:
-            raise Refusal("cannot yet export a proof about pointers that move, strings, structs or grids")
         reading, renamed = without_reserved_words(given)
         stated, falling = {}, {}
         for number, scope in reading.program.scopes.items():
@@ -71,10 +59,7 @@ def _export(
     program, unit, edits = reading.program, reading.unit, Edits(reading.unit)
     includes = stand_ins.includes(reading, edits)
     standing = stand_ins.StandIns(reading, edits)
-    own = [
-        unit.functions[each] for each, role in reading.draft.called.items() if role is None and each in unit.functions
-    ]
-    inlined = [each for each in own if each.definition]
+    inlined = checking.inlined(reading)
 
     operators = {
         node.op
@@ -84,33 +69,42 @@ def _export(
     }
     words = {word for annotation in unit.annotations for clause in annotation.clauses for word in clause.words}
     passes_arrays = any(not isinstance(getattr(p, "type", None), c_ast.TypeDecl) for f in inlined for p in f.parameters)
-    addressed = passes_arrays or bool({"sum", "count", "total"} & operators or {"len", *clauses.SUMS} & words)
-    facts = describe_arrays(reading, edits, standing, addressed)
+    measured = {"sum", "count", "total", "strlen"} & operators or {"len", *clauses.SUMS} & words
+    facts = describe_arrays(reading, edits, standing, passes_arrays or bool(measured) or reading.draft.plan.is_general)
 
-    entry = unit.functions[program.function]
-    clauses.restate_entry(reading, edits, entry, facts)
-    for function in own:
-        if function.definition:
-            has_loops = any(site.function == function.name for site in reading.sites.values())
-            clauses.restate_inlined(reading, edits, function, needs_start=has_loops)
-        else:
-            clauses.restate_contract(reading, edits, function)
-    for function in (entry, *inlined):
-        _give_returns_a_value(reading, edits, standing, function.name)
     for annotation in unit.annotations:
         if annotation.trails:
             edits.replace(annotation.start, annotation.end, "")
         elif annotation.is_for_loop:
             edits.silence(annotation)
-    for number in reading.sites:
-        annotate_loop(reading, edits, number, invariants[number], measures[number])
+    for number in (number for number, site in reading.sites.items() if site.point == "loop"):
+        loops.check_loop(edits, terms := Terms(reading, number))
+        loops.annotate_loop(edits, terms, loops.with_own_wording(terms, number, invariants[number]), measures[number])
+    added: dict[str, list[str]] = {}
+    for function, listed, aside in contracts_of(reading, invariants, measures, loops.EVERY_INDEX):
+        added[function] = listed
+        edits.insert(edits.start_of(function), aside and f"{aside}\n")
+    if program.function not in added:
+        so_far = "".join([*(text for _, _, text in edits.changes), *(x for each in added.values() for x in each)])
+        added[program.function] = [f"requires {x}" for x in (*input_facts(reading, so_far, sparing=False), *facts)]
+    for function, listed in added.items():
+        clauses.restate_checked(reading, edits, unit.functions[function], listed)
+    for callee in checking.callees(reading):
+        if callee in inlined:
+            has_loops = any(site.function == callee.name for site in reading.sites.values())
+            clauses.restate_inlined(reading, edits, callee, needs_start=has_loops)
+        elif not callee.definition:
+            clauses.restate_contract(reading, edits, callee)
+    for function in (*added, *(each.name for each in inlined)):
+        _give_returns_a_value(reading, edits, standing, function)
 
-    prototypes, types = standing.lines(), {site.cell.type.name for site in reading.draft.arrays}
-    body, definitions = logic.with_definitions(edits.text(), "".join(prototypes), types)
-    prelude = [*includes, *definitions, *prototypes, *([EVERY_INDEX_MACRO] if EVERY_INDEX in body else [])]
-    unproved = _unproved(definitions, body)
-    header = _header(reading, name, [each.name for each in inlined], _shown(measures), unproved, credits, renamed)
-    return "\n\n".join(filter(None, [header, "\n".join(prelude), body]))
+    (body, *prototypes), definitions = logic.with_definitions([edits.text(), *standing.lines()], element_types(reading))
+    ranges = [f"#define {loops.EVERY_INDEX} {loops.ALL_INDICES}"] * (loops.EVERY_INDEX in body)
+    text = "\n\n".join(filter(None, ["\n".join([*includes, *definitions, *prototypes, *ranges]), body]))
+    command = checking.command(reading, text, re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))
+    given = f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given."
+    assumptions = [*checking.assumptions(reading, command, definitions, body), given]
+    return f"{_header(program, command, _shown(measures), assumptions, credits, renamed)}\n\n{text}"
 
 
 def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.StandIns, name: str) -> None:
@@ -123,45 +117,27 @@ def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.St
                 edits.insert(keyword.end, f" {standing.any_value(returned)}")
 
 
-def _unproved(definitions: list[str], body: str) -> list[str]:
-    """The mathematics that the export takes as given, in sentences."""
-    found = []
-    if lemmas := logic.lemmas_in(definitions):
-        found.append(f"These lemmas, which the command leaves unproved: {', '.join(lemmas)}.")
-    if "admit loop invariant" in body:
-        found.append("Each `admit loop invariant`, which is one case of a definition or a lemma below.")
-    return found
-
-
 def _shown(measures: Mapping[int, Sequence[Node]]) -> str:
     counts = [len(each) for each in measures.values()]
-    ending = "not that runs end" if 1 not in counts else "that each loop with a `loop variant` ends"
+    ending = (
+        "not that runs end"
+        if 1 not in counts
+        else "that each loop with a `loop variant` ends, and each recursion with a `decreases`"
+    )
     unchecked = " Frama-C does not check a measure of several parts, which is a comment." * (max(counts) > 1)
     return f"It shows that the goal holds in every run, and {ending}.{unchecked}"
 
 
 def _header(
-    reading: Reading,
-    name: str,
-    inlined: list[str],
+    program: Program,
+    command: list[str],
     shown: str,
-    unproved: list[str],
+    assumptions: list[str],
     credits: Sequence[str],
     renamed: Mapping[str, str],
 ) -> str:
-    program = reading.program
-    command = ["frama-c", "-machdep", "gcc_x86_64", *(["-inline-calls", ",".join(inlined)] if inlined else [])]
-    command += [*_FLAGS[program.integers], "-wp", "-wp-prover", _PROVERS, "-wp-fct", program.function]
-    command.append(re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))
-    assumptions = [_INTEGERS[program.integers], "An uninitialised variable holds any value of its type."]
-    if UNWRAPPED in program.notices:
-        assumptions.append(f"{UNWRAPPED} Frama-C wraps it, and may need a bound that Loopwright did not.")
-    if reading.draft.arrays:
-        assumptions.append("Arrays do not overlap: each is an object of its own. Allocation succeeds.")
-    assumptions.append(f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given.")
-    assumptions += unproved
     lines = [
-        f"/* A proof of {program.function}() in {_inert(program.file)}, made with Loopwright.",
+        f"/* A proof of {program.function}() in {checking.inert(program.file)}, made with Loopwright.",
         textwrap.fill(f"{shown} To check it with Frama-C 25:", 110, initial_indent="   ", subsequent_indent="   "),
         "",
         f"     {shlex.join(command)}",
@@ -176,10 +152,5 @@ def _header(
             *(f"   - {a} is {b} here." for a, b in renamed.items()),
         ]
     if credits:
-        lines += ["", "   The invariants were found by:", *(f"   - {_inert(each)}" for each in credits)]
+        lines += ["", "   The invariants were found by:", *(f"   - {checking.inert(each)}" for each in credits)]
     return "\n".join([*lines, "*/"])
-
-
-def _inert(text: str) -> str:
-    """Text that cannot end its comment or its line, or start an annotation, whatever the preprocessor does."""
-    return "".join(each if each.isprintable() and each not in "*@\\?" else f"<U+{ord(each):04X}>" for each in text)

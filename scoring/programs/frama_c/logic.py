@@ -4,7 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from scoring.assertions.notation.acsl import LOGIC_FUNCTIONS, to_acsl
-from scoring.assertions.tree import Node
+from scoring.assertions.notation.calls import FUNCTIONS
+from scoring.assertions.scope import at, earlier
+from scoring.assertions.tree import Node, fold, make, var, with_args
 from scoring.integers import TYPES
 from scoring.programs.frama_c.sums import as_calls, named_sums
 
@@ -12,6 +14,8 @@ PREFIX = "loopwright_"
 # An inlined function has no `Pre` of its own in Frama-C, so it is given this label.
 START = f"{PREFIX}start"
 NAMES = {name: f"{PREFIX}{name}" for name in LOGIC_FUNCTIONS.values()}
+LEN, STRLEN, STRING = NAMES["len"], f"{PREFIX}strlen", f"{PREFIX}string"
+_VERBATIM = f"{PREFIX}verbatim_"
 
 # In these, `$` stands for the prefix.
 _NUMBER_FUNCTIONS = {
@@ -42,53 +46,79 @@ lemma $shift_step: \forall integer x, n; n > 0 ==> x << n == 2 * (x << (n - 1));
 _WRAPS = r"""
 lemma $wraps_NAME: \forall integer x; \exists integer turns; (TYPE)x == x + turns * SPAN;"""
 _SUM = r"""
-logic integer $total{L}(TYPE *a, integer from, integer to) =
-  to <= from ? 0 : $total{L}(a, from, to - 1) + a[to - 1];
-lemma $total_first_NAME{L}: \forall TYPE *a, integer from, to;
-  from < to ==> $total{L}(a, from, to) == a[from] + $total{L}(a, from + 1, to);
-lemma $total_frame_NAME{K, L}: \forall TYPE *a, integer from, to;
+logic integer $sum{L}(TYPE *a, integer from, integer to) =
+  to <= from ? 0 : $sum{L}(a, from, to - 1) + a[to - 1];
+lemma $sum_first_NAME{L}: \forall TYPE *a, integer from, to;
+  from < to ==> $sum{L}(a, from, to) == a[from] + $sum{L}(a, from + 1, to);
+lemma $sum_frame_NAME{K, L}: \forall TYPE *a, integer from, to;
   (\forall integer k; from <= k < to ==> \at(a[k], K) == \at(a[k], L)) ==>
-  $total{K}(a, from, to) == $total{L}(a, from, to);"""
+  $sum{K}(a, from, to) == $sum{L}(a, from, to);"""
+_LEN = r"""
+axiomatic $lengths_NAME { logic integer $len(TYPE *a); }"""
+# These range over pointers, since Z3 does not find the index that a pointer has moved to.
+_STRLEN = r"""
+axiomatic $strings_NAME {
+  logic integer $strlen{L}(TYPE *s) reads s[0 ..];
+  axiom $strlen_ends_NAME{L}: \forall TYPE *s, *p;
+    \base_addr(p) == \base_addr(s) && 0 <= p - s && *p == 0 ==>
+    0 <= $strlen(s) <= p - s && s[$strlen(s)] == 0;
+  axiom $strlen_first_NAME{L}: \forall TYPE *s, *p;
+    \base_addr(p) == \base_addr(s) && 0 <= p - s < $strlen(s) ==> *p != 0;
+  predicate $string{L}(TYPE *s) =
+    0 <= $strlen(s) && s[$strlen(s)] == 0 && \valid_read(s + (0 .. $strlen(s)));
+}"""
+
+
+def verbatim(term: str, label: str | None = None) -> Node:
+    """A variable that `printed` writes as this term, which must need no brackets."""
+    name = _VERBATIM + term.encode().hex()
+    return var(at(name, label) if label else name)
 
 
 def printed(node: Node, arrays: Collection[str] = (), *, inlined: bool = False, as_number: bool = False) -> str:
-    text = to_acsl(as_calls(node, arrays, PREFIX), NAMES, arrays=arrays, as_number=as_number)
-    return re.sub(r"(?<=[{ ])Pre(?=[,}])|(?<=, )Pre(?=\))", START, text) if inlined else text
+    text = to_acsl(fold(as_calls(node, arrays, PREFIX), _with_pointers), NAMES, arrays=arrays, as_number=as_number)
+    text = re.sub(r"\bstrlen\(", f"{STRLEN}(", text)
+    # A definition of the file's own has gained an underscore where its name is one of ours.
+    text = re.sub(rf"\b({'|'.join(FUNCTIONS)})_(?=[({{])", r"\1", text)
+    text = re.sub(r"(?<=[{ ])(Pre|Old)(?=[,}])|(?<=, )Pre(?=\))", START, text) if inlined else text
+    return re.sub(rf"{_VERBATIM}([0-9a-f]+)", lambda found: bytes.fromhex(found[1]).decode(), text)
+
+
+def _with_pointers(node: Node, args: Sequence[Node]) -> Node:
+    """ACSL does not turn an array into a pointer."""
+    if node.op not in ("len", "sum", "strlen") or args[0].op not in ("var", "at"):
+        return with_args(node, args)
+    if args[0].op == "at":
+        return with_args(node, [make("address", make("index", args[0], 0)), *args[1:]])
+    name, label = earlier(args[0].name) or (args[0].name, None)
+    return with_args(node, [args[0] if name.startswith(_VERBATIM) else verbatim(f"&{name}[0]", label), *args[1:]])
 
 
 def uses(text: str, function: str) -> bool:
     return f"{PREFIX}{function}(" in text
 
 
-def with_definitions(body: str, prototypes: str, element_types: Iterable[str]) -> tuple[str, list[str]]:
-    """The body with its sums named, and the definitions that it and the prototypes need."""
-    types = sorted(element_types)
-    body, sums = named_sums(body, types, printed)
-    return body, [
-        *_definitions("".join([body, prototypes, *sums]), types),
-        *(each.replace("$", PREFIX) for each in sums),
-    ]
+def with_definitions(texts: Sequence[str], element_types: Iterable[str]) -> tuple[list[str], list[str]]:
+    """The texts with their sums named, and the annotations that define what they use."""
+    types, named, sums = sorted(element_types), [], dict[str, None]()
+    for text, blocks in (named_sums(each, types, printed) for each in texts):
+        named.append(text)
+        sums |= dict.fromkeys(blocks)
+    return named, [*_definitions("\n".join([*named, *sums]), types), *sums]
 
 
 def _definitions(text: str, types: Sequence[str]) -> list[str]:
-    """What the logic functions in this text need. ACSL does not turn an array into a pointer, so macros do."""
+    """Each type has an annotation of its own, so that two proofs in one file can share it."""
     blocks = [block for name, block in _NUMBER_FUNCTIONS.items() if uses(text, name)]
-    macros = []
-    if re.search(r"loop invariant [^\n]*<< *[^\d\s]", text):
+    invariants = "\n".join(re.findall(r"(?:loop (?:in)?variant|decreases|ensures) [^\n]*", text))
+    if re.search(r"<< *[^\d\s]", invariants):
         blocks.append(_SHIFTS)
-    invariants = "".join(re.findall(r"loop (?:in)?variant [^\n]*", text))
     for name, of in TYPES.items():
         if of.bits > 1 and f"({name})" in invariants:
             blocks.append(_for_type(_WRAPS, name).replace("SPAN", str(2**of.bits)))
-    if uses(text, "sum"):
-        blocks += [_for_type(_SUM, each) for each in types]
-        macros.append("#define $sum(a, from, to) $total(&(a)[0], from, to)")
-    if uses(text, "len"):
-        lengths = "".join(f" logic integer $length({each} *a);" for each in types)
-        blocks.append(f"\naxiomatic $lengths {{{lengths} }}")
-        macros.append("#define $len(a) $length(&(a)[0])")
-    blocks = ["/*@" + block.replace("\n", "\n  ") + "\n*/" for block in blocks]
-    return [each.replace("$", PREFIX) for each in (*blocks, *macros)]
+    for block, names in ((_SUM, ["sum"]), (_LEN, ["len"]), (_STRLEN, ["strlen", "string"])):
+        blocks += [_for_type(block, each) for each in types if any(uses(text, name) for name in names)]
+    return ["/*@" + block.replace("\n", "\n  ").replace("$", PREFIX) + "\n*/" for block in blocks]
 
 
 def _for_type(block: str, name: str) -> str:

@@ -30,6 +30,10 @@ def without_reserved_words(reading: Reading) -> tuple[Reading, dict[str, str]]:
     return read_again(program, edits.text(), entry), renamed
 
 
+def reserved_names(unit: Unit) -> set[str]:
+    return {word for word, _ in _misused(unit)}
+
+
 def with_unreserved_variables(formula: Node, unit: Unit, names: Collection[str]) -> Node:
     """An invariant whose quantifiers name no keyword, no macro, and none of these types and constants."""
     taken = {*_RESERVED, *unit.preprocessed.macros, *names}

@@ -6,6 +6,7 @@ A call is first printed under a name that spells its term. `named_sums` then num
 import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import product
+from zlib import crc32
 
 from scoring.assertions.notation.c_printing import to_c
 from scoring.assertions.notation.parsing import parse
@@ -28,7 +29,6 @@ from scoring.assertions.tree import (
 
 _SPELLED = re.compile(r"(\w+?)spelled_([0-9a-f]+)")
 _MOMENTS = ("Here", "Pre", "LoopEntry")
-_CELLS = "#define $cells(a) &(a)[0]"
 
 
 def as_calls(root: Node, arrays: Collection[str], prefix: str) -> Node:
@@ -47,7 +47,7 @@ def as_calls(root: Node, arrays: Collection[str], prefix: str) -> Node:
         for place, each in enumerate(operands):
             if each in read:
                 name, (array, moment) = f"a{read.index(each)}", earlier(each.name) or (each.name, "")
-                first = Node(f"{prefix}cells", (var(array),))
+                first = make("address", make("index", var(array), 0))
                 cells[each] = make("at", first, value=moment) if moment else first
                 names[hole(place).name] = var(at(name, moment) if moment else name)
             else:
@@ -65,19 +65,19 @@ def as_calls(root: Node, arrays: Collection[str], prefix: str) -> Node:
 def named_sums(
     text: str, element_types: Sequence[str], printed: Callable[[Node, Collection[str]], str]
 ) -> tuple[str, list[str]]:
-    """The text with short names for the calls, and what defines them, in which `$` stands for the prefix."""
+    """The text with short names for the calls, and what defines them. A term has the same name in every proof."""
     names: dict[str, str] = {}
     blocks: list[str] = []
 
     def name(call: re.Match[str]) -> str:
         if call[0] not in names:
-            own = names[call[0]] = f"{call[1]}sum{len(names) + 1}"
+            own = names[call[0]] = f"{call[1]}sum_{crc32(call[2].encode()):08x}"
             # The sums within its term are defined first.
-            block = _SPELLED.sub(name, _definition(own, bytes.fromhex(call[2]).decode(), element_types, printed))
-            blocks.append(block)
+            for block in _definition(own, bytes.fromhex(call[2]).decode(), element_types, printed):
+                blocks.append(_SPELLED.sub(name, block))
         return names[call[0]]
 
-    return _SPELLED.sub(name, text), [_CELLS, *blocks] if blocks else []
+    return _SPELLED.sub(name, text), blocks
 
 
 def _with_earlier_columns(root: Node) -> Node:
@@ -115,7 +115,9 @@ def _labels(moments: Sequence[str]) -> str:
     return f"{{{', '.join(moments)}}}" if moments else ""
 
 
-def _definition(name: str, text: str, types: Sequence[str], printed: Callable[[Node, Collection[str]], str]) -> str:
+def _definition(
+    name: str, text: str, types: Sequence[str], printed: Callable[[Node, Collection[str]], str]
+) -> list[str]:
     arrays, moments, term = _arrays(text), _moments(text), parse(text, limited=False)
     term = fold(term, lambda node, args: var(to_c(node)) if node.op == "at" else with_args(node, args))
     numbers = sorted(set(re.findall(r"\bx\d+\b", text)), key=lambda each: int(each[1:]))
@@ -145,7 +147,8 @@ def _definition(name: str, text: str, types: Sequence[str], printed: Callable[[N
         same = f"\\forall integer k, t; from <= k < to && {equals(var('k'))} ==> {equals(var('k'), 2)}"
         lemmas["frame"] = f"({same}) ==> {whole} == {value('from', 'to', new)}"
     blocks = []
-    for number, chosen in enumerate(product(types, repeat=len(arrays))):
+    for chosen in product(types, repeat=len(arrays)):
+        ending = "".join(f"_{each}".replace(" ", "_") for each in chosen)
         parameters = [f"{of} *{array}" for of, array in zip(chosen, arrays, strict=True)]
         declared = ", ".join([*parameters, *(f"integer {each}" for each in (*numbers, "from", "to"))])
         cells = [f"\\at({array}[..], {(earlier(read) or ('', 'Here'))[1]}1)" for array, read in arrays.items()]
@@ -153,6 +156,6 @@ def _definition(name: str, text: str, types: Sequence[str], printed: Callable[[N
         for keyword, statements in (("axiom", axioms), ("lemma", lemmas)):
             for title, statement in statements.items():
                 labels = _labels([*old, *new] if title == "frame" else old)
-                lines.append(f"{keyword} {name}_{title}{number or ''}{labels}: \\forall {declared};\n    {statement};")
-        blocks.append(f"/*@ axiomatic {name}_steps{number or ''} {{\n  " + "\n  ".join(lines) + "\n} */")
-    return "\n".join(blocks)
+                lines.append(f"{keyword} {name}_{title}{ending}{labels}: \\forall {declared};\n    {statement};")
+        blocks.append(f"/*@ axiomatic {name}_steps{ending} {{\n  " + "\n  ".join(lines) + "\n} */")
+    return blocks

@@ -57,6 +57,6 @@ def test_an_export_is_not_written_with_a_measure_that_fails(run, tmp_path):
 def test_frama_c_checks_an_exported_measure_and_passes_over_one_of_several_parts(run, tmp_path):
     run("prove", GRID, "step > 0", "decreases w - x", "2: decreases w, h", "--acsl", str(tmp_path / "out.c"))
     export = (tmp_path / "out.c").read_text()
-    assert "loop variant w - x;" in export and "// decreases w, h" in export
+    assert "loop variant w - x;" in export and "/* decreases w, h */" in export
     assert goals_left(export, tmp_path) == 0
     assert rejects_tampering(export, "loop variant w - x;", "loop variant w - x - 2;", tmp_path)

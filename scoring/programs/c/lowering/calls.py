@@ -63,6 +63,7 @@ class Calls:
         self.declarations.declare_globals(starts_fresh=function.name == "main")
         with self.names.within(self._frame_of(function)):
             self.declarations.declare_inputs(function)
+            self.draft.opening = self.names.in_scope()
             self._body(function, None, wanted=False)
         self.procedures.finish()
 

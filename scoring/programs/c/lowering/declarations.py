@@ -24,7 +24,7 @@ from scoring.programs.c.lowering.bindings import (
     integers_of,
 )
 from scoring.programs.c.lowering.declarators import Declarators
-from scoring.programs.c.lowering.draft import Draft
+from scoring.programs.c.lowering.draft import Draft, InputSite
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.initialisers import Initialisers
 from scoring.programs.c.lowering.inputs import NO_OVERLAP, EntryInputs, Given
@@ -126,6 +126,7 @@ class Declarations:
             length = length or self.inputs.any_length(node.name, self.draft.line(node))
             self.memory.allocate(node, node.name, cell, length, zeroed=False)
             self.memory.never_null.add(cell.variable)
+            self.draft.inputs.append(InputSite((node.name,), cell, cell.type, length))
         if arrays and sum(cell.is_array for cell in self.names.cells().values()) > 1:
             self.draft.notice(NO_OVERLAP)
 

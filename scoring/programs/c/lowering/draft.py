@@ -18,7 +18,7 @@ from scoring.programs.c.acsl.logic import Logic
 from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.call_graph import CallGraph
 from scoring.programs.c.conventions import Role
-from scoring.programs.c.lowering.bindings import NOT_YET, Binding, Cell, Unsupported
+from scoring.programs.c.lowering.bindings import NOT_YET, Binding, Cell, Type, Unsupported
 from scoring.programs.c.lowering.plan import Plan
 from scoring.programs.c.lowering.storage import Key, Storage
 from scoring.programs.c.syntax import Unit, descendants
@@ -110,6 +110,33 @@ class ArraySite:
     cells: Mapping[str, Cell]
 
 
+@dataclass(frozen=True)
+class InputSite:
+    """Memory that the entry is given."""
+
+    # The pointer to it, as an assertion would name it, and then any others that the contract relates to that one.
+    pointers: tuple[str, ...]
+    whole: Storage
+    element: Type
+    # None for one object that is no array.
+    length: Node | None
+    is_string: bool = False
+    is_void: bool = False
+    # False where even the first pointer may be anywhere in it.
+    at_start: bool = True
+
+
+@dataclass(frozen=True)
+class HeapSite:
+    """A call of malloc, calloc or alloca, where pointers are general."""
+
+    node: c_ast.FuncCall
+    element: Type
+    length: Node
+    # Everything in scope there.
+    names: Mapping[str, Binding]
+
+
 @dataclass
 class Draft:
     """All that lowering writes: the code, and what the export needs in order to point back into the source."""
@@ -125,6 +152,12 @@ class Draft:
     variables: dict[str, Variable] = field(default_factory=dict)
     sites: list[LoopSite] = field(default_factory=list)
     arrays: list[ArraySite] = field(default_factory=list)
+    inputs: list[InputSite] = field(default_factory=list)
+    allocations: list[HeapSite] = field(default_factory=list)
+    # Everything in scope as the entry begins.
+    opening: Mapping[str, Binding] = field(default_factory=dict)
+    # The types of the elements that each function of string.h is given.
+    elements: dict[str, set[Type]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     spins: bool = False
     # The arrays whose address may change, or be null.

@@ -11,7 +11,7 @@ from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.access import Access
 from scoring.programs.c.lowering.allocation import MALLOC_SUCCEEDS, Allocation
 from scoring.programs.c.lowering.bindings import ArrayType, Type
-from scoring.programs.c.lowering.draft import Draft, Mark, jump_unless
+from scoring.programs.c.lowering.draft import Draft, HeapSite, Mark, jump_unless
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.memory import BAD_FREE, DOUBLE_FREE
 from scoring.programs.c.lowering.names import Names
@@ -40,6 +40,7 @@ class Heap:
         is_bytes = isinstance(element, IntegerType) and element.bits == 8
         of = element if count == ONE and not is_bytes else ArrayType(element, None, count=count)
         whole = self.new(node, of, zeroed=name == "calloc", is_untyped=is_untyped, on_stack=name == "alloca")
+        self.draft.allocations.append(HeapSite(node, element, count, self.names.in_scope()))
         return TypedPointer(start_of(whole), bindings.VOID)
 
     def new(

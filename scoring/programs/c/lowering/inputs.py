@@ -16,7 +16,7 @@ from scoring.programs.c.lowering import bindings
 from scoring.programs.c.lowering.access import Access
 from scoring.programs.c.lowering.bindings import ArrayType, Cell, StructType, Type, innermost
 from scoring.programs.c.lowering.contracts import SEPARATED, VALID, Contracts
-from scoring.programs.c.lowering.draft import ArraySite, Draft
+from scoring.programs.c.lowering.draft import ArraySite, Draft, InputSite
 from scoring.programs.c.lowering.expressions import Expressions
 from scoring.programs.c.lowering.objects import Objects
 from scoring.programs.c.lowering.pointers import stride
@@ -124,6 +124,8 @@ class EntryInputs:
         first, pointers, line = group[0], self.access.pointers, self.draft.line(group[0].node)
         self.draft.plan.traits.add(("indexed", first.key))
         _, array = self._object(None, replace(first, length=None), is_alone=False)
+        related = tuple(each.name for each in group)
+        self.draft.inputs[-1] = replace(self.draft.inputs[-1], pointers=related, at_start=is_ordered)
         for given in group:
             at = array.at
             if given is not first or not is_ordered:
@@ -166,6 +168,10 @@ class EntryInputs:
             self.draft.possible_strings[whole.variable] = given.key
             last = make("index", var(whole.variable), make("-", make("len", var(whole.variable)), 1))
             self.draft.emit(*[Assume(line, make("==", last, 0))] * is_string)
+        is_void = _pointee(given) == bindings.VOID
+        self.draft.inputs.append(
+            InputSite((name,), whole, element, None if of is element else length, is_string, is_void)
+        )
         return label, Located(start_of(whole), of, is_whole=True)
 
 

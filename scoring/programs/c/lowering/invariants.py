@@ -32,7 +32,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
     loops = {number: _Loop(number, sites[number], scope, draft) for number, scope in scopes.items()}
     invariants, measures, assigns = [], list(draft.measures), dict[int, list[Clause]]()
     is_asked = program.options.termination or program.options.own
-    for number, clause in _loop_clauses(draft, sites):
+    for number, clause in loop_clauses(draft, sites):
         if clause.keyword == "loop invariant":
             invariants.append(loops[number].invariant(clause))
             continue
@@ -55,7 +55,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
     )
 
 
-def _loop_clauses(draft: Draft, sites: Mapping[int, LoopSite]) -> Iterator[tuple[int, Clause]]:
+def loop_clauses(draft: Draft, sites: Mapping[int, LoopSite]) -> Iterator[tuple[int, Clause]]:
     """An annotation belongs to the next loop of its function or, where it follows them all, to the last."""
     unit = draft.unit
     loops = sorted(

@@ -21,7 +21,7 @@ from scoring.programs.c.lowering.storage import Operand
 from scoring.programs.c.lowering.strings import At
 
 # Each function's parameters: a `s`tring or other characters, `m`emory of any type, a `c`haracter, or a `n`umber.
-_PARAMETERS = {
+PARAMETERS = {
     **dict.fromkeys(("strlen", "strdup"), "s"),
     **dict.fromkeys(("strnlen", "strndup"), "sn"),
     **dict.fromkeys(("strchr", "strchrnul", "strrchr"), "sc"),
@@ -33,12 +33,12 @@ _PARAMETERS = {
     "memset": "mcn",
     "bzero": "mn",
 }
-_WIDE = {re.sub("^mem", "wmem", re.sub("^str", "wcs", re.sub("^stp", "wcp", name))): name for name in _PARAMETERS}
-del _WIDE["bzero"]
+WIDE = {re.sub("^mem", "wmem", re.sub("^str", "wcs", re.sub("^stp", "wcp", name))): name for name in PARAMETERS}
+del WIDE["bzero"]
 
 
 def is_string_function(name: str) -> bool:
-    return any(name in each for each in (_PARAMETERS, _WIDE, TESTS, CONVERSIONS))
+    return any(name in each for each in (PARAMETERS, WIDE, TESTS, CONVERSIONS))
 
 
 @dataclass
@@ -50,11 +50,11 @@ class StringCalls:
     heap: Heap
 
     def call(self, name: str, node: c_ast.FuncCall, arguments: list[c_ast.Node]) -> Operand | None:
-        narrow, is_wide = _WIDE.get(name, name), name in _WIDE
-        kinds, character = _PARAMETERS.get(narrow, "c"), INT if is_wide else TYPES["char"]
+        narrow, is_wide = WIDE.get(name, name), name in WIDE
+        kinds, character = PARAMETERS.get(narrow, "c"), INT if is_wide else TYPES["char"]
         if len(arguments) != len(kinds):
             raise self.draft.refusal(f"{name}() takes {len(kinds)} arguments, not {len(arguments)}", node)
-        if narrow not in _PARAMETERS:
+        if narrow not in PARAMETERS:
             return self._classify(name, arguments[0])
         self.draft.need_general(node)
         given: list[At | Node] = []
@@ -62,6 +62,7 @@ class StringCalls:
         for kind, argument in zip(kinds.replace("m", "s") if is_wide else kinds, arguments, strict=True):
             if kind in "sm":
                 given.append(at := self._pointer(argument, character if kind == "s" else None))
+                self.draft.elements.setdefault(name, set()).update(map(element_of, at.targets))
                 size = self._element_size(given, node) if kind == "m" and at.cases else size
             else:
                 given.append(self._number(argument, character) if kind == "c" else self._count(argument, size))
