@@ -18,6 +18,8 @@ from typing import NamedTuple
 
 import atheris
 
+from benchmarks import annotated
+
 with atheris.instrument_imports(include=["scoring"]):
     from scoring.assertions.fitting import read
     from scoring.assertions.notation.parsing import parse
@@ -115,33 +117,6 @@ n == 1  (mod 2)
 ..f():::EXIT
 return == max(orig(n), sum(orig(a[])))
 """
-ANNOTATED = r"""int g; struct pair { int x, y; };
-/*@ predicate Same{K,L}(int *a, integer m, integer n) = \forall integer k; m <= k < n ==> \at(a[k], K) == \at(a[k], L);
-    logic integer Ones(int *a, integer n) = n <= 0 ? 0 : Ones(a, n - 1) + (a[n - 1] == 1 ? 1 : 0);
-    logic integer Ones(int *a) = Ones(a, 1);
-    lemma few{L}: \forall int *a, integer n; 0 <= n ==> 0 <= Ones(a, n) <= n;
-    axiomatic Hidden { logic integer F(integer n) reads n; axiom zero: F(0) == 0; } */
-/*@ requires \valid(p); assigns %s, g \from g; ensures \result \in {0, 1} && g == \old(g); */
-int step(%s *p);
-/*@ requires size: 0 <= n && \valid(a + (0 .. n - 1)) && \separated(a + (0 .. n - 1), &g);
-    exits \false; assigns a[..], g;
-    behavior some: assumes \exists int k; 0 <= k < n && a[k] == 1; ensures \let c = Ones{Pre}(a, n); \result == c;
-    behavior none: assumes \numof(0, n - 1, \lambda integer k; a[k] == 1) == 0; ensures \result \in (0 .. 0);
-    complete behaviors; disjoint behaviors some, none; */
-int f(int *a, int n) {
-  int c = 0; %s v[2];
-  //@ ghost int seen = 0;
-  /*@ loop invariant bound: 0 <= i <= n && Same{Pre,Here}(a, i, n) && c == Ones{LoopEntry}(a, i);
-      for some: loop invariant \sum(0, i - 1, \lambda integer k; a[k]) >= (char) F(i);
-      loop assigns i, c, seen, v[0 .. 1], a[0 .. n - 1], g; loop variant n - i; */
-  for (int i = 0; i < n; i++) {
-    c += a[i] == 1; a[i] = step(v);
-    //@ ghost seen++;
-    //@ assert \at(c, LoopCurrent) <= c ^^ !\true;
-  }
-  while (n--) __CPROVER_loop_invariant(__CPROVER_forall { int k; k < 0 ==> n <= __CPROVER_loop_entry(n) }) {}
-  return c;
-}"""
 
 
 def _text(data: bytes) -> str:
@@ -216,9 +191,15 @@ def acsl(data: bytes) -> None:
     assert not plain.own_invariants, "an invariant is left"
 
 
+def _mostly_by_words(data: bytes, largest: int, seed: int) -> bytes:
+    return annotated.mutated(data, largest, seed) if seed % 4 else atheris.Mutate(data, largest)
+
+
 class Target(NamedTuple):
     run: Callable[[bytes], None]
     seeds: list[str | bytes]
+    # In place of changing bytes: from an input, the largest size and a seed.
+    mutate: Callable[[bytes, int, int], bytes] | None = None
 
 
 TARGETS = {
@@ -229,7 +210,7 @@ TARGETS = {
     "trace": Target(trace, [TRACE]),
     "daikon-output": Target(daikon_output, [DAIKON_OUTPUT]),
     "program": Target(program, [path.read_bytes() for path in sorted((ROOT / "games/pack").glob("**/*.c"))]),
-    "acsl": Target(acsl, [ANNOTATED % ("*p", "int", "int"), ANNOTATED % ("p->x", "struct pair", "struct pair")]),
+    "acsl": Target(acsl, [*annotated.SEEDS], _mostly_by_words),
 }
 
 
@@ -254,7 +235,8 @@ def main() -> None:
     for number, seed in enumerate(target.seeds):
         (inputs / f"seed-{number}").write_bytes(seed.encode() if isinstance(seed, str) else seed)
     flags = [f"-max_total_time={options.seconds}", f"-timeout={SLOWEST_SECONDS}", f"-artifact_prefix={inputs}-"]
-    atheris.Setup([sys.argv[0], *flags, "-print_final_stats=1", str(inputs)], one_input)
+    mutator = {"custom_mutator": target.mutate} if target.mutate else {}
+    atheris.Setup([sys.argv[0], *flags, "-print_final_stats=1", str(inputs)], one_input, **mutator)
     atheris.Fuzz()
 
 
