@@ -1,6 +1,6 @@
 """How Loopwright does on C with pointers.
 
-    python -m benchmarks.memory SETS [--only loads,unsafe,scale] [--sample 10] [--seconds 60]
+    python -m benchmarks.memory SETS [--only loads,unsafe,scale] [--sample 10] [--seconds 60] [--wp-timeout 10]
 
 loads   how many of TPDB's programs that use alloca become levels, and of the files with loops in musl's src/string
         and in ACSL by Example
@@ -113,7 +113,9 @@ def with_a_postcondition_negated(program: Program) -> Program | None:
     return read_program(texts[""], program.file, program.options, texts.get)
 
 
-def check_own(path: Path, options: ReadOptions, seconds: float, parts: Collection[str]) -> dict[str, Result]:
+def check_own(
+    path: Path, options: ReadOptions, seconds: float, wp_timeout: int, parts: Collection[str]
+) -> dict[str, Result]:
     found = {}
     try:
         if "lemmas" in parts:
@@ -129,7 +131,7 @@ def check_own(path: Path, options: ReadOptions, seconds: float, parts: Collectio
         wrong = Result(path, "WRONGLY CONFIRMED", "a negated postcondition holds")
         found["negated"] = wrong if confirms(attempt) else replace(result, cause="")
     if confirms(proof) and "exports" in parts:
-        found["exports"] = check_export(path, program, proof)
+        found["exports"] = check_export(path, program, proof, f"-wp-timeout={wp_timeout}", "-wp-par=1")
     return found
 
 
@@ -149,6 +151,7 @@ def main() -> None:
     parser.add_argument(
         "--seconds", type=float, default=float(budgets.PROOF), help="for each proof; as `prove` by default"
     )
+    parser.add_argument("--wp-timeout", type=int, default=10, help="Frama-C's seconds for each goal")
     options = parser.parse_args()
     parts = options.only.split(",")
     if unknown := set(parts) - set(PARTS):
@@ -167,7 +170,9 @@ def main() -> None:
         print(f"scale: 15 functions take {short:.2f} s, and 150 take {long:.2f} s, or {long / short:.1f} times as long")
     if OWN_TITLES.keys() & parts:
         paths = sets.sample(looping(options.sets, "acsl-by-example"), options.sample)
-        checked = [check_own(each, book_options(options.sets), options.seconds, parts) for each in paths]
+        checked = [
+            check_own(each, book_options(options.sets), options.seconds, options.wp_timeout, parts) for each in paths
+        ]
         for part, title in OWN_TITLES.items():
             if results := [each[part] for each in checked if part in each]:
                 report(title, results)

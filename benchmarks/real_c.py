@@ -118,19 +118,20 @@ def why_missed(level: SampledLevel, clauses: Sequence[Node], proof: Proof) -> st
     return statuses
 
 
-def check_export(path: Path, program: Program, proof: Proof) -> Result:
+def check_export(path: Path, program: Program, proof: Proof, *flags: str) -> Result:
     try:
-        return check_exported(path, export_acsl(program, proof.needed))
+        return check_exported(path, export_acsl(program, proof.needed), *flags)
     except Refusal as refusal:
         return Result(path, "refused", str(refusal))
 
 
-def check_exported(path: Path, text: str) -> Result:
+def check_exported(path: Path, text: str, *flags: str) -> Result:
+    """`flags` are more of Frama-C's."""
     start, command = time.perf_counter(), frama_c_command(text)
     with tempfile.TemporaryDirectory() as folder:
         (saved := Path(folder) / command[-1]).write_text(text, encoding="utf-8")
         done = subprocess.run(
-            [command[0], *ONLY_WP, *command[1:-1], saved], capture_output=True, text=True, check=False
+            [command[0], *ONLY_WP, *flags, *command[1:-1], saved], capture_output=True, text=True, check=False
         )
     counts, seconds = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout), time.perf_counter() - start
     if done.returncode or counts is None:
