@@ -1,13 +1,14 @@
 import json
 import zlib
 from pathlib import PurePosixPath
+from typing import Any
 
 import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
 
-def place_levels(apps, _):
+def place_levels(apps: Any, _: Any) -> None:
     """A release kept a level's file only in its origin, and its function only in its engine's data."""
     levels, data = apps.get_model("games", "Level").objects, apps.get_model("games", "LevelData").objects
     for pk, origin, kind, uploaded in levels.values_list("pk", "origin", "kind", "upload__name"):

@@ -98,7 +98,7 @@ class Explanation:
     def _trees(self, asks: Mapping[Arrival | Hazard, Ask], known: Check) -> list[Json]:
         """Open places come first. Those past the first few are one entry for each status."""
         code, failed = self.program.code, known.model and known.model.place
-        roots = []
+        roots: list[Json] = []
         for place in sorted(asks, key=lambda each: each is not failed):
             tree = PathTree(self.prover.obligations, place, asks[place])
             paths = tree.grow(known if place is failed or known.status == "holds" else None)

@@ -36,7 +36,9 @@ def opening_of(level: Level) -> Json:
 
 def outline(level: Level, data: LevelData) -> Json:
     """What stands in for an opening that is not stored. It has no facts."""
-    loops = [{"number": each["number"], "facts": [], "proved": [], "obligations": None} for each in data.loops]
+    loops: list[Json] = [
+        {"number": each["number"], "facts": [], "proved": [], "obligations": None} for each in data.loops
+    ]
     goal = Goal.NONE if level.goal == Goal.NONE else Goal.PROVED if level.baseline_proves else Goal.OPEN
     termination = Goal.NONE if level.termination == Goal.NONE else Goal.OPEN
     return {"goal": goal, "termination": termination, "view": {"goal": goal, "refutation": None, "loops": loops}}

@@ -86,7 +86,7 @@ class Obligations(Execution):
 
     @cached_property
     def _types(self) -> dict[str, IntegerType]:
-        points = [each.point for each in (*self.cuts.values(), *self.arrivals)]
+        points = [*(each.point for each in self.cuts.values()), *(each.point for each in self.arrivals)]
         return {
             meaning.value.element.name: self.program.variables[name].type
             for point in (*points, *(point for _, _, point in self.stated))

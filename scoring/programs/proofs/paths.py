@@ -52,7 +52,8 @@ class PathTree:
 
     def grow(self, known: Check | None = None) -> Paths:
         """`known` is how it stands at this place, which saves some questions."""
-        return self._grow(self._start, (), known is not None and known.status == "holds", known and known.model)
+        known = known or Check("unknown")
+        return self._grow(self._start, (), known.status == "holds", known.model)
 
     def _onward(self, position: int) -> list[int]:
         if isinstance(self._code[position], Branch) and position not in self._conditions:

@@ -45,7 +45,8 @@ def text_use(program: Program) -> TextUse:
     )
     for name, value in reversed(copies):
         letters.update(_copied(value) if name in letters else ())
-    return TextUse(dict.fromkeys(letters, "letter") | roles, tuple(sorted(characters)))
+    held: dict[str, TextRole] = dict.fromkeys(letters, "letter")
+    return TextUse(held | roles, tuple(sorted(characters)))
 
 
 def _bare(node: Node) -> Node:

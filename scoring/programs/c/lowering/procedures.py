@@ -90,8 +90,8 @@ class Procedures:
                     waiting.append(called[each.to].items)
         if called:
             self.draft.emit(Jump(0, HALT), *(each.items for each in called.values()))
-        for each in called.values():
-            self._check_memory(each)
+        for copy in called.values():
+            self._check_memory(copy)
 
     def _lowered(self, function: Function, returned: Type) -> _Copy:
         lifetimes, caller, node = self.names.lifetimes, self.names.frame, function.declaration
