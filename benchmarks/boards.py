@@ -120,10 +120,10 @@ def near_a_conflict(problem: Problem, values: Bits, count: int, chance: np.rando
 
 def bot(options: argparse.Namespace) -> None:
     """It has no rate limit, and takes either solver at random, as wide as that goes."""
-    chance, points, beyond = np.random.default_rng(0), 0, 0
+    points = beyond = 0
     print("board         variables  optimal  greedy  search     bot  strokes  points  beyond")
     for slug, source in ranked(options):
-        problem, result = source.problem, solved(source, options.seconds)
+        problem, result, chance = source.problem, solved(source, options.seconds), np.random.default_rng(0)
         values, strokes, deadline = result.greedy, 0, budgets.Deadline(options.bot_seconds)
         while deadline.left:
             brush = BRUSHES[chance.choice(["exact", "search"])]
@@ -192,8 +192,8 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--only", nargs="+", metavar="SLUG")
     options = parser.parse_args()
-    # The figures are of CPU time, and a busy machine must not cut a stroke short.
-    budgets.STROKE_BY_CLOCK = 600
+    # The figures are of CPU time, and a busy machine must not cut a solver short.
+    budgets.STROKE_BY_CLOCK = budgets.BOARD_SILENCE = 3600
     with process.ended_afterwards():
         figures[options.figure](options)
 
