@@ -1,5 +1,6 @@
 """Boards: their cost over time against the machines', their results, and running the machines again."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any
 
@@ -9,21 +10,25 @@ from django.contrib import admin, messages
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
 from django.utils import timezone
 
-from games.admin.pages import Record, badge, minute, require, staff
-from games.models import Board, Level, Player, Solution
+from games.admin.pages import Record, address, badge, minute, require, staff
+from games.admin.uploads import small_enough
+from games.models import Board, Level, Player, Solution, Upload
 from games.models.levels import Progress
-from games.services.boards import offering, rescoring, results
+from games.services.boards import offering, rescoring, results, uploads
 from games.services.cohorts import admitting
 from games.services.errors import Conflict
 from games.services.play import rescoring_requests
 from games.services.reports import exporting
 
 MOVES = {"publish": (offering.publish, "Published."), "retire": (offering.retire, "Retired.")}
-FILES = {"solution": results.solution_file, "clauses": results.problem_file}
+FILES: dict[str, Callable[[Board], tuple[str, str]]] = {
+    "solution": results.solution_file,
+    "clauses": results.problem_file,
+}
 SHOWN_POOLS = 4
 SHOWN_CHANGES = 50
 
@@ -33,6 +38,16 @@ class BoardForm(forms.ModelForm):
         model = Board
         fields = ("title", "hint", "private")
         widgets = {"hint": forms.Textarea({"rows": 2})}
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        max_length=200,
+        validators=[small_enough],
+        help_text="DIMACS CNF or WCNF, a Paradox level, or type constraints in JSON. It may end in .gz, .xz or .bz2.",
+    )
+    practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
+    private = forms.BooleanField(required=False, help_text="Only the cohorts that are given it can see it.")
 
 
 class BudgetForm(forms.Form):
@@ -62,8 +77,18 @@ class BoardAdmin(Record):
         return offering.with_progress(boards, None, None)
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.file_view)
-        return [path("<int:object_id>/file/<slug:which>/", view, name="games_board_file"), *super().get_urls()]
+        guarded = self.admin_site.admin_view
+        return [
+            path("<int:object_id>/file/<slug:which>/", guarded(self.file_view), name="games_board_file"),
+            path("upload/<int:upload_id>/", guarded(self.upload_view), name="games_board_upload"),
+            *super().get_urls(),
+        ]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("games.add_board")
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_add_permission(request) or super().has_view_permission(request, obj)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("games.change_board")
@@ -79,6 +104,25 @@ class BoardAdmin(Record):
     @admin.display(description="solutions", ordering="played")
     def sent(self, board: Any) -> int:
         return board.played
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        require(self.has_add_permission(request))
+        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        if not form.is_valid():
+            return self.render(request, "board_upload", "Upload a board", form=form)
+        file = form.cleaned_data.pop("file")
+        upload = uploads.queue_upload(file.name, file.read(), staff(request), **form.cleaned_data)
+        return redirect(address("board_upload", upload.pk))
+
+    def upload_view(self, request: HttpRequest, upload_id: int) -> HttpResponse:
+        require(self.has_view_permission(request))
+        upload = get_object_or_404(Upload.objects.defer("content"), pk=upload_id, options__has_key="board")
+        if board := uploads.board_of(upload):
+            if board.created_at < upload.created_at:
+                messages.info(request, f"{upload.name} has the clauses of this board, so nothing was added.")
+            return redirect(address("board_change", board.pk))
+        waits = upload.state == Progress.WAITING
+        return self.render(request, "board_upload", upload.name, error=upload.error, form=UploadForm(), refresh=waits)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         board, step = self.find(request, object_id), request.POST.get("step")
@@ -135,7 +179,7 @@ class BoardAdmin(Record):
         board = self.find(request, str(object_id))
         if which not in FILES or not rescoring.rescorable().filter(pk=board.pk).exists():
             raise Http404
-        return exporting.text_file(*FILES[which](board))  # type: ignore[operator]
+        return exporting.text_file(*FILES[which](board))
 
 
 def _curves(board: Board, reader: Player) -> dict[str, list[tuple[datetime, int]]]:

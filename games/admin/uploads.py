@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from games.admin.pages import Record, address, badge, require, staff
 from games.models import Level, Replacement, Upload
 from games.models.levels import Progress
+from games.services.boards import uploads as board_uploads
 from games.services.errors import Conflict
 from games.services.levels import importing, replacing, uploads
 from games.services.levels.forecasts import Forecast
@@ -30,9 +31,9 @@ INTEGERS = [
 DATA_MODELS = [("LP64", "LP64: long and pointers have 64 bits"), ("ILP32", "ILP32: they have 32")]
 
 
-def _small_enough(file: UploadedFile) -> None:
+def small_enough(file: UploadedFile) -> None:
     if (file.size or 0) > MAX_MEGABYTES * 2**20:
-        raise forms.ValidationError(f"The limit is {MAX_MEGABYTES} MiB. Use the import_levels command for this file.")
+        raise forms.ValidationError(f"The limit is {MAX_MEGABYTES} MiB. Import this file with a command.")
 
 
 class WordsField(forms.CharField):
@@ -68,13 +69,13 @@ class HeadersField(forms.FileField):
 
 
 class FilesForm(forms.Form):
-    file = forms.FileField(max_length=200, validators=[_small_enough], help_text=", ".join(engine.LEVEL_SUFFIXES))
+    file = forms.FileField(max_length=200, validators=[small_enough], help_text=", ".join(engine.LEVEL_SUFFIXES))
     headers = HeadersField(
         required=False, allow_empty_file=True, widget=SeveralFiles, help_text="All that a C file includes, at once."
     )
     contracts = HeadersField(required=False, help_text="Prototypes with ACSL contracts, for C that has none.")
     declarations = forms.FileField(
-        required=False, validators=[_small_enough], help_text="The .decls of a .dtrace that does not hold its own."
+        required=False, validators=[small_enough], help_text="The .decls of a .dtrace that does not hold its own."
     )
 
     def clean_file(self) -> UploadedFile:
@@ -166,6 +167,8 @@ class UploadAdmin(Record):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         upload = self.find(request, object_id)
+        if board_uploads.is_of_a_board(upload):
+            return redirect(address("board_upload", upload.pk))
         offers = upload.replacements.select_related("level").defer(*Replacement.EMPTIED).order_by("pk")
         if request.method == "POST":
             require(_may_replace(request))

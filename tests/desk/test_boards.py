@@ -1,4 +1,6 @@
-from games.models import Board
+from django.core.files.uploadedfile import SimpleUploadedFile as File
+
+from games.models import Board, Upload
 from tests.support.board_play import first, play, ranking
 from tests.support.cohorts import Student, add_cohort
 from tests.support.staff import Staff, csv_rows, work
@@ -53,3 +55,21 @@ def test_solutions_leaderboards_and_results_can_be_downloaded(board, ada, boss):
     assert csv_rows(boss.get("staff/exports/leaderboard.csv")) == []
     for response in (boss.open(f"board/{board.pk}/file/solution/"), boss.get("staff/boards/pairs/solution/")):
         assert response.text.endswith(f"v {first(12)}\n")
+
+
+def upload(staff, name, content, **fields):
+    """The page that its sender ends on."""
+    waiting = staff.send("board/add/", file=File(name, content), **fields)
+    assert "A worker is reading" in waiting.text
+    work()
+    return staff.browser.get(waiting.redirect_chain[-1][0], follow=True).text
+
+
+def test_an_uploaded_file_becomes_a_board_once_and_a_broken_one_is_refused_with_its_line(db, nobody):
+    uploader = Staff("una", may=["add_board"])
+    assert "search (optimal)" in upload(uploader, "two.wcnf", b"h 1 2 0\n3 -1 0\n4 -2 0\n", private="on")
+    assert list(Board.objects.values_list("slug", "search_cost", "private")) == [("two", 3, True)]
+    assert "nothing was added" in upload(uploader, "again.wcnf", b"c a comment\nh 1 2 0\n3 -1 0\n4 -2 0\n")
+    assert "bad.wcnf:2: &quot;x&quot; is not a whole number" in upload(uploader, "bad.wcnf", b"1 1 0\n1 x 0\n")
+    assert (Board.objects.count(), Upload.objects.filter(state="failed").count()) == (1, 1)
+    assert Staff("tom", may=["add_upload", "change_board"]).send("board/add/").status_code == 403

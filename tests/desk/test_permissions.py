@@ -8,9 +8,11 @@ from django.utils import timezone
 
 from config.environment import Rate
 from games.api.urls import urlpatterns
-from games.models import Award, Decision, Delivery, Level, Player, Rescoring, Season, Standing, Submission
+from games.models import Award, Decision, Delivery, Level, Player, Rescoring, Season, Solution, Standing, Submission
+from games.services.boards import uploads as board_uploads
 from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
+from tests.support.board_play import first, play
 from tests.support.cohorts import Student, add_cohort
 from tests.support.service import Client
 from tests.support.staff import PASSWORD, Staff
@@ -20,7 +22,7 @@ REVIEWING = {"submission", "queue", "decision"}
 
 
 @pytest.fixture
-def pages(proved_cubes, boss):
+def pages(proved_cubes, board, boss):
     """Every page of every model in the admin, with the id of a real record where it takes one."""
     Season.objects.create(slug="now", name="Now", starts_at=timezone.now())
     uploads.queue_upload("a.c", b"", importing.Options())
@@ -28,13 +30,17 @@ def pages(proved_cubes, boss):
     reviewing.reject(Submission.objects.all()[:1], boss.player)
     Delivery.objects.create(webhook=add_webhook("https://grader.test/"), type="cohort.closed", data={})
     member = Student("sam", add_cohort(boss, proved_cubes)).member
+    play(boss, board, first(1))
+    upload = board_uploads.queue_upload("a.cnf", b"", boss.player, practice=False, private=False)
+    named = {"<int:member_id>": member.pk, "<int:upload_id>": upload.pk, "<slug:which>": "solution"}
     admin.autodiscover()
     found = []
     for model, desk in admin.site._registry.items():
         for pattern in desk.urls:
             if pattern.name:
-                route = str(pattern.pattern).replace("<int:member_id>", str(member.pk))
-                rest = re.sub(r"<[^>]+>", lambda _, model=model: str(model.objects.first().pk), route)
+                rest = str(pattern.pattern)
+                for each in re.findall("<[^>]+>", rest):
+                    rest = rest.replace(each, str(named.get(each) or model.objects.first().pk))
                 found.append(
                     (model._meta.model_name, f"/admin/{model._meta.app_label}/{model._meta.model_name}/{rest}")
                 )
@@ -93,7 +99,7 @@ def test_leave_to_read_assertions_is_not_leave_to_decide_them(proved_cubes):
 
 def test_not_even_a_superuser_can_edit_or_delete_a_score(pages, boss):
     def stored():
-        models = Submission, Award, Standing, Decision, Rescoring
+        models = Submission, Solution, Award, Standing, Decision, Rescoring
         return [list(model.objects.values()) for model in models], Level.objects.count(), Player.objects.count()
 
     before = stored()

@@ -14,6 +14,9 @@ import pytest
 import requests
 from celery import Celery
 
+from scoring.boards import storage
+from scoring.boards.problem import as_text
+from tests.support.board_play import PAIRS, pairs
 from tests.support.launcher import Service, wait_until
 from tests.support.records import clean_replay, queued, rows
 from tests.support.servers import Postgres
@@ -22,6 +25,8 @@ from tests.support.stack import Stack
 from tests.support.webhooks import Receiver
 
 SUBMISSIONS, PLAYERS = 2_000, 50
+# A solution to a board goes with one submission in so many.
+SOLUTION_EVERY = 13
 SLUGS = ("one", "two", "three")
 # The cohort within which each level is played, named for its pools.
 COHORTS = {"one": None, "two": "cohort", "three": "own"}
@@ -29,9 +34,11 @@ LOOPBACK = {"LOOPWRIGHT_WEBHOOK_NETWORKS": "127.0.0.1"}
 SET_UP = """
 from games.services.cohorts import arranging, joining
 from games.models.webhooks import EventType
+from tests.support.board_play import add_board
+add_board()
 owner = Player.objects.create(username="owner", is_staff=True)
 for level, slug in {cohorts}.items():
-    cohort = slug and arranging.create(owner, slug=slug, name=slug, pools=slug, levels=[level])
+    cohort = slug and arranging.create(owner, slug=slug, name=slug, pools=slug, levels=[level], boards=["pairs"])
     Webhook.objects.create(url={url!r}, cohort=cohort, events=EventType.values)
     for player in Player.objects.filter(is_staff=False) if cohort else ():
         joining.join(player, cohort.code)
@@ -65,7 +72,7 @@ class Crowd:
         for slug in SLUGS:
             shutil.copy(LEVELS / "cubes.c", service.folder / f"{slug}.c")
         service.manage("import_levels", *(f"{slug}.c" for slug in SLUGS), LOOPWRIGHT_DETECTOR_SECONDS="3")
-        self.service, self.accepted, self._left = service, {}, False
+        self.service, self.accepted, self.solutions, self._left = service, {}, {}, False
         self._tokens = [service.register(f"player {number}").token for number in range(PLAYERS)]
         service.manage("shell", "--command", SET_UP.format(cohorts=COHORTS, url=receiver.url))
 
@@ -84,23 +91,32 @@ class Crowd:
 
     def _send(self, place, move):
         player, (slug, text) = self.service.visitor(self._tokens[place % PLAYERS]), move
-        body = {"text": text} | ({"cohort": COHORTS[slug]} if COHORTS[slug] else {})
+        within = {"cohort": COHORTS[slug]} if COHORTS[slug] else {}
+        key = {"Idempotency-Key": str(place)}
+        self.accepted[self._insist(player, f"levels/{slug}/assertions/", key, text=text, **within)] = text
+        if place % SOLUTION_EVERY == 0:
+            # Several players send each pair, and none has seen the best. A repeat of one is a solution of its own.
+            assignment = pairs(place * PAIRS // SUBMISSIONS)
+            self.solutions[self._insist(player, "boards/pairs/solutions/", assignment=assignment, **within)] = (
+                assignment
+            )
+
+    def _insist(self, player, *request, **body):
         while not self._left:
             with suppress(requests.RequestException):
-                response = player.post(f"levels/{slug}/assertions/", {"Idempotency-Key": str(place)}, **body)
+                response = player.post(*request, **body)
                 if response.status_code == 202:
-                    self.accepted[response.json()["id"]] = text
-                    return
+                    return response.json()["id"]
                 assert response.status_code == 503, response.text
             time.sleep(0.1)
 
     def reach(self, count):
         wait_until(lambda: len(self.accepted) >= count, 120, f"{count} submissions to be accepted")
 
-    def boards(self):
+    def leaderboards(self, game="loops"):
         """By cohort."""
         member = self.service.visitor(self._tokens[0])
-        return {slug: member.get("leaderboard/", cohort=slug).json()["results"] for slug in COHORTS.values()}
+        return {slug: member.get("leaderboard/", cohort=slug, game=game).json()["results"] for slug in COHORTS.values()}
 
 
 def assert_nothing_was_lost(crowd):
@@ -114,13 +130,40 @@ def assert_nothing_was_lost(crowd):
     stored = rows(service, "SELECT id, verdict, points FROM games_submission")
     assert {pk: (verdict, points) for pk, verdict, points in stored} == results
     assert {"false", "trivial", "detectable", "duplicate", "novel"} <= {verdict for _, verdict, _ in stored}
-    assert dict(rows(service, "SELECT player_id, SUM(points) FROM games_award GROUP BY player_id")) == totals
+    awarded = "SELECT player_id, SUM(points) FROM games_award WHERE board_id IS NULL GROUP BY player_id"
+    assert dict(rows(service, awarded)) == totals
     names = dict(rows(service, "SELECT id, username FROM games_player"))
-    earned, boards = defaultdict(Counter), crowd.boards()
+    earned, boards = defaultdict(Counter), crowd.leaderboards()
     played = "SELECT s.id, player_id, slug FROM games_submission s JOIN games_level l ON l.id = level_id"
     for pk, player, slug in rows(service, played):
         earned[COHORTS[slug]][names[player]] += results[pk][1]
     for cohort, ranked in boards.items():
+        assert {each["name"]: each["points"] for each in ranked} == +earned[cohort] != {}
+
+
+def assert_each_gain_was_paid_once(crowd):
+    """A pool pays for each pair the first time: 50 for ten of them, and 250 for the rest."""
+    service = crowd.service
+    wait_until(lambda: not rows(service, "SELECT id FROM games_solution WHERE status = 'queued'"), 180, "every score")
+    stored = rows(
+        service,
+        "SELECT s.id, assignment, pool_id, slug, username, points FROM games_solution s"
+        " JOIN games_player p ON p.id = player_id LEFT JOIN games_cohort c ON c.id = cohort_id ORDER BY scored_at",
+    )
+    sent, found, paid, earned = {}, defaultdict(set), {}, defaultdict(Counter)
+    for pk, packed, pool, cohort, name, points in stored:
+        sent[pk] = as_text(storage.unpacked(bytes(packed), 2 * PAIRS + 1))
+        assert points == (0 if sent[pk] in found[pool] else 50 if len(found[pool]) < 10 else 250)
+        found[pool].add(sent[pk])
+        paid[pk] = points
+        earned[cohort][name] += points
+    assert len(crowd.solutions) == len(range(0, SUBMISSIONS, SOLUTION_EVERY))
+    assert crowd.solutions.items() <= sent.items()
+    assert set(paid.values()) == {0, 50, 250}
+    costs = dict(rows(service, "SELECT id, cost FROM games_boardpool"))
+    assert costs == {pool: 10 * (PAIRS - len(each)) for pool, each in found.items()}
+    assert dict(rows(service, "SELECT solution_id, points FROM games_award WHERE level_id IS NULL")) == +Counter(paid)
+    for cohort, ranked in crowd.leaderboards("boards").items():
         assert {each["name"]: each["points"] for each in ranked} == +earned[cohort] != {}
 
 
@@ -150,10 +193,12 @@ def assert_every_event_was_told(crowd, receiver):
     )
     assert {(each["level"], each["cohort"]) for each in told["assertion.judged"]} == set(COHORTS.items())
     assert sorted((each["level"], each["cohort"]) for each in told["goal.proved"]) == sorted(COHORTS.items())
-    leaders = {
-        each["cohort"]: each["player"]["name"] for each in told["leader.changed"] if each["ranked_on"] == "points"
-    }
-    assert leaders == {cohort: ranked[0]["name"] for cohort, ranked in crowd.boards().items()}
+    scores = sorted((each["id"], each["verdict"], each["points"]) for each in told["solution.scored"])
+    assert scores == rows(service, "SELECT id, verdict, points FROM games_solution ORDER BY id")
+    for game in ("loops", "boards"):
+        changes = (each for each in told["leader.changed"] if (each["game"], each["ranked_on"]) == (game, "points"))
+        leaders = {each["cohort"]: each["player"]["name"] for each in changes}
+        assert leaders == {cohort: ranked[0]["name"] for cohort, ranked in crowd.leaderboards(game).items()}
     assert sorted(each["cohort"] for each in told["cohort.closed"]) == ["cohort", "own"]
 
 
@@ -166,6 +211,7 @@ def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgres
             crowd.reach(400)
             for level in [1, 2, 3] * 20:
                 celery.send_task("games.tasks.judge_level", [level], queue="live")
+                celery.send_task("games.tasks.score_board", [1], queue="live")
 
             crowd.reach(600)
             stack.kill("worker")
@@ -198,6 +244,7 @@ def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgres
             crowd.reach(1900)
             redis.flush()
         assert_nothing_was_lost(crowd)
+        assert_each_gain_was_paid_once(crowd)
         assert_every_event_was_told(crowd, receiver)
 
 
@@ -213,4 +260,5 @@ def test_two_thousand_submissions_survive_the_killing_of_the_whole_embedded_serv
             shutil.rmtree(tmp_path / "data" / "messages")
             service.start()
         assert_nothing_was_lost(crowd)
+        assert_each_gain_was_paid_once(crowd)
         assert_every_event_was_told(crowd, receiver)

@@ -16,7 +16,8 @@ CHECKS = (
 # Most requests name something that exists, so that they get past the 404.
 CONFIG = """
 [dictionaries]
-slugs = { values = ["cubes", "lesson", "squares"] }
+slugs = { values = ["cubes", "lesson", "squares", "pairs"] }
+assignments = { values = ["00000000000000000000000000000000000000000", "11110000000000000000000000000000000000000"] }
 ids = { values = [1, 2, 3, 4, 5, 6, 7] }
 names = { values = ["ada", "bob"] }
 texts = { values = ["k >= 0", "k <= 5", "cube == k*k*k", "area >= side", "k >"] }
@@ -27,10 +28,16 @@ texts = { values = ["k >= 0", "k <= 5", "cube == k*k*k", "area >= side", "k >"] 
 "path.name" = { dictionary = "names", probability = 0.5 }
 "query.level" = { dictionary = "slugs", probability = 0.5 }
 "query.around" = { dictionary = "names", probability = 0.5 }
+"body.assignment" = { dictionary = "assignments", probability = 0.7 }
 "body.text" = { dictionary = "texts", probability = 0.7 }
 """
 # Two would end the session that the other requests need. A made-up webhook would send requests to a made-up host.
 LEFT_OUT = r"^/api/v1/(tokens/current|me/tokens|staff/webhooks)/$"
+SET_UP = """
+from tests.support.board_play import add_board
+add_board()
+Player.objects.filter(username="ada").update(is_superuser=1, is_staff=1)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +47,7 @@ def service(tmp_path_factory):
     (folder / "schemathesis.toml").write_text(CONFIG)
     # Hashing a password is slow on purpose, so most sign-ins are left to the limit.
     with Service(folder, LOOPWRIGHT_SIGN_IN_RATE="12/min", LOOPWRIGHT_SUBMIT_RATE="10000/min") as service:
-        service.manage("shell", "--command", "Player.objects.filter(username='ada').update(is_superuser=1, is_staff=1)")
+        service.manage("shell", "--command", SET_UP)
         sign_in(service, "bob").play("cubes", FIRST)
         yield service
 

@@ -5,6 +5,7 @@ every pair false, at 200, and `search` has half of them, at 100. So a pair earns
 """
 
 import numpy as np
+from django.db import transaction
 
 from games.models import Board, BoardData
 from games.services.boards import preparing, scoring
@@ -25,7 +26,9 @@ def first(count):
     return pairs(*range(count))
 
 
+@transaction.atomic
 def add_board(slug="pairs", **fields):
+    """In one transaction, so that a running service's own machines never get to it."""
     clauses = [each for a in range(1, 2 * PAIRS, 2) for each in (([a], 10), ([a, -a - 1], 25), ([-a, a + 1], 25))]
     source = source_of(2 * PAIRS + 1, *clauses, ([-2 * PAIRS - 1], HARD))
     board = Board.objects.create(**{"slug": slug, "title": slug.title(), "digest": slug, "origin": "a test"} | fields)

@@ -30,7 +30,7 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
     return list(dict.fromkeys(found))
 
 
-def import_file(path: Path, *, practice: bool = False, private: bool = False) -> tuple[Board, bool]:
+def import_file(path: Path, *, practice: bool = False, private: bool = False, origin: str = "") -> tuple[Board, bool]:
     """The board, to be prepared, and whether it is new. Raises Refusal. This may run the solver.
 
     The same clauses under another name are the same board, or its best assignment could be paid for twice.
@@ -47,7 +47,7 @@ def import_file(path: Path, *, practice: bool = False, private: bool = False) ->
         raise Refusal(refusal.cause, str(path), refusal.line) from None
     # PostgreSQL can hold neither a NUL nor half of a surrogate pair, and JSON can.
     title = "".join(filter(str.isprintable, source.title or stem_of(path)))[:200] or "Board"
-    fields = {"title": title, "origin": str(path.resolve()), "practice": practice, "private": private}
+    fields = {"title": title, "origin": origin or str(path.resolve()), "practice": practice, "private": private}
     return _add(stem_of(path), digest.hexdigest(), storage.dump_source(source), **fields)
 
 

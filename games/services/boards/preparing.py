@@ -7,7 +7,7 @@ from typing import SupportsFloat
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 
 from games.models import Board, BoardData, Level
 from games.services.levels.preparing import explain
@@ -25,9 +25,11 @@ def waiting() -> QuerySet[Board]:
 
 
 def prepare_next(*, lessons_only: bool = False) -> bool:
-    """Whether there was a board that nobody else was preparing."""
+    """Whether there was a board that nobody else was preparing. Someone waits for a file, so it goes before a seed."""
     boards = waiting().exclude(lesson=None) if lessons_only else waiting()
-    ordered = boards.order_by(F("lesson").asc(nulls_last=True), "pk")
+    ordered = boards.order_by(
+        F("lesson").asc(nulls_last=True), Case(When(recipe__isnull=True, then=0), default=1), "pk"
+    )
     return any(prepare(board_id) for board_id in ordered.values_list("pk", flat=True))
 
 

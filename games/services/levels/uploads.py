@@ -14,6 +14,7 @@ from django.db.models import Q, QuerySet
 
 from games.models import Level, Player, Upload
 from games.models.levels import Progress
+from games.services.boards import uploads as board_uploads
 from games.services.errors import Conflict
 from games.services.levels import preparing
 from games.services.levels.candidates import Options, Whereabouts, digest_of
@@ -102,6 +103,9 @@ def read_next_upload() -> bool:
 
 
 def _read(upload: Upload) -> list[Imported]:
+    if board_uploads.is_of_a_board(upload):
+        board_uploads.read(upload)
+        return []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / upload.name
         path.write_bytes(upload.content)

@@ -106,6 +106,7 @@ def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_p
     assert (importing.queue_pack(tmp_path), importing.queue_pack(tmp_path)) == (17, 0)
     for place, tutorial in enumerate([1, None]):
         Upload.objects.create(name=f"{place}.c", origin=f"pack:{place}", options={"tutorial": tutorial})
+    Board.objects.create(slug="uploaded", digest="uploaded")
     order = []
 
     def read_next_upload():
@@ -114,7 +115,8 @@ def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_p
         return upload and Upload.objects.filter(pk=upload.pk).update(state="done")
 
     def prepare(board_id):
-        order.append(Board.objects.get(pk=board_id).lesson)
+        board = Board.objects.get(pk=board_id)
+        order.append(board.lesson if board.recipe else board.slug)
         return Board.objects.filter(pk=board_id).update(state="ready")
 
     monkeypatch.setattr(uploads, "read_next_upload", read_next_upload)
@@ -122,7 +124,7 @@ def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_p
     monkeypatch.setattr("games.services.levels.offering.starting_up", lambda: not order)
     while background.waits():
         background.work()
-    assert order == ["0.c", 1, 2, 3, 4, 5, "1.c", *[None] * 12]
+    assert order == ["0.c", 1, 2, 3, 4, 5, "1.c", "uploaded", *[None] * 12]
 
 
 def test_a_changed_seed_retires_the_board_that_it_replaces_and_a_bad_pack_is_refused(tmp_path):

@@ -11,6 +11,7 @@ from django.urls import URLResolver, get_resolver
 from games.models import Award, Cohort, Decision, Submission
 from games.services.cohorts import paying, rosters
 from games.services.play import rescoring_requests, reviewing
+from tests.support.board_play import add_board, pairs, play
 from tests.support.cohorts import BOTH, PARADOX_PAY, Student, add_cohort
 from tests.support.service import CUBE, FIRST, Client, drain, machines_at
 from tests.support.staff import Staff, work
@@ -53,7 +54,8 @@ class Walk:
     def __init__(self, add_level, boss, teacher):
         cubes, exam = add_level(), add_level(slug="zz-exam", title="Zz sealed paper", private=True)
         settings = {"slug": "zz-class", "consent": "Zz terms", "completion_code": "ZZDONE", "pay": PARADOX_PAY}
-        self.cohort = cohort = add_cohort(boss, cubes, exam, **settings, owners=["tess"])
+        board = add_board("zz-board", title="Zz sealed board", private=True)
+        self.cohort = cohort = add_cohort(boss, cubes, exam, **settings, boards=[board.slug], owners=["tess"])
         rosters.enrol(cohort, rosters.read("Name,ID,Email\nZz Real Name,zz-id,zz@example.edu\nZz Absent,zz-2,\n"))
         self.author, self.member = (
             Student("sam", cohort, external_id="zz-id", consented=True),
@@ -62,6 +64,7 @@ class Walk:
         played = self.author.play(cubes, PROOF)
         assert played["verdict"] == "novel"
         self.author.earn(exam, 975_311, proves=True)
+        solution = play(self.author, board, pairs(3, 5, 11), cohort="zz-class")
         reviewing.reject(
             Submission.objects.filter(pk=self.author.play(cubes, "k + 86421 > 86420")["id"]), teacher.player, "Zz note"
         )
@@ -75,8 +78,8 @@ class Walk:
 
         members, assertions = list(cohort.members.all()), [played["id"], Decision.objects.get().submission_id]
         self.values = {
-            "slug": ["cubes", "zz-exam", "zz-class", "other"],
-            "id": [*assertions, self.author.member.pk],
+            "slug": ["cubes", "zz-exam", "zz-board", "zz-class", "other"],
+            "id": {*assertions, self.author.member.pk, solution["id"]},
             "name": ["sam"],
             "ending": ["csv"],
             "app_label": ["games"],
@@ -87,6 +90,7 @@ class Walk:
             "decision": [Decision.objects.get().pk],
             "award": [Award.objects.filter(level=cubes).first().pk],
             "level": [cubes.pk, exam.pk],
+            "board": [board.pk],
             "player": [self.author.player.pk],
             "rescoring": [job.pk],
         }
@@ -101,7 +105,13 @@ class Walk:
             cohort.code,
             *(each.code for each in members),
         ]
-        self.of_the_cohort = ["Zz-Class", "Zz terms", "Zz sealed", str(975_311 + played["points"])]
+        self.of_the_cohort = [
+            "Zz-Class",
+            "Zz terms",
+            "Zz sealed paper",
+            "Zz sealed board",
+            str(975_311 + played["points"]),
+        ]
 
     def seen_by(self, client):
         """Each path's answers, to a GET with each query and to each way of writing."""
@@ -113,7 +123,7 @@ class Walk:
         body = {
             "cohort": "zz-class",
             "text": "k >= 0",
-            "counterexamples": self.values["id"],
+            "counterexamples": list(self.values["id"]),
             "assertions": self.values["submission"],
         }
         body |= {"review": "rejected", "name": "Taken", "removed": True, "roster": "ID\n1\n", "step": "code"}
