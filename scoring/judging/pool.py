@@ -1,7 +1,11 @@
-"""A level's pool: the moves that have a place in it, what is proved, and what waits for help.
+"""A level's pool: the claims that are proved, and those that wait for help.
 
-A claim waits for as long as it is an unbroken fact or some entry's, and is not proved. Its blocker is the last
-counterexample to its induction. It is tried again only when another claim excludes that counterexample.
+For example, `cube == i*i*i` cannot be proved while nothing is known of `gap`. The solver shows a made-up state, with a
+wrong `gap`, from which one pass breaks it. That state is the claim's *blocker*. It has no proof until another claim
+excludes the blocker, so the claim waits, and the solver is asked again only when such a claim arrives.
+
+A claim waits for as long as it is not proved, and is either an unbroken fact or the claim of an entry. An *entry* is a
+move that has a place in the pool. A *helper* is an entry that can earn nothing, and is kept only to help other proofs.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
@@ -17,7 +21,7 @@ from scoring.programs.proofs.failures import Failure
 from scoring.programs.proofs.stamps import Stamp
 from scoring.solver.entailment import Hardness, hardness
 
-# Helpers have their verdicts already, and every player can add some, so a loop keeps only the latest.
+# A loop keeps only the latest helpers, since every player can add some. Dropping one changes no verdict.
 _MOST_HELPERS = 30
 
 
@@ -40,7 +44,7 @@ class Waiting:
 
 
 class ClaimPool:
-    """The only writer of `entries`, `proved` and `waiting`."""
+    """Holds `entries`, `proved` and `waiting`. Other classes read those, and change them only through this one."""
 
     def __init__(self, puzzle: Puzzle) -> None:
         self.houdini, self._facts, self._today = puzzle.houdini, set(puzzle.unproved), puzzle.todays_stamp
@@ -88,7 +92,7 @@ class ClaimPool:
             self._waiting.pop(claim, None)
 
     def mark_proved(self, claims: Iterable[Claim], now: int, stamp: Stamp | None = None) -> None:
-        """`stamp` is that of an earlier prover, whose word is taken for it."""
+        """Record that move `now` got these claims proved. Give a `stamp` where an earlier prover made the proof."""
         for claim in claims:
             self._proved.setdefault(claim, Proved(now, stamp or self._today))
             self._waiting.pop(claim, None)
@@ -107,10 +111,11 @@ class ClaimPool:
         return {each.claim for each in self._entries.values() if each.may_earn}
 
     def retry(self, newcomer: Claim, now: int, deadline: Deadline) -> dict[Claim, Failure]:
-        """Try the waiting claims that have a chance. Gives the ones that failed, with the reason.
+        """Try to prove the waiting claims whose blockers are now excluded. Gives those that failed, with the reason.
 
-        The most promising go first, in ever larger company, so that junk cannot use up their time. Facts and helpers
-        get less of the solver than the claims that may yet earn points.
+        Claims may need each other, so they are tried in batches: the smallest claim alone, then the two smallest, then
+        four, and so on. That way a heap of junk cannot use up the time of a simple claim. Facts and helpers get less
+        of the solver than the claims that may yet earn points.
         """
         prized = self.prized()
         stalling = {claim for claim, waiting in self.waiting.items() if waiting.stalled and claim != newcomer}
@@ -140,7 +145,10 @@ class ClaimPool:
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
 
     def _try_newcomer(self, claim: Claim, effort: int, now: int, deadline: Deadline) -> dict[Claim, Failure]:
-        """Most newcomers fail with every hopeful claim assumed. Then those that hoped for its help need no try."""
+        """Try a new claim once, with every hopeful claim assumed.
+
+        Most new claims fail even so. The claims that were counting on this one then need not be tried at all.
+        """
         assert self.houdini is not None
         hopeful, waiting = self._hopeful(self.waiting), self.waiting[claim]
         if claim not in hopeful or len(hopeful) == 1 or waiting.stalled:
@@ -160,6 +168,7 @@ class ClaimPool:
     def _try(
         self, batch: Sequence[Claim], effort: Callable[[Claim], int], now: int, deadline: Deadline
     ) -> dict[Claim, Failure]:
+        """Prove as much of a batch as is inductive together. Each claim that fails gets a new blocker."""
         assert self.houdini is not None
         company = {*self.proved, *batch}
         helpers = {claim: self._helpers(claim, company) for claim in batch}
@@ -175,7 +184,7 @@ class ClaimPool:
         return {claim: failure for claim, failure in survivors.dropped.items() if failure}
 
     def _hopeful(self, claims: Iterable[Claim]) -> list[Claim]:
-        """The largest set of these in which each one's blocker is excluded by a proved claim or by a member."""
+        """The claims that have a chance: each one's blocker is excluded by a proved claim, or by another of them."""
         hopeful = list(claims)
         company = {*self.proved, *hopeful}
         helpers = {each: self._helpers(each, company) for each in hopeful if self.waiting[each].blocker is not None}
@@ -189,6 +198,7 @@ class ClaimPool:
         return set(claims).difference(self._hopeful(claims))
 
     def _helpers(self, claim: Claim, company: Set[Claim]) -> set[Claim]:
+        """Those of `company` that exclude this claim's blocker, leaving out any that the solver has stalled with."""
         assert self.houdini is not None
         waiting = self.waiting[claim]
         waiting.exclusions = waiting.exclusions or self.houdini.prover.exclusions(waiting.blocker or ())

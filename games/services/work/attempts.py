@@ -1,8 +1,12 @@
-"""Giving up on work that keeps failing, and not on work that an outage happened to interrupt.
+"""Counts the attempts at a piece of work, so that work which keeps failing is given up.
 
-A worker that is killed can record nothing, so an attempt is counted before it begins. A restart and a crash that the
-work caused leave that same mark, so it takes many of them. A worker that lives knows more. It takes the attempt back
-if it saw an outage, and if it saw the work itself fail, as at the time limit, it adds enough that twice will do.
+For example, an assertion that runs past the time limit is tried twice, and is then `undecided`. One that is interrupted
+by a database outage is simply tried again. Work is given up when its count reaches `MOST`:
+
+- Starting the work adds 1. It is added first, because a worker that is killed cannot record anything afterwards. It is
+  small, because a harmless restart leaves the same mark as a crash that the work caused.
+- An outage takes that 1 back, since it is no fault of the work.
+- A failure of the work itself adds half of `MOST`, by `blame`.
 """
 
 from collections.abc import Iterator
@@ -20,18 +24,18 @@ from scoring.errors import Refusal
 Work = Submission | Decision | Level | Upload | Replacement | Rescoring | Board | Solution
 
 MOST = 6
-# What is no fault of the work. It ends the task, and the sweep starts another.
+# Errors that are no fault of the work. One ends the task, and the sweep starts another.
 OUTAGES = (OperationalError, InterfaceError, SolverUnavailable, Overtaken)
 
 
 def are_spent(work: Work) -> bool:
-    """Going by the count that `work` was loaded with."""
+    """Whether to give the work up. It reads the count that `work` was loaded with, and not the database."""
     return work.attempts >= MOST
 
 
 @contextmanager
 def counted(work: Work) -> Iterator[None]:
-    """Raises Refusal if there have been too many."""
+    """Count one attempt at the work inside this block. Raises Refusal if there have been too many already."""
     if are_spent(work):
         raise Refusal(f"The work's worker was killed {MOST} times, perhaps for want of memory.")
     _add(work, 1)
@@ -44,6 +48,7 @@ def counted(work: Work) -> Iterator[None]:
 
 
 def blame(work: Work) -> None:
+    """Record that the work itself failed. Two such failures give it up."""
     _add(work, MOST // 2)
 
 
