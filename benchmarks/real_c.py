@@ -15,6 +15,7 @@ Every miss is printed with its cause. benchmarks/sets.py says how to lay out SET
 """
 
 import argparse
+import os
 import re
 import subprocess
 import tempfile
@@ -127,12 +128,17 @@ def check_export(path: Path, program: Program, proof: Proof, *flags: str) -> Res
 
 def check_exported(path: Path, text: str, *flags: str) -> Result:
     """`flags` are more of Frama-C's."""
-    start, command = time.perf_counter(), frama_c_command(text)
+    command = frama_c_command(text)
     with tempfile.TemporaryDirectory() as folder:
-        (saved := Path(folder) / command[-1]).write_text(text, encoding="utf-8")
-        done = subprocess.run(
-            [command[0], *ONLY_WP, *flags, *command[1:-1], saved], capture_output=True, text=True, check=False
-        )
+        (Path(folder) / command[-1]).write_text(text, encoding="utf-8")
+        return check_command(path, [command[0], *flags, *command[1:]], Path(folder))
+
+
+def check_command(path: Path, command: Sequence[str], folder: Path) -> Result:
+    # Frama-C takes its folder from PWD.
+    start, variables = time.perf_counter(), {**os.environ, "PWD": str(folder)}
+    words = [command[0], *ONLY_WP, *command[1:]]
+    done = subprocess.run(words, cwd=folder, env=variables, capture_output=True, text=True, check=False)
     counts, seconds = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout), time.perf_counter() - start
     if done.returncode or counts is None:
         return Result(path, "not read", " ".join((done.stdout + done.stderr).split())[-300:], seconds)

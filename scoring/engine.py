@@ -8,7 +8,9 @@ from typing import Any
 import scoring
 from scoring import progress
 from scoring.assertions.fitting import read
+from scoring.assertions.scope import Scope
 from scoring.assertions.statements import read_statement
+from scoring.assertions.tree import Node
 from scoring.errors import Refusal, SolverUnavailable
 from scoring.judging.display import goal_parts, shown_facts, shown_loops
 from scoring.judging.game import Game
@@ -63,6 +65,7 @@ __all__ = [
     "opened",
     "prepare",
     "program_fingerprint",
+    "proof_in",
     "read_outline",
     "redetect",
     "reprove_game",
@@ -130,13 +133,19 @@ def export_proof(
     """The level's source with the invariants and the measures added as ACSL. `name` is what it will be saved as."""
     if level.unreadable or level.program is None:
         raise Refusal(level.unreadable or "a table has no code to annotate", level.name)
-    scopes = level.program.scopes
+    formulas, parts = proof_in(level.program.scopes, invariants, measures or {})
+    return export_acsl(level.program, formulas, credits, name=name, measures=parts)
+
+
+def proof_in(
+    scopes: Mapping[int, Scope], invariants: Mapping[int, Sequence[str]], measures: Mapping[int, str]
+) -> tuple[dict[int, list[Node]], dict[int, Sequence[Node]]]:
+    """A stored proof's invariants, and the parts of its measures. JSON has made text of the loops' numbers."""
     formulas = {
         int(loop): [read(text, scopes[int(loop)], limited=False) for text in texts]
         for loop, texts in invariants.items()
     }
-    parts = {int(x): read_statement(text, scopes[int(x)], limited=False).parts for x, text in (measures or {}).items()}
-    return export_acsl(level.program, formulas, credits, name=name, measures=parts)
+    return formulas, {int(x): read_statement(text, scopes[int(x)], limited=False).parts for x, text in measures.items()}
 
 
 def versions() -> dict[str, str]:

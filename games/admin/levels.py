@@ -15,7 +15,7 @@ from games.admin.pages import Record, address, badge, require, staff
 from games.admin.uploads import FilesForm
 from games.models import Level, LevelData, Submission
 from games.services.errors import Conflict
-from games.services.levels import adjusting, importing, offering, proofs, replacing, uploads
+from games.services.levels import adjusting, importing, offering, patches, proofs, replacing, uploads
 from games.services.play import rescoring_requests
 from scoring.errors import Refusal
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED
@@ -180,6 +180,8 @@ class LevelAdmin(Record):
         pool = level.pools.filter(player=None, cohort=None).defer("saved").first()
         try:
             source = pool and proofs.annotated_source(level, pool)
+            if source is None and request.user.has_perms(patches.PERMISSIONS):
+                source = proofs.known_source(level)
         except Refusal as refusal:
             messages.error(request, f"The proof cannot be written as ACSL: {refusal}")
             return redirect(address("level_change", level.pk))

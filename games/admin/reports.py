@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Min
 from django.http import HttpRequest, HttpResponse
 
 from games.admin.pages import Page, address, require, staff
 from games.admin.selecting import DashboardForm, SelectionForm
 from games.models import Board, Dashboard, Export, Level, Season, Submission
 from games.models.ranking import Contest, Measure
+from games.services.levels import patches
 from games.services.reports import dashboard, exporting, selecting
 from scoring.judging.moves import Json
 
@@ -87,6 +90,22 @@ class PracticeForm(forms.Form):
     level = _by_slug(Level.objects.filter(practice=True, private=False).only("slug"), "all")
 
 
+class PatchForm(forms.Form):
+    tree = forms.TypedChoiceField(coerce=int, required=False, empty_value=None)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A tree goes by its first level, since its place on the server is not for the page.
+        trees = patches.exportable().exclude(root="").values("root").annotate(first=Min("pk")).order_by("first")
+        self.roots = {each["first"]: each["root"] for each in trees}
+        choices = [(first, PurePath(root).name) for first, root in self.roots.items()]
+        self.fields["tree"].choices = choices or [("", "the uploaded files")]  # type: ignore[attr-defined]
+
+    def download(self) -> HttpResponse:
+        levels = patches.of_trees(self.roots.get(self.cleaned_data["tree"]))
+        return exporting.text_file(patches.FILE_NAME, patches.patch_of(list(levels)).text)
+
+
 @admin.register(Export)
 class ExportAdmin(Page):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
@@ -104,6 +123,11 @@ class ExportAdmin(Page):
         }
         if asked in shown and ending in exporting.MEDIA_TYPES and shown[asked].is_valid():
             return exporting.download(_records(shown[asked]), ending, marked=True)
+        if request.user.has_perms(patches.PERMISSIONS):
+            shown["proofs"] = patch = PatchForm(request.GET if asked == "proofs" else None)
+            if patch.is_valid():
+                return patch.download()
+        require(asked != "proofs" or "proofs" in shown)
         return self.render(request, "exports", "Exports", **shown)
 
 

@@ -17,6 +17,7 @@ from games.models import Board, Cohort, Level, Member, Season, Submission
 from games.models.ranking import Measure
 from games.services.boards import rescoring, results
 from games.services.cohorts import admitting
+from games.services.levels import patches
 from games.services.reports import cohort_records, exporting, selecting
 
 ENDING = OpenApiParameter("ending", str, OpenApiParameter.PATH, enum=list(exporting.MEDIA_TYPES))
@@ -122,6 +123,31 @@ class PracticeView(ExportView):
         """Who has proved each practice level."""
         query = valid(PracticeQuery, request.query_params)
         return exporting.download(exporting.practice(id_by_slug(query, "level", Level.objects.all())), ending)
+
+
+class PatchQuery(serializers.Serializer):
+    level = serializers.ListField(child=serializers.SlugField(), required=False, help_text="Only these, by slug.")
+    tree = serializers.SlugField(required=False, help_text="Only the tree that the level with this slug came from.")
+
+
+class PatchView(FileView, StaffView):
+    needs = {"GET": "games.view_export"}
+
+    @extend_schema(
+        operation_id="export_proofs", parameters=[PatchQuery], responses={(200, "text/plain"): OpenApiTypes.BINARY}
+    )
+    def get(self, request: Request) -> HttpResponse:
+        """What `export_proofs` writes: a patch that adds the proved annotations to the imported files."""
+        if not signed_in(request).has_perms(patches.PERMISSIONS):
+            raise exceptions.PermissionDenied("This also needs the permission to view levels.")
+        query = valid(PatchQuery, request.query_params)
+        slugs = {*query.get("level", ()), *filter(None, [query.get("tree")])}
+        named = {each.slug: each for each in patches.exportable().filter(slug__in=slugs)}
+        if unknown := slugs - named.keys():
+            raise exceptions.NotFound(f'There is no prepared C level "{min(unknown)}".')
+        tree = patches.of_trees(named[query["tree"]].root if "tree" in query else None)
+        levels = [named[each] for each in dict.fromkeys(query.get("level", ()))] or list(tree)
+        return exporting.text_file(patches.FILE_NAME, patches.patch_of(levels).text)
 
 
 class CohortExportView(ExportView):

@@ -79,6 +79,7 @@ urlpatterns = [
     path("staff/exports/leaderboard.<str:ending>", exports.LeaderboardExportView.as_view()),
     path("staff/exports/solutions.<str:ending>", exports.SolutionExportView.as_view()),
     path("staff/boards/<slug:slug>/solution/", exports.BoardResultView.as_view()),
+    path("staff/exports/proofs.patch", exports.PatchView.as_view()),
     path("staff/exports/practice.<str:ending>", exports.PracticeView.as_view()),
     path("staff/webhooks/", webhooks.WebhooksView.as_view()),
     path("staff/webhooks/<int:id>/", webhooks.WebhookView.as_view()),

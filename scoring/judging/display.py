@@ -1,6 +1,6 @@
 """States, runs and failures as players see them. Values are strings, since JavaScript rounds large integers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from scoring.assertions.causes import Cause
 from scoring.assertions.headings import headings_of, shown_value
@@ -11,6 +11,7 @@ from scoring.judging.moves import Json
 from scoring.judging.puzzle.puzzle import Fact
 from scoring.level import Inputs, Refutation, Row, SampledLevel
 from scoring.programs.form import Assert
+from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
 
 MOST_INPUTS = 200
@@ -132,5 +133,10 @@ def goal_parts(level: SampledLevel) -> list[Json]:
     return [{"line": line, "text": text} for line, text in parts]
 
 
-def shown_facts(facts: Iterable[Fact]) -> list[Json]:
-    return [{"loop": each.loop, "detector": each.detector, "text": each.text, "proved": each.proved} for each in facts]
+def shown_facts(facts: Iterable[Fact], needed: Collection[Claim] = ()) -> list[Json]:
+    """Those that are `needed` are marked."""
+    return [
+        {"loop": each.loop, "detector": each.detector, "text": each.text, "proved": each.proved}
+        | ({"needed": True} if each.proved and each.claim in needed else {})
+        for each in facts
+    ]

@@ -98,7 +98,7 @@ def puzzle_fields(puzzle: engine.Puzzle) -> tuple[Json, Json]:
         "board": engine.dump_previewer(puzzle.level),
         "loops": engine.shown_loops(puzzle.level),
         "goal_parts": engine.goal_parts(puzzle.level),
-        "facts": engine.shown_facts(puzzle.facts),
+        "facts": engine.shown_facts(puzzle.facts, puzzle.machines_proof()),
         "arguments": engine.shown_arguments(puzzle.arguments, puzzle.level.scopes),
         "opening": openings.of_puzzle(puzzle),
     }

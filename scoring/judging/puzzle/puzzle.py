@@ -4,8 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from scoring import budgets
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import Node
+from scoring.budgets import Deadline
 from scoring.judging.moves import Termination
 from scoring.judging.points.impostors import Impostor
 from scoring.judging.termination.arguments import Argument, termination_given
@@ -134,3 +136,10 @@ class Puzzle:
     @property
     def machines_prove(self) -> bool:
         return any(each.proves_goal for each in self.reports)
+
+    def machines_proof(self) -> list[Claim]:
+        """The facts that the goal needs, where machines prove it and no pool starts with it proved."""
+        if not (self.houdini and self.machines_prove) or self.baseline_proves:
+            return []
+        proved = [fact.claim for fact in self.facts if fact.proved]
+        return self.houdini.shrink(proved, (), Deadline(budgets.SHRINKING)) or []
