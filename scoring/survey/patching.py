@@ -69,7 +69,9 @@ def patch_of_file(path: str, proofs: Sequence[Proved], top: Path | None) -> str:
     granted: dict[int, tuple[Fate, Addition]] = {}
     for fate, each in sorted(wishes, key=lambda wish: wish[0].function != wish[1].function):
         first, addition = granted.setdefault(each.place, (fate, each))
-        if not set(each.clauses) <= set(addition.clauses):
+        if _promises_more(each, addition):
+            granted[each.place] = fate, each
+        elif not set(each.clauses) <= set(addition.clauses):
             _needs_more(fate, f"{each.function}() has the annotations of {first.level}, and this proof needs others")
     text = as_read(saved)
     definitions = dict.fromkeys(each for _, comments in commented for each in comments.definitions)
@@ -80,6 +82,12 @@ def patch_of_file(path: str, proofs: Sequence[Proved], top: Path | None) -> str:
     if any(comments.counts_lines for _, comments in commented):
         insertions = [(offset, _on_one_line(each)) for offset, each in insertions]
     return unified_diff(path, saved, with_insertions(saved, insertions))
+
+
+def _promises_more(one: Addition, other: Addition) -> bool:
+    """Whether it is the same contract with more postconditions, which serves both proofs."""
+    more = set(one.clauses) - set(other.clauses)
+    return set(one.clauses) > set(other.clauses) and all(each.startswith("ensures ") for each in more)
 
 
 def _comments(proof: Proved, saved: str | None, top: Path | None) -> Comments | None:

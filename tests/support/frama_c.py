@@ -1,5 +1,6 @@
 """Running the command that an export gives."""
 
+import os
 import re
 import shlex
 import subprocess
@@ -16,12 +17,17 @@ def frama_c_command(export):
 
 
 def goals_left(export, folder, seconds=30):
-    _, *flags, name = frama_c_command(export)
-    (folder / name).write_text(export, encoding="utf-8")
-    command = [need("frama-c"), *ONLY_WP, f"-wp-timeout={seconds}", *flags, folder / name]
-    done = subprocess.run(command, capture_output=True, text=True)
+    command = frama_c_command(export)
+    (folder / command[-1]).write_text(export, encoding="utf-8")
+    return goals_left_in(folder, command, seconds)
+
+
+def goals_left_in(folder, command, seconds=30):
+    words = [need(command[0]), *ONLY_WP, f"-wp-timeout={seconds}", *command[1:]]
+    # Frama-C takes its folder from PWD.
+    done = subprocess.run(words, cwd=folder, env=os.environ | {"PWD": str(folder)}, capture_output=True, text=True)
     counts = re.search(r"Proved goals: *(\d+) / ([1-9]\d*)", done.stdout)
-    assert counts, f"{export}\n{done.stdout}{done.stderr}"
+    assert counts, f"{(folder / command[-1]).read_text()}\n{done.stdout}{done.stderr}"
     return int(counts[2]) - int(counts[1])
 
 

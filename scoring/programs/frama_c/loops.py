@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from pycparser import c_ast
 
-from scoring.assertions.tree import COMPARISONS, Node, free_names, split, walk
+from scoring.assertions.scope import at
+from scoring.assertions.tree import COMPARISONS, Node, free_names, make, split, var, walk
 from scoring.errors import Refusal
 from scoring.programs.c.annotations import Clause
 from scoring.programs.c.front_end import Reading
@@ -33,7 +34,10 @@ def own_clauses(reading: Reading, number: int) -> list[Clause]:
 def stated(terms: Terms, invariants: Sequence[Node]) -> list[Node]:
     """The invariants, and what they say just by having a value."""
     endless, found = _endless_arrays(terms), list[Node]()
-    for formula in invariants:
+    # `loop assigns` says this.
+    steady = (each.name for each in terms.scope.columns if not each.changes)
+    framed = {make("==", var(each), var(at(each, "LoopEntry"))) for each in steady}
+    for formula in (each for each in invariants if each not in framed):
         if endless.isdisjoint(free_names(formula)):
             found += spelled_out(formula)
         elif formula.op not in COMPARISONS or all(node.op != "len" for node in walk(formula)):
