@@ -234,10 +234,10 @@ class OwnInvariant:
 class OwnMeasure:
     """A `loop variant` or a `decreases` of the file itself, which may be wrong."""
 
-    # The loop's number, or the function's name.
-    place: int | str
+    # The number of the loop, or of the function's entry.
+    place: int
     text: str
-    # In the loop's columns, or over the function's parameters by name. Empty where it cannot be read.
+    # In that place's columns. Empty where it cannot be read.
     parts: tuple[Node, ...]
     line: int
 

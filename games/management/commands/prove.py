@@ -66,8 +66,8 @@ class Command(LevelCommand):
         own = prove_own(prover, invariants) if options["own"] else None
         if own:
             notices += own.notices
-            variants = (each for each in program.own_measures if isinstance(each.place, int) and each.parts)
-            claims += [TerminationClaim(int(each.place), Statement("decreases", each.parts)) for each in variants]
+            variants = (each for each in program.own_measures if each.parts)
+            claims += [TerminationClaim(each.place, Statement("decreases", each.parts)) for each in variants]
         proof = own.proof if own else prover.prove(invariants)
         given = own.invariants if own else invariants
         ending = prove_termination(prover, given, claims)

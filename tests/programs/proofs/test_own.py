@@ -110,6 +110,12 @@ def test_a_variant_may_subtract_pointers(run):
     assert not any("not checked" in each for each in result["notices"])
 
 
+def test_a_recursive_functions_own_measure_is_checked(run):
+    source = "//@ requires n >= 0; decreases %s;\nint f(int n, int m) { return n > 0 ? f(n - 1, m) : 0; }"
+    results = [run("prove", source % each, "--own", "--function", "f") for each in ("n", "m")]
+    assert [each["loops"][0]["termination"][0]["status"] for each in results] == ["holds", "fails"]
+
+
 def test_an_invariant_may_read_past_its_array_if_the_value_does_not_matter(run):
     source = FILL.replace("loop assigns", "loop invariant %s; loop assigns").replace("a[0 .. n - 1]", "a[0 .. i - 1]")
     assert statuses(run("prove", source % "a[i] == \\at(a[\\at(i, Here)], Pre)", "--own"))[:2] == ["holds", "holds"]

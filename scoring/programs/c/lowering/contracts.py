@@ -24,7 +24,7 @@ from scoring.programs.c.lowering.names import Names
 from scoring.programs.c.lowering.overlaps import shared_arrays
 from scoring.programs.c.lowering.partiality import guarded, possibly, with_a_value
 from scoring.programs.c.syntax import Function
-from scoring.programs.form import TEMPORARY, Assert, Assume, Call, Jump, OwnMeasure
+from scoring.programs.form import TEMPORARY, Assert, Assume, Call, Jump
 
 VALID, SEPARATED = ("\\valid", "\\valid_read"), "\\separated"
 _PASS = "LoopCurrent"
@@ -105,11 +105,12 @@ class Contracts:
         }
 
     def check_contract(self, function: Function) -> None:
-        is_own = self.draft.unit.options.own
-        self._check([each for each in function.clauses if not (is_own and each.keyword == "assigns")])
-        for clause in function.clauses:
-            if clause.keyword == "decreases" and all(each.place != function.name for each in self.draft.measures):
-                self.draft.measures.append(OwnMeasure(function.name, clause.text, self._measure(clause), clause.line))
+        checked = {"assigns"} if self.draft.unit.options.own else set()
+        for clause in (each for each in function.clauses if each.keyword == "decreases"):
+            _, parts = self.draft.measures.setdefault(function.name, (clause, self._measure(clause)))
+            if checked and parts:
+                checked.add("decreases")
+        self._check([each for each in function.clauses if each.keyword not in checked])
 
     def length_in_contract(self, function: Function, array: str, *predicates: str) -> Node | None:
         """The length that an array parameter must have for the ranges that these predicates give it."""

@@ -15,6 +15,7 @@ from scoring.assertions.tree import FALSE, TRUE, Node, var
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
 from scoring.programs.c.acsl.logic import Logic
+from scoring.programs.c.annotations import Clause
 from scoring.programs.c.arithmetic import Arithmetic
 from scoring.programs.c.call_graph import CallGraph
 from scoring.programs.c.conventions import Role
@@ -31,7 +32,6 @@ from scoring.programs.form import (
     Head,
     Instruction,
     Jump,
-    OwnMeasure,
     Variable,
 )
 
@@ -172,8 +172,8 @@ class Draft:
     tested_scans: set[c_ast.FuncCall] = field(default_factory=set)
     # The copies of variables at C labels, each with its label.
     labelled: dict[str, str] = field(default_factory=dict)
-    # The entry's and its callees' `decreases` clauses.
-    measures: list[OwnMeasure] = field(default_factory=list)
+    # Each function's `decreases`, and its parts over the parameters by name. It has none if it cannot be read.
+    measures: dict[str, tuple[Clause, tuple[Node, ...]]] = field(default_factory=dict)
     # All that is declared outside functions.
     globals: dict[str, Binding] = field(default_factory=dict)
     # The string literals that have been made, by their nodes.

@@ -7,7 +7,7 @@ from itertools import count
 from scoring.assertions.expansion import HERE
 from scoring.assertions.formulas import spare_variables
 from scoring.assertions.scope import Scope, at, earlier
-from scoring.assertions.tree import TRUE, Node, all_of, any_of, make, var
+from scoring.assertions.tree import TRUE, Node, all_of, any_of, free_names, make, var
 from scoring.errors import InvalidAssertion
 from scoring.programs.c.acsl.terms import Reader
 from scoring.programs.c.annotations import Clause
@@ -30,7 +30,7 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
         for number, scope in program.scopes.items()
     }
     loops = {number: _Loop(number, sites[number], scope, draft) for number, scope in scopes.items()}
-    invariants, measures, assigns = [], list(draft.measures), dict[int, list[Clause]]()
+    invariants, measures, assigns = [], list(_decreases(draft, scopes)), dict[int, list[Clause]]()
     is_asked = program.options.termination or program.options.own
     for number, clause in loop_clauses(draft, sites):
         if clause.keyword == "loop invariant":
@@ -53,6 +53,15 @@ def with_own_claims(program: Program, draft: Draft, sites: Mapping[int, LoopSite
         own_measures=tuple(measures),
         lemmas=tuple(lemmas),
     )
+
+
+def _decreases(draft: Draft, scopes: Mapping[int, Scope]) -> Iterator[OwnMeasure]:
+    """The `decreases` of each recursive function, at its entry."""
+    for number, scope in scopes.items():
+        if scope.point == "entry" and scope.is_recursive and scope.function in draft.measures:
+            clause, parts = draft.measures[scope.function]
+            fits = all(free_names(each) <= scope.positions.keys() for each in parts)
+            yield OwnMeasure(number, clause.text, parts if fits else (), clause.line)
 
 
 def loop_clauses(draft: Draft, sites: Mapping[int, LoopSite]) -> Iterator[tuple[int, Clause]]:
