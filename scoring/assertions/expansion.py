@@ -286,7 +286,7 @@ class _Expander:
             pointers = pointers if len(pointers) == states else pointers[:1] * states
             operands += [*(each.elements(label) for each, label in zip(pointers, labels, strict=True)), pointers[0].by]
         if function.body is None or any(each.op == "again" for each in walk(function.body)):
-            return Node("call", tuple(operands), function, self.using and self.using.span)
+            return Node("call", tuple(operands), function, self.using.span if self.using else None)
         return self.closed_form(function, function.body, operands)
 
     def offset(self, pointer: Value) -> Offset:

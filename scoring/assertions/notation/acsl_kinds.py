@@ -47,7 +47,7 @@ def _kinded(node: Node, args: Sequence[_Kinded], fresh: Iterator[str]) -> _Kinde
     values = args[1:] if op == "?:" else args
     all_conditions = all(arg.is_condition for arg in values)
     if op in CONNECTIVES or op in QUANTIFIERS or (op == "?:" and all_conditions):
-        return _joined(op, args, node.value)
+        return _joined(op, args, node.name if op in QUANTIFIERS else None)
     if op in ("==", "!=") and all_conditions:
         same = _joined("<==>", args)
         return same if op == "==" else _joined("!", [same])

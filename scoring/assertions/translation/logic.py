@@ -121,8 +121,8 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
             complete = all(bindings[name].defined is YES for name in free_names(node) - inner.keys())
             return _total(node, inner[node.name].number, operands, complete, *args)
         if node.op == "call":
-            operands = tuple(each.value if isinstance(each.value, Array) else each.number for each in args)
-            return Meaning(Call(node.function, operands, _body_at).term, both(*(each.defined for each in args)))
+            given = tuple(each.value if isinstance(each.value, Array) else each.number for each in args)
+            return Meaning(Call(node.function, given, _body_at).term, both(*(each.defined for each in args)))
         return _operator(node, args)
 
     return fold(root, combine)

@@ -124,7 +124,7 @@ def _induction_hypotheses(lemma: Lemma, values: Bindings) -> Iterator[Term]:
     for step, order in ((-1, ">="), (1, "<=")):
         for name in numbers:
             value = values[name].number
-            limits = [0, *(values[other].number for other in numbers if other != name)]
+            limits: list[Term | int] = [0, *(values[other].number for other in numbers if other != name)]
             nearer = translate(lemma.formula, {**values, name: Meaning(call("+", value, step))})
             yield implies(either(*(call(order, value, limit) for limit in limits)), nearer.holds)
 

@@ -147,4 +147,4 @@ def matches(lemma: Lemma, mentions: Sequence[Mention]) -> list[Bindings]:
         values = {**dict.fromkeys(variables & set(lemma.offsets), _ZERO), **each.values}
         if variables & lemma.arrays.keys() <= values.keys():
             found[frozenset((name, identity(value)) for name, value in values.items())] = values
-    return list(found.values())[:_MOST_MATCHES]
+    return list(islice(found.values(), _MOST_MATCHES))

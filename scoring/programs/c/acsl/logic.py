@@ -173,7 +173,7 @@ class Logic:
         return found
 
     def _needs(self, body: Node, variables: Sequence[Variable], used: Sequence[Definition]) -> tuple[str, ...]:
-        free = free_names(body) - {each.name for each in (*variables, *used)}
+        free = free_names(body) - {each.name for each in variables} - {each.name for each in used}
         known = self._names.keys() | self._built_in.keys()
         if unknown := free - known - {node.name for node in walk(body) if node.op == "let"}:
             raise InvalidAssertion(f"{quoted(min(unknown))} is not declared.")

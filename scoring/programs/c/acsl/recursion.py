@@ -138,7 +138,7 @@ def _tidied(node: Node, args: Sequence[Node]) -> Node:
 
 def _sum(term: Node, start: Node, stop: Node) -> Node:
     """As `sum` or `count` where it is one, which is how players and machines write it."""
-    cases = [("sum", term, ())]
+    cases: list[tuple[str, Node, tuple[Node, ...]]] = [("sum", term, ())]
     if term.op == "==":
         cases = [("count", one, (other,)) for one, other in (term.args, term.args[::-1])]
     for op, read, value in cases:

@@ -88,7 +88,8 @@ class Reader:
 
     def variables(self, binders: Sequence[Node]) -> list[Variable]:
         """In `int *a, n, integer k`, a variable without a type has that of the one before it."""
-        found, kind = [], ("integer",)
+        found = []
+        kind: tuple[str, ...] = ("integer",)
         for binder in binders:
             *words, name = (word for word in binder.name.split() if word not in _QUALIFIERS)
             kind = tuple(word for word in words if word != "*") or kind
