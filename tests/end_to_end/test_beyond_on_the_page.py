@@ -23,7 +23,7 @@ def test_tiles_levels_verdicts_and_the_leaderboard_show_beyond_points(browser, t
         page.goto(f"{service.url}/#/leaderboard?level=cubes")
         expect(page.locator("tbody th")).to_have_text(["bob"])
         page.get_by_role("link", name="Beyond machines").click()
-        expect(page.get_by_text("Nobody has scored here yet")).to_be_visible()
+        expect(page.get_by_text("Nobody has scored here")).to_be_visible()
         expect(page.get_by_role("link", name="Beyond machines")).to_be_focused()
         page.get_by_label("Level").select_option("fines")
         expect(page.locator("tr.own .beyond-points")).to_have_text(f"{played['beyond']:,}")

@@ -87,6 +87,11 @@ def test_a_newcomer_is_led_through_the_tutorial_to_a_real_level(browser, service
             page.locator(".suggestion").nth(step).click()
             press(page, "Submit")
             expect_verdict(page, verdict)
+        if place == 1:
+            expect(page.locator(".onward")).to_contain_text("Lesson learnt")
+            page.get_by_role("link", name="Levels").click()
+            expect(page.get_by_role("heading", name="Tutorial")).to_contain_text("1 of 5")
+            page.go_back()
         press(page, "Next lesson" if place < 5 else "Play for points")
     expect(page.get_by_role("link", name="Leaders", exact=True)).to_be_visible()
     expect(page.locator("#score")).to_contain_text("0 points")
@@ -117,13 +122,15 @@ def test_a_level_is_proved_for_points_by_keyboard_alone(browser, service):
     tab_to(page, page.get_by_role("button", name="Download the proof"))
     with page.expect_download() as download:
         page.keyboard.press("Enter")
-    assert "loop invariant" in Path(download.value.path()).read_text()
+    proof = Path(download.value.path()).read_text()
+    assert "loop invariant" in proof
+    assert f" {download.value.suggested_filename}" in proof
 
     tab_to(page, page.get_by_role("link", name="Leaderboard"))
     page.keyboard.press("Enter")
     expect(page.locator("tr.own")).to_contain_text(f"{leader['name']}you{leader['points']:,}")
     page.get_by_label("Season").select_option("next-year")
-    expect(page.get_by_text("Nobody has scored here yet")).to_be_visible()
+    expect(page.get_by_text("Nobody has scored here, and nobody can just now.")).to_be_visible()
     expect(page.get_by_label("Season")).to_be_focused()
 
 
@@ -174,6 +181,42 @@ def test_an_unproved_assertion_and_an_open_goal_show_their_paths(browser, servic
     expect(page.locator(".verdict .path-tree", has_text="all closed").locator(".path")).to_be_hidden()
     page.get_by_text("Why does the goal not follow yet?").click()
     expect(page.locator(".path.bad", has_text="to the goal")).to_be_visible()
+
+
+def test_an_assertion_is_sent_once_a_click_adds_to_it_and_its_loop_is_named(browser, service):
+    page, sent = open_level(browser, service, "grid"), []
+    page.on("request", lambda request: request.url.endswith("/grid/assertions/") and sent.append(request))
+    box(page).fill("2: 2b >= b")
+    expect(page.get_by_role("tab", selected=True)).to_contain_text("loop 2")
+    page.get_by_role("button", name="Submit").dblclick()
+    expect_verdict(page, "Detectable")
+    box(page).press("Enter")
+    press(page, "&&")
+    page.get_by_role("button", name="cells", exact=True).click()
+    expect(box(page)).to_have_value("2: 2b >= b && cells")
+    play(page, "2b >= b", "Detectable")
+    expect(page.locator(".where")).to_have_text(["loop 2", "loop 2"])
+    assert len(sent) == 1
+
+
+def test_the_api_page_is_linked_has_an_outline_and_takes_a_token_as_it_was_returned(browser, service):
+    page = browser.open(service.url)
+    page.get_by_role("link", name="API").click()
+    expect(page.locator(".opblock-tag a").first).to_have_text("players")
+    page.locator("button.authorize").click()
+    page.locator("#api_key_value").fill(service.register("coder").token)
+    press(page, "Apply credentials")
+    page.get_by_role("button", name="Close", exact=True).click()
+    submitting = page.locator(".opblock", has=page.locator("[data-path='/api/v1/levels/{slug}/assertions/']"))
+    submitting.locator(".opblock-summary-control").click()
+    expect(submitting).to_contain_text("sweets == each*children + bag")
+    page.locator("[data-path='/api/v1/me/']").click()
+    me = page.locator(".opblock", has=page.locator("[data-path='/api/v1/me/']"))
+    me.get_by_role("button", name="Try it out").click()
+    me.get_by_role("button", name="Execute").click()
+    expect(me.locator(".live-responses-table")).to_contain_text('"coder"')
+    page.goto(service.url + page.get_by_role("link", name="the syntax of assertions").get_attribute("href"))
+    expect(page.locator(".syntax")).to_contain_text("For every")
 
 
 def test_a_late_preview_does_not_replace_a_newer_one(browser, service):

@@ -5,6 +5,7 @@ import { scoped } from "./scope.js";
 const ROOT = "/api/v1/";
 const TOKEN = "loopwright.token";
 const PATIENCE_MS = 30_000;
+const LARGEST_PAGE = 500;
 
 /** The API's {code, detail}, with its status. A status of 0 means that no answer came. */
 export class ApiError extends Error {
@@ -66,6 +67,8 @@ const answer = (response) => (response.status === 204 ? null : response.json());
 
 export const post = (path, body, headers) => send("POST", path, { body, headers }).then(answer);
 
+export const remove = (path) => send("DELETE", path);
+
 /** For signing in, where a refusal is of the password and says nothing of the token. */
 export const postAsNobody = (path, body) => send("POST", path, { body, as: null }).then(answer);
 
@@ -79,29 +82,36 @@ export const setPassword = async (body) => (await send("POST", "me/password/", {
 export const file = async (path) => (await send("GET", path)).blob();
 
 /** The page at a list's `next`. Its host is ignored, since a proxy may have hidden the one that we know. */
-export function follow(next) {
+function follow(next) {
   const { pathname, search } = new URL(next);
   return get(pathname.slice(ROOT.length) + search);
 }
 
-export async function getAll(path, query = {}) {
-  let page = await get(path, { ...query, limit: 500 });
-  const results = page.results;
-  while (page.next) {
-    page = await follow(page.next);
-    results.push(...page.results);
+/** A list as one page, with at least `most` items in its `field` if it has so many. */
+export async function getPage(path, query, most, field = "results") {
+  const page = await get(path, { ...query, limit: Math.min(most, LARGEST_PAGE) });
+  while (page.next && page[field].length < most) {
+    const later = await follow(page.next);
+    page[field].push(...later[field]);
+    page.next = later.next;
   }
-  return results;
+  return page;
 }
+
+export const getAll = async (path, query = {}) => (await getPage(path, query, Infinity)).results;
+
+/** A route of a level, in the pool that is on show. */
+export const levelPath = ({ slug, rehearsal }, route = "") =>
+  `levels/${encodeURIComponent(slug)}/${route}${rehearsal ? "?rehearsal=true" : ""}`;
 
 const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Queues an assertion. If an answer is lost it asks again under the same key, so that it is stored once. */
-export async function submit(slug, loop, text) {
+export async function submit(level, loop, text) {
   const key = randomKey();
   for (let attempt = 1; ; attempt++) {
     try {
-      return await post(`levels/${slug}/assertions/`, { text, loop }, { "Idempotency-Key": key });
+      return await post(levelPath(level, "assertions/"), { text, loop }, { "Idempotency-Key": key });
     } catch (error) {
       if (!error.passing || error.status === 429 || attempt === 3) throw error;
       await new Promise((resolve) => setTimeout(resolve, 500 * attempt));

@@ -17,6 +17,7 @@ import { adoptJoinLink, joinView } from "./views/joining.js";
 import { leaderboardView } from "./views/leaderboard.js";
 import { levelsView } from "./views/levels.js";
 import { profileView } from "./views/profile.js";
+import { syntaxView } from "./views/syntax.js";
 import { welcomeView } from "./views/welcome.js";
 import { beyondNote, count } from "./words.js";
 
@@ -30,6 +31,7 @@ const ROUTES = new Map([
   ["history", { section: "history", view: historyView }],
   ["leaderboard", { section: "leaderboard", view: leaderboardView }],
   ["player", { section: "leaderboard", view: profileView }],
+  ["syntax", { view: syntaxView }],
   ["reset", { view: resetView }],
   ["cohorts", { section: "cohorts", view: cohortsView }],
   ["cohort", { section: "cohorts", view: cohortView }],
@@ -88,7 +90,7 @@ async function route() {
   showPlayer();
   main.ariaBusy = null;
   main.inert = false;
-  scrollTo(0, 0);
+  scrollTo(0, history.state?.scrollY ?? 0);
   (focus ?? main).focus({ preventScroll: true });
   speak(title ?? "Welcome");
 }
@@ -117,6 +119,8 @@ session.addEventListener("switch", route);
 api.onTokenChange(() => session.startOver());
 accountButton.addEventListener("click", showAccount);
 addEventListener("hashchange", route);
+// Back returns to where a link was followed from.
+main.addEventListener("click", ({ target }) => target.closest("a") && history.replaceState({ ...history.state, scrollY }, ""));
 offerThemes(document.getElementById("theme-button"));
 adoptJoinLink();
 route();

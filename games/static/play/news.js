@@ -6,7 +6,7 @@ import { toast } from "./announcing.js";
 import { h } from "./dom.js";
 import { cohortSlug } from "./scope.js";
 import { session } from "./session.js";
-import { clipped, count, levelLink, standing } from "./words.js";
+import { assertionLink, clipped, count, standing } from "./words.js";
 
 const IDLE_MS = 5000;
 const EAGER_MS = 150;
@@ -16,7 +16,7 @@ const HEARD = "loopwright.heard";
 
 function announce(now, before) {
   const gained = now.points - (before?.points ?? 0);
-  const quoted = h("a", { href: levelLink(now.level) }, h("code", clipped(now.text, 60)));
+  const quoted = h("a", { href: assertionLink(now) }, h("code", clipped(now.text, 60)));
   if (now.verdict === "novel" && before?.verdict !== "novel" && now.review !== "rejected") {
     const outcome = now.review === "accepted" ? " has been accepted" : " is now proved";
     toast(["★ Your assertion ", quoted, outcome, gained > 0 ? `, and earns ${count(gained, "point")}.` : "."], {

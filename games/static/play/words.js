@@ -47,7 +47,7 @@ export const clipped = (text, most) => (text.length > most ? `${text.slice(0, mo
 /** A row's value, which is a string of any length. A long number keeps its ends and its size. */
 export function shortValue(text) {
   if (!text) return "–";
-  if (text.startsWith("[")) return clipped(text, 160);
+  if (!/^-?\d+$/.test(text)) return clipped(text, 160);
   return text.length > 20 ? `${text.slice(0, 6)}…${text.slice(-3)} (${text.replace("-", "").length} digits)` : text;
 }
 
@@ -60,9 +60,13 @@ export const difficulty = (level) =>
 
 export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
-/** A profile is public, and says nothing of a cohort. */
+export const rehearsalLink = (slug) => `${levelLink(slug)}?practice=1`;
+
+export const assertionLink = ({ id, level, rehearsal }) => `${levelLink(level)}?assertion=${id}${rehearsal ? "&practice=1" : ""}`;
+
 export const boardLink = (slug) => `#/board/${encodeURIComponent(slug)}`;
 
+/** A profile is public, and says nothing of a cohort. */
 export const playerLink = (name) =>
   cohortSlug() ? h("bdi", name) : h("a", { href: `#/player/${encodeURIComponent(name)}` }, h("bdi", name));
 

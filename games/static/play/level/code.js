@@ -2,6 +2,7 @@
 
 import { button, fill, h } from "../dom.js";
 import { linesOf, placeOf } from "./lines.js";
+import { wordsFor } from "./points.js";
 
 const KEYWORDS = `if else while for do return break continue goto switch case default sizeof struct typedef enum const
   static extern void bool _Bool char short int long signed unsigned assert assume`.split(/\s+/);
@@ -41,10 +42,10 @@ export class Listing {
       const loops = level.loops.filter((loop) => loop.line === index + 1);
       const goal = level.goal_parts.some((part) => part.line === index + 1);
       const several = level.loops.length > 1;
-      const loopTag = ({ number }) =>
-        several
-          ? button(".tag.loop-tag", () => chooseLoop(number), `↻ loop ${number}`)
-          : h("span.tag.loop-tag", "↻ loop");
+      function loopTag(loop) {
+        const words = `${wordsFor(loop).mark} ${loop.kind}${several && loop.kind === "loop" ? ` ${loop.number}` : ""}`;
+        return several ? button(".tag.loop-tag", () => chooseLoop(loop.number), words) : h("span.tag.loop-tag", words);
+      }
       const text = h("code", tokens, loops.map(loopTag), goal && h("span.tag.goal-tag", "◎ goal"), h("span.branches"));
       // A line that wraps hangs under its own indentation.
       text.style.setProperty("--hang", `${Math.min(indents[index], 16) + 4}ch`);

@@ -2,12 +2,13 @@
 
 import { button, fill, h, sign } from "../dom.js";
 import { clipped, count } from "../words.js";
+import { question, wordsFor } from "./points.js";
 
 const KEYS = ["==", "<=", "+", "-", "*", "&&", "||", "==>"];
-const WORDS = ["decreases", "diverges"];
+const OPENING = /^\s*(?:decreases|diverges|requires|ensures)\b\s*/;
 const SHOWN_AROUND_FAULT = 18;
 // Names that an assertion can hold as they are. Any other goes in backticks.
-const BARE = /^(?:(?:\*|::)?[a-z_]\w*(?:(?:->|\.)[a-z_]\w*)*|(?:\\at|orig|address)\(.*\))$/i;
+const BARE = /^(?:(?:\*|::|\\)?[a-z_]\w*(?:(?:->|\.)[a-z_]\w*)*|(?:\\at|orig|address)\(.*\))$/i;
 const RESERVED = /^(?:and|or|not|mod|implies|iff|forall|exists)$/i;
 
 /** The text around a fault, with carets under it. The API counts characters, where a string counts UTF-16 units. */
@@ -22,13 +23,14 @@ function pointer(text, { column, width }) {
   return h("pre.pointer", { "aria-hidden": "true" }, before, h("mark", fault), after, "\n", h("span.carets", carets));
 }
 
-function tally({ kind, rows, counterexamples = [], translations }) {
+function tally({ kind, rows, counterexamples = [], translations }, point) {
+  const { step } = wordsFor(point);
   const all = [...counterexamples, ...rows];
   const broken = all.filter((row) => row.holds === false).length;
   const unknown = all.filter((row) => row.holds === null).length;
   const inside = rows.filter((row) => row.inside).length;
   const [bad, good] = {
-    decreases: [`Does not fall properly on ${count(broken, "pass", "passes")}`, "Falls on every pass shown"],
+    decreases: [`Does not fall properly on ${count(broken, ...step)}`, `Falls on every ${step[0]} shown`],
     diverges: [null, `${inside} of ${count(all.length, "row")} are in this set`],
   }[kind] ?? [`False on ${broken} of ${count(all.length, "row")}`, `True on all ${count(all.length, "row")}`];
   const summary = broken
@@ -41,14 +43,19 @@ function tally({ kind, rows, counterexamples = [], translations }) {
 
 export class Composer {
   #feedback = h("div.feedback", { id: "feedback", role: "status" });
+  #label = h("label", { for: "assertion" });
+  #openings = h("span.openings");
+  #point;
   #fault = null;
+  // Whether the text is selected only because it has just been submitted.
+  #sent = false;
   #onChange;
   #earlier;
   // How far back the arrow keys have gone, and what was being typed before they did.
   #recalled = -1;
   #draft = "";
 
-  constructor({ onChange, onSubmit, earlier, termination }) {
+  constructor({ onChange, onSubmit, earlier }) {
     this.#onChange = onChange;
     this.#earlier = earlier;
     this.input = h("input", {
@@ -72,11 +79,11 @@ export class Composer {
     this.element = h(
       "form.composer",
       { onsubmit },
-      h("label", { for: "assertion" }, "What is true in every row?", termination && " Or why does the loop end?"),
+      this.#label,
       h("div.entry", this.input, h("button.primary", "Submit")),
       h(
         "div.keys",
-        termination && WORDS.map((word) => button(".key", () => this.#begin(word), { tabindex: -1 }, word)),
+        this.#openings,
         KEYS.map((key) => button(".key", () => this.#insert(key), { tabindex: -1 }, key)),
         help,
       ),
@@ -93,6 +100,25 @@ export class Composer {
     this.#changed();
   }
 
+  /** Asks what this loop, entry or exit is asked. */
+  aimAt(point) {
+    const { clauses, endings } = wordsFor(point);
+    const key = (word, act) => button(".key", act, { tabindex: -1 }, word);
+    this.#point = point;
+    fill(this.#label, question(point));
+    fill(
+      this.#openings,
+      [...clauses, ...(point.termination ? endings : [])].map((word) => key(word, () => this.#begin(word))),
+      point.columns.includes("\\result") && key("\\result", () => this.#insert("\\result")),
+    );
+  }
+
+  /** The text stays, so that the rows go on showing it. Typing replaces it, and a click adds to it. */
+  markSent() {
+    this.input.setSelectionRange(0, this.text.length);
+    this.#sent = true;
+  }
+
   offer(text) {
     this.text = text;
     this.input.focus();
@@ -103,10 +129,12 @@ export class Composer {
   }
 
   #begin(word) {
-    this.offer(`${word} ${this.text.replace(/^\s*(?:decreases|diverges)\b\s*/, "")}`);
+    this.offer(`${word} ${this.text.replace(OPENING, "")}`);
   }
 
   #insert(piece) {
+    const { length } = this.text;
+    if (this.#sent && this.input.selectionEnd - this.input.selectionStart === length) this.input.setSelectionRange(length, length);
     const { selectionStart: start, selectionEnd: end } = this.input;
     const gap = /[^\s([]$/.test(this.text.slice(0, start)) ? " " : "";
     this.input.setRangeText(gap + piece, start, end, "end");
@@ -115,6 +143,7 @@ export class Composer {
   }
 
   #changed() {
+    this.#sent = false;
     this.#recalled = -1;
     this.#onChange();
   }
@@ -141,13 +170,14 @@ export class Composer {
   show(preview) {
     this.#fault = preview?.invalid ? preview : null;
     this.input.ariaInvalid = this.#fault && "true";
-    if (!preview) {
-      fill(this.#feedback, h("p.faint", "Each row is checked as you type. Click a column’s name to insert it."));
+    // A word that has only begun a move is no fault yet.
+    if (!preview || (this.#fault && !preview.text.replace(OPENING, ""))) {
+      fill(this.#feedback, h("p.faint", wordsFor(this.#point).advice));
     } else if (preview.invalid) {
       const { column, cause, fix } = preview.invalid;
       fill(this.#feedback, pointer(preview.text, preview.invalid), h("p.fault", `Column ${column}: ${cause} ${fix}`));
     } else {
-      fill(this.#feedback, preview.trouble ? h("p.tally.wait", sign("!"), preview.trouble) : tally(preview));
+      fill(this.#feedback, preview.trouble ? h("p.tally.wait", sign("!"), preview.trouble) : tally(preview, this.#point));
     }
   }
 }

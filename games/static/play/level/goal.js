@@ -7,15 +7,16 @@ import { badge, GOALS, playerLink } from "../words.js";
 import { valueCell } from "./rows.js";
 import { lineName } from "./lines.js";
 import { cause, pathTrees } from "./paths.js";
+import { pointName } from "./points.js";
 import { failedStep, inputs, obligations } from "./step.js";
 
 /** A plain link would not carry the token, and a practice level's proof is the player's own. */
-async function downloadProof(slug) {
-  saveFile(await api.file(`levels/${slug}/proof/`), `${slug}.c`);
+async function downloadProof(level) {
+  saveFile(await api.file(api.levelPath(level, "proof/")), `${level.slug}-proof.c`);
 }
 
 function credit(level) {
-  if (level.baseline_proves) return h("p", "The machine proves this goal alone. New assertions still count.");
+  if (level.baseline_proves) return h("p", "The machine proves this goal alone.", level.points_left > 0 && " New assertions still earn.");
   if (level.practice || !level.provers.length) return null;
   return h(
     "p",
@@ -25,19 +26,19 @@ function credit(level) {
   );
 }
 
-function refutingRun({ inputs: given, line, text, rows }) {
+function refutingRun({ inputs: given, line, text, rows }, level) {
   function table([loop, visits]) {
     const columns = Object.keys(visits[0].values);
     return h(
       "div.rows",
-      { tabindex: 0, role: "group", "aria-label": `The run at loop ${loop}` },
+      { tabindex: 0, role: "group", "aria-label": `The run at ${pointName(level, loop)}` },
       h(
         "table",
         h(
           "thead",
           h(
             "tr",
-            h("th.pass", { scope: "col" }, `loop ${loop}`),
+            h("th.pass", { scope: "col" }, pointName(level, loop)),
             columns.map((name) => h("th", { scope: "col" }, name)),
           ),
         ),
@@ -68,38 +69,41 @@ function refutingRun({ inputs: given, line, text, rows }) {
   );
 }
 
-function gap(failure, loop, showBranches) {
+function gap(failure, level, loop, showBranches) {
   return h(
     "details",
     { ontoggle: (event) => showBranches(event.target.open ? failure.branches : null) },
     h("summary", "Why does the goal not follow yet?"),
     h("p.faint", "This row fits all that is proved, and still misses the goal. Say something that rules it out."),
-    failedStep(failure, loop.number),
+    failedStep(failure, level, loop.number),
     cause(failure.cause),
-    pathTrees(failure.paths),
+    pathTrees(failure.paths, loop),
   );
 }
 
 export function goalPanel(level, loop, showBranches) {
-  const failure = level.goal === "open" && loop.obligations?.counterexample;
+  // A loop that the goal does not directly follow has no gap of its own, and shows that of one that does.
+  const gapAt = level.goal === "open" && [loop, ...level.loops].find((each) => each.obligations && each.obligations.goal !== "holds");
+  const failure = gapAt && gapAt.obligations.counterexample;
+  const statuses = { ...loop.obligations, ...(level.goal === "open" && { goal: gapAt?.obligations.goal ?? "unknown" }) };
   return [
     h("div.card-head", h("h2", "The goal"), badge(GOALS[level.goal])),
     level.goal === "none" &&
       h("p.faint", `There is nothing ${level.termination === "none" ? "" : "else "}to prove here. Find what the machine has missed.`),
     level.goal_parts.map(({ text }) => h("p.goal-text", h("code", text))),
     level.source_hidden && level.goal !== "none" && h("p.faint", "Its text is hidden with the source."),
-    level.refutation && refutingRun(level.refutation),
+    level.refutation && refutingRun(level.refutation, level),
     loop.obligations &&
       ["open", "proved"].includes(level.goal) && [
         h("p.faint", "What is proved so far, taken together:"),
-        obligations(loop.obligations, true),
+        obligations(statuses, loop, true),
       ],
-    failure && gap(failure, loop, showBranches),
+    failure && gap(failure, level, gapAt, showBranches),
     level.goal === "proved" && credit(level),
     level.proof_available &&
       button(
         "",
-        reporting(() => downloadProof(level.slug)),
+        reporting(() => downloadProof(level)),
         "Download the proof",
       ),
   ];

@@ -6,7 +6,8 @@ import { button, fill, h, redraw } from "../dom.js";
 import { news } from "../news.js";
 import { session } from "../session.js";
 import { levelsView } from "../views/levels.js";
-import { badge, beyondNote, clipped, count, difficulty, gain, leftToEarn, levelLink, standing } from "../words.js";
+import { beyondNote, count, difficulty, leftToEarn, levelLink, rehearsalLink } from "../words.js";
+import { attemptList } from "./attempts.js";
 import { Listing } from "./code.js";
 import { Composer } from "./composer.js";
 import { definitionsPanel } from "./definitions.js";
@@ -17,6 +18,7 @@ import { noteLines } from "./lines.js";
 import { farewell, finished, nextLevel, skipButton } from "./onward.js";
 import { versionsNote, whereFrom } from "./origin.js";
 import { plot } from "./plot.js";
+import { pointAt } from "./points.js";
 import { Previewer } from "./preview.js";
 import { Rows } from "./rows.js";
 import { Tabs } from "./tabs.js";
@@ -35,6 +37,8 @@ class LevelPage {
   #loopNumber;
   // The assertion whose verdict is on show.
   #chosen;
+  // The assertion whose text is in the box, untouched since it was sent.
+  #inTheBox = null;
   #drafts = new Map();
   // Set while the goal's own failed step is open, whose branches then take the place of the verdict's.
   #goalBranches = null;
@@ -44,10 +48,10 @@ class LevelPage {
 
   #rows;
   #panels = {
-    skip: h("span"),
+    ways: h("span.ways"),
     earned: h("span.earned"),
     hint: h("aside.hint", { id: "hint", "aria-label": "Hint" }),
-    onward: h("div.onward"),
+    onward: h("div.onward", { role: "status" }),
     goal: h("section.card.goal"),
     termination: h("section.card.termination"),
     definitions: h("section.card.definitions"),
@@ -67,20 +71,22 @@ class LevelPage {
     noteLines(level.code);
     this.#level = level;
     this.#lessons = lessons;
-    this.#rows = new Rows(level.kind);
+    this.#rows = new Rows(level);
     this.#assertions = new Map(assertions.map((each) => [each.id, each]));
     this.#chosen = this.#assertions.get(chosen) ? chosen : assertions[0]?.id;
     this.#previewer = new Previewer(level.slug, (preview) => this.#showPreview(preview), signal);
     this.#composer = new Composer({
-      onChange: () => this.#preview(),
+      onChange: () => {
+        this.#inTheBox = null;
+        this.#preview();
+      },
       onSubmit: (text) => this.#submit(text),
-      termination: level.termination !== "none",
       earlier: () => this.#own.filter((each) => each.loop === this.#loopNumber).map((each) => each.text),
     });
     this.#listing = level.code && new Listing(level, (loop) => this.#chooseLoop(loop));
     this.element = this.#layOut();
     this.input = this.#composer.input;
-    this.#chooseLoop(this.#assertions.get(this.#chosen)?.loop ?? level.loops[0].number);
+    this.#chooseLoop((pointAt(level, this.#assertions.get(this.#chosen)?.loop) ?? level.loops[0]).number);
 
     news.addEventListener("assertions", (event) => this.#hear(event.detail), { signal });
     const timer = setInterval(() => document.hidden || this.#refresh(), REFRESH_MS);
@@ -88,7 +94,7 @@ class LevelPage {
   }
 
   get #loop() {
-    return this.#level.loops.find((loop) => loop.number === this.#loopNumber);
+    return pointAt(this.#level, this.#loopNumber);
   }
 
   /** Newest first. */
@@ -105,8 +111,9 @@ class LevelPage {
 
   #layOut() {
     const [level, panels] = [this.#level, this.#panels];
-    const loopPanel = h("div.loop", { id: "loop" }, !level.retired && [this.#composer.element, panels.onward], this.#rows.element);
-    this.#tabs = level.loops.length > 1 && new Tabs(level.loops, loopPanel, (loop) => this.#chooseLoop(loop));
+    const playing = !level.retired && [this.#composer.element, panels.onward];
+    const loopPanel = h("div.loop", { id: "loop" }, playing, this.#rows.memory.element, this.#rows.element);
+    this.#tabs = level.loops.length > 1 && new Tabs(level, loopPanel, (loop) => this.#chooseLoop(loop));
     const roomy = !level.code || level.loops.some((loop) => loop.columns.length > COLUMNS_THAT_FIT);
     const noCode = level.source_hidden
       ? "This level’s source is hidden."
@@ -143,7 +150,7 @@ class LevelPage {
   }
 
   #heading() {
-    const [level, { hint, skip, earned }] = [this.#level, this.#panels];
+    const [level, { hint, ways, earned }] = [this.#level, this.#panels];
     const showHint = (shown) => {
       hint.hidden = !shown;
       toggle.ariaExpanded = String(shown);
@@ -155,26 +162,29 @@ class LevelPage {
       : [
           difficulty(level),
           level.practice
-            ? "Practice: no points"
+            ? `Practice: no points${level.rehearsal ? ", and others’ answers are hidden" : ""}`
             : !level.machines_prove && level.goal !== "none" && level.goal !== "refuted" && "No machine proves this",
         ];
     const leaders = !level.practice && h("a.button", { href: `#/leaderboard?level=${level.slug}` }, "Leaders");
+    const back = level.rehearsal && h("a.button", { href: levelLink(level.slug) }, "See the answers");
     return h(
       "header.level-head",
       h("div", h("p.eyebrow", place, earned), h("h1", level.title), whereFrom(level)),
-      h("div.actions", level.hint && toggle, leaders, skip),
+      h("div.actions", level.hint && toggle, leaders, back, ways),
     );
   }
 
-  #chooseLoop(number) {
+  /** Each loop keeps its own draft, unless the text in the box is what leads to the other. */
+  #chooseLoop(number, { withText = false } = {}) {
     if (number !== this.#loopNumber) {
-      this.#drafts.set(this.#loopNumber, this.#composer.text);
+      this.#drafts.set(this.#loopNumber, withText ? "" : this.#composer.text);
       this.#loopNumber = number;
       this.#goalBranches = null;
       if (this.#tabs) this.#tabs.show(number);
       if (this.#listing) this.#listing.showLoop(number);
+      this.#composer.aimAt(this.#loop);
       this.#showPreview(null);
-      this.#composer.text = this.#drafts.get(number) ?? "";
+      if (!withText) this.#composer.text = this.#drafts.get(number) ?? "";
     }
     this.#draw();
   }
@@ -182,7 +192,7 @@ class LevelPage {
   #draw() {
     const [level, loop, own, panels] = [this.#level, this.#loop, this.#own, this.#panels];
     const chosen = this.#assertions.get(this.#chosen);
-    const done = finished(level, own);
+    const done = finished(level);
     const markGoalStep = (branches) => {
       this.#goalBranches = branches;
       this.#draw();
@@ -192,26 +202,29 @@ class LevelPage {
       points > 0 && h("span", `★ ${count(points, "point")} here `, beyondNote(beyond)),
       leftToEarn(level),
     ]);
-    redraw(panels.skip, done, () => !done && !level.retired && skipButton(level));
-    redraw(
-      panels.onward,
-      [done, level.goal, level.termination, level.progress?.proved],
-      () => done && farewell(level, this.#lessons.at(-1) === level.slug),
+    redraw(panels.ways, [done, level.can_rehearse, level.progress?.skipped], () => {
+      if (level.retired || level.rehearsal) return null;
+      const replay = level.can_rehearse && !session.cohort && h("a.button", { href: rehearsalLink(level.slug) }, "Replay as practice");
+      return [replay, !done && skipButton(level, () => this.#refresh())];
+    });
+    redraw(panels.onward, [done, level.goal, level.termination, level.progress?.proved, level.points_left], () =>
+      farewell(level, this.#lessons.at(-1) === level.slug),
     );
     redraw(
       panels.hint,
       own.map((each) => each.status),
       () => hintText(level, own, (text) => this.#composer.offer(text)),
     );
-    redraw(panels.goal, [level.goal, level.provers, loop.number, loop.obligations], () => {
+    redraw(panels.goal, [level.goal, level.provers, loop.number, level.loops.map((each) => each.obligations)], () => {
       this.#goalBranches = null;
       return goalPanel(level, loop, markGoalStep);
     });
-    panels.termination.hidden = !loop.termination;
-    redraw(panels.termination, [level.termination, loop.number, loop.termination], () => terminationPanel(level, loop));
+    panels.termination.hidden = level.termination === "none";
+    const endings = [level.termination, loop.number, level.loops.map((each) => each.termination)];
+    redraw(panels.termination, endings, () => !panels.termination.hidden && terminationPanel(level, loop));
     panels.definitions.hidden = !loop.definitions.length;
     redraw(panels.definitions, loop.definitions, () => definitionsPanel(loop, (name) => this.#composer.insertName(name)));
-    redraw(panels.machine, loop.facts, () => machineFacts(loop, level));
+    redraw(panels.machine, [loop.number, loop.facts], () => machineFacts(loop, level));
     redraw(panels.crowd, loop.proved, () => crowdFacts(loop, level));
     redraw(panels.verdict, chosen ?? null, () => chosen && verdictCard(chosen, level));
     this.#drawAttempts(own);
@@ -219,35 +232,21 @@ class LevelPage {
     if (this.#listing) this.#listing.showBranches(this.#goalBranches ?? chosen?.counterexample?.branches ?? []);
   }
 
+  #showAssertion(id) {
+    this.#chosen = id;
+    this.#goalBranches = null;
+    this.#draw();
+    if (this.#assertions.get(id).status === "scored") this.#presentVerdict();
+  }
+
   #drawAttempts(own) {
     const { attempts } = this.#panels;
     const choose = ({ id, loop, text }) => {
-      this.#chosen = id;
-      this.#goalBranches = null;
-      this.#chooseLoop(loop);
+      if (pointAt(this.#level, loop)) this.#chooseLoop(loop);
       this.#composer.text = text;
-      if (this.#assertions.get(id).status === "scored") this.#presentVerdict();
+      this.#showAssertion(id);
     };
-    const entry = (each) =>
-      h(
-        "li",
-        button(
-          ".attempt",
-          () => choose(each),
-          { "data-id": each.id },
-          badge(standing(each)),
-          h("code", clipped(each.text, 120)),
-          gain(each),
-        ),
-      );
-    redraw(
-      attempts,
-      own.map(({ id, changed_at }) => [id, changed_at]),
-      () => [
-        h("h2", "Your assertions"),
-        own.length ? h("ul", own.map(entry)) : h("p.faint", "None yet. A wrong guess costs nothing."),
-      ],
-    );
+    redraw(attempts, own.map(({ id, changed_at }) => [id, changed_at]), () => attemptList(own, this.#level, choose));
     for (const each of attempts.querySelectorAll(".attempt"))
       each.ariaCurrent = String(Number(each.dataset.id) === this.#chosen);
   }
@@ -270,6 +269,9 @@ class LevelPage {
   }
 
   #showPreview(preview) {
+    // A text such as `ensures ...` or `2: ...` says where it belongs.
+    const aim = preview?.loop ?? this.#loopNumber;
+    if (aim !== this.#loopNumber && pointAt(this.#level, aim)) return this.#chooseLoop(aim, { withText: true });
     this.#composer.show(preview);
     this.#rows.show(preview);
     fill(this.#panels.plotTitle, preview?.kind === "decreases" ? "The measure, along each run" : "Both sides, row by row");
@@ -279,23 +281,30 @@ class LevelPage {
     );
   }
 
+  /** Sending one again could only make it a duplicate of itself. The solver may yet settle an undecided one. */
+  #sentBefore(text) {
+    const isSame = (each) => each.id === this.#inTheBox || (each.loop === this.#loopNumber && each.text.trim() === text.trim());
+    return this.#own.find((each) => isSame(each) && each.verdict !== "undecided");
+  }
+
   async #submit(text) {
     if (this.#sending) return;
     this.#sending = true;
     const loop = this.#loopNumber;
     try {
       await session.ensurePlayer();
-      const { id } = await api.submit(this.#level.slug, loop, text);
+      const { id } = this.#sentBefore(text) ?? (await api.submit(this.#level, loop, text));
       if (!this.#assertions.has(id)) this.#assertions.set(id, { id, loop, text, status: "queued" });
-      this.#chosen = id;
-      this.#goalBranches = null;
-      // The text stays, so that the rows go on showing it, and the next keystroke replaces it.
-      if (text === this.#composer.text) this.input.setSelectionRange(0, text.length);
-      news.expect(id);
-      this.#draw();
+      if (text === this.#composer.text) {
+        this.#composer.markSent();
+        this.#inTheBox = id;
+      }
       // The verdict can overtake the receipt.
-      if (this.#assertions.get(id).status === "scored") this.#presentVerdict();
-      else speak("Submitted.");
+      if (this.#assertions.get(id).status === "queued") {
+        news.expect(id);
+        speak("Submitted.");
+      }
+      this.#showAssertion(id);
     } catch (error) {
       if (!(error instanceof api.ApiError)) throw error;
       if (error.body.code === "invalid") this.#showPreview({ text, invalid: error.body });
@@ -306,7 +315,7 @@ class LevelPage {
   }
 
   #hear(changed) {
-    const here = changed.filter((each) => each.level === this.#level.slug);
+    const here = changed.filter((each) => each.level === this.#level.slug && each.rehearsal === this.#level.rehearsal);
     const awaited = this.#assertions.get(this.#chosen)?.status === "queued";
     for (const each of here) this.#assertions.set(each.id, each);
     this.#draw();
@@ -315,16 +324,15 @@ class LevelPage {
   }
 
   #presentVerdict() {
-    const { verdict, onward } = this.#panels;
-    speak(`${verdictInWords(this.#assertions.get(this.#chosen))} ${onward.firstChild?.textContent ?? ""}`);
-    verdict.querySelector(".verdict-head").scrollIntoView({ block: "nearest" });
+    speak(verdictInWords(this.#assertions.get(this.#chosen)));
+    this.#panels.verdict.querySelector(".verdict-head").scrollIntoView({ block: "nearest" });
   }
 
   /** Reads the level again, for what this player or any other has proved. */
   async #refresh() {
     const turn = ++this.#refreshes;
     // A failure needs no word, since the next refresh is seconds away.
-    const level = await api.get(`levels/${this.#level.slug}/`).catch(() => null);
+    const level = await api.get(api.levelPath(this.#level)).catch(() => null);
     if (!level || turn !== this.#refreshes) return;
     if (level.version !== this.#level.version || level.retired !== this.#level.retired) {
       toast(`“${level.title}” ${level.retired ? "has been retired" : "has changed"}.`);
@@ -346,12 +354,12 @@ async function lessonSlugs() {
 }
 
 /** With no name, it is the level that the API offers next. */
-export async function levelView(place) {
-  const { name, query, signal } = place;
-  const level = name ? await api.get(`levels/${encodeURIComponent(name)}/`) : await nextLevel();
-  if (!level) return levelsView(place);
+export async function levelView({ name, query, signal }) {
+  const named = { slug: name, rehearsal: query.has("practice") };
+  const { level, reason } = name ? { level: await api.get(api.levelPath(named)) } : await nextLevel();
+  if (!level) return levelsView({ reason });
   const [own, lessons] = await Promise.all([
-    session.me ? api.get("assertions/", { level: level.slug, limit: 500 }) : { results: [] },
+    session.me ? api.get("assertions/", { level: level.slug, rehearsal: String(level.rehearsal), limit: 500 }) : { results: [] },
     level.tutorial ? lessonSlugs() : [],
   ]);
   if (signal.aborted) return {};

@@ -3,8 +3,8 @@
 import { h, sign } from "../dom.js";
 import { clipped, count, shortValue } from "../words.js";
 import { lineName } from "./lines.js";
+import { wordsFor } from "./points.js";
 
-const TITLES = { entry: "Paths on entry", preserved: "Paths of a pass", goal: "Paths to the goal" };
 const STATUSES = {
   holds: { mark: "✓", tone: "good", word: "closed" },
   fails: { mark: "✗", tone: "bad", word: "open" },
@@ -36,8 +36,9 @@ function tree(ways, few) {
 }
 
 /** `paths` has a list of trees for each obligation. Only those that are not closed start unfolded. */
-export function pathTrees(paths) {
-  return Object.keys(TITLES)
+export function pathTrees(paths, point) {
+  const titles = { ...wordsFor(point).paths, goal: "Paths to the goal" };
+  return Object.keys(titles)
     .filter((obligation) => paths?.[obligation]?.length)
     .map((obligation) => {
       const trees = paths[obligation];
@@ -46,7 +47,7 @@ export function pathTrees(paths) {
       return h(
         "details.path-tree",
         { open },
-        h("summary", `${TITLES[obligation]}: ${total}`, !open && ", all closed"),
+        h("summary", `${titles[obligation]}: ${total}`, !open && ", all closed"),
         tree(trees, total <= FEW),
       );
     });

@@ -2,6 +2,8 @@
 
 import { button, fill, h, sign, unseen } from "../dom.js";
 import { shortValue } from "../words.js";
+import { Memory } from "./memory.js";
+import { wordsFor } from "./points.js";
 
 const LONGEST_UNWRAPPED = 40;
 const RESULTS = new Map([
@@ -18,8 +20,10 @@ const PLACES = new Map([
 ]);
 
 function setValue(cell, text) {
-  cell.textContent = shortValue(text);
-  cell.title = text && cell.textContent !== text ? text : "";
+  const shown = shortValue(text);
+  // A grid wraps only between its rows.
+  fill(cell, shown.startsWith("[[") ? shown.split(/(?<=\]) /).map((row, index) => [index > 0 && " ", h("span.grid-row", row)]) : shown);
+  cell.title = text && shown !== text ? text : "";
   return cell;
 }
 
@@ -35,7 +39,7 @@ class Row {
   #sides = [h("td.side.left"), h("td.side.right")];
 
   constructor(columns, iteration, values) {
-    this.values = values;
+    Object.assign(this, { iteration, values });
     this.element = h(
       "tr",
       this.#result,
@@ -59,12 +63,17 @@ export class Rows {
   element = h("div.rows", { tabindex: 0, role: "group", "aria-label": "Rows" });
   #shown = [];
   #found = new Map();
-  #words;
-  #splitsAtGaps;
+  // The rows that `memory` can draw, in the table's order, and the place of the one that it does.
+  #drawable = [];
+  #drawn = 0;
+  #isTable;
+  #code;
+  memory = new Memory((by) => this.#choose(this.#drawn + by));
 
-  constructor(kind) {
-    this.#words = kind === "table" ? { group: "Stretch", row: "row" } : { group: "Run", row: "pass" };
-    this.#splitsAtGaps = kind === "table";
+  constructor({ kind, code }) {
+    this.#isTable = kind === "table";
+    this.#code = code;
+    this.element.addEventListener("click", ({ target }) => this.#choose(this.#drawable.findIndex((row) => row.element.contains(target))));
     new ResizeObserver(() => this.#pinSides()).observe(this.element);
   }
 
@@ -72,7 +81,7 @@ export class Rows {
     const runs = [];
     rows.forEach((row, index) => {
       const last = rows[index - 1];
-      if (row.run !== last?.run || (this.#splitsAtGaps && row.iteration !== last.iteration + 1)) runs.push([]);
+      if (row.run !== last?.run || (this.#isTable && row.iteration !== last.iteration + 1)) runs.push([]);
       runs.at(-1).push(row);
     });
     return runs;
@@ -81,6 +90,7 @@ export class Rows {
   /** `broken` is the player's false assertions that came with a row. */
   draw(loop, broken, insertName) {
     const runs = this.#runs(loop.rows);
+    const words = this.#isTable ? { group: "Stretch", row: "row" } : { group: "Run", row: wordsFor(loop).counter };
     // An array that never changes is shown once a run, which leaves room for what does change.
     const fixedArrays = loop.columns.filter((name) =>
       runs.every((run) => run.every(({ values }) => isArray(values[name]) && values[name] === run[0].values[name])),
@@ -117,18 +127,33 @@ export class Rows {
           h(
             "tr",
             h("th.result", { scope: "col" }, unseen("Result")),
-            h("th.pass", { scope: "col" }, this.#words.row),
+            h("th.pass", { scope: "col" }, words.row),
             columns.map(heading),
             h("th.side.left", { scope: "col" }, "left side"),
             h("th.side.right", { scope: "col" }, "right side"),
           ),
         ),
         [...this.#found.values()].map((row, index) => group("found", !index && "Your counterexamples", [row], index)),
-        groups.map((rows, index) => group("run", `${this.#words.group} ${index + 1}`, rows, index)),
+        groups.map((rows, index) => group("run", `${words.group} ${index + 1}`, rows, index)),
       ),
     );
     this.element.scrollTo(0, 0);
     this.show(null);
+
+    for (const row of this.#found.values()) row.caption = "Your counterexample.";
+    groups.forEach((rows, index) => rows.forEach((row) => (row.caption = `${words.group} ${index + 1}, ${words.row} ${row.iteration}.`)));
+    this.#drawable = this.memory.prepare(loop, this.#code) ? [...this.#found.values(), ...this.#shown] : [];
+    this.element.classList.toggle("drawable", this.#drawable.length > 0);
+    // Some way into a run, its counters have parted.
+    this.#choose(this.#found.size ? 0 : Math.min(2, groups[0].length >> 1));
+  }
+
+  #choose(place) {
+    const chosen = this.#drawable[place];
+    if (!chosen) return;
+    this.#drawn = place;
+    for (const row of this.#drawable) row.element.ariaCurrent = row === chosen ? "true" : null;
+    this.memory.show(chosen.caption, chosen.values);
   }
 
   show(preview) {

@@ -3,22 +3,22 @@
 import { h, sign } from "../dom.js";
 import { shortValue } from "../words.js";
 import { lineName } from "./lines.js";
+import { pointAt, pointName, wordsFor } from "./points.js";
 
-const OBLIGATIONS = { entry: "True on entry", preserved: "Kept by each pass", goal: "Gives the goal" };
 const STATUSES = {
   holds: { mark: "✓", tone: "good", word: "yes" },
   fails: { mark: "✗", tone: "bad", word: "not yet" },
   unknown: { mark: "?", tone: "wait", word: "unknown" },
 };
 
-export function obligations(statuses, hasGoal) {
-  const names = Object.keys(OBLIGATIONS).filter((name) => hasGoal || name !== "goal");
+export function obligations(statuses, point, hasGoal) {
+  const titles = { ...wordsFor(point).obligations, ...(hasGoal && { goal: "Gives the goal" }) };
   return h(
     "ol.lamps",
     { "aria-label": "Obligations" },
-    names.map((name) => {
+    Object.entries(titles).map(([name, title]) => {
       const { mark, tone, word } = STATUSES[statuses[name]];
-      return h(`li.lamp.${tone}`, sign(mark), h("span", OBLIGATIONS[name]), " ", h("strong", word));
+      return h(`li.lamp.${tone}`, sign(mark), h("span", title), " ", h("strong", word));
     }),
   );
 }
@@ -40,14 +40,14 @@ export const values = (pairs, earlier) =>
 export const inputs = (given) => values(given.map(({ name, value }) => [name, value]));
 
 /** Before, the branches taken, and after. `loop` is the number of the loop that it is about. */
-export function failedStep({ obligation, before, before_loop: from, branches, after, line }, loop) {
+export function failedStep({ obligation, before, before_loop: from, branches, after, line }, level, loop) {
   const stage = (title, content) => h("li", h("h4", title), content);
-  const ending = { entry: "On entry, it is false", preserved: "After one pass, it is false" }[obligation];
+  const ending = wordsFor(pointAt(level, loop)).broken[obligation];
   return h(
     "ol.step",
     before
       ? stage(
-          from === loop ? "Before: a made-up row" : `Before: a made-up row of loop ${from}`,
+          level.loops.length > 1 ? `Before: a made-up row (${pointName(level, from)})` : "Before: a made-up row",
           values(Object.entries(before)),
         )
       : stage("The function starts"),
@@ -60,7 +60,7 @@ export function failedStep({ obligation, before, before_loop: from, branches, af
         ),
       ),
     after
-      ? stage(ending, values(Object.entries(after), before))
+      ? stage(ending, values(Object.entries(after), from === loop && before))
       : stage(line ? `Line ${lineName(line)} fails` : "The goal fails"),
   );
 }

@@ -1,23 +1,24 @@
-// One tab a loop.
+// One tab for each loop, and for each function's entry and exit.
 
 import { button, h } from "../dom.js";
 import { lineName } from "./lines.js";
+import { pointName } from "./points.js";
 
 export class Tabs {
   #tabs;
   #panel;
 
-  constructor(loops, panel, choose) {
-    const tab = ({ number, name, line }) =>
+  constructor(level, panel, choose) {
+    const tab = ({ number, line }) =>
       button(
         ".tab",
         () => choose(number),
         { role: "tab", id: `tab-${number}`, "aria-controls": panel.id },
-        name || `loop ${number}`,
+        pointName(level, number),
         line && h("small", ` line ${lineName(line)}`),
       );
     this.#panel = panel;
-    this.#tabs = new Map(loops.map((loop) => [loop.number, tab(loop)]));
+    this.#tabs = new Map(level.loops.map((loop) => [loop.number, tab(loop)]));
     const tabs = [...this.#tabs.values()];
     function onkeydown(event) {
       const here = tabs.indexOf(event.target);

@@ -3,6 +3,8 @@
 import { h } from "../dom.js";
 import { badge, clipped, count, number, standing, VERDICTS } from "../words.js";
 import { cause, pathTrees } from "./paths.js";
+import { factList } from "./knowledge.js";
+import { pointAt, whichPoint, wordsFor } from "./points.js";
 import { failedStep, obligations, values } from "./step.js";
 import { failedPass } from "./termination.js";
 
@@ -23,18 +25,12 @@ function winnings({ impostors, points, beyond, bonus, termination }) {
 
 function reason({ reason: sentence, follows_from: grounds, review, kind }) {
   if (!grounds.length || review || kind === "decreases" || kind === "diverges") return h("p.reason", sentence);
-  return [
-    h("p.reason", "It follows from:"),
-    h(
-      "ul.facts",
-      grounds.map((text) => h("li", h("code", clipped(text, 400)))),
-    ),
-  ];
+  return [h("p.reason", "It follows from:"), factList(grounds)];
 }
 
-function evidence({ counterexample, loop, kind }) {
-  if (counterexample && (kind === "decreases" || kind === "diverges")) return failedPass(counterexample);
-  if (counterexample?.obligation) return failedStep(counterexample, loop);
+function evidence({ counterexample, loop, kind }, level) {
+  if (counterexample && (kind === "decreases" || kind === "diverges")) return failedPass(counterexample, pointAt(level, loop));
+  if (counterexample?.obligation) return failedStep(counterexample, level, loop);
   return (
     counterexample?.state && [
       values(Object.entries(counterexample.state)),
@@ -60,26 +56,33 @@ function particulars({ translations, detected_by: detectors }) {
 function headline(assertion, level) {
   const verdict = standing(assertion);
   if (verdict === VERDICTS.unproved && level.kind === "table") return "Nothing breaks it, so an admin decides";
-  if (verdict === VERDICTS.false && assertion.counterexample?.after !== undefined) return "A real pass breaks it";
+  const { step, falsified } = wordsFor(pointAt(level, assertion.loop));
+  if (verdict === VERDICTS.false) return assertion.counterexample?.after === undefined ? falsified : `A real ${step[0]} breaks it`;
   if (verdict === VERDICTS.novel && !assertion.detected_by.length) return "Every machine missed that one";
   return verdict.headline;
 }
 
 export function verdictCard(assertion, level) {
   const verdict = standing(assertion);
+  const point = pointAt(level, assertion.loop);
   const scored = assertion.status === "scored";
   return h(
     `div.verdict.${verdict.tone}${scored ? "" : ".judging"}`,
-    h("div.verdict-head", badge(verdict), h("h2", headline(assertion, level)), h("code", clipped(assertion.text, 400))),
+    h(
+      "div.verdict-head",
+      h("p", badge(verdict), " ", h("small.where", whichPoint(level, assertion.loop))),
+      h("h2", headline(assertion, level)),
+      h("code", clipped(assertion.text, 400)),
+    ),
     scored &&
       h(
         "div.verdict-body",
         winnings(assertion),
         reason(assertion),
-        assertion.obligations && obligations(assertion.obligations, level.goal !== "none"),
-        evidence(assertion),
+        assertion.obligations && obligations(assertion.obligations, point, level.goal !== "none"),
+        evidence(assertion, level),
         cause(assertion.counterexample?.cause),
-        pathTrees(assertion.counterexample?.paths),
+        pathTrees(assertion.counterexample?.paths, point),
         particulars(assertion),
       ),
   );

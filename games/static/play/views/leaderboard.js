@@ -3,11 +3,18 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { session } from "../session.js";
-import { number, playerLink } from "../words.js";
+import { boardLink, levelLink, number, playerLink } from "../words.js";
 import { frozenNote } from "./cohorts.js";
-import { filter, levelTitles, paged, usedFilter } from "./lists.js";
+import { filter, paged, titlesOf, usedFilter } from "./lists.js";
 
 const LEADERS = 10;
+const WAYS_ON = {
+  loops: {
+    points: "A novel assertion scores if it catches impostors that nobody has, or helps to prove a goal.",
+    beyond: "Prove something that every machine missed.",
+  },
+  boards: { points: "Lower a board’s cost.", beyond: "Lower a board’s cost past the machines’." },
+};
 
 function entry({ rank, name, points, beyond }) {
   const own = name === session.me?.name;
@@ -44,22 +51,41 @@ function tab(words, measure, current, query) {
   return h("a.button", { href: `#/leaderboard?${chosen}`, "aria-current": current && "page" }, words);
 }
 
+/** `subjects` are the levels or the boards that this leaderboard counts. */
+function canScore(subjects, season, { boards, beyond }) {
+  const { cohort } = session;
+  if ((cohort && (cohort.state !== "open" || cohort.frozen)) || (season && !season.current)) return false;
+  return subjects.some((each) => (boards ? !each.practice : each[beyond ? "beyond_left" : "points_left"] > 0));
+}
+
+function whyAbsent(isOpen, { boards, beyond }) {
+  if (session.me.hidden) return "Your name is hidden from public lists.";
+  const way = isOpen ? WAYS_ON[boards ? "boards" : "loops"][beyond ? "beyond" : "points"] : "None can be earned here now.";
+  return `You have no ${beyond ? "beyond " : ""}points here. ${way}`;
+}
+
 export async function leaderboardView({ query }) {
   // Since the masthead was drawn, others may have overtaken the player, and the name may have been changed elsewhere.
   await session.refresh();
   const { me } = session;
   const beyond = query.get("points") === "beyond";
   const boards = query.get("game") === "boards";
-  const subject = boards ? { game: "boards", board: query.get("board") } : { level: query.get("level") };
+  const chosen = query.get(boards ? "board" : "level");
+  const subject = boards ? { game: "boards", board: chosen } : { level: chosen };
   const scope = { ...subject, season: query.get("season"), points: beyond ? "beyond" : null };
-  const [titles, seasons, leaders, around] = await Promise.all([
-    boards ? levelTitles(scope.board, "boards/") : levelTitles(scope.level),
+  const body = h("tbody");
+  const [listed, seasons, leaders, around] = await Promise.all([
+    api.getAll(boards ? "boards/" : "levels/"),
     api.getAll("seasons/"),
-    api.get("leaderboard/", { ...scope, limit: LEADERS }),
+    paged(body, "leaderboard/", scope, { size: LEADERS, entry }),
     me ? api.get("leaderboard/", { ...scope, around: me.name, limit: 7 }) : { results: [] },
   ]);
   const own = around.results.find((each) => each.name === me.name);
-  const body = h("tbody");
+  const titles = titlesOf(listed, chosen);
+  const counted = listed.filter(({ slug }) => !chosen || slug === chosen);
+  const isOpen = canScore(counted, seasons.find(({ slug }) => slug === scope.season), { boards, beyond });
+  const onward = chosen ? (boards ? boardLink : levelLink)(chosen) : boards ? "#/boards" : "#/";
+  const anyone = leaders.page.results.length > 0;
   const seasonChoices = seasons.map(({ slug, name, current }) => [slug, current ? `${name} (now)` : name]);
   const tabs = [tab("All points", "points", !beyond, query), tab("Beyond machines", "beyond", beyond, query)];
   const content = h(
@@ -79,24 +105,11 @@ export async function leaderboardView({ query }) {
     session.cohort?.frozen && frozenNote(session.cohort),
     h("nav.measures", { "aria-label": "Ranked on" }, tabs),
     beyond && h("p.faint", "Only the points that no machine could have earned count here."),
-    me &&
-      !own &&
-      !session.cohort?.frozen &&
-      leaders.results.length > 0 &&
-      h(
-        "p.faint",
-        me.hidden
-          ? "Your name is hidden from public lists."
-          : boards
-            ? `You have no ${beyond ? "beyond " : ""}points here yet. Lower a board's cost${beyond ? " past the machines'" : ""}.`
-            : beyond
-              ? "You have no beyond points here yet. Prove something that every machine missed."
-              : "You have no points here yet. One novel assertion puts you on the board.",
-      ),
+    me && !own && anyone && !session.cohort?.frozen && h("p.faint", whyAbsent(isOpen, { boards, beyond })),
     own?.rank > LEADERS && table("Around you", h("tbody", around.results.map(entry))),
-    leaders.results.length
-      ? [table("The leaders", body), paged(body, leaders, entry)]
-      : h("p.empty", "Nobody has scored here yet. ", h("a", { href: boards ? "#/boards" : "#/" }, "Be the first.")),
+    anyone
+      ? [table("The leaders", body), leaders.more, h("p.faint", "Of players with equal scores, whoever got there first is ahead.")]
+      : h("p.empty", "Nobody has scored here", isOpen ? [" yet. ", h("a", { href: onward }, "Be the first.")] : ", and nobody can just now."),
   );
   return { title: "Leaderboard", content, focus: query.get("by") === "points" ? tabs[Number(beyond)] : usedFilter(content, query) };
 }

@@ -1,29 +1,23 @@
 // Every level, with the player's progress.
 
 import * as api from "../api.js";
-import { h } from "../dom.js";
-import { badge, count, difficulty, gain, leftToEarn, levelLink, TERMINATIONS } from "../words.js";
+import { h, unseen } from "../dom.js";
+import { session } from "../session.js";
+import { badge, count, difficulty, gain, leftToEarn, levelLink, rehearsalLink, TERMINATIONS } from "../words.js";
 
 const GRADES = ["Gentle", "Steady", "Tricky", "Hard", "Fiendish"];
 
-/** A lesson that ends with its goal open is left by skipping it, so one that was tried and skipped is done. */
-function done({ progress, tutorial, practice, goal, termination }) {
-  if (!progress || (termination === "open" && !tutorial)) return false;
-  if (practice && goal === "proved" && progress.assertions > 0) return true;
-  if (tutorial) return progress.proved || (progress.skipped && progress.assertions > 0);
-  return progress.proved || (goal === "none" && progress.points > 0);
-}
+const done = ({ progress }) => Boolean(progress?.done);
 
 function status(level) {
-  const { progress, goal } = level;
+  const { progress, goal, termination } = level;
   if (done(level))
     return { mark: "✓", tone: "good", name: progress.proved && !level.tutorial ? "You proved it" : "Done" };
-  if (level.termination === "open" && goal !== "open" && !progress?.skipped) return TERMINATIONS.open;
-  if (goal === "none" && level.termination !== "none" && !progress?.skipped) return TERMINATIONS[level.termination];
+  if (progress?.skipped && !progress.points) return { mark: "»", tone: "plain", name: "Skipped" };
+  if (goal !== "open" && (termination === "open" || (goal === "none" && termination !== "none"))) return TERMINATIONS[termination];
   if (goal === "refuted") return { mark: "✗", tone: "bad", name: "Refuted" };
   if (goal === "proved")
     return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };
-  if (progress?.skipped) return { mark: "»", tone: "plain", name: "Skipped" };
   if (progress?.assertions) return { mark: "◔", tone: "wait", name: count(progress.assertions, "try", "tries") };
   return { mark: goal === "none" ? "○" : "◎", tone: "plain", name: goal === "none" ? "No goal" : "Open" };
 }
@@ -50,6 +44,9 @@ function tile(level, index) {
         level.progress && gain(level.progress),
       ),
     ),
+    level.can_rehearse &&
+      !session.cohort &&
+      h("a.rehearse", { href: rehearsalLink(level.slug) }, "Replay as practice", unseen(`: ${level.title}`)),
   );
 }
 
@@ -61,7 +58,8 @@ const shelf = (title, levels) =>
     h("ul.tiles", levels.map(tile)),
   );
 
-export async function levelsView() {
+/** `reason` is why Play has none to offer. */
+export async function levelsView({ reason }) {
   const levels = await api.getAll("levels/");
   const completed = levels.filter(done).length;
   const content = h(
@@ -76,6 +74,7 @@ export async function levelsView() {
           h("progress", { value: completed, max: levels.length }),
         ),
     ),
+    reason && levels.length > 0 && h("p.card.reason-none", h("strong", "There is no level to offer you. "), reason),
     !levels.length && h("p.empty", "No level is ready yet. Come back in a moment."),
     shelf(
       "Tutorial",

@@ -1,28 +1,32 @@
-// A list that the API gives a page at a time.
+// Lists that grow on request, and the menus that filter them.
 
 import * as api from "../api.js";
 import { reporting } from "../announcing.js";
-import { button, h } from "../dom.js";
+import { button, fill, h } from "../dom.js";
 
-/** Puts an entry in `list` for each of the page's `field`, and returns a button that brings the next page. */
-export function paged(list, firstPage, entry, field = "results") {
-  let next = null;
-  const more = button(
-    ".more",
-    reporting(async () => {
-      if (more.ariaDisabled) return;
-      more.ariaDisabled = "true";
-      add(await api.follow(next).finally(() => (more.ariaDisabled = null)));
-    }),
-    "Show more",
-  );
-  function add(page) {
-    list.append(...page[field].map(entry));
-    next = page.next;
-    more.hidden = !next;
+/**
+ * Fills `list` with an entry for each item, `size` more at a time. It is always read from the top, so an item that has
+ * moved is neither lost nor shown twice, and the browser's history keeps its length for Back.
+ */
+export async function paged(list, path, query, { size, entry, field = "results" }) {
+  let [wanted, reads] = [history.state?.[path] ?? size, 0];
+  function grow() {
+    history.replaceState({ ...history.state, [path]: (wanted = shown.page[field].length + size) }, "");
+    return shown.read();
   }
-  add(firstPage);
-  return more;
+  const shown = {
+    more: button(".more", reporting(grow), "Show more"),
+    async read() {
+      const turn = ++reads;
+      const page = await api.getPage(path, query, wanted, field);
+      if (turn !== reads) return;
+      shown.page = page;
+      shown.more.hidden = !page.next;
+      fill(list, page[field].map(entry));
+    },
+  };
+  await shown.read();
+  return shown;
 }
 
 /** A menu that puts its choice in the address, under `name`. `choices` are [value, words]. */
@@ -43,8 +47,8 @@ export function filter(label, name, choices, query) {
 export const usedFilter = (content, query) =>
   [...content.querySelectorAll("select")].find((menu) => menu.name === query.get("by"));
 
-/** Each level's title, by slug. A retired level is not listed, and goes by its slug, as does the `chosen` one. */
-export async function levelTitles(chosen, route = "levels/") {
-  const titles = new Map((await api.getAll(route)).map((level) => [level.slug, level.title]));
-  return chosen && !titles.has(chosen) ? titles.set(chosen, chosen) : titles;
+/** The titles of levels or boards, by slug. A retired one is not listed, so the `chosen` one may go by its slug. */
+export function titlesOf(listed, chosen) {
+  const titles = new Map(listed.map(({ slug, title }) => [slug, title]));
+  return chosen && !titles.has(chosen) ? titles.set(chosen, `${chosen} (retired)`) : titles;
 }

@@ -3,10 +3,10 @@
 import * as api from "../api.js";
 import { h } from "../dom.js";
 import { badge, clipped, date, gain, levelLink, number, VERDICTS } from "../words.js";
-import { levelTitles, paged } from "./lists.js";
+import { paged, titlesOf } from "./lists.js";
 
 export async function profileView({ name }) {
-  const [titles, profile] = await Promise.all([levelTitles(), api.get(`players/${encodeURIComponent(name)}/`)]);
+  const titles = titlesOf(await api.getAll("levels/"));
   const level = (slug) => h("a", { href: levelLink(slug) }, titles.get(slug) ?? slug);
   const figure = (amount, words) => h("li.card", h("strong", amount), " ", words);
   const entry = (each) =>
@@ -16,8 +16,10 @@ export async function profileView({ name }) {
       h("div", h("code", clipped(each.text, 400)), h("p.faint", level(each.level), ` · ${date(each.created_at)}`)),
       gain(each),
     );
-  const proved = profile.proved_levels;
   const list = h("ol.card.entries");
+  const path = `players/${encodeURIComponent(name)}/`;
+  const { page: profile, more } = await paged(list, path, {}, { size: 100, entry, field: "assertions" });
+  const proved = profile.proved_levels;
   const content = h(
     "div.page",
     h(
@@ -39,7 +41,7 @@ export async function profileView({ name }) {
         proved.map((slug, index) => [index > 0 && ", ", level(slug)]),
       ),
     h("h2", "Novel assertions"),
-    profile.assertions.length ? [list, paged(list, profile, entry, "assertions")] : h("p.faint", "None yet."),
+    profile.assertions.length ? [list, more] : h("p.faint", "None yet."),
   );
   return { title: profile.name, content };
 }
