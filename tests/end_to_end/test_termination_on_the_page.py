@@ -87,7 +87,7 @@ def test_a_functions_entry_and_exit_are_played_in_the_words_of_calls_and_returns
     expect(verdict).not_to_contain_text("pass")
 
     box.fill("")
-    press(page, "ensures")
-    page.locator(".openings").get_by_role("button", name=r"\result").click()
+    for key in ("ensures", r"\result"):
+        page.locator(".openings").get_by_role("button", name=key).click()
     page.keyboard.type(" * 2 == (to + from)(to - from + 1)\n")
     expect(page.locator(".onward")).to_contain_text("You proved the goal!")

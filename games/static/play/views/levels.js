@@ -1,7 +1,7 @@
 // Every level, with the player's progress.
 
 import * as api from "../api.js";
-import { h, unseen } from "../dom.js";
+import { h } from "../dom.js";
 import { session } from "../session.js";
 import { badge, count, difficulty, gain, leftToEarn, levelLink, rehearsalLink, TERMINATIONS } from "../words.js";
 
@@ -46,7 +46,7 @@ function tile(level, index) {
     ),
     level.can_rehearse &&
       !session.cohort &&
-      h("a.rehearse", { href: rehearsalLink(level.slug) }, "Replay as practice", unseen(`: ${level.title}`)),
+      h("a.rehearse", { href: rehearsalLink(level.slug), "aria-label": `Replay as practice: ${level.title}` }, "Replay as practice"),
   );
 }
 
