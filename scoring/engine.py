@@ -22,7 +22,15 @@ from scoring.judging.puzzle.fingerprints import fingerprint, program_fingerprint
 from scoring.judging.puzzle.preparation import add_facts, ask_termination, prepare, reweigh
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.judging.reproving import Reproved, redetect, reprove_game, reprove_puzzle
-from scoring.judging.storage import dump_level, dump_previewer, dump_puzzle, load_level, load_previewer, load_puzzle
+from scoring.judging.storage import (
+    dump_level,
+    dump_previewer,
+    dump_puzzle,
+    load_level,
+    load_previewer,
+    load_puzzle,
+    load_reading,
+)
 from scoring.judging.termination.showing import shown_arguments
 from scoring.level import SampledLevel
 from scoring.programs.c.front_end import headers_read, read_outline, read_program
@@ -62,6 +70,7 @@ __all__ = [
     "load_previewer",
     "load_program",
     "load_puzzle",
+    "load_reading",
     "opened",
     "prepare",
     "program_fingerprint",

@@ -11,11 +11,11 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path
 
 from games.admin import showing
-from games.admin.pages import Record, address, badge, require, staff
-from games.admin.uploads import FilesForm
+from games.admin.pages import Record, address, badge, require, sent, staff
+from games.admin.uploads import ReplaceForm
 from games.models import Level, LevelData, Submission
 from games.services.errors import Conflict
-from games.services.levels import adjusting, importing, offering, patches, proofs, replacing, uploads
+from games.services.levels import adjusting, importing, offering, patches, preparing, proofs, replacing, uploads
 from games.services.play import rescoring_requests
 from scoring.errors import Refusal
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED
@@ -155,6 +155,7 @@ class LevelAdmin(Record):
             detectors=detectors,
             late=[each["detector"] for each in detectors if not each["finished"] and not each.get("problem")],
             provers=level.provers.filter(cohort=None).select_related("player").order_by("pk")[:SHOWN_PROVERS],
+            flags=showing.flags(*reading) if (reading := preparing.reading_of(level)) else [],
             source=showing.source_lines(data),
             arguments=showing.arguments(data, pool.view if pool else {}),
             loops=[showing.rows(loop) | {"facts": showing.facts(data, loop["number"])} for loop in data.loops],
@@ -163,14 +164,15 @@ class LevelAdmin(Record):
     def replace_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
         level = self.find(request, str(object_id))
         require(self.has_change_permission(request) and level.current_id is None)
-        form = FilesForm(request.POST, request.FILES) if request.method == "POST" else FilesForm()
+        reading, headers = preparing.reading_of(level) or (None, [])
+        form = ReplaceForm(*sent(request), reading=reading)
         if not form.is_valid():
-            return self.render(request, "replace_form", f"Replace {level.title}", form=form, level=level)
+            return self.render(
+                request, "replace_form", f"Replace {level.title}", form=form, level=level, headers=headers
+            )
         file, declarations = form.cleaned_data["file"], form.cleaned_data["declarations"]
         declared = declarations.read() if declarations else b""
-        others: dict[str, Any] = {name: form.cleaned_data[name] for name in ("headers", "contracts")} | {
-            "declarations": declared
-        }
+        others = {"headers": form.cleaned_data["headers"], "declarations": declared, "reading": form.reading()}
         upload = uploads.queue_replacement(level, file.name, file.read(), staff(request), **others)
         return redirect(address("upload_change", upload.pk))
 

@@ -26,6 +26,11 @@ def owns_a_cohort(request: HttpRequest) -> bool:
     return vars(request)["owns_a_cohort"]
 
 
+def sent(request: HttpRequest) -> tuple[Any, ...]:
+    """What a form with files is bound to."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()
+
+
 def require(allowed: bool) -> None:
     if not allowed:
         raise PermissionDenied

@@ -5,6 +5,7 @@ from collections import defaultdict
 from games.models import LevelData, Submission
 from scoring.judging.moves import Json
 from scoring.programs.form import listed_lines
+from scoring.programs.options import DEFAULTS, ReadOptions
 
 # What a row's `iteration` counts.
 COUNTED = {"loop": "pass", "entry": "depth", "exit": "return"}
@@ -34,6 +35,20 @@ def arguments(data: LevelData, view: Json) -> list[tuple[str, str]]:
     found = [(number, each["text"], "a player") for number, each in settled if each.get("player")]
     found += [(each["loop"], each["text"], each["detector"]) for each in data.arguments]
     return [(f"{prefixes.get(number, number)}: {text}", finder) for number, text, finder in found]
+
+
+def flags(options: ReadOptions, headers: list[str]) -> list[tuple[str, str]]:
+    """Where the reading of a level's C differs from the usual."""
+    shown = {
+        "Headers": ", ".join(each for each in headers if each != options.contracts),
+        "Contracts": options.contracts,
+        "Defines": " ".join(options.defines),
+        "Modular": ", ".join(options.modular),
+        "Data model": options.data_model != DEFAULTS.data_model and options.data_model,
+        "Annotations": options.without_annotations and "left out",
+        "Lemmas": options.trust_lemmas and "trusted",
+    }
+    return [(name, value) for name, value in shown.items() if value]
 
 
 def source_lines(data: LevelData) -> list[Json]:

@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from games.admin.pages import Record, address, badge, require, staff
-from games.models import Level, Replacement, Upload
+from games.admin.pages import Record, address, badge, require, sent, staff
+from games.models import Level, Player, Replacement, Upload
 from games.models.levels import Progress
 from games.services.boards import uploads as board_uploads
 from games.services.errors import Conflict
@@ -22,6 +22,7 @@ from games.services.levels.uploads import MAX_MEGABYTES
 from scoring import engine
 from scoring.errors import NOT_UTF8
 from scoring.limits import LIMITS
+from scoring.programs.options import ReadOptions
 
 INTEGERS = [
     ("math", "math: int and long are unbounded"),
@@ -44,6 +45,14 @@ class WordsField(forms.CharField):
             return tuple(shlex.split(super().clean(value)))
         except ValueError:
             raise forms.ValidationError("A quotation mark is never closed.") from None
+
+    def prepare_value(self, value: Any) -> Any:
+        return shlex.join(value) if isinstance(value, tuple) else value
+
+
+class NamesField(WordsField):
+    def clean(self, value: Any) -> tuple[str, ...]:
+        return super().clean((value or "").replace(",", " "))
 
 
 class SeveralFiles(forms.FileInput):
@@ -102,23 +111,49 @@ class FilesForm(forms.Form):
         return declarations
 
 
-class UploadForm(FilesForm):
-    title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
-    difficulty = forms.IntegerField(min_value=1, max_value=5, required=False, help_text="By default, it is measured.")
-    hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+class ReadingForm(FilesForm):
     function = forms.CharField(
         required=False, empty_value=None, max_length=200, help_text="Where the C has several to start from."
     )
     integers = forms.ChoiceField(choices=INTEGERS)
     data_model = forms.TypedChoiceField(choices=DATA_MODELS, required=False, empty_value="LP64")
     defines = WordsField(required=False, max_length=2000, help_text="Macros, as in: N=8 NDEBUG")
-    modular = WordsField(required=False, max_length=2000, help_text="Functions to call by their contracts.")
+    modular = NamesField(required=False, max_length=2000, help_text="Functions to call by their contracts, as in: f g")
     without_annotations = forms.BooleanField(required=False, help_text="Leave out the file's own loop annotations.")
     trust_lemmas = forms.BooleanField(required=False, help_text="Use the file's lemmas and axioms without proof.")
+
+
+class ReplaceForm(ReadingForm):
+    """Begins with the way in which the level is read."""
+
+    def __init__(self, *args: Any, reading: ReadOptions | None) -> None:
+        self.ways = [name for name in ReadingForm.base_fields if name not in FilesForm.base_fields]
+        super().__init__(*args, initial={name: getattr(reading, name) for name in self.ways} if reading else None)
+        # A browser always sends the menus.
+        if reading is None or (self.is_bound and "integers" not in self.data):
+            self.fields = {name: field for name, field in self.fields.items() if name not in self.ways}
+
+    def reading(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        changed = {name: given[name] for name in self.ways if name in given and given[name] != self.initial[name]}
+        return changed | ({"contracts": given["contracts"]} if given["contracts"] else {})
+
+
+class UploadForm(ReadingForm):
+    title = forms.CharField(required=False, max_length=200, help_text="By default, the file's name.")
+    difficulty = forms.IntegerField(min_value=1, max_value=5, required=False, help_text="By default, it is measured.")
+    hint = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
     termination = forms.BooleanField(required=False, help_text="Also ask whether every loop and recursion ends.")
     practice = forms.BooleanField(required=False, help_text="No points, and a separate pool for each player.")
     hide_source = forms.BooleanField(required=False, help_text="Players get only the rows.")
     private = forms.BooleanField(required=False, help_text="Only the cohorts that are given it can see it.")
+
+    field_order = [*FilesForm.base_fields, "title", "difficulty", "hint"]
+
+    def __init__(self, *args: Any, private_only: bool) -> None:
+        super().__init__(*args)
+        if private_only:
+            del self.fields["private"], self.fields["practice"]
 
 
 def _may_replace(request: HttpRequest) -> bool:
@@ -134,10 +169,10 @@ class UploadAdmin(Record):
     ordering = ("-pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
-        return super().get_queryset(request).defer("content", "declarations", "headers")
+        return uploads.seen_by(staff(request))
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm("games.add_upload")
+        return isinstance(request.user, Player) and uploads.may_upload(request.user)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_add_permission(request) or _may_replace(request) or super().has_view_permission(request, obj)
@@ -148,17 +183,16 @@ class UploadAdmin(Record):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(self.has_add_permission(request))
-        form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+        private_only = uploads.is_for_own_cohorts(staff(request))
+        form = UploadForm(*sent(request), private_only=private_only)
         if not form.is_valid():
-            return self.render(request, "upload_form", "Upload a level", form=form)
+            return self.render(request, "upload_form", "Upload a level", form=form, private_only=private_only)
         given = form.cleaned_data
         file, declarations, headers = given.pop("file"), given.pop("declarations"), given.pop("headers")
         upload = uploads.queue_upload(
             file.name,
             file.read(),
-            importing.Options(
-                **given, include_folders=(".",), publish=False, asks_first=True, may_change=_may_replace(request)
-            ),
+            uploads.options_for(staff(request), **given, include_folders=(".",), asks_first=True),
             declarations=declarations.read() if declarations else b"",
             headers=headers,
             uploaded_by=staff(request),
@@ -184,6 +218,7 @@ class UploadAdmin(Record):
             upload.name,
             upload=upload,
             levels=made,
+            drafts=any(each.state == Level.State.DRAFT for each, _, _ in made),
             offers=[(each, each.forecast and Forecast(**each.forecast)) for each in offers],
             refresh=busy or any(each.state == Replacement.State.WAITING for each in offers),
         )

@@ -28,6 +28,8 @@ class Permitted(BasePermission):
         needed = view.needs["GET" if request.method == "HEAD" else request.method]
         if player is None or not player.is_staff:
             return False
+        if view.open_to_teachers and player.has_perm("games.add_cohort"):
+            return True
         return player.has_perm(needed) or (view.open_to_owners and admitting.owns_any(player))
 
 
@@ -37,6 +39,8 @@ class StaffView(APIView):
     needs: dict[str, str]
     # Whether a cohort's owner needs none. The view then shows them only their own.
     open_to_owners = False
+    # Whether one who may make cohorts needs no other.
+    open_to_teachers = False
 
     def check_permissions(self, request: Request) -> None:
         if request.method not in self.allowed_methods or request.method == "OPTIONS":

@@ -12,7 +12,6 @@ from games.api.staff import StaffView
 from games.models import Upload
 from games.models.levels import Progress
 from games.services.levels import uploads
-from games.services.levels.candidates import Options
 from scoring.integers import DATA_MODELS, SEMANTICS
 from scoring.judging.moves import Json
 
@@ -76,25 +75,26 @@ def _show(upload: Upload) -> Json:
 
 class UploadsView(StaffView):
     needs = {"POST": "games.add_upload"}
+    open_to_teachers = True
 
     @extend_schema(operation_id="staff_upload", request=NewUploadSerializer, responses={202: UploadSerializer})
     def post(self, request: Request) -> Response:
-        """Leave a C file for a worker, which makes a draft level of it."""
+        """Leave a C file for a worker, which makes a draft of it. A teacher's is private, and ready at once."""
         given = valid(NewUploadSerializer, request.data)
         name, code, headers = given.pop("name"), given.pop("code"), given.pop("headers", {})
-        given["may_change"] = signed_in(request).has_perm("games.change_level")
         given["include_folders"] = (*given.get("include_folders", ()), ".")
-        options = Options(**given, publish=False)
+        options = uploads.options_for(signed_in(request), **given)
         upload = uploads.queue_upload(name, code.encode(), options, headers=headers, uploaded_by=signed_in(request))
         return Response(_show(upload), 202)
 
 
 class UploadView(StaffView):
     needs = {"GET": "games.add_upload"}
+    open_to_teachers = True
 
     @extend_schema(operation_id="staff_uploaded", responses=UploadSerializer)
     def get(self, request: Request, id: int) -> Response:
-        upload = Upload.objects.defer("content", "declarations", "headers").filter(pk=id).first()
+        upload = uploads.seen_by(signed_in(request)).filter(pk=id).first()
         if upload is None:
             raise exceptions.NotFound("There is no upload with that id.")
         return Response(_show(upload))

@@ -25,7 +25,7 @@ from scoring.judging.termination.arguments import loaded_argument, stored_argume
 from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
 from scoring.programs.form import Program
-from scoring.programs.options import options_among
+from scoring.programs.options import ReadOptions, options_among
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.stamps import UNSTAMPED, Stamp
 from scoring.programs.runs.repeating import repeats
@@ -176,6 +176,12 @@ def dump_level(level: SampledLevel) -> bytes:
 
 def load_level(packed: bytes) -> SampledLevel:
     return _level(_unpack(packed), _States())
+
+
+def load_reading(packed: bytes) -> tuple[ReadOptions, list[str]] | None:
+    """How a dumped level's C is read, and the names of its headers. It does not read the C."""
+    program = _unpack(packed)["program"]
+    return (options_among(program), sorted(program.get("headers", {}))) if program else None
 
 
 def dump_puzzle(puzzle: Puzzle) -> bytes:

@@ -69,7 +69,7 @@ def create(
         raise Conflict(f'The slug "{cohort.slug}" is taken. Choose another.') from None
     cohort.owners.add(owner, *_staff_named(owners))
     _give_boards(cohort, _boards_named(boards, owner))
-    _give(cohort, _levels_named(levels, owner))
+    _give(cohort, _levels_named(levels, owner, cohort))
     return cohort
 
 
@@ -90,7 +90,7 @@ def change(
     _check_window(cohort)
     cohort.save(update_fields=list(settings))
     _give_boards(cohort, list(boards_of(cohort)) if boards is None else _boards_named(boards, by))
-    _give(cohort, list(levels_of(cohort)) if levels is None else _levels_named(levels, by))
+    _give(cohort, list(levels_of(cohort)) if levels is None else _levels_named(levels, by, cohort))
     if owners is not None:
         if not owners:
             raise Unfit("owners", "A cohort needs an owner.")
@@ -118,10 +118,14 @@ def _check_window(cohort: Cohort) -> None:
         raise Unfit("closes_at", "A cohort must close after it opens.")
 
 
-def _levels_named(slugs: Sequence[str], owner: Player) -> list[Level]:
+def _levels_named(slugs: Sequence[str], owner: Player, cohort: Cohort) -> list[Level]:
     found = givable(owner).in_bulk(slugs, field_name="slug")
     if missing := [slug for slug in slugs if slug not in found]:
         raise Unfit("levels", f'There is no level "{missing[0]}" that you can give.')
+    if not cohort.apart and not owner.has_perm("games.view_level"):
+        held = set(cohort.levels.values_list("pk", flat=True))
+        if private := [slug for slug, level in found.items() if level.private and level.pk not in held]:
+            raise Unfit("levels", f"{private[0]} is private, so only an admin can have it pay public points.")
     return [found[slug] for slug in dict.fromkeys(slugs)]
 
 

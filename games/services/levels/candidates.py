@@ -35,6 +35,8 @@ class Options(ReadOptions):
     publish: bool = True
     # The id of the level that the file is a new version of, where its origin does not tell.
     replaces: int | None = None
+    # The ways of reading that are to differ from that level's, by name.
+    changes_reading: tuple[str, ...] = ()
     # Whether a new version waits until someone has seen its forecast and confirms it.
     asks_first: bool = False
     # Whether the importer may change a level that is there.

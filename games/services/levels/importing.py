@@ -83,11 +83,14 @@ def _is_same(level: Level, candidate: Candidate) -> bool:
     return candidates.stored_fingerprint(_sampled(level)) == candidate.fingerprint
 
 
-def _earlier(candidate: Candidate, options: Options) -> Level | None:
+def _earlier(candidate: Candidate, options: Options, upload: Upload | None) -> Level | None:
     """The level from the same place; else one from the same file elsewhere; else, to ask about, one of its name."""
     if level := _of_origin(candidate.where, candidate.chosen, candidate.function, options):
         return level
     twins = current().filter(digest__in=(candidate.digest, candidate.other_digest))
+    if upload and options.private and not options.may_change:
+        # Two teachers may set one exercise, and neither can use the other's level.
+        twins = twins.filter(upload__uploaded_by=upload.uploaded_by)
     if level := next((each for each in twins if _is_same(each, candidate)), None):
         return level
     if not (options.asks_first and options.may_change):
@@ -101,7 +104,7 @@ def place(
     candidate: Candidate, options: Options, upload: Upload | None = None, namesakes: Collection[str] = ()
 ) -> Imported:
     """Inside a transaction, with the schema's lock. `namesakes` are the paths of the other files being imported."""
-    earlier = _earlier(candidate, options)
+    earlier = _earlier(candidate, options, upload)
     if earlier is None:
         return _add(candidate, options, upload, namesakes)
     level = Level.objects.select_for_update(no_key=True).get(pk=earlier.pk)
@@ -174,7 +177,8 @@ def _add(candidate: Candidate, options: Options, upload: Upload | None, namesake
     if level.slug == slugs[0]:
         return Imported(level, "added")
     means = "Replace" if upload else f"--replace {slugs[0]}"
-    advice = "" if slugs[0] in RESERVED_SLUGS else f" If this file corrects that level, use {means} instead."
+    replaceable = options.may_change and slugs[0] not in RESERVED_SLUGS
+    advice = f" If this file corrects that level, use {means} instead." if replaceable else ""
     return Imported(level, "added", [f"The slug {slugs[0]} is taken.{advice}"])
 
 

@@ -18,6 +18,7 @@ from games.services.work.spreading import Stages
 from scoring import engine
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
+from scoring.programs.options import ReadOptions
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +62,12 @@ def explain(error: Exception) -> str:
 
 def sampled_level(level_id: int) -> engine.SampledLevel:
     return engine.load_level(bytes(LevelData.objects.values_list("sampled", flat=True).get(level=level_id)))
+
+
+def reading_of(level: Level) -> tuple[ReadOptions, list[str]] | None:
+    """How its C is read, and the names of its headers. None for a table."""
+    stored = LevelData.objects.filter(level=level, level__kind=Level.Kind.PROGRAM).values_list("sampled", flat=True)
+    return engine.load_reading(bytes(sampled)) if (sampled := stored.first()) else None
 
 
 def _prepared(sampled: bytes, chosen: dict[str, int], hidden: bool) -> tuple[Json, Json, int]:

@@ -41,6 +41,30 @@ def fault_of_headers(name: str, headers: Mapping[str, str], contracts: str | Non
     )
 
 
+def may_upload(player: Player) -> bool:
+    return player.has_perm("games.add_upload") or player.has_perm("games.add_cohort")
+
+
+def is_for_own_cohorts(player: Player) -> bool:
+    """Whether all that they upload is private, as a teacher's is."""
+    return not player.has_perm("games.add_upload")
+
+
+def options_for(player: Player, **given: Any) -> Options:
+    """A level is a draft until someone publishes it. One who cannot needs nobody's leave for a private one."""
+    may_change, private = player.has_perm("games.change_level"), is_for_own_cohorts(player) or given.get("private")
+    return Options(
+        **given | {"private": bool(private)}, may_change=may_change, publish=bool(private) and not may_change
+    )
+
+
+def seen_by(player: Player) -> QuerySet[Upload]:
+    """Another's may be an exam."""
+    sees_all = any(player.has_perm(f"games.{each}") for each in ("view_upload", "view_level", "change_level"))
+    stored = Upload.objects.defer("content", "declarations", "headers")
+    return stored if sees_all else stored.filter(uploaded_by=player)
+
+
 def queue_upload(
     name: str,
     content: bytes,
@@ -69,14 +93,13 @@ def queue_upload(
 
 
 def queue_replacement(
-    level: Level, name: str, content: bytes, by: Player, *, contracts: str | None = None, **others: Any
+    level: Level, name: str, content: bytes, by: Player, *, reading: Mapping[str, Any] | None = None, **others: Any
 ) -> Upload:
-    """A new version, to be forecast and then confirmed. Raises Conflict."""
+    """A new version, to be forecast and then confirmed. `reading` has the options that change. Raises Conflict."""
     if level.current_id:
         raise Conflict(f"{level.slug} is an old version. Replace the present one.")
-    options = Options(
-        contracts=contracts, replaces=level.pk, asks_first=True, publish=level.publish, practice=level.practice
-    )
+    options = Options(replaces=level.pk, asks_first=True, publish=level.publish, practice=level.practice)
+    options = replace(options, **reading, changes_reading=tuple(reading)) if reading else options
     return queue_upload(name, content, options, uploaded_by=by, **others)
 
 
@@ -123,7 +146,9 @@ def _as_it_was(upload: Upload) -> tuple[Options, Mapping[str, str]]:
     program = preparing.sampled_level(options.replaces).program
     if program is None:
         return replace(options, integers=Level.objects.get(pk=options.replaces).integers), upload.headers  # type: ignore[arg-type]
-    kept: dict[str, Any] = program.options.changed() | ({"contracts": options.contracts} if options.contracts else {})
+    kept: dict[str, Any] = {
+        name: value for name, value in program.options.changed().items() if name not in options.changes_reading
+    }
     kept["include_folders"] = (*program.options.include_folders, ".")
     fixed = {path: upload.headers.get(PurePath(path).name, text) for path, text in program.headers.items()}
     return replace(options, **kept), fixed | upload.headers

@@ -115,8 +115,9 @@ def _play(level: Level, pool: Pool, opened: pools.OpenPool, steps: Sequence[Step
                 break
         snapshot = recording.Snapshot.of(opened.game) if opened.changes.changed or not pool.judged_up_to else None
         pool.solver_seconds += time.monotonic() - start
+        scopes = opened.game.level.scopes
         shapes = {
-            each.pk: {} if each.given_up else recording.shape_fields(each.text)
+            each.pk: {} if each.given_up else recording.shape_fields(each.text, scopes.get(each.loop))
             for each in played
             if isinstance(each, Submission)
         }

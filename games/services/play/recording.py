@@ -17,6 +17,8 @@ from games.services.play import hot_queries
 from games.services.play.changes import AwardKey, Earned, reliance_key
 from games.services.ranking import awards, offsets
 from scoring import engine
+from scoring.assertions.aiming import kind_of
+from scoring.assertions.scope import Scope
 from scoring.corpus.rules import load_rules, shape_verdict
 from scoring.errors import InvalidAssertion
 from scoring.judging.moves import Json, Judgement
@@ -59,11 +61,12 @@ def judged_fields(judgement: Judgement) -> Json:
     return fields | {"detected_by": list(judgement.detected_by), "follows_from": list(judgement.follows_from)}
 
 
-def shape_fields(text: str) -> Json:
+def shape_fields(text: str, scope: Scope | None) -> Json:
+    """A contract's clause has the shape of its formula. StormBound cannot say a measure or a divergence."""
     try:
-        shape = shape_verdict(text, shape_rules(settings.SHAPE_RULES))
+        kind, start = kind_of(text, scope) if scope else ("invariant", 0)
+        shape = shape_verdict(text[start:], shape_rules(settings.SHAPE_RULES)) if kind == "invariant" else None
     except InvalidAssertion:
-        # A measure or a divergence, which StormBound cannot say.
         shape = None
     return {"shape_detectable": shape.detectable if shape else None, "shape": shape.shape if shape else ""}
 

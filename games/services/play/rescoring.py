@@ -20,6 +20,7 @@ from games.services.ranking import offsets
 from games.services.webhooks import events
 from games.services.work import locks, waking
 from scoring import engine, progress
+from scoring.assertions.scope import Scope
 from scoring.detectors.registry import DETECTORS
 from scoring.errors import Refusal
 from scoring.judging.moves import Json
@@ -139,7 +140,7 @@ def rescore(
                 replays.setdefault(pool.pk, Replay(pool, reprove=reprove)).catch_up(puzzle, pool)
 
         catch_up()
-        shapes = {} if dry_run else _changed_shapes(level)
+        shapes = {} if dry_run else _changed_shapes(level, puzzle.level.scopes)
         # Live play has gone on meanwhile. Take most of that without the lock, and only the last of it with it.
         catch_up()
         with nullcontext() if dry_run else locks.hold(locks.LEVEL, level.pk, wait=True):
@@ -184,12 +185,13 @@ def _news_of_machines(before: engine.Puzzle, after: engine.Puzzle) -> list[str]:
     return notes
 
 
-def _changed_shapes(level: Level) -> dict[int, Json]:
+def _changed_shapes(level: Level, scopes: Mapping[int, Scope]) -> dict[int, Json]:
     judged = level.submissions.filter(status=Submission.Status.SCORED, given_up=False)
     return {
         move: fields
-        for move, text, detectable, shape in judged.values_list("pk", "text", "shape_detectable", "shape")
-        if (fields := recording.shape_fields(text)) != {"shape_detectable": detectable, "shape": shape}
+        for move, loop, text, detectable, shape in judged.values_list("pk", "loop", "text", "shape_detectable", "shape")
+        if (fields := recording.shape_fields(text, scopes.get(loop)))
+        != {"shape_detectable": detectable, "shape": shape}
     }
 
 
