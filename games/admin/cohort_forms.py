@@ -10,7 +10,7 @@ from django.db.models import F
 
 from games.api.cohorts import A_YEAR
 from games.models import Board, Cohort, Level, Player
-from games.services.cohorts import arranging, paying, rosters
+from games.services.cohorts import arranging, joining, paying, rosters
 from games.services.errors import Conflict, Unfit
 from scoring.judging.moves import Json
 
@@ -118,7 +118,8 @@ class CohortForm(forms.Form):
 
     def groups(self) -> dict[str, Json]:
         """Each with what the template of fields asks of a form."""
-        return {title: {"visible_fields": [self[name] for name in names]} for title, names in GROUPS.items()}
+        shown = {title: names for title, names in GROUPS.items() if title != "Boards" or len(self["boards"])}
+        return {title: {"visible_fields": [self[name] for name in names]} for title, names in shown.items()}
 
     def settings(self) -> Json:
         """As `arranging` takes them."""
@@ -161,6 +162,15 @@ class RosterForm(forms.Form):
         if self.cleaned_data["roster"].size > rosters.MOST_BYTES:
             raise forms.ValidationError(f"The limit is {rosters.MOST_BYTES >> 20} MiB.")
         return self.cleaned_data["roster"]
+
+
+class PlaceForm(forms.Form):
+    place = forms.TypedChoiceField(label="They are", coerce=int)
+
+    def __init__(self, data: Any, cohort: Cohort) -> None:
+        super().__init__(data)
+        free = joining.free_places(cohort).order_by("name").values_list("pk", "name", "external_id")
+        self.fields["place"].choices = [("", ""), *((pk, f"{name} ({id})") for pk, name, id in free)]  # type: ignore[attr-defined]
 
 
 class ExtensionForm(forms.Form):

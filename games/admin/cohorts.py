@@ -8,11 +8,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.urls import URLPattern, path, reverse
+from django.utils import timezone
 
-from games.admin.cohort_forms import CohortForm, ExtensionForm, RosterForm, refusals_on
+from games.admin.cohort_forms import CohortForm, ExtensionForm, PlaceForm, RosterForm, refusals_on
 from games.admin.pages import Record, address, badge, minute, owns_a_cohort, require, staff
 from games.api.owning import join_link
-from games.models import Cohort
+from games.models import Cohort, Level
 from games.models.ranking import Contest
 from games.services.cohorts import admitting, arranging, joining, paying, progress, rosters
 from games.services.errors import Conflict, Unknown
@@ -109,6 +110,9 @@ class CohortAdmin(Record):
         elif step == "code":
             arranging.renew_code(cohort)
             self._done(request, cohort, "The cohort has a new code. The old one no longer works.")
+        elif step == "close" and cohort.state == "open":
+            arranging.change(cohort, staff(request), closes_at=timezone.now())
+            self._done(request, cohort, "Closed. Extensions still hold, and the settings can reopen it.")
         elif step == "pay" and cohort.state == "closed":
             payout, _ = paying.pay_out(cohort)
             self._done(request, cohort, f"Recorded {payout}. Download it below." if payout else "Nothing is owed.")
@@ -133,7 +137,12 @@ class CohortAdmin(Record):
         member = get_object_or_404(cohort.members, pk=member_id)
         title = member.name or (member.player and member.player.username) or member.external_id or str(member)
         form = ExtensionForm(request.POST if step == "extend" else None, initial={"extended_to": member.extended_to})
-        if form.is_valid():
+        places = PlaceForm(request.POST if step == "seat" else None, cohort)
+        if places.is_valid():
+            with refusals_on(places):
+                joining.seat(member, places.cleaned_data["place"])
+                self._done(request, cohort, f"Gave {title} the place of {member.name}.")
+        elif form.is_valid():
             with refusals_on(form):
                 joining.extend(member, form.cleaned_data["extended_to"])
                 self._done(request, cohort, f"Saved the extension of {title}.")
@@ -146,10 +155,11 @@ class CohortAdmin(Record):
                 self._done(request, cohort, f"Freed the place of {title}.")
             except Conflict as conflict:
                 messages.error(request, str(conflict))
-        if request.method == "POST" and not form.errors:
+        if request.method == "POST" and not (form.errors or places.errors):
             return redirect(address("cohort_change", cohort.pk))
         (own,), link = progress.transcripts(cohort, member), join_link(request, member.code)
-        return self.render(request, "member", title, cohort=cohort, member=member, own=own, link=link, form=form)
+        forms = {"form": form, "places": places if places.errors or joining.is_off_roster(member) else None}
+        return self.render(request, "member", title, cohort=cohort, member=member, own=own, link=link, **forms)
 
     def export_view(self, request: HttpRequest, object_id: int) -> Any:
         """No download records a payout. The cohort's page has a button for that."""
@@ -207,6 +217,8 @@ def _gradebook(cohort: Cohort) -> Json:
         "rows": rows,
         "levels": levels,
         "boards": arranging.boards_of(cohort),
+        "unready": [each.level for each in levels if each.level.state != Level.State.READY],
+        "strays": sum(not each.name for each in members) if any(not each.joined_at for each in members) else 0,
         "exposed": [each.level for each in levels if cohort.apart and not each.lesson and not each.level.private],
         "removed": cohort.members.filter(removed=True).select_related("player").order_by("pk"),
         "joined": sum(each.joined_at is not None for each in members),

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
-from games.admin.pages import Record, address, badge, require, staff
+from games.admin.pages import Record, address, badge, minute, require, staff
 from games.models import Delivery, Player, Webhook
 from games.models.webhooks import EventType
 from games.services.cohorts import admitting
@@ -89,7 +89,7 @@ class WebhookAdmin(admin.ModelAdmin):
 
 @admin.register(Delivery)
 class DeliveryAdmin(Record):
-    list_display = ("created_at", "standing", "kind", "attempts", "answer", "due_at", "receiver")
+    list_display = ("made", "standing", "kind", "receiver", "attempts", "answer", "next_try")
     fields = ("event", *list_display, "body")
     list_filter = ("state", "type")
     search_fields = ("=event",)
@@ -105,6 +105,13 @@ class DeliveryAdmin(Record):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _manages(request)
+
+    @admin.display(ordering="pk")
+    def made(self, delivery: Delivery) -> str:
+        return minute(delivery.created_at)
+
+    def next_try(self, delivery: Delivery) -> str:
+        return minute(delivery.due_at) if delivery.due_at and managing.standing(delivery) == "waiting" else ""
 
     def receiver(self, delivery: Delivery) -> str:
         return format_html('<a href="{}">{}</a>', address("webhook_change", delivery.webhook_id), delivery.webhook.url)

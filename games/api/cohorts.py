@@ -133,6 +133,9 @@ class MembershipSerializer(CohortSummarySerializer):
     member = serializers.BooleanField(help_text="False for an owner who has not joined.")
     frozen = serializers.BooleanField(help_text="Whether the player sees the leaderboard as it stood at `freezes_at`.")
     external_id = serializers.CharField(allow_blank=True)
+    off_roster = serializers.BooleanField(
+        help_text="Whether there is a roster that the member is not on, with a free place."
+    )
     platform = serializers.CharField(allow_blank=True)
     consent = serializers.CharField(allow_blank=True, help_text="The text that the member agreed to.")
     consented_at = serializers.DateTimeField(allow_null=True)
@@ -236,5 +239,6 @@ class CohortView(APIView):
             _summary(own.member)
             | {name: getattr(own.member, name) for name in ("external_id", "platform", "consent", "consented_at")}
             | {"member": admitted.member is not None, "frozen": frozen, "levels": levels, "progress": totals}
+            | {"off_roster": joining.is_off_roster(own.member)}
             | {"boards": boards, "completion_code": own.completion_code}
         )

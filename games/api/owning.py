@@ -74,6 +74,12 @@ class OwnedCohortSerializer(NewCohortSerializer):
 class MemberChangeSerializer(serializers.Serializer):
     extended_to = _moment("The member's own close. Null takes the extension back.")
     removed = Flag(required=False)
+    place = Whole(
+        required=False,
+        min_value=1,
+        max_value=paging.LARGEST_ID,
+        help_text="The id of a free place, for a member who is not on the roster.",
+    )
 
 
 class MemberSerializer(serializers.Serializer):
@@ -240,8 +246,10 @@ class MembersView(OwnerView):
 class MemberView(OwnerView):
     @extend_schema(operation_id="change_member", request=MemberChangeSerializer, responses=MemberSerializer)
     def patch(self, request: Request, slug: str, id: int) -> Response:
-        """Give an extension, or remove or restore the member."""
+        """Give an extension or a place on the roster, or remove or restore the member."""
         member, given = self.member(slug, id), valid(MemberChangeSerializer, request.data)
+        if "place" in given:
+            joining.seat(member, given["place"])
         if "extended_to" in given:
             joining.extend(member, given["extended_to"])
         if "removed" in given:

@@ -2,10 +2,11 @@ from datetime import timedelta
 
 from django.core.files.uploadedfile import SimpleUploadedFile as File
 
-from games.models import Cohort, Decision, Payout
+from games.models import Cohort, Decision, Level, Payout
+from games.services.cohorts import rosters
 from tests.support.cohorts import PARADOX_PAY, Student, add_cohort, board
-from tests.support.service import AREA, drain
-from tests.support.staff import body
+from tests.support.service import AREA, Client, drain
+from tests.support.staff import PASSWORD, Staff, body, csv_rows, work
 
 MARKUP = "<evil a='$\\frac$'>"
 
@@ -32,12 +33,13 @@ def test_a_teachers_menu_has_cohorts_and_once_they_own_one_its_assertions_and_we
             each["object_name"] for app in teacher.browser.get("/admin/").context["app_list"] for each in app["models"]
         }
 
-    assert menu() == {"Cohort"}
+    assert menu() == {"Cohort", "Upload"}
     add_cohort(teacher)
-    assert menu() == {"Cohort", "Submission", "Queue", "Webhook", "Delivery"}
+    assert menu() == {"Cohort", "Upload", "Decision", "Submission", "Queue", "Webhook", "Delivery"}
 
 
-def test_a_superuser_makes_a_player_a_teacher(boss, ada):
+def test_a_superuser_makes_a_player_a_teacher(boss):
+    ada = Client("ada", PASSWORD)
     boss.act("player/", "make_teacher", [ada.player.pk])
     assert ada.post("staff/cohorts/", slug="a", name="A", pools="own", levels=[]).status_code == 201
 
@@ -87,3 +89,46 @@ def test_a_bad_roster_is_refused_on_its_page_and_users_text_stays_text(cubes, te
     pages.append(teacher.act("cohort/", "compare", [cohort.pk]).text)
     assert pages[-1].count("<svg") - pages[1].count("<svg") == 6
     assert [("&lt;evil" in each, "<evil" in each) for each in pages] == [(True, False)] * 6
+
+
+def test_a_teacher_sets_their_own_exercise_with_no_admin_and_sees_no_other_teachers(teacher, nobody):
+    rival, table = Staff("rival", group="Teachers"), b"a,b\n1,2\n2,4\n3,6\n"
+    for each in (rival, teacher, teacher):
+        each.send("upload/add/", file=File("exam.csv", table), integers="math")
+        work()
+    own = Level.objects.get(upload__uploaded_by=teacher.player)
+    assert (own.slug, own.state, own.private, Level.objects.count()) == ("exam-2", "ready", True, 2)
+    assert nobody.get("levels/").json()["results"] == []
+    assert (
+        own.upload_id not in rival.listed("upload/") and rival.get(f"staff/uploads/{own.upload_id}/").status_code == 404
+    )
+    settings = {"slug": "class", "name": "Class", "levels": [own.slug]}
+    assert "public points" in teacher.post("staff/cohorts/", **settings, pools="public").text
+    assert rival.post("staff/cohorts/", **settings, pools="own").status_code == 400
+    assert teacher.post("staff/cohorts/", **settings, pools="own").status_code == 201
+    assert Student("sam", Cohort.objects.get()).within("levels/exam-2/").status_code == 200
+
+
+def test_a_student_who_mistyped_their_id_is_told_and_their_teacher_can_seat_them(cubes, teacher):
+    cohort = add_cohort(teacher, cubes)
+    rosters.enrol(cohort, rosters.read("Name,ID\nAda Lovelace,007\nBob Babbage,008\n"))
+    ada, bob = Student("ada", cohort, external_id="7"), Student("bob", cohort, external_id="008")
+    ada.earn(cubes, 50)
+    assert (ada.standing()["off_roster"], bob.standing()["off_roster"]) == (True, False)
+    assert teacher.read(f"cohort/{cohort.pk}/change/").count("not on the roster") == 1
+    route, place = f"staff/cohorts/class/members/{ada.member.pk}/", cohort.members.get(external_id="007").pk
+    assert teacher.patch(route, place=bob.member.pk).status_code == 400
+    teacher.send(f"cohort/{cohort.pk}/members/{ada.member.pk}/", step="seat", place=place)
+    grades = csv_rows(teacher.get("staff/exports/gradebook.csv", cohort="class"))
+    assert {(row["name"], row["external_id"], row["cubes"]) for row in grades} == {
+        ("Ada Lovelace", "007", "50"),
+        ("Bob Babbage", "008", "0"),
+    }
+    assert teacher.patch(route, place=place).status_code == 409 and not ada.standing()["off_roster"]
+
+
+def test_a_cohorts_page_names_the_settings_that_would_strand_its_members(add_level, boss):
+    cohort = add_cohort(boss, add_level(state="draft"), pools="cohort", pay=PARADOX_PAY)
+    page = boss.read(f"cohort/{cohort.pk}/change/")
+    for words in ("cannot play cubes", "never get the completion code", "nothing left to earn", "Prolific takes only"):
+        assert words in page

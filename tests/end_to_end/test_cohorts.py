@@ -96,7 +96,7 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
         desk.get_by_label("Only this section").fill(section)
         press(desk, "Add the students")
         expect(desk.get_by_text("Made a place for 2 students.")).to_be_visible()
-        links |= dict(rows(download(desk, "the links, CSV"), "external_id", "link"))
+        links |= dict(rows(download(desk, "a link of their own, CSV"), "external_id", "link"))
     code = desk.locator("#code").inner_text()
 
     ada, bob = (browser.open(links[each]) for each in ("S001", "S002"))
@@ -116,8 +116,14 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
     grace.get_by_role("link", name="Cohorts").click()
     grace.get_by_label("The code").fill(code.lower())
     press(grace, "Find it")
-    grace.get_by_label("Your student id").fill("S003")
-    start(grace)
+    grace.get_by_label("Your student id").fill("S03")
+    press(grace, "Join")
+    expect(grace.get_by_text("Your id, S03, is not on the roster.")).to_be_visible()
+    desk.reload()
+    desk.get_by_role("row").filter(has_text="not on the roster").get_by_role("link").click()
+    desk.get_by_label("They are").select_option("Hopper, Grace (S003)")
+    press(desk, "Give them this place")
+    grace.get_by_role("link", name="Start playing").click()
     play(grace, "k <= 5", "False")
     assert grace.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     close(desk)
@@ -191,7 +197,7 @@ def test_a_paid_participant_goes_from_link_to_completion_code_and_payout(browser
     press(twin, "Join")
     expect(twin.get_by_role("link", name="Start playing")).to_be_visible()
 
-    close(desk)
+    press(desk, "Close now")
     press(desk, "Make a payout")
     assert download(desk, "Prolific") == "5f3a9c,0.36\n"
     expect(desk.locator("#owed")).to_have_text("0.00")

@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, press
 from tests.support.launcher import Service, wait_until
 from tests.support.service import AREA, SQUARES
+from tests.support.staff import sheet_rows
 
-NAME = "<img src=x onerror=alert(1)>"
+NAME = "=Zoë 李 <img src=x onerror=alert(1)>"
 PASSWORD = "a long password"
 # For what a worker must do first.
 PATIENT = {"timeout": 90_000}
@@ -60,10 +61,33 @@ def test_an_admin_uploads_a_level_and_reviews_an_assertion(browser, service, tmp
     expect(page.get_by_text("1 assertion rejected.")).to_be_visible()
     wait_until(lambda: player.verdict(weak["id"])["review"] == "rejected", what="the rejection")
 
-    page.get_by_role("link", name="Assertions", exact=True).click()
+    page.goto(f"{service.url}/admin/games/submission/{weak['id']}/change/")
+    press(page, "Restore")
+    expect(page.get_by_text("It is now duplicate, with 0 points.")).to_be_visible(**PATIENT)
+
+    page.get_by_role("link", name="Dashboard").click()
+    expect(page.locator("#detectable")).to_have_text("0.0% detectable: 0 of 2")
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").click()
-    assert AREA in Path(download.value.path()).read_text()
+        page.locator("#counted").get_by_role("link", name="Excel").click()
+    exported = sheet_rows(Path(download.value.path()).read_bytes())
+    assert [(row["player"], row["text"]) for row in exported] == [(NAME, AREA), (NAME, weak["text"])]
+
+    page.get_by_role("link", name="Players").click()
+    page.get_by_role("row").filter(has_text=NAME).get_by_role("checkbox").check()
+    page.get_by_label("Action:").select_option("Make a reviewer")
+    page.get_by_role("button", name="Go", exact=True).click()
+    expect(page.get_by_text("is a guest, and cannot sign in")).to_be_visible()
+
+    page.get_by_role("link", name="Weights").click()
+    page.get_by_label("algebra").fill("0")
+    press(page, "Preview the changes")
+    expect(page.locator("#shifts tbody")).to_contain_text(f"1 → none {place['points']} → 0", **PATIENT)
+    preview = page.url
+    service.manage("rescore", "--weight", "algebra=2")
+    press(page, "Apply this")
+    expect(page.get_by_text("since the weights have changed. Nothing was applied.")).to_be_visible()
+    expect(page.get_by_role("button", name="Preview it again")).to_be_visible()
+    assert page.url == preview
 
     page.set_viewport_size(PHONE)
     for path in ("decision/", "submission/", f"submission/{good['id']}/change/", "export/", "weight/", "dashboard/"):

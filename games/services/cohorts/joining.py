@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from games.models import Cohort, Member, Player
@@ -88,11 +89,39 @@ def _place_for(cohort: Cohort, player: Player, place: Member | None, external_id
         raise Conflict(f"You have joined {cohort.name} with another id.")
     if own and place and place != own:
         # They joined by the cohort's code before they used their own, so the roster's entry becomes theirs.
-        for name in ("external_id", "external_key", "name", "email", "section", "code"):
-            setattr(own, name, getattr(place, name))
-        own.extended_to = own.extended_to or place.extended_to
-        place.delete()
+        _take_over(own, place)
     return own or place or Member(cohort=cohort)
+
+
+def _take_over(member: Member, place: Member) -> None:
+    for name in ("external_id", "external_key", "name", "email", "section", "code"):
+        setattr(member, name, getattr(place, name))
+    member.extended_to = member.extended_to or place.extended_to
+    place.delete()
+
+
+def free_places(cohort: Cohort) -> QuerySet[Member]:
+    return cohort.members.filter(joined_at=None, removed=False)
+
+
+def is_off_roster(member: Member) -> bool:
+    """Whether they may have mistyped their id: their place is not the roster's, and one of those is free."""
+    return bool(member.joined_at) and not member.name and free_places(member.cohort).exists()
+
+
+@transaction.atomic
+def seat(member: Member, place_id: int) -> None:
+    """Give a free place to a member who is not on the roster. They keep their work. Raises Conflict or Unfit."""
+    Cohort.objects.select_for_update(no_key=True).get(pk=member.cohort_id)
+    member.refresh_from_db()
+    if member.name or member.player_id is None:
+        raise Conflict("This place is the roster's already.")
+    if member.wages.exists():
+        raise Conflict("This member has been paid, so their id stays theirs.")
+    if (place := free_places(member.cohort).filter(pk=place_id).first()) is None:
+        raise Unfit("place", "That is not a free place on the roster.")
+    _take_over(member, place)
+    member.save()
 
 
 def extend(member: Member, to: datetime | None) -> None:

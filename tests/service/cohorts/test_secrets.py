@@ -1,30 +1,40 @@
 """Every route of the URL configuration, the desk's too, as people who must learn nothing of a cohort."""
 
 import re
-from itertools import product
+from functools import partial
+from itertools import chain, product
 
 import pytest
 from django.contrib.auth.models import Permission
 from django.test import Client as Browser
 from django.urls import URLResolver, get_resolver
 
-from games.models import Award, Cohort, Decision, Submission
-from games.services.cohorts import paying, rosters
+from games.models import Award, Cohort, Decision, Delivery, Replacement, Season, Submission, Upload, Webhook
+from games.services.accounts import players
+from games.services.cohorts import joining, paying, rosters
+from games.services.levels import uploads
+from games.services.levels.candidates import Options
 from games.services.play import rescoring_requests, reviewing
 from tests.support.board_play import add_board, pairs, play
 from tests.support.cohorts import BOTH, PARADOX_PAY, Student, add_cohort
 from tests.support.service import CUBE, FIRST, Client, drain, machines_at
 from tests.support.staff import Staff, work
 from tests.support.tools import slow
+from tests.support.webhooks import add_webhook
 
 PROOF = f"{CUBE} && first + 86421 == 3*k*k + 3*k + 86422"
-# The schema and its page are the same for everyone, and the others end the session that the walk needs.
-NOT_WALKED = re.compile(r"api/v1/(schema|docs|tokens/current|me/(?!$))|admin/(logout|jsi18n)")
+# It is slow to make, and the same for everyone.
+SCHEMA = "api/v1/schema/"
+# Django's own, which lead to no page here.
+DEAD_ENDS = {"admin/r/<path:content_type_id>/<path:object_id>/", "admin/(?P<url>.*)"}
+PARAMETER = re.compile(r"(\w*)[/.]?(\(\?P<\w+>[^)]*\)|<[\w:]+>)")
 # Leave to read everything that is played in public.
 READER = [
     "review_assertions",
     "add_rescoring",
-    *(f"view_{each}" for each in ("submission", "decision", "award", "export", "dashboard")),
+    "add_upload",
+    "change_webhook",
+    *(f"view_{each}" for each in ("submission", "decision", "award", "export", "dashboard", "solution")),
 ]
 
 
@@ -33,19 +43,19 @@ def routes(patterns=None, prefix=""):
         route = prefix + str(each.pattern).removeprefix("^").removesuffix("$")
         if isinstance(each, URLResolver):
             yield from routes(each.url_patterns, route)
-        elif not NOT_WALKED.match(route):
+        elif route != SCHEMA:
             yield route
 
 
-def paths(values):
-    """Each route, filled with every value that `values` has for its parameters. One that it lacks gets a 1."""
-    parameter = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
-    for route in routes():
-        model = re.match(r"admin/games/(\w+)/", route)
-        names = [first or second for first, second in parameter.findall(route)]
-        choices = [values.get(model[1] if model and name == "object_id" else name, [1]) for name in names]
-        for filling in product(*choices):
-            yield "/" + parameter.sub("{}", route).format(*filling)
+def paths(route, records):
+    """The route, filled in every way. A parameter takes the records of the word before it, or those of its own name."""
+    choices = []
+    for word, parameter in PARAMETER.findall(route):
+        name = re.search(r"(\w+)>", parameter)[1]
+        assert {name, word} & records.keys(), f"Give the walk records for {parameter} of {route}"
+        choices.append(records.get(name) or records[word])
+    template = PARAMETER.sub(lambda found: found[0].removesuffix(found[2]) + "{}", route)
+    return ["/" + template.format(*filling) for filling in product(*choices)]
 
 
 class Walk:
@@ -76,24 +86,42 @@ class Walk:
         add_cohort(self.rival, cubes, slug="other")
         self.member.play(cubes, FIRST)
 
+        hook = add_webhook("https://zz-grader.test/", cohort)
+        delivery = Delivery.objects.create(webhook=hook, type="cohort.closed", data={})
+        upload = uploads.queue_upload("zz-paper.c", b"", Options(replaces=exam.pk), uploaded_by=teacher.player)
+        Replacement.objects.create(level=exam, upload=upload, state="proposed", level_fields={})
+        season = Season.objects.create(slug="next", name="Next", starts_at="2999-01-01T00:00Z")
+        # So that a walker who tries this name is not renamed.
+        Client("Taken")
+
         members, assertions = list(cohort.members.all()), [played["id"], Decision.objects.get().submission_id]
-        self.values = {
-            "slug": ["cubes", "zz-exam", "zz-board", "zz-class", "other"],
-            "id": {*assertions, self.author.member.pk, solution["id"]},
-            "name": ["sam"],
+        self.records = {
+            "code": ["WRONG"],
+            "players": ["sam"],
+            "levels": ["cubes", "zz-exam"],
+            "boards": ["zz-board"],
+            "cohorts": ["zz-class", "other"],
+            "members": [self.author.member.pk],
             "ending": ["csv"],
+            "which": ["solution"],
             "app_label": ["games"],
             "cohort": list(Cohort.objects.values_list("pk", flat=True)),
-            "member_id": [self.author.member.pk],
-            "submission": assertions,
-            "queue": assertions,
+            **dict.fromkeys(("assertions", "submission", "queue"), assertions),
+            **dict.fromkeys(("solutions", "solution"), (solution["id"],)),
+            **dict.fromkeys(("uploads", "upload", "replacements"), (upload.pk,)),
+            **dict.fromkeys(("webhooks", "webhook"), (hook.pk,)),
+            **dict.fromkeys(("deliveries", "delivery"), (delivery.pk,)),
+            "upload_id": [Upload.objects.create(name="a.cnf", options={"board": {}}, state="failed").pk],
             "decision": [Decision.objects.get().pk],
             "award": [Award.objects.filter(level=cubes).first().pk],
             "level": [cubes.pk, exam.pk],
             "board": [board.pk],
             "player": [self.author.player.pk],
             "rescoring": [job.pk],
+            "season": [season.pk],
+            "group": [teacher.player.groups.get().pk],
         }
+        self.paths = {route: paths(route, self.records) for route in routes() if route not in DEAD_ENDS}
         self.of_the_author = [
             "86421",
             "Zz Real Name",
@@ -102,6 +130,9 @@ class Walk:
             "zz@example",
             "ZZDONE",
             "Zz note",
+            "zz-grader",
+            hook.secret,
+            "zz-paper",
             cohort.code,
             *(each.code for each in members),
         ]
@@ -113,7 +144,7 @@ class Walk:
             str(975_311 + played["points"]),
         ]
 
-    def seen_by(self, client):
+    def seen_by(self, client, deleting=True):
         """Each path's answers, to a GET with each query and to each way of writing."""
         queries = (
             {},
@@ -123,22 +154,47 @@ class Walk:
         body = {
             "cohort": "zz-class",
             "text": "k >= 0",
-            "counterexamples": list(self.values["id"]),
-            "assertions": self.values["submission"],
+            "counterexamples": self.records["assertions"],
+            "assertions": self.records["assertions"],
         }
         body |= {"review": "rejected", "name": "Taken", "removed": True, "roster": "ID\n1\n", "step": "code"}
         browser = getattr(client, "browser", None) or Browser()
         seen = {}
-        for path in paths(self.values):
+        for path in chain(*self.paths.values()):
+            sign_in_again(client)
             if path.startswith("/api/"):
                 answers = [client.http.get(path, query) for query in queries]
                 answers += [send(path, body, format="json") for send in (client.http.post, client.http.patch)]
+                answers += [client.http.delete(path)] if deleting else []
             else:
                 answers = [browser.get(path, query) for query in queries[: 3 if hasattr(client, "browser") else 1]]
                 answers += [browser.post(path, body)] if hasattr(client, "browser") else []
             assert all(each.status_code < 500 for each in answers), path
             seen[path] = "\n".join(each.getvalue().decode() for each in answers)
         return seen
+
+    def unreached(self, *clients):
+        """The routes at which none of these finds anything, so that walking them shows nothing."""
+
+        def finds(client, path):
+            sign_in_again(client)
+            http = client.http if path.startswith("/api/") else getattr(client, "browser", Browser())
+            sends = (partial(http.get, path, query) for query in ({}, {"cohort": "zz-class", "cohorts": "zz-class"}))
+            tries = (*sends, partial(http.post, path), partial(http.patch, path), partial(http.delete, path))
+            statuses = (send().status_code for send in tries)
+            # Anyone else is refused before a record is looked for.
+            return any(each not in (404, 405) if client.player.is_superuser else each == 200 for each in statuses)
+
+        filled = {route: own for route, own in self.paths.items() if PARAMETER.search(route)}
+        return [route for route, own in filled.items() if not any(finds(*each) for each in product(clients, own))]
+
+
+def sign_in_again(client):
+    """Some routes sign out."""
+    if hasattr(client, "player") and not client.player.tokens.exists():
+        client.http.credentials(HTTP_AUTHORIZATION=f"Token {players.issue_token(client.player)}")
+    if hasattr(client, "browser") and not client.browser.cookies["sessionid"].value:
+        client.browser.force_login(client.player)
 
 
 def found(secrets, seen):
@@ -147,6 +203,7 @@ def found(secrets, seen):
 
 def state(cohort):
     records = Cohort.objects.filter(pk=cohort.pk), cohort.members, cohort.submissions, Decision.objects, cohort.payouts
+    records += Webhook.objects, Delivery.objects, Replacement.objects
     return [list(each.order_by("pk").values()) for each in records]
 
 
@@ -167,7 +224,17 @@ def test_no_route_shows_a_cohort_to_an_outsider_or_another_owner_nor_one_members
     assert found(walk.of_the_author, as_a_member) == set()
     # The walk does reach each secret, for those who may see it.
     assert {secret for secret, _ in found(walk.of_the_cohort, as_a_member)} == set(walk.of_the_cohort)
-    assert {secret for secret, _ in found(everything, walk.seen_by(teacher))} == set(everything)
+    assert {secret for secret, _ in found(everything, walk.seen_by(teacher, deleting=False))} == set(everything)
+    joining.set_removed(walk.author.member, False)
+    assert walk.unreached(boss, walk.author) == []
+
+
+def test_a_new_route_that_the_walk_has_no_records_for_fails_it():
+    assert paths("api/v1/levels/<slug:slug>/a.<str:ending>", {"levels": ["x"], "ending": ["csv"]}) == [
+        "/api/v1/levels/x/a.csv"
+    ]
+    with pytest.raises(AssertionError, match="Give the walk records"):
+        paths("api/v1/prizes/<int:id>/", {"levels": ["x"]})
 
 
 def test_an_unknown_cohort_and_anothers_give_the_same_answer(cubes, teacher, ada):

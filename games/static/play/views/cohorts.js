@@ -99,6 +99,8 @@ export async function cohortView({ name }) {
     ),
     cohort.completion_code && completion(cohort),
     h("p.faint", POOLS[cohort.pools], " ", cohort.pay && payInWords(cohort.pay)),
+    cohort.off_roster &&
+      h("p.card.problem", `Your id, ${cohort.external_id || "which you left empty"}, is not on the roster. To correct it, join again with the right one or by your own link. You keep your work.`),
     me.guest && h("p.faint", "You are a guest, so your place lives in this browser. Set a password, under your name above, to keep it."),
     h(
       "ul.figures",
