@@ -19,9 +19,19 @@ from scoring.boards.layout import laid_out
 from scoring.boards.problem import HARD, Bits, as_text, from_text
 from scoring.progress import report
 
+# So many ranked levels are ready before the first ranked board takes its time.
+LEVELS_AHEAD = 10
+
 
 def waiting() -> QuerySet[Board]:
     return Board.objects.filter(state=Level.State.PREPARING)
+
+
+def prepare_first() -> bool:
+    """Whether there was one that should not wait for a whole pack of levels: a lesson, or the first ranked board."""
+    ready = {"state": Level.State.READY, "practice": False}
+    due = not Board.objects.filter(**ready).exists() and Level.objects.filter(**ready).count() >= LEVELS_AHEAD
+    return prepare_next(lessons_only=not due)
 
 
 def prepare_next(*, lessons_only: bool = False) -> bool:

@@ -29,11 +29,11 @@ def waits() -> bool:
 def work() -> None:
     # An opening takes a moment, and a cohort waits for it.
     # Preparing comes next, so the first level of a pack is playable before the last one has been read.
-    # Boards wait for the loops' tutorial. Their own lessons then take a moment, and the rest come last.
+    # Boards wait for the loops' tutorial. Enough of them to start playing come next, and the rest last.
     if (
         openings.open_next()
         or preparing.prepare_next()
-        or (not offering.starting_up() and preparing_boards.prepare_next(lessons_only=True))
+        or (not offering.starting_up() and preparing_boards.prepare_first())
         or uploads.read_next_upload()
         or replacing.advance_next()
         or rescoring_requests.continue_next()

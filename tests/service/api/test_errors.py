@@ -36,7 +36,7 @@ def test_every_error_has_one_shape(ada, method, path, body, kind, status, code):
 
 @pytest.mark.parametrize(("error", "status"), [(ZeroDivisionError("secret"), 500), (OperationalError("secret"), 503)])
 def test_our_own_failure_has_that_shape_and_gives_nothing_away(nobody, monkeypatch, error, status):
-    def fail():
+    def fail(*_):
         raise error
 
     monkeypatch.setattr(offering, "playable", fail)

@@ -101,7 +101,8 @@ def test_stronger_machines_take_back_beyond_points_and_a_dry_run_only_says_so(bo
     assert Board.objects.get().practice
 
 
-def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("levels_ahead", "then"), [(1, ["1.c", "uploaded"]), (0, ["uploaded", "1.c"])])
+def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_path, monkeypatch, levels_ahead, then):
     shutil.copy(PACK_FILE, tmp_path)
     assert (importing.queue_pack(tmp_path), importing.queue_pack(tmp_path)) == (17, 0)
     for place, tutorial in enumerate([1, None]):
@@ -117,14 +118,15 @@ def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_p
     def prepare(board_id):
         board = Board.objects.get(pk=board_id)
         order.append(board.lesson if board.recipe else board.slug)
-        return Board.objects.filter(pk=board_id).update(state="ready")
+        return Board.objects.filter(pk=board_id).update(state="ready", practice=board.lesson is not None)
 
     monkeypatch.setattr(uploads, "read_next_upload", read_next_upload)
     monkeypatch.setattr(preparing, "prepare", prepare)
     monkeypatch.setattr("games.services.levels.offering.starting_up", lambda: not order)
+    monkeypatch.setattr(preparing, "LEVELS_AHEAD", levels_ahead)
     while background.waits():
         background.work()
-    assert order == ["0.c", 1, 2, 3, 4, 5, "1.c", "uploaded", *[None] * 12]
+    assert order == ["0.c", 1, 2, 3, 4, 5, *then, *[None] * 12]
 
 
 def test_a_changed_seed_retires_the_board_that_it_replaces_and_a_bad_pack_is_refused(tmp_path):

@@ -9,7 +9,7 @@ import { Sharing } from "./sharing.js";
 import { Stage } from "./stage.js";
 import { BoardState } from "./state.js";
 
-const TOOL_NAMES = { move: "Move and flip", true: "Set to 1", false: "Set to 0" };
+const TOOL_NAMES = { move: "Hand", true: "Set to 1", false: "Set to 0" };
 const LEGEND = [
   ["●", "a variable at 1"],
   ["○", "a variable at 0"],
@@ -155,7 +155,7 @@ export async function boardView({ name, signal }) {
   }
 
   const hidden = board.variables - state.shown.length;
-  const kind = board.lesson ? `Lesson ${board.lesson}` : board.practice ? "Practice" : "Board";
+  const kind = board.lesson ? `Lesson ${board.lesson}` : board.practice ? "Practice" : "Ranked";
   const content = h(
     "div.board-page",
     { onkeydown },

@@ -39,8 +39,10 @@ export class BoardState extends EventTarget {
     }
     // Clauses over the same variables are turned apart by the golden angle.
     const [angle, aside] = [clause * 2.4 - Math.PI / 2, open === 1 ? 0.5 : 0.1];
+    // A variable's name is written below it, so a clause of its own goes above.
+    const down = open === 1 && this.names ? -Math.abs(Math.sin(angle)) : Math.sin(angle);
     this.clauseX[clause] = x / open + aside * Math.cos(angle);
-    this.clauseY[clause] = y / open + aside * Math.sin(angle);
+    this.clauseY[clause] = y / open + aside * down;
     if (!this.trueCounts[clause]) this.#count(clause, 1);
   }
 

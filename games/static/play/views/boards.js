@@ -37,9 +37,9 @@ export async function boardsView() {
       "A board is a program's type rules, drawn as a graph. Steer the solvers over it to leave the fewest conflicts, ",
       "since each is a line that an expert must read. Going past what machines reach alone pays five times as much.",
     ),
-    !boards.length && h("p.empty", "No board is ready here yet."),
     shelf("Tutorial", boards.filter((each) => each.lesson)),
     shelf("Ranked", boards.filter((each) => !each.practice)),
+    boards.every((each) => each.practice) && h("p.empty", "No ranked board is ready here yet."),
     shelf("Practice", boards.filter((each) => each.practice && !each.lesson)),
   );
   return { title: "Boards", content };
