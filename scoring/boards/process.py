@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import Any, TypeVar
@@ -101,9 +102,9 @@ def ended_afterwards() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    import pysat.examples.rc2  # noqa: F401  (so that no job's budget pays for it)
-    import rustworkx  # noqa: F401
-
+    # No job's budget pays for these. On a busy machine every stroke would be killed while it loaded them.
+    for name in ("numpy.random", "pysat.examples.rc2", "rustworkx", f"{__package__}.annealing", f"{__package__}.exact"):
+        import_module(name)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     pipe.send(None)
     os.nice(NICENESS)

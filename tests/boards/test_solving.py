@@ -1,5 +1,8 @@
 import hashlib
 import os
+import sys
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -70,6 +73,13 @@ def test_the_solvers_process_gives_way_to_others_and_ends_when_asked():
         child = process._idle[-1].process
         assert os.getpriority(os.PRIO_PROCESS, child.pid) == min(os.nice(0) + process.NICENESS, 19)
     assert child.poll() is not None
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_new_solvers_process_has_loaded_its_libraries_before_a_strokes_time_starts():
+    with closing(process._Child()) as child:
+        loaded = Path(f"/proc/{child.process.pid}/maps").read_text()
+    assert [each for each in ("numpy/random", "pysolvers", "rustworkx") if each not in loaded] == []
 
 
 def test_a_layout_puts_a_clauses_variables_near_each_other_and_no_two_in_one_place():
