@@ -47,7 +47,7 @@ class PointerValue(Generic[T]):
     def within_span(self) -> Node:
         if self.span is None:
             return self.guard
-        position = minus(self.offset, self.span[0])
+        position = ZERO if self.offset == self.span[0] else minus(self.offset, self.span[0])
         return every(self.guard, compare("<=", ZERO, position), compare("<", position, self.span[1]))
 
     def moved(self, by: Node) -> "PointerValue[T]":

@@ -11,8 +11,9 @@ from scoring.assertions.translation.terms import integer, negation, stored, zero
 from scoring.errors import InvalidAssertion
 from scoring.judging.display import shown_shapes, shown_state
 from scoring.judging.reasons import named_values
+from scoring.programs.proofs.prover import Prover
 from scoring.solver.queries import solve
-from tests.support.running import run
+from tests.support.running import program_of, run
 
 PROGRAM, RUN = run("""
     struct item { int key; char name[3]; };
@@ -121,3 +122,26 @@ def test_a_page_is_told_which_columns_each_pointer_is_drawn_over():
     shapes = {each["column"]: each for each in shown_shapes(SCOPE)}
     assert [shapes[name]["kind"] for name in ("a", "s", "m", "p")] == ["array", "text", "grid", "pointer"]
     assert shapes["it"]["targets"] == [{"start": "items", "columns": ["items.key", "items.name"]}]
+
+
+@pytest.mark.parametrize("column", ["0", "1", "side"])
+def test_a_sum_down_a_column_of_a_grid_follows_writes(column):
+    program = program_of(f"""void f(int n, int side) {{
+        assume(0 <= side && side < 2);
+        int (*m)[2] = calloc(n, sizeof *m), total = 0;
+        while (unknown()) {{ int at = unknown(); m[at][{column}]++; m[at][1 - {column}]--; total++; }}
+    }}""")
+    for more, expected in ((0, "holds"), ("total", "fails")):
+        invariant = read(f"sum(k, 0, n, m[k][{column}]) == total + {more}", program.scopes[1])
+        assert Prover(program).prove({1: [invariant]}).preserved == expected
+
+
+def test_a_quantifier_over_a_small_grid_is_proved_cell_by_cell():
+    program = program_of("""void f(void) {
+        int m[4][4] = {0};
+        while (unknown()) { int i = unknown(), j = unknown(); m[i][j]++; m[j][i]--; }
+        //@ assert \\exists integer i; 0 <= i < 4 && m[i][0] + m[i][1] + m[i][2] + m[i][3] <= 0;
+    }""")
+    mirrored = r"\forall integer i, j; 0 <= i < %d && 0 <= j < 4 ==> m[i][j] == -m[j][i]"
+    proofs = [Prover(program).prove({1: [read(mirrored % rows, program.scopes[1])]}) for rows in (4, 3)]
+    assert [(each.preserved, each.goal) for each in proofs] == [("holds", "holds"), ("holds", "fails")]

@@ -30,6 +30,7 @@ from scoring.assertions.translation.terms import (
     either,
     implies,
     integer,
+    listed,
     negation,
     parameter,
     quantified,
@@ -48,6 +49,7 @@ from scoring.assertions.tree import (
     fold,
     free_names,
     make,
+    num,
     split,
     var,
     walk,
@@ -96,6 +98,8 @@ Bindings = Mapping[str, Meaning]
 _COUNTED = shape_of(as_total(make("count", var("a"), 0, 0, var("value")))).term
 # A sum over an array with more writes than this is not traced back through them.
 _MOST_WRITES = 6
+# A quantifier over a fixed range this short is a list of cases, unless more than one other lies within it.
+_MOST_LISTED = 10
 
 
 def unknown_value(name: str, column: Column) -> Meaning:
@@ -115,7 +119,7 @@ def translate(root: Node, bindings: Bindings) -> Meaning:
         if node.op in QUANTIFIERS:
             variable = inner[node.name].number
             lows, highs = ([fold(each, combine) for each in side] for side in bounds(node))
-            return _quantifier(node.op, variable, lows, highs, args[0])
+            return _quantifier(node, variable, lows, highs, args[0])
         if node.op == "total":
             operands = [fold(each, combine) for each in shape_of(node).operands]
             complete = all(bindings[name].defined is YES for name in free_names(node) - inner.keys())
@@ -181,17 +185,34 @@ def _decided(holds: Term, fails: Term) -> Meaning:
     return Meaning(holds, either(holds, fails), (holds, fails))
 
 
-def _quantifier(op: str, variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning], body: Meaning) -> Meaning:
-    in_range = _within(variable, lows, highs)
+def _quantifier(
+    node: Node, variable: Term, lows: Sequence[Meaning], highs: Sequence[Meaning], body: Meaning
+) -> Meaning:
+    op, in_range = node.op, _within(variable, lows, highs)
     in_window = both(
         either(*(both(low.defined, call(">=", low.number, WINDOW[0])) for low in lows)),
         either(*(both(high.defined, call("<=", high.number, WINDOW[-1])) for high in highs)),
     )
     usual, deciding = (body.holds, body.fails) if op == "forall" else (body.fails, body.holds)
-    always = quantified("forall", variable, implies(in_range, usual), in_window)
-    once = quantified("exists", variable, both(in_range, deciding), in_window)
+    values = _few_values(node, lows, highs, body)
+    always, once = (
+        listed(kind, variable, term, values) if values else quantified(kind, variable, term, in_window)
+        for kind, term in (("forall", implies(in_range, usual)), ("exists", both(in_range, deciding)))
+    )
     holds, fails = (always, once) if op == "forall" else (once, always)
     return Meaning(holds) if body.defined is YES else _decided(holds, fails)
+
+
+def _few_values(node: Node, lows: Sequence[Meaning], highs: Sequence[Meaning], body: Meaning) -> range | None:
+    """The solver finds no instances for an index such as a grid's `3*i + j`, so it is given them all."""
+    low, high = (
+        [x.number.number for x in side if x.defined is YES and x.number.number is not None] for side in (lows, highs)
+    )
+    if not (low and high and min(high) - max(low) < _MOST_LISTED) or sum(x.op in BINDERS for x in walk(node)) > 2:
+        return None
+    # A function that is known through lemmas gets none within a list, and must be seen to be under a quantifier.
+    is_plain = not any(each.application for each in reach([body.holds, body.fails], {}))
+    return range(max(low), min(high) + 1) if is_plain else None
 
 
 def _total(node: Node, variable: Term, operands: Sequence[Meaning], complete: bool, *args: Meaning) -> Meaning:
@@ -246,7 +267,7 @@ def _or_zero(meaning: Meaning) -> Term:
 def _before_writes(shape: Node, operands: Sequence[Meaning]) -> tuple[list[Meaning], list[Term]]:
     """The operands with writes undone, and the positions at which the term reads a cell that was written."""
     origins, changed = list(operands), dict[str, Term]()
-    reads = {} if bound_names(shape) else {node.args[0]: node.args[1] for node in walk(shape) if node.op == "index"}
+    reads = {} if bound_names(shape) else {x.args[0]: _unguarded(x.args[1]) for x in walk(shape) if x.op == "index"}
     for place, each in enumerate(operands):
         array, index = each.value, reads.get(hole(place))
         if isinstance(array, Array) and array.origin and index and (step := stride(index, POSITION.name)):
@@ -257,6 +278,12 @@ def _before_writes(shape: Node, operands: Sequence[Meaning]) -> tuple[list[Meani
                 position = gap if abs(step) == 1 else call("div", gap, abs(step))
                 changed[position.text] = position
     return origins, list(changed.values()) if len(changed) <= _MOST_WRITES else []
+
+
+def _unguarded(index: Node) -> Node:
+    """The index of `m[k][j]` is -1 unless `j` is within a row. It then reads no cell, so that no write matters."""
+    is_guarded = index.op == "?:" and index.args[2] == num(-1) and POSITION.name not in free_names(index.args[0])
+    return index.args[1] if is_guarded else index
 
 
 def _connective(op: str, args: Sequence[Meaning]) -> Meaning:

@@ -202,6 +202,16 @@ def quantified(kind: str, variable: Term, body: Term, in_window: Term) -> Term:
     return use(replace(define(whole, parameters), instances=(instances, in_window)), *map(parameter, parameters))
 
 
+def listed(kind: str, variable: Term, body: Term, values: range) -> Term:
+    """A quantifier as the list of its instances, where no other values can matter."""
+    if variable.text not in body.bound:
+        return body
+    others = sorted(body.bound - variable.bound)
+    instance = define(body, (variable.text, *others))
+    join = both if kind == "forall" else either
+    return join(*(use(instance, integer(value), *map(parameter, others)) for value in values))
+
+
 _INDEX = parameter("i!")
 # The length of a lemma's array, which has a cell at every index.
 ENDLESS = Term("0", "Int")
