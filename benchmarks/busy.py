@@ -17,10 +17,9 @@ from typing import Any
 
 from benchmarks import sets
 from scoring import budgets, engine
-from scoring.assertions.aiming import aimed
 from scoring.judging.match import Match
 from scoring.programs.runs.sampling import sample_level
-from tests.support.pack import PACK, SOLUTIONS, program_of
+from tests.support.pack import PACK, SOLUTIONS, moves, program_of
 
 
 def play(slug: str) -> tuple[dict[str, Any], float, float]:
@@ -28,13 +27,14 @@ def play(slug: str) -> tuple[dict[str, Any], float, float]:
     cpu, clock = budgets.spent(), time.monotonic()
     puzzle = engine.prepare(sample_level(program_of(slug), slug))
     match = Match(puzzle)
-    moves = [match.play(text, loop) for loop, text in map(aimed, SOLUTIONS[slug]["solution"])]
+    played = [match.play(text, loop) for loop, text in moves(slug, SOLUTIONS[slug]["solution"])]
     result = {
         "goal": match.game.goal,
-        "machines prove it": puzzle.machines_prove,
-        "verdicts": [match.judgements[move.id].verdict for move in moves],
-        "detected_by": [match.judgements[move.id].detected_by for move in moves],
-        "points": [(match.points(move.id), match.beyond(move.id)) for move in moves],
+        "termination": match.game.termination,
+        "machines prove it": puzzle.machines_prove or bool(puzzle.arguments),
+        "verdicts": [match.judgements[move.id].verdict for move in played],
+        "detected_by": [match.judgements[move.id].detected_by for move in played],
+        "points": [(match.points(move.id), match.beyond(move.id)) for move in played],
     }
     return result, budgets.spent() - cpu, time.monotonic() - clock
 

@@ -15,12 +15,11 @@ from pathlib import Path
 
 from benchmarks import load
 from benchmarks.deployment import deployment
-from scoring.assertions.aiming import aimed
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.printing import to_c
 from scoring.assertions.tree import COMPARISONS
 from tests.support.launcher import wait_until
-from tests.support.pack import FOLDER, SOLUTIONS
+from tests.support.pack import FOLDER, SOLUTIONS, moves
 
 CONNECTIONS = 32
 TARGET_SECONDS = 1
@@ -34,7 +33,7 @@ def main() -> None:
     parser.add_argument("--level", default="cubes", help="a level of the pack that has one loop")
     parser.add_argument("--same", action="store_true", help="everyone sends the same text")
     options = parser.parse_args()
-    solution = [aimed(line) for line in SOLUTIONS[options.level]["solution"]]
+    solution = moves(options.level, SOLUTIONS[options.level]["solution"])
     if len({loop for loop, _ in solution}) > 1:
         parser.error(f"the solution of {options.level} is about several loops, so it is not one submission")
 

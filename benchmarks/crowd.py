@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from scoring.assertions.aiming import aimed
+from scoring.assertions.aiming import aimed, kind_of
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
-from scoring.assertions.tree import COMPARISONS
+from scoring.assertions.tree import COMPARISONS, TRUE
 from scoring.engine import Puzzle
 from scoring.level import Loop
 
@@ -41,6 +41,10 @@ def stages_of(slug: str, practice: bool, puzzle: Puzzle, view: Mapping) -> list[
     return [Stage(slug, practice, puzzle.level.loop(each["number"]), each["facts"]) for each in view["loops"]]
 
 
+def _is_invariant(stage: Stage, text: str) -> bool:
+    return kind_of(text, stage.loop.scope)[0] == "invariant"
+
+
 class Crowd:
     """Each level is as likely as any other, the tutorial's included. The same seed gives the same campaign."""
 
@@ -56,7 +60,7 @@ class Crowd:
         for kind in kinds:
             if kind == "progress" and progress:
                 stage, text, solves = progress.pop(0)
-                if solves and not stage.practice:
+                if solves and not stage.practice and _is_invariant(stage, text):
                     self._sent.append((stage, text))
             elif kind == "duplicate" and self._sent:
                 stage, known = self.random.choice(self._sent)
@@ -71,8 +75,11 @@ class Crowd:
         steps = []
         for slug in self.random.sample(list(self.levels), len(self.levels)):
             stages = {each.loop.number: each for each in self.levels[slug]}
-            steps += [(stages[loop], text) for loop, text in map(aimed, self.solutions.get(slug, ()))]
-        formulas = [read(text, stage.loop.scope) for stage, text in steps]
+            scopes = {number: each.loop.scope for number, each in stages.items()}
+            for loop, line in (aimed(each, scopes=scopes) for each in self.solutions.get(slug, ())):
+                kind, start = kind_of(line, scopes[loop])
+                steps.append((stages[loop], line[start:] if kind == "invariant" else line))
+        formulas = [read(text, stage.loop.scope) if _is_invariant(stage, text) else TRUE for stage, text in steps]
         tries = -((len(steps) - count) // sum(each.op in _LOOSER for each in formulas))
         progress = []
         for (stage, text), formula in zip(steps, formulas, strict=True):

@@ -79,9 +79,9 @@ def tab_to(page, target):
 def test_a_newcomer_is_led_through_the_tutorial_to_a_real_level(browser, service):
     page = browser.open(service.url)
     press(page, "Play as a guest")
-    lessons = [["False"], ["Trivial"], ["Detectable"], ["Unproved", "Novel"], ["Novel"]]
+    lessons = [["False"], ["Trivial"], ["Detectable"], ["Unproved", "Novel"], ["Novel"], ["False", "Novel"], ["Novel"]]
     for place, verdicts in enumerate(lessons, 1):
-        expect(page.locator(".level-head")).to_contain_text(f"Lesson {place} of 5")
+        expect(page.locator(".level-head")).to_contain_text(f"Lesson {place} of 7")
         for step, verdict in enumerate(verdicts):
             expect(page.locator(".onward")).to_be_empty()
             page.locator(".suggestion").nth(step).click()
@@ -90,13 +90,13 @@ def test_a_newcomer_is_led_through_the_tutorial_to_a_real_level(browser, service
         if place == 1:
             expect(page.locator(".onward")).to_contain_text("Lesson learnt")
             page.get_by_role("link", name="Levels").click()
-            expect(page.get_by_role("heading", name="Tutorial")).to_contain_text("1 of 5")
+            expect(page.get_by_role("heading", name="Tutorial")).to_contain_text("1 of 7")
             page.go_back()
-        press(page, "Next lesson" if place < 5 else "Play for points")
+        press(page, "Next lesson" if place < 7 else "Play for points")
     expect(page.get_by_role("link", name="Leaders", exact=True)).to_be_visible()
     expect(page.locator("#score")).to_contain_text("0 points")
     page.get_by_role("link", name="Levels").click()
-    expect(page.get_by_role("heading", name="Tutorial")).to_contain_text("5 of 5")
+    expect(page.get_by_role("heading", name="Tutorial")).to_contain_text("7 of 7")
 
 
 def test_a_level_is_proved_for_points_by_keyboard_alone(browser, service):

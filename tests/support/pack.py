@@ -9,20 +9,24 @@ from pathlib import Path
 import games
 from scoring import engine
 from scoring.assertions.aiming import aimed
-from scoring.assertions.fitting import read
+from scoring.assertions.statements import read_statement
 from scoring.detectors.registry import DETECTORS
 from scoring.judging.match import Match
+from scoring.programs.options import options_among
+from scoring.programs.proofs.termination.claims import TerminationClaim
 from scoring.programs.runs.sampling import sample_level
 
 FOLDER = Path(games.__file__).parent / "pack"
 PACK = tomllib.loads((FOLDER / "pack.toml").read_text(encoding="utf-8"))
 SOLUTIONS = tomllib.loads((Path(__file__).parents[1] / "pack" / "solutions.toml").read_text(encoding="utf-8"))
+# These ask whether they end, and have no goal.
+ENDING = [slug for slug, table in PACK.items() if table.get("termination")]
 RESISTING = [slug for slug, table in SOLUTIONS.items() if table.get("resists")]
 
 
 @cache
 def program_of(slug):
-    return engine.load_program(FOLDER / f"{slug}.c", integers=PACK[slug].get("integers", "math"))
+    return engine.load_program(FOLDER / f"{slug}.c", options_among(PACK[slug]))
 
 
 @cache
@@ -32,11 +36,20 @@ def puzzle_of(slug):
     return engine.prepare(sample_level(program_of(slug), slug), only=machines)
 
 
-def invariants_of(slug):
-    invariants = {}
-    for loop, text in map(aimed, [*SOLUTIONS[slug]["solution"], *SOLUTIONS[slug].get("support", [])]):
-        invariants.setdefault(loop, []).append(read(text, program_of(slug).scopes[loop]))
-    return invariants
+def moves(slug, lines):
+    return [aimed(line, scopes=program_of(slug).scopes) for line in lines]
+
+
+def proof_of(slug):
+    """The invariants by loop, and the measures and divergences."""
+    invariants, claims = {}, []
+    for loop, text in moves(slug, [*SOLUTIONS[slug]["solution"], *SOLUTIONS[slug].get("support", [])]):
+        statement = read_statement(text, program_of(slug).scopes[loop])
+        if statement.kind == "invariant":
+            invariants.setdefault(loop, []).extend(statement.parts)
+        else:
+            claims.append(TerminationClaim(loop, statement))
+    return invariants, claims
 
 
 @cache
@@ -46,7 +59,7 @@ def solved(slug):
 
 def played(slug, lines):
     match = Match(puzzle_of(slug))
-    for loop, text in map(aimed, lines):
+    for loop, text in moves(slug, lines):
         match.play(text, loop)
     return match
 
