@@ -8,6 +8,7 @@ import numpy as np
 from scoring.assertions.scope import Column
 from scoring.assertions.tree import Node, free_names, make, var
 from scoring.budgets import Deadline
+from scoring.detectors.algebra.cells import laws_of_cells
 from scoring.detectors.algebra.generators import Generators
 from scoring.detectors.algebra.octagons import Octagons
 from scoring.detectors.algebra.quadratic import Quadratics
@@ -37,6 +38,7 @@ def detect(scene: Scene) -> Iterator[Finding]:
         for formula, needs_proof in Octagons(shown, runs, deadline).findings():
             yield from _findings(loop, view, [formula], needs_proof)
         yield from _findings(loop, view, Quadratics(shown, equal, deadline).findings())
+        yield from _findings(loop, view, laws_of_cells(view), needs_proof=True)
         # Earlier values come second, as they would lower the degree that the others can reach.
         if earlier := {column.name for column in columns if column.earlier}:
             for formula in equalities(columns, deadline):

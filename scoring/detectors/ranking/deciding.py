@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scoring import budgets
+from scoring.assertions.tree import is_quantified
 from scoring.budgets import LIGHT, Deadline
 from scoring.detectors.landmarks import Landmarks, landmarks_of
 from scoring.detectors.protocol import Finding, Proposal, Scene
@@ -34,11 +35,15 @@ def detect(scene: Scene) -> Iterator[Finding]:
     facts = [Claim(each.loop, each.formula) for each in scene.proved]
     lemmas = proved_lemmas(prover.unbounded.prover, loops, facts, scene.deadline.within(budgets.RANKING_LEMMAS))
     ending = {claim.loop for claim in scene.settled if claim.is_measure}
+    # Only a total over an array has a use for these.
+    of_elements = [each for each in facts if is_quantified(each.formula)]
     for place, marks in enumerate(unsettled):
         deadline = scene.deadline.within(scene.deadline.left / min(2, len(unsettled) - place))
-        if proposal := _settle(prover, Observer(scene.level, marks), marks, lemmas, ending, deadline):
+        if proposal := _settle(prover, Observer(scene.level, marks), marks, lemmas, of_elements, ending, deadline):
             claim = proposal.claim
-            support = prover.check(claim, lemmas, ending, 2 * LIGHT, Deadline(budgets.ONE_PROPOSAL)).uses
+            support = prover.check(
+                claim, [*lemmas, *of_elements], ending, 2 * LIGHT, Deadline(budgets.ONE_PROPOSAL)
+            ).uses
             scene.proposals.append(proposal)
             ending |= {claim.loop} if claim.is_measure else set()
             yield from (Finding(each.loop, each.formula, needs_proof=True) for each in support)
@@ -51,6 +56,7 @@ def _settle(
     observer: Observer,
     marks: Landmarks,
     lemmas: Sequence[Claim],
+    of_elements: Sequence[Claim],
     ending: set[int],
     deadline: Deadline,
 ) -> Proposal | None:
@@ -61,14 +67,26 @@ def _settle(
     def part(share: float) -> Deadline:
         return deadline.within(share * deadline.left)
 
+    def by_totals() -> Proposal | None:
+        family, given = words.totals(), [*lemmas, *of_elements]
+        return family and Refiner(prover.unbounded.prover, words, given, observer.passes).find(family, part(0.3))
+
+    def by_rarer_measures() -> Proposal | None:
+        return (
+            refiner.find(words.piecewise(), part(0.4))
+            or refiner.weigh(words.linear(), part(0.1))
+            or refiner.find(words.curved(), part(0.1))
+            or next(filter(None, (refiner.find(each, part(0.03)) for each in words.scaled())), None)
+            or by_totals()
+            or refiner.find(words.gated(), deadline)
+        )
+
     if marks.scope.point == "entry":
-        measures = ((words.linear, 0.4), (words.piecewise, 0.5), (words.gated, 1))
-        return next(filter(None, (refiner.find(terms(), part(share)) for terms, share in measures)), None)
+        return refiner.find(words.linear(), part(0.4)) or by_rarer_measures()
     return (
         trapper.find(observer.cycles(), part(0.15))
         or refiner.find(words.linear(), part(0.3))
         or trapper.find(observer.long_stays(), part(0.25))
         or trapper.find(observer.contrived_stays(), part(0.25))
-        or refiner.find(words.piecewise(), part(0.4))
-        or refiner.find(words.gated(), deadline)
+        or by_rarer_measures()
     )

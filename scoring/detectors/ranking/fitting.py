@@ -20,7 +20,6 @@ from scoring.detectors.columns import Vector
 from scoring.detectors.ranking.lemmas import limits_near
 from scoring.detectors.ranking.vocabulary import Family
 
-_MOST_PARTS = 7
 # Floats hold sums of these exactly.
 _LARGEST = 1 << 46
 # How many sums are tried, with no gate and with each.
@@ -97,7 +96,7 @@ class Fitter:
         parts: list[Part] = []
         while len(left):
             best = max(self._candidates(left, usable), key=lambda each: each[0], default=None)
-            if best is None or len(parts) == _MOST_PARTS:
+            if best is None or len(parts) == self._family.most_parts:
                 return None
             parts.append(best[1])
             left = left[~best[2]]

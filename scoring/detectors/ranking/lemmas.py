@@ -1,7 +1,7 @@
 """The invariants that measures lean on: signs, orders, and how far a loop has moved its counters since it began."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from scoring.assertions.evaluation import checker, evaluator
 from scoring.assertions.scope import Scope, State, at
@@ -82,6 +82,10 @@ def _guesses(marks: Landmarks) -> Iterator[Node]:
     moves = [make("-", x, var(first)) for x in changing if (first := at(x.name, "LoopEntry")) in scope.positions]
     tested = (gaps(test)[0] for test in words.tests)
     terms = [*changing, *sums_of_two(words.columns), *tested, *moves, *sums_of_two(moves)]
+    if scope.point == "exit":
+        # A call within a call's argument needs a bound on the result, which is often a half or a double.
+        shown = [var(each.name) for each in scope.columns if each.kind == "integer" and not each.earlier]
+        terms += [make("-", make("*", 2, a), b) for a, b in permutations(shown[:_MOST_PAIRED], 2)]
     for term in dict.fromkeys(terms):
         if free_names(term) & marks.changing:
             yield from bounds_on(term, states, scope, limits_near(words.numbers))

@@ -9,6 +9,7 @@ from scoring.detectors.protocol import Proposal
 from scoring.detectors.ranking.fitting import Fitter, Part
 from scoring.detectors.ranking.lemmas import limits_near
 from scoring.detectors.ranking.vocabulary import Family, Vocabulary
+from scoring.detectors.ranking.weighing import Weigher
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.prover import Check, Prover
 from scoring.programs.proofs.termination.claims import TerminationClaim, decreases, fall_checker
@@ -24,13 +25,25 @@ class Refiner:
         self._prover, self._words, self._lemmas, self._passes = prover, words, lemmas, list(passes)
 
     def find(self, family: Family, deadline: Deadline) -> Proposal | None:
-        fitter = Fitter(family, self._words.scope, self._words.numbers)
+        """A measure whose parts are small sums."""
+        return self._refined(Fitter(family, self._words.scope, self._words.numbers), deadline)
+
+    def weigh(self, family: Family, deadline: Deadline) -> Proposal | None:
+        """A measure of one part, with weights of any size."""
+        return self._refined(Weigher(family, self._words.scope), deadline)
+
+    def _refined(self, fitter: Fitter | Weigher, deadline: Deadline) -> Proposal | None:
         for each in self._passes:
             fitter.add(*each)
         for _ in range(_MOST_ROUNDS):
             if not deadline.left or (parts := fitter.fit()) is None:
                 break
             result = self._check(parts, deadline)
+            if result.status == "unknown":
+                # A floor can be what stalls the solver on a sum of squares.
+                parts = [replace(each, floor=0, stops=False) for each in parts]
+                if self._check(parts, deadline).status == "holds":
+                    return Proposal(self._claim(parts))
             if result.status == "holds":
                 return Proposal(self._claim(self._tidied(parts, deadline)))
             if result.model is None or result.model.after is None:

@@ -1,12 +1,17 @@
 """Sets of states that diverge: what is true throughout a stay that did not end, less whatever a pass can break."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
 from itertools import combinations
+from typing import cast
 
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import State
 from scoring.assertions.tree import Node, all_of, any_of, make, opposite
-from scoring.budgets import LIGHT, Deadline
+from scoring.budgets import LIGHT, Deadline, OutOfTime
+from scoring.detectors.algebra.congruences import congruences
+from scoring.detectors.algebra.survey import equalities
+from scoring.detectors.columns import vector
 from scoring.detectors.guard import gaps
 from scoring.detectors.protocol import Proposal
 from scoring.detectors.ranking.lemmas import bounds_on, limits_near, sums_of_two
@@ -19,6 +24,7 @@ from scoring.programs.proofs.termination.claims import diverges
 from scoring.programs.proofs.termination.divergence import stays
 
 _MOST_TRIES, _MOST_CASES, _MOST_CLAUSES, _MOST_CONDITIONS = 6, 8, 30, 28
+_LARGEST_LAW = 30
 
 
 class Trapper:
@@ -36,7 +42,11 @@ class Trapper:
             if (kind := (*plain, repeats, *map(bool, stay.choices.values()), *self._trends(stay))) not in self._tried:
                 self._tried.add(kind)
                 tries += 1
-                parts = self._closed(list(dict.fromkeys([*plain, *self._special(stay.states, plain)])), stay, deadline)
+                usual = list(dict.fromkeys([*plain, *self._special(stay.states, plain)]))
+                parts = self._closed(usual, stay, deadline)
+                # These may stall the solver, so they come second.
+                if parts is None and (laws := self._laws(stay.states, deadline)):
+                    parts = self._closed([*plain, *laws, *usual[len(plain) :]], stay, deadline)
                 if parts is not None:
                     return Proposal(
                         diverges(self._words.loop, all_of(self._fewest(parts, stay, deadline))), (stay.script,)
@@ -74,6 +84,18 @@ class Trapper:
             yield any_of(
                 all_of(make("==", *pair) for pair in zip(cycling, case, strict=True)) for case in sorted(cases)
             )
+
+    def _laws(self, states: Sequence[State], deadline: Deadline) -> list[Node]:
+        """The congruences of the columns that vary, and their equations up to degree 2."""
+        scope = self._words.scope
+        values = {x: [state[scope.positions[x.name]] for state in states] for x in self._words.columns}
+        varying = {
+            x: cast(list[int], found) for x, found in values.items() if None not in found and len(set(found)) > 1
+        }
+        found = list(congruences(list(varying), list(zip(*varying.values(), strict=True))))
+        with suppress(OutOfTime):
+            found += equalities({scope.column(x.name): vector(each) for x, each in varying.items()}, deadline, 2)
+        return self._true_of(states, (each for each in found if each.size <= _LARGEST_LAW))
 
     def _check(self, parts: Sequence[Node], stay: Stay, deadline: Deadline) -> Check:
         claim = diverges(self._words.loop, all_of(parts))

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement, permutations
 
+from scoring.assertions.formulas import shifted, spare_variables
 from scoring.assertions.tree import COMPARISONS, TRUE, Node, all_of, free_names, make, opposite, var, walk
 from scoring.detectors.guard import gaps, staying
 from scoring.detectors.landmarks import Landmarks, tidied
@@ -21,6 +22,7 @@ class Family:
 
     terms: Sequence[Node]
     gates: Sequence[Node] = ()
+    most_parts: int = 7
 
 
 class Vocabulary:
@@ -75,11 +77,37 @@ class Vocabulary:
         return Family([*self.columns, *self._others])
 
     def piecewise(self) -> Family:
-        changing = [each for each in self.columns if each.name in self.marks.changing][:4]
+        changing = self._changing
         unequal = (gaps(test)[0] for test in self.tests if test.op in ("==", "!="))
         sizes = [make("abs", each) for each in dict.fromkeys([*unequal, *changing]) if free_names(each)]
         extremes = [make(op, a, b) for a, b in combinations(changing[:3], 2) for op in ("min", "max")]
         return Family([*self.linear().terms, *[*sizes[:4], *extremes][:_MOST_OTHERS]])
+
+    @cached_property
+    def _changing(self) -> list[Node]:
+        return [each for each in self.columns if each.name in self.marks.changing][:4]
+
+    def curved(self) -> Family:
+        """With squares and products."""
+        areas = [make("*", *pair) for pair in combinations_with_replacement(self._changing, 2)]
+        volumes = [make("*", make("*", a, b), c) for a, b, c in combinations(self._changing, 3)]
+        return Family([*self.columns[:4], *areas, *volumes[:1]], most_parts=1)
+
+    def scaled(self) -> list[Family]:
+        """A column times a power of two. Each has a family to itself, since most are too large to fit."""
+        pairs = permutations(self._changing[:3], 2)
+        return [Family([make("*", a, make("**", 2, b))], most_parts=1) for a, b in pairs]
+
+    def totals(self) -> Family | None:
+        """With the plainest sums and counts over the arrays that the loop writes."""
+        k, found = next(spare_variables(self.scope)), list[Node]()
+        for array in [var(x.name) for x in self.scope.columns if x.kind == "array" and x.changes][:2]:
+            here, before, length = make("index", array, k), make("index", array, shifted(k, -1)), make("len", array)
+            weighted = (make("*", weight, here) for weight in (k, make("-", length, k), here))
+            terms = [here, make("abs", here), make("!=", here, 0), make("==", here, 0), *weighted]
+            found += [make("total", 0, length, each, value=k.name) for each in terms]
+            found += [make("total", 1, length, make(op, before, here), value=k.name) for op in ("!=", "==", "<", ">")]
+        return Family([*found, *self.columns[:2]], most_parts=1) if found else None
 
     def gated(self) -> Family:
         lasting = [all_of(self.foreseen[:count]) for count in range(1, len(self.foreseen) + 1)]

@@ -1,7 +1,7 @@
 """Gives the columns one more term that the code need not mention, such as `pow(2, i)` or a count over an array."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from math import gcd
 
 from flint import fmpz_mat
@@ -9,7 +9,7 @@ from flint import fmpz_mat
 from scoring.assertions.evaluation import evaluator
 from scoring.assertions.formulas import shifted, total
 from scoring.assertions.scope import State
-from scoring.assertions.tree import Node, make, var, walk
+from scoring.assertions.tree import Node, all_of, make, num, var, walk
 from scoring.detectors.algebra.congruences import congruences
 from scoring.detectors.landmarks import Landmarks
 from scoring.detectors.sieve import Sieve
@@ -20,7 +20,9 @@ _LARGEST_EXPONENT, _LARGEST_WEIGHT = 200, 100
 
 def with_a_term(marks: Landmarks, sieve: Sieve) -> Iterator[Node]:
     """For each term, a linear equation that ties it to the columns, or else congruences. They have met a few rows."""
-    shown = [each for each in marks.scope.columns if each.kind == "integer" and not each.earlier]
+    is_exit = marks.scope.point == "exit"
+    integers = (each for each in marks.scope.columns if each.kind == "integer" and each.name not in marks.originals)
+    shown = [each for each in integers if is_exit or not each.earlier]
     columns = [var(each.name) for each in sorted(shown, key=lambda each: not each.changes)[:_MOST_COLUMNS]]
     values = [evaluator(each, marks.scope) for each in columns]
     for term, states in islice(_terms(marks, columns, sieve.states), _MOST_TERMS):
@@ -34,6 +36,8 @@ def with_a_term(marks: Landmarks, sieve: Sieve) -> Iterator[Node]:
             yield equation
         elif term.op != "**":
             yield from (each for each in congruences([*columns, term], rows) if term in walk(each))
+        elif is_exit:
+            yield from _bounds(columns, term, rows)
 
 
 def _terms(marks: Landmarks, columns: Sequence[Node], states: Sequence[State]) -> Iterator[tuple[Node, list[State]]]:
@@ -45,15 +49,23 @@ def _terms(marks: Landmarks, columns: Sequence[Node], states: Sequence[State]) -
         if all((value(state) or 0) >= 0 for state in states):
             yield make("**", base, column), [state for state in states if (value(state) or 0) <= _LARGEST_EXPONENT]
     arrays = [var(each.name) for each in marks.scope.columns if each.kind == "array" and not each.earlier]
-    for array, end in product(arrays, columns):
-        fits = evaluator(make("&&", make("<=", 0, end), make("<=", end, make("len", array))), marks.scope)
-        if all(map(fits, states)):
-            yield make("sum", array, 0, end), list(states)
+    # A function is often given both ends of its range.
+    starts = [num(0), *(columns if marks.scope.point == "exit" else ())]
+    for start, array, end in product(starts, arrays, columns):
+        inside = all_of(make("<=", *pair) for pair in pairwise([num(0), start, end, make("len", array)]))
+        if start != end and all(map(evaluator(inside, marks.scope), states)):
+            yield make("sum", array, start, end), list(states)
             for op in (">", "==", "<"):
-                yield (
-                    make("total", 0, end, make(op, make("index", array, var(position)), 0), value=position),
-                    list(states),
-                )
+                test = make(op, make("index", array, var(position)), 0)
+                yield make("total", start, end, test, value=position), list(states)
+
+
+def _bounds(columns: Sequence[Node], power: Node, rows: Sequence[Sequence[int]]) -> Iterator[Node]:
+    """Where a column comes within 1 of the power, at several sizes, and never gets past that."""
+    for (place, column), (op, nearest) in product(enumerate(columns), (("<=", max), (">=", min))):
+        gap = nearest(row[place] - row[-1] for row in rows)
+        if abs(gap) <= 1 and column != power.args[1] and len({x[-1] for x in rows if x[place] - x[-1] == gap}) > 1:
+            yield make(op, column, shifted(power, gap))
 
 
 def _equation(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) -> Node | None:

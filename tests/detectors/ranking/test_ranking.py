@@ -2,6 +2,7 @@ import pytest
 
 from scoring import engine
 from scoring.judging.points.worth import termination_price
+from tests.support.pack import FOLDER
 from tests.support.play import play
 from tests.support.termination import CLIMBING, COUNTING, CUBE, WAITING, puzzle, standing
 
@@ -22,6 +23,17 @@ ENDING = {
     "by an inner loop": loop("x < y", "while (x < y && unknown()) x++; x++;"),
     "by cases": loop("x < 50 && y < 50", "x += z; y -= z;", "assume(z == 1 || z == -1);"),
     "after a few passes": loop("x > 0", "x = 7 - 3 * x;"),
+    "with large weights": loop(
+        "x > 0 && y >= 0", "x--; if (y > 0 && unknown()) y--, x += 60; else if (x > 60) y++, x -= 60;"
+    ),
+    "by a product": loop("x > 0 && y > 0", "if (unknown()) x *= 2, y = (y - 1) / 2; else y *= 3, x = (x - 1) / 3;"),
+    "by a power": (FOLDER / "money-changer.c").read_text(),
+    "by a total": """void f(int *a) {
+        while (1) { int i = unknown(), j = unknown(); assume(0 <= i && i < 4 && 0 <= j && j < 4);
+            if (a[i] < a[j] + 2) return;
+            a[i]--; a[j]++; } }""",
+    "by a bound on a result": """int f(int n) { return n % 5 == 0 ? n / 2 : f(2 * f(n - 1)); }
+        void main(int n) { assume(n >= 0); f(n); }""",
     "never reached": loop("x < 0", "x = x;", "x = 0; while (x < y) x += 3;"),
 }
 ENDLESS = {
@@ -32,6 +44,8 @@ ENDLESS = {
     "round a cycle": loop("x != 0", "x = x == 5 ? 9 : x == 9 ? 7 : x == 7 ? 5 : 0;"),
     "from side to side": loop("x != 0", "x = x > 0 ? -x - 1 : 1 - x;"),
     "by parity": loop("x != 0", "x -= 2;", "assume(x > 0);"),
+    "by a remainder": loop("x != y", "if (x < y) x += 6; else y += 15;"),
+    "along a curve": loop("x > 0", "x = 2*x - y*y; y++;", "assume(x <= 6); y = 1;"),
     "round an inner loop": loop("x > 0", "for (y = 0; y < 20; y++) z++;"),
 }
 

@@ -1,7 +1,8 @@
 import pytest
 
 from scoring.detectors import recipes
-from tests.support.detecting import program, texts
+from tests.support.detecting import implies, program, texts
+from tests.support.pack import FOLDER
 
 MARKS = """void f(int n, int throws) {
     assume(n >= 1);
@@ -34,3 +35,15 @@ def test_a_power_that_the_code_never_takes_is_tied_to_the_columns():
         assert(a + b != 24);
     }"""
     assert "pow(2, i) == a + b" in texts(recipes.detect, program(source))
+
+
+@pytest.mark.parametrize(
+    ("slug", "fact"),
+    [
+        ("ticket-machine", "2 * pow(2, depth) == next - \\old(next) + 1"),
+        ("phone-tree", "people <= pow(2, \\result) - 1"),
+        ("recount", "2 * count(k, from, to, vote[k] == 0) == to - \\result - from"),
+    ],
+)
+def test_an_exit_has_terms_with_old_values_bounds_and_both_ends_of_a_range(slug, fact):
+    assert implies(recipes.detect, program((FOLDER / f"{slug}.c").read_text()), fact, loop=2)
