@@ -12,7 +12,7 @@ from games.models.cohorts import new_code
 from games.models.players import name_key
 from games.services.cohorts import admitting
 from games.services.errors import Conflict, Unfit
-from games.services.levels import offering, openings
+from games.services.levels import lessons, openings
 from games.services.ranking import standings
 
 TEACHERS = "Teachers"
@@ -153,9 +153,9 @@ def _staff_named(names: Sequence[str]) -> list[Player]:
 
 
 def _give(cohort: Cohort, levels: list[Level]) -> None:
-    """Make these the cohort's levels, lessons first. A paid cohort that names no lesson gets the whole tutorial."""
+    """Make these the cohort's levels, lessons first. A paid cohort that names no lesson gets those that it needs."""
     if cohort.pay and not any(map(_is_lesson, levels)) and (levels or not cohort.boards.exists()):
-        levels = [*offering.playable().filter(practice=True, tutorial__isnull=False), *levels]
+        levels = [*lessons.needed_for(levels), *levels]
     levels.sort(key=lambda level: (0, level.tutorial) if _is_lesson(level) else (1, 0))
     # An old version's play is its level's too, where it is played again.
     if (

@@ -1,4 +1,4 @@
-"""When a lesson is learnt, by what its hint asks for."""
+"""Which lessons a level calls for, and when a lesson is learnt, by what its hint asks for."""
 
 import re
 from collections import defaultdict
@@ -6,11 +6,23 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Q
 
-from games.models import Level, Submission
+from games.models import Level, LevelData, Submission
 from games.models.levels import Goal
 
 STEP = re.compile(r"\btype `([^`]+)`", re.IGNORECASE)
 TAUGHT = re.compile(r"\bverdict is (\w+)", re.IGNORECASE)
+
+
+def needed_for(levels: Collection[Level]) -> list[Level]:
+    """The tutorial, without the lessons on termination or on contracts where none of these levels has any."""
+    ready = Level.objects.filter(state=Level.State.READY, private=False, practice=True, tutorial__isnull=False)
+    tutorial, topics = list(ready), defaultdict(set)
+    data = LevelData.objects.filter(level__in=[*tutorial, *levels])
+    for level, termination, loops in data.values_list("level", "level__termination", "loops"):
+        topics[level] |= {"termination"} if termination != Goal.NONE else set()
+        topics[level] |= {"contracts" for each in loops if each.get("function")}
+    wanted = {topic for level in levels for topic in topics[level.pk]}
+    return [lesson for lesson in tutorial if topics[lesson.pk] <= wanted]
 
 
 def learnt(players: Q, lessons: Iterable[Level]) -> set[tuple[int | None, int]]:
@@ -22,8 +34,11 @@ def learnt(players: Q, lessons: Iterable[Level]) -> set[tuple[int | None, int]]:
     judged = defaultdict(list)
     found: set[tuple[int | None, int]] = set()
     sent = Submission.objects.filter(players, level__in=list(hints)).exclude(verdict="")
-    for player, level, text, verdict, goal in sent.values_list("player", "level", "text", "verdict", "pool__goal"):
+    fields = "player", "level", "text", "verdict", "pool__goal", "pool__termination"
+    for player, level, text, verdict, goal, termination in sent.values_list(*fields):
         judged[player, level].append((text, verdict))
+        if goal == Goal.NONE and termination in (Goal.PROVED, Goal.REFUTED):
+            found.add((player, level))
         if goal == Goal.PROVED or (goal != Goal.OPEN and not _asks_for_something(hints[level])):
             found.add((player, level))
     return found | {key for key, assertions in judged.items() if _followed(hints[key[1]], assertions)}

@@ -4,6 +4,7 @@ import pytest
 
 from games.models import Award, Level, Payout
 from tests.support.cohorts import BOTH, PARADOX_PAY, Student, add_cohort
+from tests.support.pack import FOLDER
 from tests.support.staff import body, csv_rows, json_rows
 
 
@@ -18,6 +19,22 @@ def payouts(teacher, **query):
 
 def amounts(teacher, **query):
     return [row["amount"] for row in payouts(teacher, **query)]
+
+
+def test_a_cohort_gets_the_lessons_on_termination_and_contracts_only_with_a_level_that_has_them(add_level, teacher):
+    first = add_level(slug="first", practice=True, tutorial=1, hint="Type `k <= 5`. Its verdict is false.")
+    add_level(slug="measures", practice=True, tutorial=2, termination="open")
+    add_level(FOLDER / "stack-of-trays.c", slug="contracts", practice=True, tutorial=3)
+    add_level(FOLDER / "stack-of-trays.c", slug="recursive")
+    add_level(slug="ending", termination="open")
+    sam = Student("sam", add_cohort(teacher, add_level(), pay=PARADOX_PAY))
+    sam.play(first, "k <= 5", cohort=None)
+    assert sam.within("levels/next/").json()["slug"] == "cubes"
+
+    for level, lesson in (("recursive", "contracts"), ("ending", "measures")):
+        assert teacher.patch("staff/cohorts/class/", levels=["cubes", level]).status_code == 200
+        assert set(sam.member.cohort.levels.values_list("slug", flat=True)) == {"first", lesson, "cubes", level}
+        assert sam.within("levels/cubes/").status_code == 200
 
 
 def test_the_tutorial_qualifies_a_member_and_the_last_level_gives_the_completion_code(add_level, teacher):
