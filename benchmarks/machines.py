@@ -177,7 +177,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", type=Path)
     parser.add_argument("--nla-invariants", type=Path)
-    usual = ["nla", "code2inv", "loopy", "loopy-arrays", FALSE_PROGRAMS]
+    usual = ["nla", "code2inv", "loopy", "loopy-arrays", "loopy-recursive", FALSE_PROGRAMS]
     parser.add_argument("--only", nargs="*", default=usual, choices=[*sets.SETS, FALSE_PROGRAMS])
     parser.add_argument(
         "--results", type=Path, default=Path(os.devnull), help="a JSON Lines file to add to and resume from"

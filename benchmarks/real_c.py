@@ -210,6 +210,7 @@ def main() -> None:
     parser.add_argument("sets", type=Path, help="the folder of public sets")
     parser.add_argument("invariants", type=Path, help="Loopy's invariant sets, as JSON Lines")
     parser.add_argument("--only", default=",".join(PARTS), help="parts to run, with commas between")
+    parser.add_argument("--set", nargs="+", choices=sets.SETS, default=sets.SETS, help="import only these")
     parser.add_argument("--sample", type=int, help="take this many programs from each set")
     parser.add_argument("--thorough", action="store_true", help="run the detectors on every InvBench program")
     parser.add_argument("--jobs", type=int, default=1, help="processes to use")
@@ -224,7 +225,7 @@ def main() -> None:
             return list(pool.map(work, sets.sample(items, options.sample)))
 
         if "imports" in parts:
-            for name in sets.SETS:
+            for name in options.set:
                 report(f"imports: {name}", each(import_one, sets.programs(options.sets, name)))
         proofs = []
         if {"proofs", "exports"} & set(parts):

@@ -25,6 +25,8 @@ SETS = {
     "code2inv": ("code2inv/benchmarks/C_instances/c", "[0-9]*.c"),
     "loopy": ("loop-invariant-gen-experiments/dataset/loop_invariants", "**/*.c"),
     "loopy-arrays": ("loop-invariant-gen-experiments/dataset/arrays", "**/*.c"),
+    "loopy-recursive": ("loop-invariant-gen-experiments/dataset/recursive_functions", "**/*.c"),
+    "tpdb-numeric": ("TPDB/C/AProVE_numeric", "*.c"),
     "invbench": ("InvBench/Dataset/Evaluation", "*/*.c"),
 }
 

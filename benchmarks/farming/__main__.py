@@ -59,7 +59,7 @@ def _farm(player: Visitor, submissions: int, *, show: bool) -> None:
         levels += page["results"]
     total: Counter[str] = Counter()
     by_recipe: dict[str, Counter[str]] = defaultdict(Counter)
-    print(f"{'level':24}{'sent':>6}{'points':>9}{'of':>9}{'beyond':>9}{'of':>9}  goal")
+    print(f"{'level':24}{'sent':>6}{'points':>9}{'of':>9}{'beyond':>9}{'of':>9}  goal     termination")
     for level in (each for each in levels if each["points_left"]):
         played = Farmer(player, level["slug"], submissions).farm()
         taken = Counter({name: level[name] for name in ("points_left", "beyond_left")})
@@ -67,7 +67,8 @@ def _farm(player: Visitor, submissions: int, *, show: bool) -> None:
             for tally in (taken, by_recipe[recipe]):
                 tally.update(sent=1, points=verdict["points"], beyond=verdict["beyond"])
         total.update(taken)
-        goal = player.get(f"levels/{level['slug']}/").json()["goal"]
+        after = player.get(f"levels/{level['slug']}/").json()
+        goal = f"{after['goal']:9}{after['termination']}"
         print(_line(level["slug"], taken, "points", "points_left", "beyond", "beyond_left"), "", goal, flush=True)
         for recipe, verdict in played:
             if show and verdict["beyond"]:

@@ -1,14 +1,16 @@
 """Plays one level: sends the guesses that the rows allow, and learns from each verdict."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from benchmarks.farming.clues import Clues
-from benchmarks.farming.language import Row, meaning
+from benchmarks.farming.endings import ENDINGS, Passes, borne_out
+from benchmarks.farming.language import Row, meaning, row_of
 from benchmarks.farming.recipes import RECIPES
 from tests.support.launcher import Visitor
 
@@ -16,18 +18,12 @@ TOGETHER = "counterexamples"
 _FAKES, _MOST_PARTS, _MOST_GUESSES = 150, 8, 1_500
 # A false guess is refused at once and gives away a row. One that waits costs the judge, and the bot, far more.
 _MOST_FALSE, _MOST_FAILED = 30, 2
+# For each loop: the measures and divergences from one recipe, and the submissions that are kept for them all.
+_MOST_ENDINGS, _KEPT_FOR_ENDINGS = 6, 40
 
 
 class OutOfSubmissions(Exception):
     pass
-
-
-def _row(values: Mapping[str, str]) -> Row:
-    return {
-        name: tuple(map(int, text.strip("[]").split())) if text.startswith("[") else int(text)
-        for name, text in values.items()
-        if text
-    }
 
 
 def _allows(texts: Iterable[str], row: Row) -> bool:
@@ -40,14 +36,21 @@ class Plot:
     def __init__(self, level: dict[str, Any], loop: dict[str, Any], earlier: Mapping[str, Sequence[str | None]]):
         self.number, self.known = loop["number"], list(loop["facts"])
         rows = [
-            _row(row["values"] | {name: values[place] or "" for name, values in earlier.items()})
+            row_of(row["values"] | {name: values[place] or "" for name, values in earlier.items()})
             for place, row in enumerate(loop["rows"])
         ]
         self.clues, self.shown = Clues(level, rows), len(rows)
         runs = defaultdict(list)
         for row, shown in zip(rows, loop["rows"], strict=True):
             runs[shown["run"]].append(row)
+        self.runs = list(runs.values())
+        places = pairwise((shown["run"], shown["iteration"]) for shown in loop["rows"])
+        follows = [later == (run, iteration + 1) for (run, iteration), later in places]
+        self.passes = [each for each, is_pass in zip(pairwise(rows), follows, strict=True) if is_pass]
+        self.is_unsettled = bool(loop["termination"]) and loop["termination"]["status"] == "open"
         self.changing = [name for name in rows[0] if any(len({r.get(name) for r in run}) > 1 for run in runs.values())]
+        if loop["kind"] == "exit":
+            self.changing = list(dict.fromkeys([*self.changing, *({"\\result"} & rows[0].keys())]))
         self.fakes = self._forge()
         self.caught: dict[str, int] = {}
         # Guesses that hold on the rows, but were not inductive when they were sent.
@@ -134,11 +137,15 @@ class Farmer:
         replies = {
             name: self.player.post(f"levels/{self.slug}/preview/", text=f"{name} == 0", loop=loop["number"])
             for name in loop["earlier_columns"]
+            if not any(re.search(rf"\({re.escape(each['column'])}[,)]", name) for each in loop["shapes"])
         }
         return {name: [row["left"] for row in each.json()["rows"]] for name, each in replies.items() if each.ok}
 
     def farm(self) -> list[tuple[str, dict[str, Any]]]:
         """Each assertion's recipe and last verdict."""
+        unsettled = [plot for plot in self.plots if plot.is_unsettled]
+        kept = min(self.left // 2, _KEPT_FOR_ENDINGS * len(unsettled))
+        self.left -= kept
         with suppress(OutOfSubmissions):
             for name, recipe in RECIPES.items():
                 for plot in self.plots:
@@ -146,34 +153,51 @@ class Farmer:
             for plot in self.plots:
                 refitted = (each for name in ("fits", "splits") for each in RECIPES[name](plot.clues))
                 self._try(plot, TOGETHER, plot.plausible([*plot.shelved, *refitted]), failures=2 * _MOST_FAILED)
+        # These come last, since a measure may need any of the invariants.
+        self.left += kept
+        with suppress(OutOfSubmissions):
+            for plot in reversed(unsettled):
+                self._settle(plot)
         return [(recipe, self.player.verdict(submitted)) for submitted, recipe in self.recipes.items()]
+
+    def _settle(self, plot: Plot) -> None:
+        """Sends measures and divergences until one is proved. Each counterexample is one more pass to fit."""
+        passes = Passes(plot.clues, plot.changing, plot.runs, plot.passes)
+        for name, recipe in ENDINGS.items():
+            for text in islice((each for each in recipe(passes) if borne_out(each, passes)), _MOST_ENDINGS):
+                answer = self._submit(plot, name, text)
+                if answer.get("proved"):
+                    return
+                example = answer.get("counterexample") or {}
+                before = example.get("state") or (example.get("before_loop") == plot.number and example["before"])
+                if before and example.get("after"):
+                    passes.seen.append((row_of(before), row_of(example["after"])))
 
     def _try(self, plot: Plot, recipe: str, guesses: list[str], failures: int = _MOST_FAILED) -> None:
         """Houdini, with the service for its prover."""
         falsehoods = _MOST_FALSE
         while failures and falsehoods and (parts := plot.next_try(guesses)):
-            answer = self._send(plot, recipe, parts)
+            answer = self._submit(plot, recipe, " && ".join(f"({part})" for part in parts))
             example = answer.get("counterexample") or {}
             if answer.get("proved") or answer.get("verdict") in ("detectable", "duplicate"):
                 plot.known += parts
             elif answer.get("verdict") == "false" and example.get("state"):
                 falsehoods -= 1
                 inputs = {f"\\at({each['name']}, Pre)": each["value"] for each in reversed(example["inputs"])}
-                row = _row({name: inputs[name] for name in plot.clues.rows[0] if name in inputs} | example["state"])
+                row = row_of({name: inputs[name] for name in plot.clues.rows[0] if name in inputs} | example["state"])
                 plot.clues.rows.append(row)
                 guesses[:] = [each for each in guesses if meaning(each)(row)]
             else:
                 failures -= 1
-                after = _row(example.get("after") or {})
+                after = row_of(example.get("after") or {})
                 if _allows(parts, after) if after else True:
                     plot.shelve(guesses, sorted(parts, key=len)[len(parts) // 2 :])
                 else:
                     here = example["before"] and example["before_loop"] == plot.number
-                    plot.steps.append((_row(example["before"]) if here else None, after))
+                    plot.steps.append((row_of(example["before"]) if here else None, after))
 
-    def _send(self, plot: Plot, recipe: str, parts: Sequence[str]) -> dict[str, Any]:
+    def _submit(self, plot: Plot, recipe: str, text: str) -> dict[str, Any]:
         """The verdict, or nothing for a repeat or for what the service cannot read."""
-        text = " && ".join(f"({part})" for part in parts)
         if (plot.number, text) in self.sent and recipe != TOGETHER:
             return {}
         if not self.left:

@@ -13,8 +13,22 @@ Row = Mapping[str, Any]
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 _LEVELS = ["<==>", "==>", "||", "&&", "|", "^", "&", " ".join(COMPARISONS), "<< >>", "+ -", "* / %"]
 _BINDING = {op: place for place, ops in enumerate(_LEVELS, 1) for op in ops.split()}
-_TOKEN = re.compile(r"\\at\(\w+, \w+\)|'.'|\\?\w+|<==>|==>|[=!<>]=|&&|\|\||<<|>>|\S")
+_COLUMN = r"\\at\(\w+, \w+\)|(?:offset|flat)\(\w+\)|\\?\w+(?:(?:\.|->)\w+)*"
+_TOKEN = re.compile(rf"{_COLUMN}|'.'|<==>|==>|[=!<>]=|&&|\|\||<<|>>|\S")
 _FARTHEST = 2_000
+
+
+def row_of(values: Mapping[str, str]) -> Row:
+    """A row as the API shows it. Of a grid it keeps `flat(m)`, and of a pointer into an array, `offset(p)`."""
+    row: dict[str, Any] = {}
+    for name, text in values.items():
+        if text.startswith("["):
+            row[f"flat({name})" if text.startswith("[[") else name] = tuple(map(int, re.findall(r"-?\d+", text)))
+        elif re.fullmatch(r"-?\d+", text):
+            row[name] = int(text)
+        elif shift := re.search(r" ([-+]) (\d+)$", text):
+            row[f"offset({name})"] = int(shift[1] + shift[2])
+    return {name: value for name, value in row.items() if parse(name) == name}
 
 
 class _Reader:

@@ -20,7 +20,7 @@ from benchmarks.farming.language import (
 )
 
 _ORDERS = ("==", "<", "<=", ">", ">=", "!=")
-_FEWEST_ROWS = 4
+_FEWEST_ROWS, _MOST_CELLS = 4, 16
 
 
 def _whole_rows(clues: Clues) -> list[Row]:
@@ -203,10 +203,31 @@ def totals(clues: Clues) -> Iterator[str]:
     yield from _related(clues, [*(f"{array}[0]" for array in clues.arrays), *terms])
 
 
+def cells(clues: Clues) -> Iterator[str]:
+    """Each element of a small board as a column of its own."""
+    for array in clues.arrays:
+        if len({len(row.get(array, ())) for row in clues.rows}) == 1 and len(clues.rows[0][array]) <= _MOST_CELLS:
+            names = [f"{array}[{place}]" for place in range(len(clues.rows[0][array]))]
+            table = table_of([*clues.scalars, *names], _whole_rows(clues))
+            yield from equations(table, table)
+            yield from bounded(table, _groups(names, 1), (0, 1))
+            yield from residues(table, _groups(names, 2, 3, 4), 2)
+
+
+def contracts(clues: Clues) -> Iterator[str]:
+    """The result as what some `return` gives, under the code's tests, and against powers and triangular numbers."""
+    if "\\result" in clues.scalars:
+        returned = clues.usable(filter(None, map(parse, re.findall(r"return\s+([^;]+);", clues.code))))
+        tests = [each for test in clues.usable(clues.tests) for each in (test, f"!{test}")]
+        yield from (f"{test} ==> \\result {op} {value}" for test in tests for value in returned for op in _ORDERS)
+        forms = ("pow(2, {0})", "({0} * ({0} + 1) / 2)", "({0} * ({0} - 1) / 2)", "({0} * {0})")
+        yield from _related(clues, [form.format(name) for form in forms for name in clues.scalars])
+
+
 RECIPES: dict[str, Callable[[Clues], Iterator[str]]] = {
     each.__name__.replace("_", " "): each
     for each in (
-        *(octagons, parities, fits, goal, quantifiers, totals, splits),
+        *(octagons, parities, fits, goal, quantifiers, totals, splits, contracts, cells),
         *(functions, weakenings, products, hints, case_lists, plants),
     )
 }
