@@ -58,7 +58,7 @@ def test_play_offers_what_pays_says_why_nothing_is_left_and_takes_a_skip_back(br
     press(page, "Next level")
     offered = []
     for _ in range(2):
-        expect(page.locator(".onward")).to_contain_text("can still be earned here")
+        expect(page.locator(".onward")).to_contain_text("New assertions can still earn")
         offered.append(page.locator("h1").inner_text())
         press(page, "Skip level")
         expect(page.locator("h1")).not_to_have_text(offered[-1])

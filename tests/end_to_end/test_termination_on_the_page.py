@@ -36,7 +36,9 @@ def service(tmp_path_factory):
 
 def test_a_player_sees_a_measure_plotted_is_shown_its_failing_pass_and_then_proves_one(browser, service):
     page = browser.open(f"{service.url}/#/level/swap")
-    box, card = page.get_by_label("Or why does the loop end?"), page.locator(".card.termination")
+    box, card = page.get_by_role("textbox"), page.locator(".card.termination")
+    expect(box).to_have_accessible_name("What is true in every row? And does the loop end?")
+    expect(page.locator(".goal")).to_be_hidden()
     expect(card).to_contain_text("Termination open")
 
     page.get_by_role("button", name="decreases").click()
@@ -55,6 +57,8 @@ def test_a_player_sees_a_measure_plotted_is_shown_its_failing_pass_and_then_prov
     box.press("Enter")
     expect(page.locator(".winnings")).to_contain_text("+250")
     expect(card).to_contain_text("Always ends")
+    expect(card.get_by_role("button", name="Download the proof")).to_be_visible()
+    expect(box).to_have_accessible_name("What is true in every row?")
     expect(page.locator(".onward")).to_contain_text("It always ends.")
     page.get_by_role("link", name="Levels").click()
     expect(page.locator(".tile", has_text="swap")).to_contain_text("Done")

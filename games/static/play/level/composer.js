@@ -1,6 +1,6 @@
 // The box in which an assertion is typed, and what the preview says of it.
 
-import { button, fill, h, sign } from "../dom.js";
+import { button, fill, h, redraw, sign } from "../dom.js";
 import { clipped, count } from "../words.js";
 import { question, wordsFor } from "./points.js";
 
@@ -105,12 +105,11 @@ export class Composer {
     const { clauses, endings } = wordsFor(point);
     const key = (word, act) => button(".key", act, { tabindex: -1 }, word);
     this.#point = point;
-    fill(this.#label, question(point));
-    fill(
-      this.#openings,
+    this.#label.textContent = question(point);
+    redraw(this.#openings, point.number, () => [
       [...clauses, ...(point.termination ? endings : [])].map((word) => key(word, () => this.#begin(word))),
       point.columns.includes("\\result") && key("\\result", () => this.#insert("\\result")),
-    );
+    ]);
   }
 
   /** The text stays, so that the rows go on showing it. Typing replaces it, and a click adds to it. */

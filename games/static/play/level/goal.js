@@ -11,8 +11,9 @@ import { pointName } from "./points.js";
 import { failedStep, inputs, obligations } from "./step.js";
 
 /** A plain link would not carry the token, and a practice level's proof is the player's own. */
-async function downloadProof(level) {
-  saveFile(await api.file(api.levelPath(level, "proof/")), `${level.slug}-proof.c`);
+export function proofButton(level) {
+  const download = async () => saveFile(await api.file(api.levelPath(level, "proof/")), `${level.slug}-proof.c`);
+  return level.proof_available && button("", reporting(download), "Download the proof");
 }
 
 function credit(level) {
@@ -88,8 +89,7 @@ export function goalPanel(level, loop, showBranches) {
   const statuses = { ...loop.obligations, ...(level.goal === "open" && { goal: gapAt?.obligations.goal ?? "unknown" }) };
   return [
     h("div.card-head", h("h2", "The goal"), badge(GOALS[level.goal])),
-    level.goal === "none" &&
-      h("p.faint", `There is nothing ${level.termination === "none" ? "" : "else "}to prove here. Find what the machine has missed.`),
+    level.goal === "none" && h("p.faint", "There is nothing to prove here. Find what the machine has missed."),
     level.goal_parts.map(({ text }) => h("p.goal-text", h("code", text))),
     level.source_hidden && level.goal !== "none" && h("p.faint", "Its text is hidden with the source."),
     level.refutation && refutingRun(level.refutation, level),
@@ -100,11 +100,6 @@ export function goalPanel(level, loop, showBranches) {
       ],
     failure && gap(failure, level, gapAt, showBranches),
     level.goal === "proved" && credit(level),
-    level.proof_available &&
-      button(
-        "",
-        reporting(() => downloadProof(level)),
-        "Download the proof",
-      ),
+    proofButton(level),
   ];
 }

@@ -1,6 +1,7 @@
 // What is known of a loop: the machine's facts, and what players have proved.
 
 import { h } from "../dom.js";
+import { session } from "../session.js";
 import { count, playerLink } from "../words.js";
 import { readable, sortedFacts } from "./facts.js";
 
@@ -21,17 +22,18 @@ export function machineFacts(loop, level) {
 }
 
 export function crowdFacts(loop, level) {
-  const title = level.practice
+  const alone = level.practice || session.cohort?.pools === "own";
+  const title = alone
     ? "You have proved"
     : level.kind === "table"
       ? "The crowd has found"
       : "The crowd has proved";
   const entry = ({ text, player }) =>
-    h("li", h("code", readable(text)), !level.practice && h("span.by", player ? playerLink(player) : "a player"));
+    h("li", h("code", readable(text)), !alone && h("span.by", player ? playerLink(player) : "a player"));
   return [
     h("h2", title),
     loop.proved.length
       ? h("ul.proved", loop.proved.map(entry))
-      : h("p.faint", level.points_left > 0 ? "Nothing yet. Be the first." : "Nothing yet."),
+      : h("p.faint", loop.termination?.player ? "Nothing else yet." : "Nothing yet.", !alone && level.points_left > 0 && " Be the first."),
   ];
 }

@@ -193,6 +193,7 @@ class LevelPage {
     const [level, loop, own, panels] = [this.#level, this.#loop, this.#own, this.#panels];
     const chosen = this.#assertions.get(this.#chosen);
     const done = finished(level);
+    this.#composer.aimAt(loop);
     const markGoalStep = (branches) => {
       this.#goalBranches = branches;
       this.#draw();
@@ -215,17 +216,19 @@ class LevelPage {
       own.map((each) => each.status),
       () => hintText(level, own, (text) => this.#composer.offer(text)),
     );
-    redraw(panels.goal, [level.goal, level.provers, loop.number, level.loops.map((each) => each.obligations)], () => {
+    // With no goal, termination is what there is to prove.
+    panels.goal.hidden = level.goal === "none" && level.termination !== "none";
+    redraw(panels.goal, [level.goal, level.provers, level.proof_available, loop.number, level.loops.map((each) => each.obligations)], () => {
       this.#goalBranches = null;
       return goalPanel(level, loop, markGoalStep);
     });
     panels.termination.hidden = level.termination === "none";
-    const endings = [level.termination, loop.number, level.loops.map((each) => each.termination)];
+    const endings = [level.termination, level.proof_available, loop.number, level.loops.map((each) => each.termination)];
     redraw(panels.termination, endings, () => !panels.termination.hidden && terminationPanel(level, loop));
     panels.definitions.hidden = !loop.definitions.length;
     redraw(panels.definitions, loop.definitions, () => definitionsPanel(loop, (name) => this.#composer.insertName(name)));
     redraw(panels.machine, [loop.number, loop.facts], () => machineFacts(loop, level));
-    redraw(panels.crowd, loop.proved, () => crowdFacts(loop, level));
+    redraw(panels.crowd, [loop.proved, level.points_left > 0], () => crowdFacts(loop, level));
     redraw(panels.verdict, chosen ?? null, () => chosen && verdictCard(chosen, level));
     this.#drawAttempts(own);
     this.#drawRows();

@@ -61,10 +61,12 @@ function outcome({ goal, termination, progress, rehearsal, baseline_proves }) {
 
 /** What a level says once it is finished, with the way on, or once others have settled it. */
 export function farewell(level, lastLesson) {
-  const left = level.points_left > 0 && ` ${count(level.points_left, "point")} can still be earned here.`;
+  const { cohort } = session;
+  const isOpen = !cohort || cohort.state === "open";
+  const left = isOpen && level.points_left > 0 && ` New assertions can still earn ${count(level.points_left, "point")}.`;
   if (!finished(level)) {
-    const asked = session.cohort && " It counts as done once you have said something true of its rows.";
-    return !level.tutorial && isSettled(level) && outcome(level) && h("p", h("strong", outcome(level)), left || asked);
+    const asked = cohort && isOpen && " It counts as done once you have said something true of its rows.";
+    return !level.tutorial && isSettled(level) && outcome(level) && h("p", h("strong", outcome(level)), left, asked);
   }
   const [words, label] = level.tutorial
     ? ["Lesson learnt.", lastLesson ? "Play for points" : "Next lesson"]

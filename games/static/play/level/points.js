@@ -4,7 +4,7 @@ const POINTS = {
   loop: {
     mark: "↻",
     question: () => "What is true in every row?",
-    ending: "Or why does the loop end?",
+    ending: "And does the loop end?",
     advice: "Each row is checked as you type. Click a column’s name to insert it.",
     clauses: [],
     endings: ["decreases", "diverges"],
@@ -18,7 +18,7 @@ const POINTS = {
   entry: {
     mark: "↘",
     question: (callee) => `What is true at every call of ${callee}?`,
-    ending: "Or why does the recursion end?",
+    ending: "And why does the recursion end?",
     advice: "Each row is one call. What you require is proved at every call, and the function may then rely on it.",
     clauses: ["requires"],
     endings: ["decreases"],
@@ -58,5 +58,5 @@ export const whichPoint = (level, number) => (level.loops.length > 1 ? pointName
 export function question(point) {
   const words = wordsFor(point);
   const asked = words.question(point.function ? `${point.function}()` : "the function");
-  return point.termination ? `${asked} ${words.ending}` : asked;
+  return point.termination?.status === "open" ? `${asked} ${words.ending}` : asked;
 }

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { badge, clipped, playerLink, shortValue, TERMINATIONS } from "../words.js";
+import { proofButton } from "./goal.js";
 import { pointName } from "./points.js";
 import { inputs, values } from "./step.js";
 
@@ -29,11 +30,12 @@ function answer({ kind, termination: { status, text, player, witness } }, level)
 
 export function terminationPanel(level, loop) {
   const others = level.loops.filter((each) => each !== loop && each.termination?.status === "open");
-  const isOpen = level.termination === "open";
+  const isOpen = level.termination === "open" && !level.retired;
   return [
     h("div.card-head", h("h2", "Does it end?"), badge(TERMINATIONS[level.termination])),
-    loop.termination && (loop.termination.status === "open" ? h("p", ASKING[loop.kind]()) : answer(loop, level)),
+    loop.termination && (loop.termination.status === "open" ? isOpen && h("p", ASKING[loop.kind]()) : answer(loop, level)),
     isOpen && others.length > 0 && h("p.faint", `Still open: ${others.map((each) => pointName(level, each.number)).join(", ")}.`),
+    level.goal === "none" && proofButton(level),
   ];
 }
 

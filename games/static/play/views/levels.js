@@ -14,7 +14,9 @@ function status(level) {
   if (done(level))
     return { mark: "✓", tone: "good", name: progress.proved && !level.tutorial ? "You proved it" : "Done" };
   if (progress?.skipped && !progress.points) return { mark: "»", tone: "plain", name: "Skipped" };
-  if (goal !== "open" && (termination === "open" || (goal === "none" && termination !== "none"))) return TERMINATIONS[termination];
+  if (goal !== "open" && termination === "open") return TERMINATIONS.open;
+  // A tick would say that this player had done it.
+  if (goal === "none" && termination !== "none") return { ...TERMINATIONS[termination], mark: "◆", tone: "info" };
   if (goal === "refuted") return { mark: "✗", tone: "bad", name: "Refuted" };
   if (goal === "proved")
     return { mark: "◆", tone: "info", name: level.baseline_proves ? "Machine proved" : "Crowd proved" };
