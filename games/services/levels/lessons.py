@@ -49,8 +49,13 @@ def _followed(hint: str, judged: Collection[tuple[str, str]]) -> bool:
     steps, taught = STEP.findall(hint), TAUGHT.search(hint)
     if len(steps) <= 1 and taught and any(verdict == taught[1] for _, verdict in judged):
         return True
-    tried = {"".join(text.split()) for text, _ in judged}
-    return bool(steps) and all("".join(step.split()) in tried for step in steps)
+    tried = {_squeezed(text) for text, _ in judged}
+    return bool(steps) and all(_squeezed(step) in tried for step in steps)
+
+
+def _squeezed(text: str) -> str:
+    """An assertion is stored without the `2:` or `f:` that aimed it."""
+    return re.sub(r"^\w+(?:\(\))?:(?!:)", "", "".join(text.split()))
 
 
 def _asks_for_something(hint: str) -> bool:

@@ -64,8 +64,8 @@ def test_a_skip_is_undone_by_asking_or_by_playing(cubes, ada):
 
 
 def test_a_lesson_is_done_once_its_hint_is_followed(add_level, ada, bob):
-    lesson = add_level(practice=True, tutorial=1, hint="Type `k > 0`, and the verdict is false.")
-    ada.play(lesson, "k>0")
+    lesson = add_level(practice=True, tutorial=1, hint="Type `1: k > 0`.")
+    ada.play(lesson, "1: k>0")
     bob.play(lesson, "k == k")
     assert [each.get("levels/").json()["results"][0]["progress"]["done"] for each in (ada, bob)] == [True, False]
     assert [each.get("levels/next/").status_code for each in (ada, bob)] == [404, 200]

@@ -8,6 +8,8 @@ const EARLIER = String.raw`(?:\\at|orig)\([^()]*\)`;
 const ATOM = String.raw`(?:${EARLIER}|-?\w+)`;
 // Facts that only tie an earlier value to a number, a variable or another earlier value.
 const BOOKKEEPING = new RegExp(`^(?:${EARLIER} == .*|${ATOM} [<>=!]=? ${EARLIER}|${EARLIER} [<>!]=? ${ATOM})$`);
+// What only the prover needs: that a term has a value, or the limit of a C type.
+const PLUMBING = /defined\(|\d{10}/;
 const ORDER = /^(-?[\w.]+(?:\(\w+\))?) ([<>])(=?) (-?[\w.]+(?:\(\w+\))?)$/;
 const NUMBER = /^-?\d+$/;
 
@@ -53,7 +55,7 @@ function dullness(fact, changing) {
 export function sortedFacts({ facts, columns, rows }) {
   const changes = (name, row, last) => row.run === last?.run && row.values[name] !== last.values[name];
   const changing = columns.filter((name) => rows.some((row, index) => changes(name, row, rows[index - 1])));
-  const isTechnical = (fact) => BOOKKEEPING.test(fact) || fact.includes("defined(") || readable(fact).length > LONGEST_READABLE;
+  const isTechnical = (fact) => BOOKKEEPING.test(fact) || PLUMBING.test(fact) || readable(fact).length > LONGEST_READABLE;
   const plain = strongest(facts.filter((fact) => !isTechnical(fact)));
   plain.sort((a, b) => dullness(a, changing) - dullness(b, changing));
   const alike = Map.groupBy(plain, form);

@@ -3,7 +3,8 @@
 
 import { button, h, sign, unseen } from "../dom.js";
 
-const squeezed = (text) => text.replace(/\s+/g, "");
+// An assertion is stored without the `2:` or `f:` that aimed it.
+const squeezed = (text) => text.replace(/\s+/g, "").replace(/^\w+(?:\(\))?:(?!:)/, "");
 const tried = (step, assertions) =>
   assertions.some((each) => each.status === "scored" && squeezed(each.text) === squeezed(step));
 

@@ -142,7 +142,7 @@ class LevelPage {
         h(
           "div.stack.results",
           panels.verdict,
-          h("section.card.sides", panels.plotTitle, panels.plot),
+          !level.retired && h("section.card.sides", panels.plotTitle, panels.plot),
           panels.attempts,
         ),
       ),

@@ -37,7 +37,7 @@ export function payInWords({ tutorial, level, period, period_seconds: seconds, c
 }
 
 export const frozenNote = ({ freezes_at }) =>
-  h("p.card.frozen", sign("❄"), ` The leaderboard is frozen as it stood on ${moment(freezes_at)}. Your points still count.`);
+  h("p.card.note.frozen", sign("❄"), ` The leaderboard is frozen as it stood on ${moment(freezes_at)}. Your points still count.`);
 
 const leave = reporting(async () => {
   await session.within(null);

@@ -76,7 +76,7 @@ export async function levelsView({ reason }) {
           h("progress", { value: completed, max: levels.length }),
         ),
     ),
-    reason && levels.length > 0 && h("p.card.reason-none", h("strong", "There is no level to offer you. "), reason),
+    reason && levels.length > 0 && h("p.card.note", h("strong", "There is no level to offer you. "), reason),
     !levels.length && h("p.empty", "No level is ready yet. Come back in a moment."),
     shelf(
       "Tutorial",
