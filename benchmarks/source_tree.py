@@ -99,7 +99,9 @@ def check_patch(title: str, tree: Path, patch: Path, levels: list[Any], folders:
         print(f"{title}: gcc's preprocessor gives the same tokens for {same} of the {len(files)} patched files")
         proofs = [each for each in levels if each["status"] in ("added", "needs-more")]
         results = [check_command(Path(x["file"]), shlex.split(x["command"]) or ["false", ""], patched) for x in proofs]
-    report(f"{title}: Frama-C, on every proof, with those that need more than comments", results)
+    for status in ("added", "needs-more"):
+        found = [result for result, each in zip(results, proofs, strict=True) if each["status"] == status]
+        report(f"{title}: Frama-C, on the proofs that are {status}", found)
 
 
 def export(title: str, tree: Path, folders: list[str]) -> None:

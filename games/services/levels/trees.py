@@ -80,6 +80,7 @@ class TreeImport:
     def run(self, files: Sequence[Path]) -> Iterator[ImportReport]:
         """Those that need no preparing come first."""
         places = [os.path.relpath(each.resolve(), self.root) for each in files]
+        places += importing.current().filter(root=str(self.root)).values_list("path", flat=True).distinct()
         wanted: list[tuple[Path, str | None]] = []
         surveyed = [
             each for each in files if self.each_function and self.only and engine.is_program(each) and each.exists()

@@ -18,6 +18,8 @@ CONTRACT = ("requires", "ensures", "exits", "behavior", "assumes", "complete", "
 DEFINITIONS, LEMMAS = ("predicate", "logic", "inductive"), ("lemma", "axiom")
 # Logic types, and the invariants of types and of globals. They are passed over, with a notice.
 PASSED_OVER = ("type", "global", "weak", "strong")
+# A patch gives this name to what it adds to a contract about memory. That is for Frama-C: here it is known already.
+PATCHED = "loopwright"
 
 _KINDS = {
     **dict.fromkeys(("\\forall", "\\exists", "\\lambda", "∀", "∃"), ("BINDER",)),
@@ -112,6 +114,8 @@ def read_annotation(tokens: Sequence[SourceToken], source: str) -> Annotation:
     closing = tokens[-1].end - 2 * (source[tokens[0].offset + 1] == "*")
     clauses, behavior = [], tuple[str, ...]()
     for first, last, behaviors in _spans(tokens):
+        if [each.text for each in tokens[first + 1 : first + 3]] == [PATCHED, ":"]:
+            continue
         after = tokens[last + 1]
         clause = _clause(tokens[first : last + 1], source, closing if after is tokens[-1] else after.offset)
         if clause.keyword in ("complete", "disjoint"):

@@ -75,7 +75,7 @@ def _export(
     for annotation in unit.annotations:
         if annotation.trails:
             edits.replace(annotation.start, annotation.end, "")
-        elif annotation.is_for_loop:
+        elif annotation.is_for_loop or _is_from_a_patch(unit.source[annotation.start : annotation.end]):
             edits.silence(annotation)
     for number in (number for number, site in reading.sites.items() if site.point == "loop"):
         loops.check_loop(edits, terms := Terms(reading, number))
@@ -105,6 +105,11 @@ def _export(
     given = f"Each `admit`, and the contract of each function named {logic.PREFIX}*, is taken as given."
     assumptions = [*checking.assumptions(reading, command, definitions, body), given]
     return f"{_header(program, command, _shown(measures), assumptions, credits, renamed)}\n\n{text}"
+
+
+def _is_from_a_patch(annotation: str) -> bool:
+    """A definition or a label that an earlier patch added, and that the export makes again if it needs it."""
+    return bool(re.match(rf"/\*@\s*(axiomatic|logic integer|predicate|lemma|ghost) {logic.PREFIX}", annotation))
 
 
 def _give_returns_a_value(reading: Reading, edits: Edits, standing: stand_ins.StandIns, name: str) -> None:

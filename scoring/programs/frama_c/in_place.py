@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from scoring.errors import Refusal
-from scoring.programs.c.annotations import Annotation, Clause
+from scoring.programs.c.annotations import PATCHED, Annotation, Clause
 from scoring.programs.c.conventions import Role
 from scoring.programs.c.front_end import Reading
 from scoring.programs.c.lowering.heap import ALLOCATORS
@@ -19,6 +19,7 @@ from scoring.programs.frama_c.terms import Terms
 
 # Names a `loop assigns`, so that it is still checked where the function's own `assigns` is not.
 _WRITTEN = "written"
+_OF_MEMORY = re.compile(rf"^(requires|ensures) .*({logic.PREFIX}|\\base_addr)")
 _KEYWORD = re.compile(r"(admit )?(loop )?\w+")
 
 
@@ -56,6 +57,10 @@ def as_comments(reading: Reading, invariants: Formulas, measures: Formulas, flag
     return _Commenter(reading).comments(invariants, measures, flags)
 
 
+def _named(clause: str) -> str:
+    return clause.replace(" ", f" {PATCHED}: ", 1)
+
+
 class _Commenter:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.unit, self.edits = reading, reading.unit, Edits(reading.unit)
@@ -77,10 +82,13 @@ class _Commenter:
         for number in self.loops:
             self._loop(number, invariants, measures)
         contracts = contracts_of(reading, invariants, measures, loops.ALL_INDICES, within_lengths=True)
-        added = {function: (listed, aside) for function, listed, aside in contracts}
+        added = {
+            function: ([_named(x) if _OF_MEMORY.search(x) else x for x in listed], aside)
+            for function, listed, aside in contracts
+        }
         if self.entry.name not in added:
             so_far = "".join([self._text(), *(each for listed, _ in added.values() for each in listed)])
-            added[self.entry.name] = [f"requires {x}" for x in input_facts(reading, so_far, sparing=True)], ""
+            added[self.entry.name] = [_named(f"requires {x}") for x in input_facts(reading, so_far, sparing=True)], ""
         for function, (listed, aside) in added.items():
             self._contract(self.unit.functions[function], listed, aside)
         self._refuse_reserved_names()
@@ -178,7 +186,7 @@ class _Commenter:
         return next((each for each, at in function.contracts if at is function.declaration), None)
 
     def _annotation_with(self, own: Sequence[Clause]) -> Annotation | None:
-        found = [each for each in self.unit.annotations if each.clauses[0] in own]
+        found = [each for each in self.unit.annotations if any(clause in own for clause in each.clauses)]
         if found[1:]:
             self.wanting.append(f"Frama-C takes one annotation for a loop, and line {own[-1].line} has another")
         return found[-1] if found else None

@@ -10,9 +10,10 @@ from django.core.management import CommandError, call_command
 
 from games.models import Level, Player
 from games.services.accounts import erasing
+from games.services.levels import proofs
 from scoring import engine
 from tests.support.cohorts import Student, add_cohort
-from tests.support.frama_c import goals_left_in
+from tests.support.frama_c import goals_left, goals_left_in
 from tests.support.importing import imported, write
 from tests.support.service import Client
 from tests.support.staff import Staff
@@ -89,7 +90,8 @@ def test_the_proofs_of_one_file_are_merged_and_frama_c_accepts_them_in_place(tre
     apply(tree)
     text = (tree / "src/util.c").read_text()
     assert (
-        "/* shift(): proved with Loopwright by sam. */\n/*@ requires \\base_addr(from) != \\base_addr(to); */" in text
+        "/* shift(): proved with Loopwright by sam. */\n/*@ requires loopwright: \\base_addr(from) != \\base_addr(to);"
+        in text
     )
     assert text.count("loop variant n - i") == 2
     assert [goals_left_in(tree, shlex.split(said[x]["command"])) for x in ("shift", "count")] == [0, 0]
@@ -190,6 +192,19 @@ def test_a_shared_loop_keeps_its_own_functions_proof(tree):
     assert "halve() has the annotations of both-halve" in said["twice"]["reason"]
     apply(tree)
     assert (tree / "both.c").read_text().count("loop assigns") == 2
+
+
+def test_a_patched_file_is_read_as_before(tree):
+    source = "int length(const char *s) {\n  int n = 0;\n  while (*s++) n = 1;\n  return n;\n}\n"
+    before = add(tree, {"length.c": source}, "--integers", "checked")["length"]
+    command = exported(tree)["length"]["command"]
+    apply(tree)
+    assert "requires loopwright: s[loopwright_len(s) - 1] == 0;" in (tree / "length.c").read_text()
+    assert goals_left_in(tree, shlex.split(command)) == 0
+    after = add(tree, {}, "--integers", "checked")["length"]
+    assert (after.slug, after.goal) == (before.slug, "proved")
+    assert any("s is taken to be a string" in each for each in after.notices)
+    assert goals_left(proofs.known_source(after), tree.parent) == 0
 
 
 def test_bad_requests_are_refused_and_lose_nothing(tree, ada, boss):
