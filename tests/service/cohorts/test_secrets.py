@@ -1,17 +1,19 @@
 """Every route of the URL configuration, the desk's too, as people who must learn nothing of a cohort."""
 
 import re
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain, product
 
 import pytest
 from django.contrib.auth.models import Permission
+from django.db import transaction
 from django.test import Client as Browser
 from django.urls import URLResolver, get_resolver
 
 from games.models import Award, Cohort, Decision, Delivery, Replacement, Season, Submission, Upload, Webhook
 from games.services.accounts import players
-from games.services.cohorts import joining, paying, rosters
+from games.services.cohorts import paying, rosters
 from games.services.levels import uploads
 from games.services.levels.candidates import Options
 from games.services.play import rescoring_requests, reviewing
@@ -144,7 +146,7 @@ class Walk:
             str(975_311 + played["points"]),
         ]
 
-    def seen_by(self, client, deleting=True):
+    def seen_by(self, client):
         """Each path's answers, to a GET with each query and to each way of writing."""
         queries = (
             {},
@@ -165,7 +167,7 @@ class Walk:
             if path.startswith("/api/"):
                 answers = [client.http.get(path, query) for query in queries]
                 answers += [send(path, body, format="json") for send in (client.http.post, client.http.patch)]
-                answers += [client.http.delete(path)] if deleting else []
+                answers += [client.http.delete(path)]
             else:
                 answers = [browser.get(path, query) for query in queries[: 3 if hasattr(client, "browser") else 1]]
                 answers += [browser.post(path, body)] if hasattr(client, "browser") else []
@@ -183,10 +185,18 @@ class Walk:
             tries = (*sends, partial(http.post, path), partial(http.patch, path), partial(http.delete, path))
             statuses = (send().status_code for send in tries)
             # Anyone else is refused before a record is looked for.
-            return any(each not in (404, 405) if client.player.is_superuser else each == 200 for each in statuses)
+            with undone():
+                return any(each not in (404, 405) if client.player.is_superuser else each == 200 for each in statuses)
 
         filled = {route: own for route, own in self.paths.items() if PARAMETER.search(route)}
         return [route for route, own in filled.items() if not any(finds(*each) for each in product(clients, own))]
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def sign_in_again(client):
@@ -224,8 +234,8 @@ def test_no_route_shows_a_cohort_to_an_outsider_or_another_owner_nor_one_members
     assert found(walk.of_the_author, as_a_member) == set()
     # The walk does reach each secret, for those who may see it.
     assert {secret for secret, _ in found(walk.of_the_cohort, as_a_member)} == set(walk.of_the_cohort)
-    assert {secret for secret, _ in found(everything, walk.seen_by(teacher, deleting=False))} == set(everything)
-    joining.set_removed(walk.author.member, False)
+    with undone():
+        assert {secret for secret, _ in found(everything, walk.seen_by(teacher))} == set(everything)
     assert walk.unreached(boss, walk.author) == []
 
 
