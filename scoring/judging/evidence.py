@@ -1,7 +1,7 @@
 """The states that are known to be reachable, and the facts that have survived them."""
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
@@ -9,9 +9,10 @@ from weakref import WeakKeyDictionary
 from scoring.assertions.causes import cause_of, has_details
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import State
-from scoring.assertions.tree import Node
+from scoring.assertions.tree import Node, free_names
 from scoring.budgets import LIGHT, Deadline
 from scoring.judging.display import shown_cause, shown_inputs, shown_state
+from scoring.judging.implication import follows
 from scoring.judging.moves import Json
 from scoring.judging.points.worth import Worth, prices
 from scoring.judging.puzzle.puzzle import POOLED, Fact, Puzzle
@@ -24,9 +25,12 @@ from scoring.solver.entailment import Hardness, hardness
 # Each new assertion can add a row, and every row is stored with the game. Those that broke a fact are always kept.
 _MOST_FOUND = 300
 _REMEMBERED = 150
+_TELLING_IMPOSTORS = 64
 
 # By name and loop.
 Theories = dict[tuple[str, int], Theory]
+# The latest claim of each kind, and the detectors that imply it. See `Evidence.detected_by_alone`.
+Detections = dict[Hashable, tuple[Claim, tuple[str, ...]]]
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class _Shared:
         # By the facts that have fallen. A game is loaded again whenever another worker has changed it.
         self.theories: Callable[[frozenset[Claim]], Theories] = lru_cache(maxsize=3)(lambda _: {})
         self.prices: Callable[[frozenset[Claim]], dict[int, list[Worth]]] = lru_cache(maxsize=3)(lambda _: {})
+        self.detections: Callable[[frozenset[Claim]], Detections] = lru_cache(maxsize=3)(lambda _: {})
         self.ruled_out: dict[Claim, array[int]] = {}
 
 
@@ -173,6 +178,27 @@ class Evidence:
 
     def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
         return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))
+
+    def detected_by_alone(self, claim: Claim, deadline: Deadline) -> tuple[str, ...]:
+        """For a claim that nothing known implies. A class sends one such in many wordings, which share an answer."""
+        scope, impostors = self.level.scopes[claim.loop], self.puzzle.impostors[claim.loop]
+        if hardness(claim.formula) > Hardness.EQUATION:
+            return self.detected_by(claim, deadline)
+
+        def implies(given: Claim, wanted: Claim) -> bool:
+            return follows(scope, [given], wanted.formula, effort=LIGHT // 10, at_once=True).status == "holds"
+
+        holds, some = checker(claim.formula, scope), impostors[:: len(impostors) // _TELLING_IMPOSTORS + 1]
+        kind = claim.loop, frozenset(free_names(claim.formula)), tuple(holds(each.state) for each in some)
+        known = self._shared.detections(frozenset(self.broken_facts))
+        if (earlier := known.get(kind)) and implies(earlier[0], claim) and implies(claim, earlier[0]):
+            return earlier[1]
+        names = self.detected_by(claim, deadline)
+        if deadline.left:
+            known[kind] = claim, names
+            if len(known) > _REMEMBERED:
+                del known[next(iter(known))]
+        return names
 
     def detected_by(
         self, claim: Claim, deadline: Deadline, uses: Sequence[Claim] = (), *, detectable: bool = False

@@ -70,7 +70,7 @@ class Screen:
 
     def with_detectors(self, judgement: Judgement, claim: Claim) -> Judgement:
         """`judge` leaves this to its caller for what is `novel` or `undecided`, since a run may yet break that."""
-        return replace(judgement, detected_by=self.evidence.detected_by(claim, Deadline(budgets.DETECTED_BY)))
+        return replace(judgement, detected_by=self.evidence.detected_by_alone(claim, Deadline(budgets.DETECTED_BY)))
 
     def _established(self, move: Move) -> list[Claim]:
         """What was proved, or on a table accepted, among the moves before this one."""

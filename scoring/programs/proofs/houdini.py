@@ -28,6 +28,8 @@ class Houdini:
         self.prover = prover
         # The hypotheses under which each claim was last shown to be kept. That stays true whatever else is dropped.
         self._uses: dict[Claim, tuple[Claim, ...]] = {}
+        # The claims of the latest proof of the goal that `shrink` gave.
+        self._sufficed: set[Claim] | None = None
 
     def check(self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline) -> Check:
         if claim in self._uses and all(each in given for each in self._uses[claim]):
@@ -106,8 +108,8 @@ class Houdini:
         Which assertions remain decides who is paid. Which facts remain is only tidiness, and gets less of the solver.
         """
         allowed = list(dict.fromkeys([*facts, *assertions]))
-        needed = self.support(allowed, NORMAL, deadline, gives)
-        if needed is None:
+        needed = None if gives else self._support_as_before(facts, assertions, deadline)
+        if needed is None and (needed := self.support(allowed, NORMAL, deadline, gives)) is None:
             return None
         tidying = None
         for claim in allowed[::-1]:
@@ -121,4 +123,17 @@ class Houdini:
                 smaller = self.support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT), gives)
             if smaller is not None:
                 allowed, needed = rest, smaller
+        self._sufficed = self._sufficed if gives else needed
         return [claim for claim in allowed if claim in needed]
+
+    def _support_as_before(
+        self, facts: Sequence[Claim], assertions: Sequence[Claim], deadline: Deadline
+    ) -> set[Claim] | None:
+        """A class proves one goal again and again, mostly with the same few facts.
+
+        Starting from those spares a query for each of the others. What is dropped, and in which order, stays the same.
+        """
+        if self._sufficed is None:
+            return None
+        likely = [*(each for each in facts if each in self._sufficed), *assertions]
+        return self.support(likely, LIGHT // 2, deadline.within(budgets.DROPPING_A_FACT))
