@@ -16,8 +16,6 @@ from scoring.programs.c.preprocessing import SourceToken
 UNCHECKED = ("assigns", "terminates", "decreases", "allocates", "frees")
 CONTRACT = ("requires", "ensures", "exits", "behavior", "assumes", "complete", "disjoint", *UNCHECKED)
 DEFINITIONS, LEMMAS = ("predicate", "logic", "inductive"), ("lemma", "axiom")
-# Logic types, and the invariants of types and of globals. They are passed over, with a notice.
-PASSED_OVER = ("type", "global", "weak", "strong")
 # A patch gives this name to what it adds to a contract about memory. That is for Frama-C: here it is known already.
 PATCHED = "loopwright"
 
@@ -49,6 +47,11 @@ class Clause:
     source: str = ""
 
     @property
+    def is_logic(self) -> bool:
+        """A logic type is too, so it is refused only where it is used."""
+        return self.keyword in (*DEFINITIONS, *LEMMAS) or (self.keyword == "type" and "invariant" not in self.words)
+
+    @property
     def defines(self) -> str:
         """The name that a definition gives, and else nothing."""
         head = takewhile(lambda word: word not in ("(", "{", "=", "reads"), self.words)
@@ -72,9 +75,7 @@ class Annotation:
 
     @property
     def is_logic(self) -> bool:
-        return bool(self.clauses) and all(
-            each.keyword in (*DEFINITIONS, *LEMMAS, *PASSED_OVER) for each in self.clauses
-        )
+        return bool(self.clauses) and all(each.is_logic for each in self.clauses)
 
     @property
     def is_contract(self) -> bool:

@@ -112,10 +112,11 @@ def test_pointers_with_different_bases_are_not_put_in_one_array():
         program_of("//@ requires \\base_addr(a) != \\base_addr(b);\nvoid f(int *a, int *b) { while (*a) *b = 0; }")
 
 
-def test_a_global_invariant_is_passed_over_with_a_notice():
-    source = "int g;\n//@ global invariant g > 0;\nvoid f(void) { while (0); assert(g > 0); }"
-    assert goal(source) == "fails"
-    assert program_of(source).notices == ('The "global" annotation on line 2 is neither used nor checked.',)
+def test_a_logic_type_is_refused_only_where_it_is_used():
+    declared = "//@ type natural = integer;\n"
+    assert goal(declared + asserting("n == n")) == "holds"
+    with pytest.raises(Refusal, match="natural"):
+        program_of(declared + asserting("\\forall natural k; k >= 0"))
 
 
 @pytest.mark.parametrize(

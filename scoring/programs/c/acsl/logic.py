@@ -31,7 +31,7 @@ from scoring.integers import IntegerType
 from scoring.programs.c.acsl.parsing import Signature, Words, parse_signature
 from scoring.programs.c.acsl.recursion import as_sum, measure_of, range_of
 from scoring.programs.c.acsl.terms import Reader, Variable, Visible, in_type, unbracketed
-from scoring.programs.c.annotations import DEFINITIONS, LEMMAS, PASSED_OVER, Clause
+from scoring.programs.c.annotations import DEFINITIONS, LEMMAS, Clause
 from scoring.programs.c.arithmetic import truth
 from scoring.programs.c.lowering.bindings import Typedef, constants_in
 from scoring.programs.form import Lemma
@@ -93,10 +93,7 @@ class Logic:
 
     def lemmas(self, trusted: bool) -> tuple[list[Lemma], list[str]]:
         """Those that can be read, and a notice for each of the others."""
-        found, others = list(self._frames()), (each for each in self._clauses if each.keyword in PASSED_OVER)
-        notices = [
-            f'The "{each.keyword}" annotation on line {each.line} is neither used nor checked.' for each in others
-        ]
+        found, notices = list(self._frames()), []
         for clause in (each for each in self._clauses if each.keyword in LEMMAS):
             try:
                 found.append(self._lemma(clause, trusted))
