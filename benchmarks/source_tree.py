@@ -76,7 +76,9 @@ def play_the_book(tree: Path, folders: list[str]) -> None:
         program = engine.load_program(tree / level.path, options)
         for own in (each for each in (*program.own_invariants, *program.own_frames) if each.formula):
             try:
-                submitting.submit(player, level, to_c(own.formula), own.loop)
+                submitting.submit(
+                    player, level, own.text if own in program.own_invariants else to_c(own.formula), own.loop
+                )
             except (InvalidAssertion, Conflict) as error:
                 print(f"  {level.slug}: {own.text}: {error}")
         while level.submissions.filter(status="queued").exists():

@@ -5,7 +5,7 @@ contract says just that.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from pycparser import c_ast
 
@@ -43,7 +43,7 @@ def element_types(reading: Reading) -> set[str]:
     found = {each.type.name for each in reading.program.variables.values() if each.is_array}
     found |= {each.element.name for each in reading.draft.allocations if isinstance(each.element, IntegerType)}
     has_rows = any(each.is_array for site in reading.draft.sites for each in site.regions.values())
-    others = (each.element for each in (*reading.draft.inputs, *reading.draft.allocations))
+    others = [*(each.element for each in reading.draft.inputs), *(each.element for each in reading.draft.allocations)]
     return found | ({"char"} if has_rows or not all(isinstance(each, IntegerType) for each in others) else set())
 
 
@@ -55,11 +55,11 @@ def known_length(reading: Reading, given: InputSite, *, later: bool = False) -> 
     if given.length is None or not free_names(given.length) <= names.keys():
         return None
     unsigned = {var(each.variable) for each in cells.values() if each.type.low == 0}
-    plain = fold(
-        given.length,
-        lambda x, args: args[0] if x.op == "max" and args[0] in unsigned and args[1] == num(0) else with_args(x, args),
-    )
-    return substitute(plain, names)
+
+    def plain(node: Node, args: Sequence[Node]) -> Node:
+        return args[0] if node.op == "max" and args[0] in unsigned and args[1] == num(0) else with_args(node, args)
+
+    return substitute(fold(given.length, plain), names)
 
 
 def _term(name: str, label: str | None = None) -> Node:
@@ -78,7 +78,8 @@ def input_facts(reading: Reading, annotations: str, *, sparing: bool) -> list[st
         for name, cell in reading.draft.opening.items()
         if isinstance(cell, Cell) and cell.kind == "array"
     }
-    is_compared = not sparing or "\\base_addr" in annotations
+    pointers = (each.pointer for site in reading.draft.sites for each in site.regions.values() if each.pointer)
+    is_compared = not sparing or any(each.targets[1:] for each in pointers)
     for given in reading.draft.inputs:
         name, own = given.pointers[0], leaves[given.pointers[0]]
         facts += _input(reading, given, annotations, any(each.variable in written for each in own), sparing=sparing)

@@ -15,6 +15,7 @@ from scoring.programs.frama_c.arrays import element_types, input_facts
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.procedures import Formulas, contracts_of
 from scoring.programs.frama_c.reserved import reserved_names
+from scoring.programs.frama_c.stand_ins import has_own_library
 from scoring.programs.frama_c.terms import Terms
 
 # Names a `loop assigns`, so that it is still checked where the function's own `assigns` is not.
@@ -98,6 +99,7 @@ class _Commenter:
         # Loopwright reads a library's portable paths.
         flags = [*flags, *["-U__GNUC__"] * ("__GNUC__" in self.unit.source)]
         extra = [f"-wp-prop={','.join(skipped)}"] * bool(skipped) + checking.preprocessing(flags)
+        extra += ["-no-frama-c-stdlib"] * has_own_library(self.unit)
         command = checking.command(reading, self.unit.source + self._text(), reading.program.file, extra)
         assumptions = list(checking.assumptions(reading, command, definitions, self._text()))
         own = (

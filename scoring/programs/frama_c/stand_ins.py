@@ -20,7 +20,7 @@ from scoring.programs.c.lowering.heap import ALLOCATORS
 from scoring.programs.c.lowering.library import ABSOLUTE, FROM_TEXT
 from scoring.programs.c.lowering.string_calls import WIDE, is_string_function
 from scoring.programs.c.reach import Reach
-from scoring.programs.c.syntax import called_name, descendants
+from scoring.programs.c.syntax import Unit, called_name, descendants
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.library import promise_of
 from scoring.programs.frama_c.logic import PREFIX, printed
@@ -29,6 +29,11 @@ from scoring.programs.frama_c.logic import PREFIX, printed
 _HEADERS = ("ctype", "errno", "inttypes", "limits", "math", "stdarg", "stdbool", "stddef", "stdint", "stdio", "stdlib")
 _KNOWN = {f"<{name}.h>" for name in (*_HEADERS, "string", "time", "unistd", "sys/types", "alloca", "wchar")}
 _ARGUMENTS = "(void)(0, ##__VA_ARGS__)"
+
+
+def has_own_library(unit: Unit) -> bool:
+    """Whether a standard header was found in the file's own folders."""
+    return any(each.file and is_standard(each.header[1:-1]) for each in unit.preprocessed.includes)
 
 
 def includes(reading: Reading, edits: Edits) -> list[str]:
@@ -40,7 +45,7 @@ def includes(reading: Reading, edits: Edits) -> list[str]:
     named = c_ast.Decl | c_ast.Typedef | c_ast.Enumerator
     own = {each.name for each in descendants(unit.tree) if isinstance(each, named) and unit.line(each)}
     words = unit.words
-    if any(each.file and is_standard(each.header[1:-1]) for each in unit.preprocessed.includes):
+    if has_own_library(unit):
         # A C library's own headers need what its build generates, and clash with Frama-C's.
         wanted, words = [], _keep_what_is_reached(reading, edits)
     for name, entry in (*unit.typedefs.items(), *unit.constants.items()):
@@ -57,7 +62,10 @@ def _keep_what_is_reached(reading: Reading, edits: Edits) -> set[str]:
         if part.item and part in reach.reached:
             words.update(each.text for each in unit.tokens[part.item.start : part.item.end])
         else:
-            edits.drop(*part.span)
+            # It may start with a macro for an attribute, which leaves no token.
+            start, end = part.span
+            before = unit.source[unit.source.rfind("\n", 0, start) + 1 : start]
+            edits.drop(start - len(before) * bool(re.fullmatch(r"[\w\s]*", before)), end)
     return words
 
 
