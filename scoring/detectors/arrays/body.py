@@ -45,7 +45,9 @@ class Body:
         self._asserted: list[Node] = []
         expressions = list(self._read())
         self.updates = list(dict.fromkeys(self.updates))[:_MOST_UPDATES]
-        self.elements = elements_in(all_of([*expressions, *(each.target for each in self.updates), *self._asserted]))
+        read = elements_in(all_of([*expressions, *(each.target for each in self.updates), *self._asserted]))
+        # An annotation may index by a quantifier's variable.
+        self.elements = [each for each in read if free_names(each) <= marks.scope.positions.keys()]
         tests = (node for each in expressions for node in walk(each) if node.op in COMPARISONS and elements_in(node))
         self.tests = list(dict.fromkeys(tests))[:_MOST_TESTS]
 

@@ -16,6 +16,10 @@ def each(start, stop, claim):
 
 
 FACTS = {
+    "a quantified assertion in the body": (
+        "for (; i < n; i++) { b[i] = x; /*@ assert \\forall integer q; 0 <= q <= i ==> b[q] == x; */ }",
+        each(0, "i", "b[k] == x"),
+    ),
     "a reversed copy": ("for (; i < n; i++) b[n - 1 - i] = a[i];", each("n - i", "n", "b[k] == a[n - 1 - k]")),
     "an untouched remainder": ("for (i = n; i > 0; i--) a[i - 1] *= x;", each(0, "i", "a[k] == \\at(a[k], LoopEntry)")),
     "a stride": ("for (i = 1; i < n; i += 3) a[i] = x;", each(0, "i", "k % 3 == 1 ==> a[k] == x")),
