@@ -184,7 +184,8 @@ class _Nested:
         self.evaluate = _defined([*lines, f"def evaluate({', '.join(['fuel', *names.values()])}): return {text}"])
 
     def __call__(self, fuel: operations.Fuel, *values: Value) -> object:
-        if any(isinstance(each, tuple) and len(each) > _LONGEST_REMEMBERED for each in values):
+        # The arrays of a run that is under way are lists, which may yet change.
+        if any(isinstance(x, list) or (isinstance(x, tuple) and len(x) > _LONGEST_REMEMBERED) for x in values):
             return self.evaluate(fuel, *values)
         value, burnt = _remembered(self, *values)
         fuel.burn(burnt)

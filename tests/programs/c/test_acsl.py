@@ -4,6 +4,7 @@ import pytest
 
 from scoring.errors import Refusal
 from scoring.programs.proofs.prover import Prover
+from scoring.programs.runs.sampling import sample_level
 from tests.support.running import program_of, run
 
 BEFORE = "typedef unsigned char byte; enum side { LEFT, RIGHT }; enum { true = 7 }; int g[2];"
@@ -110,6 +111,14 @@ def test_a_clause_whose_meaning_is_not_modelled_is_refused(clause, cause):
 def test_pointers_with_different_bases_are_not_put_in_one_array():
     with pytest.raises(Refusal, match="never in the same array"):
         program_of("//@ requires \\base_addr(a) != \\base_addr(b);\nvoid f(int *a, int *b) { while (*a) *b = 0; }")
+
+
+def test_inputs_are_drawn_for_nested_quantifiers_over_two_arrays():
+    within = "\\forall integer j, k; 0 <= j < 2 && 0 <= k < 2 ==> a[j] <= b[k]"
+    source = f"//@ requires {within};\nvoid f(int a[2], int b[2]) {{ while (0); }}"
+    [loop] = sample_level(program_of(source), "level").loops
+    assert loop.rows
+    assert all(max(row.state[0]) <= min(row.state[1]) for row in loop.rows)
 
 
 def test_a_logic_type_is_refused_only_where_it_is_used():
