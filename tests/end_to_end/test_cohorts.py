@@ -128,6 +128,7 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
     assert grace.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     close(desk)
     browser.allow(403)
+    grace.get_by_role("textbox").fill("k >= 0")
     press(grace, "Submit")
     expect(grace.get_by_text("Not submitted. Friday closed at")).to_be_visible()
     desk.get_by_role("link", name="Hopper, Grace").click()

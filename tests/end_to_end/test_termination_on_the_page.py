@@ -94,4 +94,7 @@ def test_a_functions_entry_and_exit_are_played_in_the_words_of_calls_and_returns
     for key in ("ensures", r"\result"):
         page.locator(".openings").get_by_role("button", name=key).click()
     page.keyboard.type(" * 2 == (to + from)(to - from + 1)\n")
+    expect(page.locator(".attempt", has_text="Unproved")).to_have_count(2)
+    box.fill("requires from <= to + 1")
+    box.press("Enter")
     expect(page.locator(".onward")).to_contain_text("You proved the goal!")

@@ -62,7 +62,8 @@ export const levelLink = (slug) => `#/level/${encodeURIComponent(slug)}`;
 
 export const rehearsalLink = (slug) => `${levelLink(slug)}?practice=1`;
 
-export const assertionLink = ({ id, level, rehearsal }) => `${levelLink(level)}?assertion=${id}${rehearsal ? "&practice=1" : ""}`;
+export const assertionLink = ({ id, level, rehearsal }) =>
+  `${levelLink(level)}?assertion=${id}${rehearsal ? "&practice=1" : ""}`;
 
 export const boardLink = (slug) => `#/board/${encodeURIComponent(slug)}`;
 
@@ -77,4 +78,5 @@ export const gain = ({ points, beyond }) =>
   points > 0 && h("span.earnings", h("strong.gain", `+${number(points)}`), " ", beyondNote(beyond));
 
 export const leftToEarn = ({ practice, points_left: points, beyond_left: beyond }) =>
-  !practice && h("span.left", points > 0 ? `${count(points, "point")} left` : "No points left", " ", beyondNote(beyond));
+  !practice &&
+  h("span.left", points > 0 ? `${count(points, "point")} left` : "No points left", " ", beyondNote(beyond));

@@ -22,11 +22,17 @@ export function address(text = "") {
 
 /** The names in the array's subscripts at this depth, with those that they are set from or compared with. */
 function subscripts(code, arrayNames, depth) {
-  const subscript = new RegExp(String.raw`(?<![\w.])(?:${arrayNames.map(escaped).join("|")})(?:\[[^\]]*\]){${depth}}\[([^\]]*)\]`, "g");
+  const subscript = new RegExp(
+    String.raw`(?<![\w.])(?:${arrayNames.map(escaped).join("|")})(?:\[[^\]]*\]){${depth}}\[([^\]]*)\]`,
+    "g",
+  );
   const found = new Set([...code.matchAll(subscript)].flatMap((match) => namesIn(match[1])));
   const links = [
     ...[...code.matchAll(/(?<![\w.])(\w+)\s*=(?!=)([^;,]*)/g)].map(([, set, from]) => [set, namesIn(from)]),
-    ...[...code.matchAll(/(?<![\w.])(\w+)\s*(?:[<>]=?|!=)\s*(?=(\w+)\b(?!\s*[[(.]))/g)].flatMap(([, a, b]) => [[a, [b]], [b, [a]]]),
+    ...[...code.matchAll(/(?<![\w.])(\w+)\s*(?:[<>]=?|!=)\s*(?=(\w+)\b(?!\s*[[(.]))/g)].flatMap(([, a, b]) => [
+      [a, [b]],
+      [b, [a]],
+    ]),
   ];
   for (let round = 0; round < MOST_LINKS; round++)
     for (const [, linked] of links.filter(([name]) => found.has(name))) linked.forEach((name) => found.add(name));
@@ -51,15 +57,20 @@ export function arraysOf(loop, code) {
   const isGrid = (name) => Array.isArray(sample(name)[0]);
   const lengths = (name) => loop.rows.map(({ values }) => elements(values[name])?.length);
   const owner = (name) => name.replace(/\..*/, "");
-  const groups = Map.groupBy(loop.columns.filter(sample), (name) => (isGrid(name) ? name : `${owner(name)} ${lengths(name)}`));
+  const groups = Map.groupBy(loop.columns.filter(sample), (name) =>
+    isGrid(name) ? name : `${owner(name)} ${lengths(name)}`,
+  );
   return [...groups.values()].map((columns) => {
     const names = [owner(columns[0]), ...columns];
-    const starts = ({ targets }) => targets.filter((each) => each.columns.includes(columns[0])).map((each) => each.start);
+    const starts = ({ targets }) =>
+      targets.filter((each) => each.columns.includes(columns[0])).map((each) => each.start);
     return {
       columns,
       isGrid: isGrid(columns[0]),
       texts: columns.filter((name) => shapes.some((each) => each.column === name && each.kind === "text")),
-      pointers: shapes.map((each) => ({ name: each.column, starts: starts(each) })).filter((each) => each.starts.length),
+      pointers: shapes
+        .map((each) => ({ name: each.column, starts: starts(each) }))
+        .filter((each) => each.starts.length),
       // For each dimension.
       counters: (isGrid(columns[0]) ? [0, 1] : [0]).map((depth) => counters(loop, code, names, columns, depth)),
     };

@@ -133,7 +133,8 @@ export class Composer {
 
   #insert(piece) {
     const { length } = this.text;
-    if (this.#sent && this.input.selectionEnd - this.input.selectionStart === length) this.input.setSelectionRange(length, length);
+    if (this.#sent && this.input.selectionEnd - this.input.selectionStart === length)
+      this.input.setSelectionRange(length, length);
     const { selectionStart: start, selectionEnd: end } = this.input;
     const gap = /[^\s([]$/.test(this.text.slice(0, start)) ? " " : "";
     this.input.setRangeText(gap + piece, start, end, "end");
@@ -176,7 +177,10 @@ export class Composer {
       const { column, cause, fix } = preview.invalid;
       fill(this.#feedback, pointer(preview.text, preview.invalid), h("p.fault", `Column ${column}: ${cause} ${fix}`));
     } else {
-      fill(this.#feedback, preview.trouble ? h("p.tally.wait", sign("!"), preview.trouble) : tally(preview, this.#point));
+      fill(
+        this.#feedback,
+        preview.trouble ? h("p.tally.wait", sign("!"), preview.trouble) : tally(preview, this.#point),
+      );
     }
   }
 }

@@ -15,7 +15,12 @@ const NUMBER = /^-?\d+$/;
 
 /** The same assertion as a person would type it. */
 export const readable = (fact) =>
-  clipped(fact.replace(/(\\forall|\\exists) integer /g, "$1 ").replace(/(?<=; (?:[^;&|=]|[<>]=)*?)(<=? (\w+)) && \2 (?=<)/g, "$1 "), 400);
+  clipped(
+    fact
+      .replace(/(\\forall|\\exists) integer /g, "$1 ")
+      .replace(/(?<=; (?:[^;&|=]|[<>]=)*?)(<=? (\w+)) && \2 (?=<)/g, "$1 "),
+    400,
+  );
 
 /** An order between two terms as `low + gap <= high`, where a number is part of the gap. Any other fact is its own. */
 function asBound(fact) {
@@ -55,10 +60,13 @@ function dullness(fact, changing) {
 export function sortedFacts({ facts, columns, rows }) {
   const changes = (name, row, last) => row.run === last?.run && row.values[name] !== last.values[name];
   const changing = columns.filter((name) => rows.some((row, index) => changes(name, row, rows[index - 1])));
-  const isTechnical = (fact) => BOOKKEEPING.test(fact) || PLUMBING.test(fact) || readable(fact).length > LONGEST_READABLE;
+  const isTechnical = (fact) =>
+    BOOKKEEPING.test(fact) || PLUMBING.test(fact) || readable(fact).length > LONGEST_READABLE;
   const plain = strongest(facts.filter((fact) => !isTechnical(fact)));
   plain.sort((a, b) => dullness(a, changing) - dullness(b, changing));
   const alike = Map.groupBy(plain, form);
-  const first = plain.filter((fact) => plain.length <= IN_VIEW || alike.get(form(fact)).indexOf(fact) < MOST_ALIKE).slice(0, IN_VIEW);
+  const first = plain
+    .filter((fact) => plain.length <= IN_VIEW || alike.get(form(fact)).indexOf(fact) < MOST_ALIKE)
+    .slice(0, IN_VIEW);
   return { first, more: plain.filter((fact) => !first.includes(fact)), technical: facts.filter(isTechnical) };
 }

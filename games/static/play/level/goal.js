@@ -17,7 +17,8 @@ export function proofButton(level) {
 }
 
 function credit(level) {
-  if (level.baseline_proves) return h("p", "The machine proves this goal alone.", level.points_left > 0 && " New assertions still earn.");
+  if (level.baseline_proves)
+    return h("p", "The machine proves this goal alone.", level.points_left > 0 && " New assertions still earn.");
   if (level.practice || !level.provers.length) return null;
   return h(
     "p",
@@ -84,9 +85,14 @@ function gap(failure, level, loop, showBranches) {
 
 export function goalPanel(level, loop, showBranches) {
   // A loop that the goal does not directly follow has no gap of its own, and shows that of one that does.
-  const gapAt = level.goal === "open" && [loop, ...level.loops].find((each) => each.obligations && each.obligations.goal !== "holds");
+  const gapAt =
+    level.goal === "open" &&
+    [loop, ...level.loops].find((each) => each.obligations && each.obligations.goal !== "holds");
   const failure = gapAt && gapAt.obligations.counterexample;
-  const statuses = { ...loop.obligations, ...(level.goal === "open" && { goal: gapAt?.obligations.goal ?? "unknown" }) };
+  const statuses = {
+    ...loop.obligations,
+    ...(level.goal === "open" && { goal: gapAt?.obligations.goal ?? "unknown" }),
+  };
   return [
     h("div.card-head", h("h2", "The goal"), badge(GOALS[level.goal])),
     level.goal === "none" && h("p.faint", "There is nothing to prove here. Find what the machine has missed."),

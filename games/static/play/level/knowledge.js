@@ -5,7 +5,11 @@ import { session } from "../session.js";
 import { count, playerLink } from "../words.js";
 import { readable, sortedFacts } from "./facts.js";
 
-export const factList = (facts) => h("ul.facts", facts.map((text) => h("li", h("code", readable(text)))));
+export const factList = (facts) =>
+  h(
+    "ul.facts",
+    facts.map((text) => h("li", h("code", readable(text)))),
+  );
 
 const folded = (summary, facts) => facts.length > 0 && h("details", h("summary", summary), factList(facts));
 
@@ -23,17 +27,17 @@ export function machineFacts(loop, level) {
 
 export function crowdFacts(loop, level) {
   const alone = level.practice || session.cohort?.pools === "own";
-  const title = alone
-    ? "You have proved"
-    : level.kind === "table"
-      ? "The crowd has found"
-      : "The crowd has proved";
+  const title = alone ? "You have proved" : level.kind === "table" ? "The crowd has found" : "The crowd has proved";
   const entry = ({ text, player }) =>
     h("li", h("code", readable(text)), !alone && h("span.by", player ? playerLink(player) : "a player"));
   return [
     h("h2", title),
     loop.proved.length
       ? h("ul.proved", loop.proved.map(entry))
-      : h("p.faint", loop.termination?.player ? "Nothing else yet." : "Nothing yet.", !alone && level.points_left > 0 && " Be the first."),
+      : h(
+          "p.faint",
+          loop.termination?.player ? "Nothing else yet." : "Nothing yet.",
+          !alone && level.points_left > 0 && " Be the first.",
+        ),
   ];
 }

@@ -205,7 +205,10 @@ class LevelPage {
     ]);
     redraw(panels.ways, [done, level.can_rehearse, level.progress?.skipped], () => {
       if (level.retired || level.rehearsal) return null;
-      const replay = level.can_rehearse && !session.cohort && h("a.button", { href: rehearsalLink(level.slug) }, "Replay as practice");
+      const replay =
+        level.can_rehearse &&
+        !session.cohort &&
+        h("a.button", { href: rehearsalLink(level.slug) }, "Replay as practice");
       return [replay, !done && skipButton(level, () => this.#refresh())];
     });
     redraw(panels.onward, [done, level.goal, level.termination, level.progress?.proved, level.points_left], () =>
@@ -218,15 +221,26 @@ class LevelPage {
     );
     // With no goal, termination is what there is to prove.
     panels.goal.hidden = level.goal === "none" && level.termination !== "none";
-    redraw(panels.goal, [level.goal, level.provers, level.proof_available, loop.number, level.loops.map((each) => each.obligations)], () => {
-      this.#goalBranches = null;
-      return goalPanel(level, loop, markGoalStep);
-    });
+    redraw(
+      panels.goal,
+      [level.goal, level.provers, level.proof_available, loop.number, level.loops.map((each) => each.obligations)],
+      () => {
+        this.#goalBranches = null;
+        return goalPanel(level, loop, markGoalStep);
+      },
+    );
     panels.termination.hidden = level.termination === "none";
-    const endings = [level.termination, level.proof_available, loop.number, level.loops.map((each) => each.termination)];
+    const endings = [
+      level.termination,
+      level.proof_available,
+      loop.number,
+      level.loops.map((each) => each.termination),
+    ];
     redraw(panels.termination, endings, () => !panels.termination.hidden && terminationPanel(level, loop));
     panels.definitions.hidden = !loop.definitions.length;
-    redraw(panels.definitions, loop.definitions, () => definitionsPanel(loop, (name) => this.#composer.insertName(name)));
+    redraw(panels.definitions, loop.definitions, () =>
+      definitionsPanel(loop, (name) => this.#composer.insertName(name)),
+    );
     redraw(panels.machine, [loop.number, loop.facts], () => machineFacts(loop, level));
     redraw(panels.crowd, [loop.proved, level.points_left > 0], () => crowdFacts(loop, level));
     redraw(panels.verdict, chosen ?? null, () => chosen && verdictCard(chosen, level));
@@ -249,7 +263,11 @@ class LevelPage {
       this.#composer.text = text;
       this.#showAssertion(id);
     };
-    redraw(attempts, own.map(({ id, changed_at }) => [id, changed_at]), () => attemptList(own, this.#level, choose));
+    redraw(
+      attempts,
+      own.map(({ id, changed_at }) => [id, changed_at]),
+      () => attemptList(own, this.#level, choose),
+    );
     for (const each of attempts.querySelectorAll(".attempt"))
       each.ariaCurrent = String(Number(each.dataset.id) === this.#chosen);
   }
@@ -277,7 +295,10 @@ class LevelPage {
     if (aim !== this.#loopNumber && pointAt(this.#level, aim)) return this.#chooseLoop(aim, { withText: true });
     this.#composer.show(preview);
     this.#rows.show(preview);
-    fill(this.#panels.plotTitle, preview?.kind === "decreases" ? "The measure, along each run" : "Both sides, row by row");
+    fill(
+      this.#panels.plotTitle,
+      preview?.kind === "decreases" ? "The measure, along each run" : "Both sides, row by row",
+    );
     fill(
       this.#panels.plot,
       plot(this.#loop.rows, preview?.rows ?? []) ?? h("p.faint", "Type a comparison to see its two sides."),
@@ -286,7 +307,8 @@ class LevelPage {
 
   /** Sending one again could only make it a duplicate of itself. The solver may yet settle an undecided one. */
   #sentBefore(text) {
-    const isSame = (each) => each.id === this.#inTheBox || (each.loop === this.#loopNumber && each.text.trim() === text.trim());
+    const isSame = (each) =>
+      each.id === this.#inTheBox || (each.loop === this.#loopNumber && each.text.trim() === text.trim());
     return this.#own.find((each) => isSame(each) && each.verdict !== "undecided");
   }
 
@@ -362,7 +384,9 @@ export async function levelView({ name, query, signal }) {
   const { level, reason } = name ? { level: await api.get(api.levelPath(named)) } : await nextLevel();
   if (!level) return levelsView({ reason });
   const [own, lessons] = await Promise.all([
-    session.me ? api.get("assertions/", { level: level.slug, rehearsal: String(level.rehearsal), limit: 500 }) : { results: [] },
+    session.me
+      ? api.get("assertions/", { level: level.slug, rehearsal: String(level.rehearsal), limit: 500 })
+      : { results: [] },
     level.tutorial ? lessonSlugs() : [],
   ]);
   if (signal.aborted) return {};

@@ -24,8 +24,18 @@ function cell(value, isText, marks = [], inside = null) {
   return h(marks.length ? "td.cell.marked" : "td.cell", glyph ? [glyph, h("small", value)] : shortValue(value), inside);
 }
 
-const indices = (shown) => h("tr.indices", h("td"), shown.map((place) => h("th", { scope: "col" }, place)));
-const arrows = (shown, marks) => h("tr.marks", h("td"), shown.map((place) => h("td", labels(marksAt(marks, place), "↑"))));
+const indices = (shown) =>
+  h(
+    "tr.indices",
+    h("td"),
+    shown.map((place) => h("th", { scope: "col" }, place)),
+  );
+const arrows = (shown, marks) =>
+  h(
+    "tr.marks",
+    h("td"),
+    shown.map((place) => h("td", labels(marksAt(marks, place), "↑"))),
+  );
 
 const countersIn = (names, values) => names.map((name) => ({ name, kind: "counter", at: Number(values[name] || NaN) }));
 
@@ -39,7 +49,11 @@ function strip({ columns, texts, pointers, counters }, values) {
   const marks = [...pointersIn(pointers, values), ...countersIn(counters[0], values)];
   const shown = places(length, marks);
   const line = (name, cells = elements(values[name]) ?? []) =>
-    h("tr", h("th", { scope: "row" }, name), shown.map((place) => cell(cells[place], texts.includes(name), marksAt(marks, place))));
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      shown.map((place) => cell(cells[place], texts.includes(name), marksAt(marks, place))),
+    );
   const drawn = [indices(shown), columns.map((name) => line(name)), arrows(shown, marks)];
   return { drawn, length, missed: marks.filter(({ at }) => !shown.includes(at)) };
 }
@@ -59,7 +73,12 @@ function grid({ columns: [name], pointers, counters }, values) {
       const crossing = marksAt(down, row).length ? marksAt(across, place) : [];
       return cell(rows[row]?.[place], false, [...pointing, ...crossing], labels(pointing, "↑"));
     }
-    return h("tr", h("th", { scope: "row" }, `${name}[${row}]`), shown.map(one), h("td.beside", labels(marksAt(down, row), "←")));
+    return h(
+      "tr",
+      h("th", { scope: "row" }, `${name}[${row}]`),
+      shown.map(one),
+      h("td.beside", labels(marksAt(down, row), "←")),
+    );
   }
   const drawn = [indices(shown), places(rows.length, down).map(line), arrows(shown, across)];
   return { drawn, length: rows.length, missed: toCells.filter(({ at }) => at < 0 || at >= rows.length * width) };
@@ -72,7 +91,11 @@ function drawing(array, values) {
   const notes = [...missed, ...nowhere].map(({ name }) => `${name} is ${shortValue(values[name])}.`);
   if (length > MOST_CELLS) notes.unshift(`The first ${MOST_CELLS} of ${count(length, "element")}.`);
   if (!length) notes.unshift("It is empty.");
-  return h("div.drawing", h("table", { "aria-label": array.columns.join(", ") }, drawn), notes.length > 0 && h("p.faint", notes.join(" ")));
+  return h(
+    "div.drawing",
+    h("table", { "aria-label": array.columns.join(", ") }, drawn),
+    notes.length > 0 && h("p.faint", notes.join(" ")),
+  );
 }
 
 export class Memory {
@@ -83,7 +106,12 @@ export class Memory {
   /** `move` chooses the row so many after this one. */
   constructor(move) {
     const mover = (by, label, mark) => button(".key", () => move(by), { "aria-label": label }, mark);
-    const head = h("div.memory-head", this.#caption, mover(-1, "Draw the row before", "←"), mover(1, "Draw the next row", "→"));
+    const head = h(
+      "div.memory-head",
+      this.#caption,
+      mover(-1, "Draw the row before", "←"),
+      mover(1, "Draw the next row", "→"),
+    );
     this.element = h("div.memory", head, this.#drawings);
   }
 
@@ -96,6 +124,9 @@ export class Memory {
 
   show(caption, values) {
     fill(this.#caption, h("strong", caption), " Click any row to draw it.");
-    fill(this.#drawings, this.#arrays.map((array) => drawing(array, values)));
+    fill(
+      this.#drawings,
+      this.#arrays.map((array) => drawing(array, values)),
+    );
   }
 }

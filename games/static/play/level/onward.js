@@ -49,13 +49,22 @@ export function skipButton(level, changed) {
     await api.post(path);
     await moveOn(level);
   }
-  if (level.progress?.skipped) return button("", reporting(() => api.remove(path).then(changed)), "Unskip");
+  if (level.progress?.skipped)
+    return button(
+      "",
+      reporting(() => api.remove(path).then(changed)),
+      "Unskip",
+    );
   return button("", reporting(skip), level.tutorial ? "Skip lesson" : "Skip level");
 }
 
 function outcome({ goal, termination, progress, rehearsal, baseline_proves }) {
   const ending = { proved: "It always ends.", refuted: "It can run for ever." }[termination];
-  const proof = baseline_proves ? "The machine proves the goal." : rehearsal || progress?.proved ? "You proved the goal!" : "The goal is proved.";
+  const proof = baseline_proves
+    ? "The machine proves the goal."
+    : rehearsal || progress?.proved
+      ? "You proved the goal!"
+      : "The goal is proved.";
   return [{ proved: proof, refuted: "The goal is refuted." }[goal], ending].filter(Boolean).join(" ");
 }
 
@@ -63,13 +72,25 @@ function outcome({ goal, termination, progress, rehearsal, baseline_proves }) {
 export function farewell(level, lastLesson) {
   const { cohort } = session;
   const isOpen = !cohort || cohort.state === "open";
-  const left = isOpen && level.points_left > 0 && ` New assertions can still earn ${count(level.points_left, "point")}.`;
+  const left =
+    isOpen && level.points_left > 0 && ` New assertions can still earn ${count(level.points_left, "point")}.`;
   if (!finished(level)) {
     const asked = cohort && isOpen && " It counts as done once you have said something true of its rows.";
     return !level.tutorial && isSettled(level) && outcome(level) && h("p", h("strong", outcome(level)), left, asked);
   }
   const [words, label] = level.tutorial
     ? ["Lesson learnt.", lastLesson ? "Play for points" : "Next lesson"]
-    : [(isSettled(level) && outcome(level)) || (level.progress?.done ? "This level is done." : "No points are left."), "Next level"];
-  return [h("p", h("strong", words), left), button(".primary", reporting(() => moveOn(level)), label, " →")];
+    : [
+        (isSettled(level) && outcome(level)) || (level.progress?.done ? "This level is done." : "No points are left."),
+        "Next level",
+      ];
+  return [
+    h("p", h("strong", words), left),
+    button(
+      ".primary",
+      reporting(() => moveOn(level)),
+      label,
+      " →",
+    ),
+  ];
 }

@@ -11,8 +11,14 @@ const link = ({ slug }, words) => h("a", { href: levelLink(slug) }, words);
 export function versionsNote(level) {
   const present = level.versions.at(-1);
   if (present.slug !== level.slug)
-    return h("p.card.note", `This is version ${level.version}, which is closed. `, link(present, "Play the present one."));
-  const earlier = level.versions.slice(0, -1).map((each, place) => [place > 0 && ", ", link(each, `version ${each.version}`)]);
+    return h(
+      "p.card.note",
+      `This is version ${level.version}, which is closed. `,
+      link(present, "Play the present one."),
+    );
+  const earlier = level.versions
+    .slice(0, -1)
+    .map((each, place) => [place > 0 && ", ", link(each, `version ${each.version}`)]);
   return [
     level.retired && h("p.card.note", "This level is retired. It takes no more assertions, and its points stay."),
     earlier.length > 0 && h("p.faint", "Assertions on ", earlier, " have been played again on this one."),

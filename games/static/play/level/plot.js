@@ -53,7 +53,8 @@ const key = ({ side, name }) =>
 /** What there is to draw: each line's style, its name, and its value on each row or else null. */
 function linesOf(results) {
   const parts = results[0]?.measure;
-  if (!parts) return ["left", "right"].map((side) => ({ side, name: `${side} side`, values: results.map((each) => each[side]) }));
+  if (!parts)
+    return ["left", "right"].map((side) => ({ side, name: `${side} side`, values: results.map((each) => each[side]) }));
   return parts.map((_, place) => ({
     side: PART_STYLES[Math.min(place, PART_STYLES.length - 1)],
     name: parts.length > 1 ? `part ${place + 1}` : "the measure",
@@ -69,7 +70,9 @@ export function plot(rows, results) {
     .filter((value) => value !== null)
     .map(BigInt);
   if (!values.length) return null;
-  const { low, high, logarithmic, share } = isMeasure ? scale([...values, 0n], LOPSIDED_MEASURE) : scale(values, LOPSIDED);
+  const { low, high, logarithmic, share } = isMeasure
+    ? scale([...values, 0n], LOPSIDED_MEASURE)
+    : scale(values, LOPSIDED);
   const step = (WIDTH - LEFT - RIGHT) / results.length;
   const x = (index) => LEFT + step * (index + 0.5);
   const y = (value) => HEIGHT - BOTTOM - share(BigInt(value)) * (HEIGHT - TOP - BOTTOM);

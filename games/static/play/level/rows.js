@@ -22,7 +22,12 @@ const PLACES = new Map([
 function setValue(cell, text) {
   const shown = shortValue(text);
   // A grid wraps only between its rows.
-  fill(cell, shown.startsWith("[[") ? shown.split(/(?<=\]) /).map((row, index) => [index > 0 && " ", h("span.grid-row", row)]) : shown);
+  fill(
+    cell,
+    shown.startsWith("[[")
+      ? shown.split(/(?<=\]) /).map((row, index) => [index > 0 && " ", h("span.grid-row", row)])
+      : shown,
+  );
   cell.title = text && shown !== text ? text : "";
   return cell;
 }
@@ -73,7 +78,9 @@ export class Rows {
   constructor({ kind, code }) {
     this.#isTable = kind === "table";
     this.#code = code;
-    this.element.addEventListener("click", ({ target }) => this.#choose(this.#drawable.findIndex((row) => row.element.contains(target))));
+    this.element.addEventListener("click", ({ target }) =>
+      this.#choose(this.#drawable.findIndex((row) => row.element.contains(target))),
+    );
     new ResizeObserver(() => this.#pinSides()).observe(this.element);
   }
 
@@ -141,7 +148,9 @@ export class Rows {
     this.show(null);
 
     for (const row of this.#found.values()) row.caption = "Your counterexample.";
-    groups.forEach((rows, index) => rows.forEach((row) => (row.caption = `${words.group} ${index + 1}, ${words.row} ${row.iteration}.`)));
+    groups.forEach((rows, index) =>
+      rows.forEach((row) => (row.caption = `${words.group} ${index + 1}, ${words.row} ${row.iteration}.`)),
+    );
     this.#drawable = this.memory.prepare(loop, this.#code) ? [...this.#found.values(), ...this.#shown] : [];
     this.element.classList.toggle("drawable", this.#drawable.length > 0);
     // Some way into a run, its counters have parted.
@@ -159,7 +168,10 @@ export class Rows {
   show(preview) {
     const rows = preview?.rows ?? [];
     const isMeasure = preview?.kind === "decreases";
-    this.element.classList.toggle("with-sides", isMeasure || rows.some((row) => row.left !== null || row.right !== null));
+    this.element.classList.toggle(
+      "with-sides",
+      isMeasure || rows.some((row) => row.left !== null || row.right !== null),
+    );
     this.element.classList.toggle("with-measure", isMeasure);
     const heading = this.element.querySelector("thead .side.left");
     if (heading) heading.textContent = isMeasure ? "measure" : "left side";

@@ -11,7 +11,11 @@ const ASKING = {
     ["Give something that every pass lowers, as in ", h("code", "decreases n - i"), ", "],
     ["or rows that the loop need never leave, as in ", h("code", "diverges x > 0"), "."],
   ],
-  entry: () => ["Give something that every recursive call lowers, from 0 or more, as in ", h("code", "decreases n"), "."],
+  entry: () => [
+    "Give something that every recursive call lowers, from 0 or more, as in ",
+    h("code", "decreases n"),
+    ".",
+  ],
 };
 
 function answer({ kind, termination: { status, text, player, witness } }, level) {
@@ -33,15 +37,19 @@ export function terminationPanel(level, loop) {
   const isOpen = level.termination === "open" && !level.retired;
   return [
     h("div.card-head", h("h2", "Does it end?"), badge(TERMINATIONS[level.termination])),
-    loop.termination && (loop.termination.status === "open" ? isOpen && h("p", ASKING[loop.kind]()) : answer(loop, level)),
-    isOpen && others.length > 0 && h("p.faint", `Still open: ${others.map((each) => pointName(level, each.number)).join(", ")}.`),
+    loop.termination &&
+      (loop.termination.status === "open" ? isOpen && h("p", ASKING[loop.kind]()) : answer(loop, level)),
+    isOpen &&
+      others.length > 0 &&
+      h("p.faint", `Still open: ${others.map((each) => pointName(level, each.number)).join(", ")}.`),
     level.goal === "none" && proofButton(level),
   ];
 }
 
 /** A real pass has `state`, and one of the solver's has `before`. */
 export function failedPass({ state, before = state, iteration, after, measure }, point) {
-  const [real, next] = point.kind === "loop" ? [`Before pass ${iteration + 1}`, "After that pass"] : ["A call", "The call that it makes"];
+  const [real, next] =
+    point.kind === "loop" ? [`Before pass ${iteration + 1}`, "After that pass"] : ["A call", "The call that it makes"];
   const reading = (parts) => parts && h("p.measure", "The measure is ", h("strong", parts.map(shortValue).join(", ")));
   const stage = (title, ...content) => h("li", h("h4", title), content);
   return h(

@@ -29,7 +29,8 @@ function reason({ reason: sentence, follows_from: grounds, review, kind }) {
 }
 
 function evidence({ counterexample, loop, kind }, level) {
-  if (counterexample && (kind === "decreases" || kind === "diverges")) return failedPass(counterexample, pointAt(level, loop));
+  if (counterexample && (kind === "decreases" || kind === "diverges"))
+    return failedPass(counterexample, pointAt(level, loop));
   if (counterexample?.obligation) return failedStep(counterexample, level, loop);
   return (
     counterexample?.state && [
@@ -57,7 +58,8 @@ function headline(assertion, level) {
   const verdict = standing(assertion);
   if (verdict === VERDICTS.unproved && level.kind === "table") return "Nothing breaks it, so an admin decides";
   const { step, falsified } = wordsFor(pointAt(level, assertion.loop));
-  if (verdict === VERDICTS.false) return assertion.counterexample?.after === undefined ? falsified : `A real ${step[0]} breaks it`;
+  if (verdict === VERDICTS.false)
+    return assertion.counterexample?.after === undefined ? falsified : `A real ${step[0]} breaks it`;
   if (verdict === VERDICTS.novel && !assertion.detected_by.length) return "Every machine missed that one";
   return verdict.headline;
 }

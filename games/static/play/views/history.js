@@ -22,7 +22,11 @@ const solutionEntry = (each) =>
     h(
       "div",
       h("a", { href: boardLink(each.board) }, each.board),
-      h("p.faint", each.best < each.best_before && `From ${number(each.best_before)} to ${number(each.best)} · `, date(each.created_at)),
+      h(
+        "p.faint",
+        each.best < each.best_before && `From ${number(each.best_before)} to ${number(each.best)} · `,
+        date(each.created_at),
+      ),
     ),
     gain(each),
   );
@@ -57,7 +61,12 @@ function asQuery(verdict) {
 
 function signedOut() {
   const words = h("p", "Your assertions are kept with your account.");
-  const content = h("section.empty", h("h1", "Your history"), words, button(".primary", showSignIn, "Sign in to see them"));
+  const content = h(
+    "section.empty",
+    h("h1", "Your history"),
+    words,
+    button(".primary", showSignIn, "Sign in to see them"),
+  );
   return { title: "Your history", content };
 }
 
@@ -67,7 +76,12 @@ export async function historyView({ query, signal }) {
   const titles = titlesOf(await api.getAll("levels/"), level);
   const [list, sent] = [h("ol.card.entries"), h("ol.card.entries")];
   const [assertions, solutions] = await Promise.all([
-    paged(list, "assertions/", { ...asQuery(verdict), level }, { size: 50, entry: (each) => assertionEntry(each, titles) }),
+    paged(
+      list,
+      "assertions/",
+      { ...asQuery(verdict), level },
+      { size: 50, entry: (each) => assertionEntry(each, titles) },
+    ),
     !verdict && !level && paged(sent, "solutions/", {}, { size: 20, entry: solutionEntry }),
   ]);
   if (signal.aborted) return {};
@@ -94,7 +108,12 @@ export async function historyView({ query, signal }) {
       ),
     ),
     list,
-    h("p.empty", verdict || level ? "None of your assertions fits." : ["No assertions yet. ", h("a", { href: "#/" }, "Go and make one.")]),
+    h(
+      "p.empty",
+      verdict || level
+        ? "None of your assertions fits."
+        : ["No assertions yet. ", h("a", { href: "#/" }, "Go and make one.")],
+    ),
     assertions.more,
     solutions && solutions.page.results.length > 0 && [h("h2", "On boards"), sent, solutions.more],
   );

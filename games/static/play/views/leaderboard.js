@@ -60,7 +60,9 @@ function canScore(subjects, season, { boards, beyond }) {
 
 function whyAbsent(isOpen, { boards, beyond }) {
   if (session.me.hidden) return "Your name is hidden from public lists.";
-  const way = isOpen ? WAYS_ON[boards ? "boards" : "loops"][beyond ? "beyond" : "points"] : "None can be earned here now.";
+  const way = isOpen
+    ? WAYS_ON[boards ? "boards" : "loops"][beyond ? "beyond" : "points"]
+    : "None can be earned here now.";
   return `You have no ${beyond ? "beyond " : ""}points here. ${way}`;
 }
 
@@ -83,7 +85,11 @@ export async function leaderboardView({ query }) {
   const own = around.results.find((each) => each.name === me.name);
   const titles = titlesOf(listed, chosen);
   const counted = listed.filter(({ slug }) => !chosen || slug === chosen);
-  const isOpen = canScore(counted, seasons.find(({ slug }) => slug === scope.season), { boards, beyond });
+  const isOpen = canScore(
+    counted,
+    seasons.find(({ slug }) => slug === scope.season),
+    { boards, beyond },
+  );
   const onward = chosen ? (boards ? boardLink : levelLink)(chosen) : boards ? "#/boards" : "#/";
   const anyone = leaders.page.results.length > 0;
   const seasonChoices = seasons.map(({ slug, name, current }) => [slug, current ? `${name} (now)` : name]);
@@ -95,8 +101,18 @@ export async function leaderboardView({ query }) {
       h("h1", "Leaderboard"),
       h(
         "div.filters",
-        seasons.length > 0 && !session.cohort && filter("Season", "season", [["", "All time"], ...seasonChoices], query),
-        filter("Game", "game", [["", "Loops"], ["boards", "Boards"]], query),
+        seasons.length > 0 &&
+          !session.cohort &&
+          filter("Season", "season", [["", "All time"], ...seasonChoices], query),
+        filter(
+          "Game",
+          "game",
+          [
+            ["", "Loops"],
+            ["boards", "Boards"],
+          ],
+          query,
+        ),
         boards
           ? filter("Board", "board", [["", "All boards"], ...titles], query)
           : filter("Level", "level", [["", "All levels"], ...titles], query),
@@ -108,8 +124,20 @@ export async function leaderboardView({ query }) {
     me && !own && anyone && !session.cohort?.frozen && h("p.faint", whyAbsent(isOpen, { boards, beyond })),
     own?.rank > LEADERS && table("Around you", h("tbody", around.results.map(entry))),
     anyone
-      ? [table("The leaders", body), leaders.more, h("p.faint", "Of players with equal scores, whoever got there first is ahead.")]
-      : h("p.empty", "Nobody has scored here", isOpen ? [" yet. ", h("a", { href: onward }, "Be the first.")] : ", and nobody can just now."),
+      ? [
+          table("The leaders", body),
+          leaders.more,
+          h("p.faint", "Of players with equal scores, whoever got there first is ahead."),
+        ]
+      : h(
+          "p.empty",
+          "Nobody has scored here",
+          isOpen ? [" yet. ", h("a", { href: onward }, "Be the first.")] : ", and nobody can just now.",
+        ),
   );
-  return { title: "Leaderboard", content, focus: query.get("by") === "points" ? tabs[Number(beyond)] : usedFilter(content, query) };
+  return {
+    title: "Leaderboard",
+    content,
+    focus: query.get("by") === "points" ? tabs[Number(beyond)] : usedFilter(content, query),
+  };
 }

@@ -40,15 +40,15 @@ function tile(level, index) {
       h("h3", level.title),
       level.path?.includes("/") && h("code.faint", level.path),
       leftToEarn(level),
-      h(
-        "span.tile-foot",
-        badge(status(level)),
-        level.progress && gain(level.progress),
-      ),
+      h("span.tile-foot", badge(status(level)), level.progress && gain(level.progress)),
     ),
     level.can_rehearse &&
       !session.cohort &&
-      h("a.rehearse", { href: rehearsalLink(level.slug), "aria-label": `Replay as practice: ${level.title}` }, "Replay as practice"),
+      h(
+        "a.rehearse",
+        { href: rehearsalLink(level.slug), "aria-label": `Replay as practice: ${level.title}` },
+        "Replay as practice",
+      ),
   );
 }
 
