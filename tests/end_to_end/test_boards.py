@@ -76,6 +76,7 @@ def test_a_stroke_on_a_ranked_board_is_sent_unasked_paid_and_shared(browser, ser
     press(page, "Zoom in")
     expect(page.locator(".map")).to_be_visible()
     press(page, "Set to 0")
+    page.locator(".size input").fill("6")
     page.locator(".graph").press("Enter")
     expect(page.locator(".standing")).to_contain_text("above the best")
     press(page, "Go to the best")
