@@ -186,9 +186,9 @@ def _curves(board: Board, reader: Player) -> dict[str, list[tuple[datetime, int]
     """The public pool's, and the best few of the others, from the board's making until now."""
     others = board.pools.filter(_may_see(reader)).exclude(player=None, cohort=None).select_related("player", "cohort")
     pools = [*board.pools.filter(player=None, cohort=None), *others.defer("best").order_by("cost")[:SHOWN_POOLS]]
-    steps = {} if board.practice else {"players": []}
+    steps: dict[str, list[tuple[datetime, int]]] = {} if board.practice else {"players": []}
     for pool in pools:
-        owners = filter(None, (pool.cohort and pool.cohort.slug, pool.player and pool.player.username))
+        owners = filter(None, (pool.cohort.slug if pool.cohort else "", pool.player.username if pool.player else ""))
         steps[": ".join(owners) or "players"] = results.descent(pool)
     curves = {label: [(board.created_at, board.greedy_cost), *each] for label, each in steps.items()}
     return {label: [*curve, (timezone.now(), curve[-1][1])] for label, curve in curves.items()}

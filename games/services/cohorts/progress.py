@@ -188,7 +188,9 @@ def _on_boards(cohort: Cohort, members: list[Member], theirs: Q) -> dict[int, di
         efforts[player, board_id].rises += [(at, points)] if points else []
         efforts[player, board_id].beyond += beyond
     pools = BoardPool.objects.filter(theirs | Q(player=None), Q(cohort=None) | Q(cohort=cohort), board__in=boards)
-    costs = {row[:3]: row[3] for row in pools.values_list("board", "player", "cohort", "cost")}
+    costs: dict[tuple[int | None, ...], int] = {
+        row[:3]: row[3] for row in pools.values_list("board", "player", "cohort", "cost")
+    }
     found: dict[int, dict[Board, Effort]] = defaultdict(dict)
     for member, board in product(members, boards):
         effort = found[member.pk][board] = efforts.get((member.player_id, board.pk)) or Effort()
