@@ -93,7 +93,7 @@ def _cells(value: Any) -> list[Any]:
         return []
     if isinstance(value, datetime):
         return [value.astimezone(UTC).replace(tzinfo=None)]
-    if isinstance(value, int | float | Decimal) and abs(value) < EXACT_BELOW:
+    if isinstance(value, int | float | Decimal) and -EXACT_BELOW < value < EXACT_BELOW:
         return [value]
     if isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False)

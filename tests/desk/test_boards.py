@@ -67,7 +67,8 @@ def upload(staff, name, content, **fields):
 
 def test_an_uploaded_file_becomes_a_board_once_and_a_broken_one_is_refused_with_its_line(db, nobody):
     uploader = Staff("una", may=["add_board"])
-    assert "search (optimal)" in upload(uploader, "two.wcnf", b"h 1 2 0\n3 -1 0\n4 -2 0\n", private="on")
+    page = upload(uploader, "two.wcnf", b"h 1 2 0\n3 -1 0\n4 -2 0\n", private="on")
+    assert "search (optimal)" in page and "only practice" in page and "1970-Jan" not in page
     assert list(Board.objects.values_list("slug", "search_cost", "private")) == [("two", 3, True)]
     assert "nothing was added" in upload(uploader, "again.wcnf", b"c a comment\nh 1 2 0\n3 -1 0\n4 -2 0\n")
     assert "bad.wcnf:2: &quot;x&quot; is not a whole number" in upload(uploader, "bad.wcnf", b"1 1 0\n1 x 0\n")
