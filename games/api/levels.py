@@ -287,7 +287,10 @@ class NextLevelView(APIView):
         """
         player, admitted = viewer(request), within.admission(request)
         within.check_open(admitted)
-        level = (admitted.member and progress.next_level(admitted.member)) if admitted else offering.next_level(player)
+        if admitted:
+            level = progress.next_level(admitted.member) if admitted.member else None
+        else:
+            level = offering.next_level(player)
         if level is None:
             raise exceptions.NotFound(
                 "There is no level left to offer." if admitted else offering.why_none_is_next(player)

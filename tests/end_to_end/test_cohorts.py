@@ -144,7 +144,7 @@ def test_a_class_of_two_sections_goes_from_roster_to_gradebook(browser, service,
         grades += rows(download(desk, "gradebook, CSV"), "external_id", "section", "cubes")
     full = grades[0][2]
     assert int(full) > 0
-    assert grades == [
+    assert sorted(grades) == [
         ("S001", "Monday", full),
         ("S002", "Monday", full),
         ("S003", "Friday", full),

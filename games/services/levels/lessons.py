@@ -16,7 +16,7 @@ TAUGHT = re.compile(r"\bverdict is (\w+)", re.IGNORECASE)
 def needed_for(levels: Collection[Level]) -> list[Level]:
     """The tutorial, without the lessons on termination or on contracts where none of these levels has any."""
     ready = Level.objects.filter(state=Level.State.READY, private=False, practice=True, tutorial__isnull=False)
-    tutorial, topics = list(ready), defaultdict(set)
+    tutorial, topics = list(ready), defaultdict[int, set[str]](set)
     data = LevelData.objects.filter(level__in=[*tutorial, *levels])
     for level, termination, loops in data.values_list("level", "level__termination", "loops"):
         topics[level] |= {"termination"} if termination != Goal.NONE else set()
