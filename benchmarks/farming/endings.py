@@ -136,8 +136,8 @@ def trapped_by_signs(passes: Passes) -> Iterator[str]:
 
 
 def trapped_by_remainders(passes: Passes) -> Iterator[str]:
-    names = passes.counters
-    terms = [*names, *(f"({a} {op} {b})" for a, b in combinations(names, 2) for op in "-+")]
+    names = passes.clues.scalars
+    terms = [*(f"({a} {op} {b})" for a, b in combinations(names, 2) for op in "-+"), *passes.counters]
     for modulus, term, op in product(dict.fromkeys([2, 3, 5, *passes.clues.numbers[2:]]), terms, ("!=", "==")):
         yield f"diverges {passes.guard} && {term} % {modulus} {op} 0"
 

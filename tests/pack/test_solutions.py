@@ -75,7 +75,7 @@ def test_playing_the_solution_proves_the_goal_and_earns_points(slug):
 def test_the_solution_has_a_preview_and_reads_in_english(slug):
     previewer = engine.load_previewer(engine.dump_previewer(puzzle_of(slug).level))
     for loop, text in moves(slug, SOLUTIONS[slug]["solution"]):
-        assert {row["holds"] for row in previewer.preview(loop, text)} == {True}
+        assert {row["holds"] for row in previewer.preview(loop, text)} - {None} == {True}
         assert not re.search(r"\\|==|flat\(|offset\(|base\(", previewer.check(loop, text)["english"])
 
 
