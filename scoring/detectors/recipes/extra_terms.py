@@ -34,7 +34,7 @@ def with_a_term(marks: Landmarks, sieve: Sieve) -> Iterator[Node]:
             continue
         if equation := _equation(columns, term, rows):
             yield equation
-        elif term.op != "**":
+        elif term.op not in ("**", "*"):
             yield from (each for each in congruences([*columns, term], rows) if term in walk(each))
         elif is_exit:
             yield from _bounds(columns, term, rows)
@@ -48,6 +48,8 @@ def _terms(marks: Landmarks, columns: Sequence[Node], states: Sequence[State]) -
         value = evaluator(column, marks.scope)
         if all((value(state) or 0) >= 0 for state in states):
             yield make("**", base, column), [state for state in states if (value(state) or 0) <= _LARGEST_EXPONENT]
+    for column, step in product(columns if marks.scope.point == "exit" else (), (1, -1)):
+        yield make("*", column, shifted(column, step)), list(states)
     arrays = [var(each.name) for each in marks.scope.columns if each.kind == "array" and not each.earlier]
     # A function is often given both ends of its range.
     starts = [num(0), *(columns if marks.scope.point == "exit" else ())]
@@ -60,12 +62,14 @@ def _terms(marks: Landmarks, columns: Sequence[Node], states: Sequence[State]) -
                 yield make("total", start, end, test, value=position), list(states)
 
 
-def _bounds(columns: Sequence[Node], power: Node, rows: Sequence[Sequence[int]]) -> Iterator[Node]:
-    """Where a column comes within 1 of the power, at several sizes, and never gets past that."""
+def _bounds(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) -> Iterator[Node]:
+    """Where a column comes within 1 of a power, or of a triangular number, at several sizes, and never gets past it."""
+    factor = 2 if term.op == "*" else 1
     for (place, column), (op, nearest) in product(enumerate(columns), (("<=", max), (">=", min))):
-        gap = nearest(row[place] - row[-1] for row in rows)
-        if abs(gap) <= 1 and column != power.args[1] and len({x[-1] for x in rows if x[place] - x[-1] == gap}) > 1:
-            yield make(op, column, shifted(power, gap))
+        gaps = [(factor * row[place] - row[-1], row[-1]) for row in rows]
+        gap = nearest(gaps)[0]
+        if abs(gap) <= factor and column not in walk(term) and len({x for each, x in gaps if each == gap}) > 1:
+            yield make(op, total([(factor, column)]), shifted(term, gap))
 
 
 def _equation(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) -> Node | None:

@@ -42,6 +42,7 @@ def test_a_power_that_the_code_never_takes_is_tied_to_the_columns():
     [
         ("ticket-machine", "2 * pow(2, depth) == next - \\old(next) + 1"),
         ("phone-tree", "people <= pow(2, \\result) - 1"),
+        ("sawmill", "2 * \\result <= length * (length + 1) - 2"),
         ("recount", "2 * count(k, from, to, vote[k] == 0) == to - \\result - from"),
     ],
 )
