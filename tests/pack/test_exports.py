@@ -7,8 +7,8 @@ from tests.support.pack import puzzle_of, solved
 
 def download(slug):
     """The proof as players get it: the solution, with whichever of the baseline's facts it rests on."""
-    invariants, _ = solved(slug).game.proof()
-    return engine.export_proof(puzzle_of(slug).level, invariants, ["a player"])
+    game = solved(slug).game
+    return engine.export_proof(puzzle_of(slug).level, game.proof()[0], ["a player"], game.measures()[0])
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,9 @@ def download(slug):
         "chain-letter",
         "round-the-clock",
         "euclid",
+        "old-money",
+        "chocolate-bar",
+        "ring-buffer",
     ],
 )
 def test_frama_c_proves_the_download(slug, tmp_path):

@@ -69,7 +69,8 @@ def _settle(
 
     def by_totals() -> Proposal | None:
         family, given = words.totals(), [*lemmas, *of_elements]
-        return family and Refiner(prover.unbounded.prover, words, given, observer.passes).find(family, part(0.3))
+        informed = Refiner(prover.unbounded.prover, words, given, observer.passes)
+        return informed.find(family, part(0.3)) if family else None
 
     def by_rarer_measures() -> Proposal | None:
         return (
