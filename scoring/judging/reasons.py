@@ -9,7 +9,7 @@ from scoring.errors import InvalidAssertion
 from scoring.judging.display import cause_in_words, in_words
 from scoring.judging.moves import Json, Judgement
 
-TRIVIAL = "This is true of every state, so it says nothing about the loop."
+TRIVIAL = "This is true of every state, so it says nothing about this code."
 WAITING_TWIN = "An earlier assertion says the same, so whatever this could earn goes to that one."
 ON_A_TABLE = "This is new and holds on every row. A table has no code to prove it from, so it waits for an admin."
 PLANTED = (
@@ -102,7 +102,7 @@ def novel(impostors: int, points: int, *, accepted: bool, practice: bool) -> str
     if not impostors:
         return (
             f"{opening} It may help other proofs, but earns no impostors. That takes a short, general statement that "
-            "rules out impostors which nobody has, from many passes of the loop."
+            "rules out impostors which nobody has, from many different passes or calls."
         )
     caught = f"{opening} It rules out {impostors} impostor{'s' if impostors > 1 else ''} that nobody had"
     return f"{caught}." if practice else f"{caught}, worth {points} point{'' if points == 1 else 's'}."
