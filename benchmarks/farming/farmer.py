@@ -59,7 +59,7 @@ class Plot:
         self.steps: list[tuple[Row | None, Row]] = []
 
     def _forge(self) -> list[Row]:
-        choose, rows, fakes = random.Random(0), self.clues.rows, []
+        choose, rows, fakes = random.Random(0), self.clues.rows, list[Row]()
         for _ in range(20 * _FAKES if self.changing else 0):
             fake, donor = dict(choose.choice(rows)), choose.choice(rows)
             for name in choose.choices(self.changing, k=choose.randint(1, 2)):
