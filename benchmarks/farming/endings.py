@@ -102,7 +102,7 @@ def array_measures(passes: Passes) -> Iterator[str]:
 def weights(passes: Passes) -> Iterator[str]:
     """Linear and then quadratic measures, each fitted to all the passes that are known by then."""
     for terms in (passes.clues.scalars, monomials(passes.counters, 2)):
-        tried = set()
+        tried = set[str]()
         while len(tried) < 3 and (measure := _fitted(terms, passes.seen)) and measure not in tried:
             tried.add(measure)
             yield f"decreases {measure}"
