@@ -95,7 +95,7 @@ class Terms:
                 yield f"\\base_addr({self._start(one)}) != \\base_addr({self._start(other)})"
 
     def assigned(self, every_index: str, *, within_lengths: bool) -> list[str]:
-        """The places that may change. With `within_lengths`, an array's range is its own wherever that is known."""
+        """The places that may change. With `within_lengths`, an array's range is its own where the proof shows that."""
         owners = {x: name for name, each in self.pointers.items() for x in (each.offset, each.selector) if x}
         places = []
         for column in (each.name for each in self.scope.columns if each.changes and not each.earlier):
@@ -106,9 +106,9 @@ class Terms:
                 continue
             path = self._path(column)
             count = self._count(path[0])
-            is_known = self.reading.program.integers == "checked" or LEN not in printed(count, as_number=True)
+            is_inside = within_lengths and self.reading.program.integers == "checked"
             is_whole = self._is_proper(path[0]) and count.op == "int"
-            span = _range(count) if is_whole or (within_lengths and is_known) else every_index
+            span = _range(count) if is_whole or is_inside else every_index
             text = f"{self._indexable(path[0])}[{span}]"
             for name in path:
                 widths = self._widths(name)

@@ -95,7 +95,7 @@ def test_the_proofs_of_one_file_are_merged_and_frama_c_accepts_them_in_place(tre
     )
     assert text.count("loop variant n - i") == 2
     assert [goals_left_in(tree, shlex.split(said[x]["command"])) for x in ("shift", "count")] == [0, 0]
-    (tree / "src/util.c").write_text(text.replace("written: to[0 .. n - 1], i;", "written: i;"))
+    (tree / "src/util.c").write_text(re.sub("written: .*;", "written: i;", text))
     assert goals_left_in(tree, shlex.split(said["shift"]["command"]), seconds=1) > 0
     assert exported(tree)["counts"]["present"] == 2
 
