@@ -1,5 +1,6 @@
 """An owner's cohorts: their settings, members, gradebooks, payouts and comparisons."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -36,7 +37,7 @@ class CohortAdmin(Record):
         return admitting.managed_by(staff(request)).annotate(playing=Count("members", filter=playing)).order_by("-pk")
 
     def get_urls(self) -> list[URLPattern]:
-        pages = {
+        pages: dict[str, tuple[str, Callable[..., HttpResponse]]] = {
             "compare": ("compare/", self.compare_view),
             "settings": ("<int:object_id>/settings/", self.settings_view),
             "export": ("<int:object_id>/export/", self.export_view),

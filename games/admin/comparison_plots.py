@@ -1,6 +1,7 @@
 """The plots that compare cohorts. A cohort has one colour in all of them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from django.utils.safestring import SafeString
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -41,14 +42,17 @@ def _label(profile: Profile) -> str:
     return plots.short(profile.cohort.slug.lstrip("_"))
 
 
+def _in_minutes(curve: Sequence[tuple[float, float]]) -> tuple[list[float], list[float]]:
+    return [at / 60 for at, _ in curve], [points for _, points in curve]
+
+
 def _sessions(profiles: Sequence[Profile]) -> SafeString:
     with plots.drawing(3) as axes:
         for profile, colour in zip(profiles, COLOURS, strict=False):
-            faint = [(each, {"alpha": 0.25, "linewidth": 0.8}) for each in profile.sessions[:SESSIONS_SHOWN]]
-            for curve, style in [*faint, (profile.mean_session, {"linewidth": 2.4, "label": _label(profile)})]:
-                axes.step(
-                    [at / 60 for at, _ in curve], [points for _, points in curve], where="post", color=colour, **style
-                )  # type: ignore[arg-type]
+            step = partial(axes.step, where="post", color=colour)
+            for curve in profile.sessions[:SESSIONS_SHOWN]:
+                step(*_in_minutes(curve), alpha=0.25, linewidth=0.8)
+            step(*_in_minutes(profile.mean_session), linewidth=2.4, label=_label(profile))
         axes.set(xlabel="minutes since the session began", ylabel="points", xlim=(0, None), ylim=(0, None))
         return plots.as_svg(axes)
 

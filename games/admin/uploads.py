@@ -128,7 +128,8 @@ class ReplaceForm(ReadingForm):
 
     def __init__(self, *args: Any, reading: ReadOptions | None) -> None:
         self.ways = [name for name in ReadingForm.base_fields if name not in FilesForm.base_fields]
-        super().__init__(*args, initial={name: getattr(reading, name) for name in self.ways} if reading else None)
+        super().__init__(*args)
+        self.initial = {name: getattr(reading, name) for name in self.ways} if reading else {}
         # A browser always sends the menus.
         if reading is None or (self.is_bound and "integers" not in self.data):
             self.fields = {name: field for name, field in self.fields.items() if name not in self.ways}

@@ -155,7 +155,9 @@ def _show(request: Request, cohort: Cohort) -> Json:
         "owners": list(cohort.owners.order_by("pk").values_list("username", flat=True)),
         "link": join_link(request, cohort.code),
     }
-    return {name: getattr(cohort, name) for name in OwnedCohortSerializer().fields if name not in computed} | computed
+    return {
+        name: getattr(cohort, name) for name in OwnedCohortSerializer().get_fields() if name not in computed
+    } | computed
 
 
 def _figures(profile: comparing.Profile) -> Json:
@@ -213,7 +215,7 @@ class OwnedCohortView(OwnerView):
         """Change the settings that are given. `slug` and `pools` are fixed, and a level that was played stays."""
         cohort, given = self.cohort(slug), valid(CohortSettingsSerializer, request.data)
         for name in ("slug", "pools"):
-            if request.data.get(name, getattr(cohort, name)) != getattr(cohort, name):
+            if dict(request.data).get(name, getattr(cohort, name)) != getattr(cohort, name):
                 raise exceptions.ValidationError({name: "This is fixed once a cohort is made."})
         arranging.change(cohort, signed_in(request), **given)
         return Response(_show(request, cohort))

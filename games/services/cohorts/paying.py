@@ -29,8 +29,8 @@ class Pay:
     @classmethod
     def of(cls, fields: Mapping[str, Any] | None) -> "Pay":
         given: dict[str, Any] = {name: value for name, value in (fields or {}).items() if value is not None}
-        amounts = {name: Decimal(value).quantize(NOTHING) for name, value in given.items() if name != "period_seconds"}
-        return cls(**given | amounts)
+        given |= {name: Decimal(value).quantize(NOTHING) for name, value in given.items() if name != "period_seconds"}
+        return cls(**given)
 
     def stored(self) -> dict[str, Any]:
         return {name: str(value) if isinstance(value, Decimal) else value for name, value in vars(self).items()}

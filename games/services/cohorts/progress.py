@@ -138,7 +138,8 @@ def transcripts(cohort: Cohort, only: Member | None = None, *, with_removed: boo
     scope = cohort if cohort.apart else None
     pools = Pool.objects.filter(theirs | Q(player=None), cohort=scope, level__assignments__cohort=cohort)
     begun = pools.filter(Q(player=None) | Q(judged_up_to__gt=0))
-    standing = {row[:2]: row[2:] for row in begun.values_list("player", "level", "goal", "termination", "points_left")}
+    rows = begun.values_list("player", "level", "goal", "termination", "points_left")
+    standing: dict[tuple[int | None, int], tuple[str, str, int]] = {row[:2]: row[2:] for row in rows}
     learnt = lessons.learnt(theirs, (each.level for each in levels if each.lesson))
     on_boards = _on_boards(cohort, members, theirs)
     found = []

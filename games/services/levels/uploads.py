@@ -53,9 +53,8 @@ def is_for_own_cohorts(player: Player) -> bool:
 def options_for(player: Player, **given: Any) -> Options:
     """A level is a draft until someone publishes it. One who cannot needs nobody's leave for a private one."""
     may_change, private = player.has_perm("games.change_level"), is_for_own_cohorts(player) or given.get("private")
-    return Options(
-        **given | {"private": bool(private)}, may_change=may_change, publish=bool(private) and not may_change
-    )
+    given["private"] = bool(private)
+    return Options(**given, may_change=may_change, publish=bool(private) and not may_change)
 
 
 def seen_by(player: Player) -> QuerySet[Upload]:
