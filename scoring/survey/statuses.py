@@ -111,4 +111,4 @@ def _refuted(refutation: Refutation) -> Standing:
     given = shown_inputs(refutation.inputs[:_INPUTS_SHOWN])
     inputs = ", ".join(f"{each['name']} = {each['value'][:_LONGEST_INPUT]}" for each in given)
     ending = f", from {inputs}{', ...' * (len(refutation.inputs) > _INPUTS_SHOWN)}" if inputs else ""
-    return Standing("refuted", f"A run breaks {refutation.text} on line {refutation.line}{ending}")
+    return Standing("refuted", f'A run breaks the goal "{refutation.text}" on line {refutation.line}{ending}')

@@ -88,6 +88,12 @@ def test_a_second_run_does_only_what_changed(tree):
     assert redone("--integers", "wrap") == redone("--no-cache") == ["a.c", "b.c"]
 
 
+def test_a_broken_safety_goal_is_quoted_so_that_it_does_not_read_as_a_denial(tree):
+    tree(a_c="void f(void) { int a[2]; for (int i = 0; i <= 2; i++) a[i] = 0; }")
+    reason = surveyed(".", "--integers", "checked", field="reason")["a.c", "f"]
+    assert reason.startswith('A run breaks the goal "no index outside its array" on line 1')
+
+
 def misbehaving(path, options):
     if path.stem == "crash":
         os.kill(os.getpid(), signal.SIGKILL)

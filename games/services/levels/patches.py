@@ -132,7 +132,7 @@ def _is_refuted(level: Level, data: LevelData, fate: Fate) -> bool:
     view: Json | None = pools.filter(goal=Goal.REFUTED).values_list("view", flat=True).first()
     if run := view and view["refutation"]:
         fate.status, fate.inputs = "refuted", run["inputs"]
-        fate.reason = f"A run breaks {run['text']} on line {run['line']}."
+        fate.reason = f'A run breaks the goal "{run["text"]}" on line {run["line"]}.'
         return True
     view = pools.filter(termination=Goal.REFUTED).values_list("view", flat=True).first()
     shown = [*data.arguments, *(each.get("termination") or {} for each in (view or {}).get("loops", ()))]

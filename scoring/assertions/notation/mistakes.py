@@ -64,7 +64,7 @@ def c_mistake(text: str, error: UnexpectedInput) -> InvalidAssertion:
     if "NUMBER" in expected:
         cause = f"a value is missing before {quoted(found)}." if found else "the assertion ends too soon."
         if not found or re.match(r"[-+*/%<>=!&|?:;,.)\]≤≥≠×]", found):
-            return InvalidAssertion(cause, *place, f"Add one after {quoted(before[-20:])}." if before else "")
+            return InvalidAssertion(cause, *place, f"Add a value after {quoted(before[-20:])}." if before else "")
     if unbalanced := _unbalanced(text):
         return unbalanced
     if not found:

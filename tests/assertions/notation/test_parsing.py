@@ -102,6 +102,7 @@ def test_a_variable_may_look_like_a_keyword(text):
         ("x + y) > 0", ")", "closes nothing"),
         ("a[i) > 0", ")", '"]"'),
         ("x > * / 2", "/", "missing"),
+        ("x < / y", "/", 'Add a value after "x <"'),
         ("y == 2x", "2x", "2*x"),
         ("y == 2 (x + 1)", "(", "operator is missing"),
         ("x < 1.5", "1.5", "whole number"),

@@ -147,6 +147,7 @@ def test_it_reports_refuted_goals_and_what_needs_more_than_comments(tree, boss):
     levels = add(tree, {"odd.c": wrong + jumping + assuming, "util.c": SHIFT})
     said = exported(tree)
     assert (said["wrong"]["status"], said["wrong"]["inputs"]) == ("refuted", [{"name": "n", "value": "7"}])
+    assert said["wrong"]["reason"] == 'A run breaks the goal "i == 3" on line 1.'
     assert [(said[x]["status"], said[x]["in_patch"]) for x in ("jump", "drain")] == [
         ("needs-more", False), ("needs-more", True),
     ]  # fmt: skip
