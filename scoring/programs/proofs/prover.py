@@ -19,7 +19,7 @@ from scoring.programs.proofs.focusing import Focus
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState
 from scoring.solver.entailment import Entailment, Hardness, Status, by_parts, entail, every, hardness
-from scoring.solver.queries import Answer, solve
+from scoring.solver.queries import Answer, solve, start_afresh
 
 # A counterexample with larger values than this is worth one more question.
 _READABLE = 200
@@ -288,8 +288,11 @@ def _largest(failure: Failure) -> int:
 
 
 def patiently(check: Callable[[int], Check]) -> Check:
-    result = check(NORMAL)
-    return check(HEAVY) if result.status == "unknown" else result
+    """A check that stalls gets more effort, and a new Z3, since what it was asked before can be what stalls it."""
+    if (result := check(NORMAL)).status != "unknown":
+        return result
+    start_afresh()
+    return check(HEAVY)
 
 
 def closure(roots: Iterable[Claim], uses: Mapping[Claim, Iterable[Claim]]) -> set[Claim]:
