@@ -103,7 +103,9 @@ def test_a_hidden_source_is_still_in_the_proof_that_staff_download(proved_cubes,
     assert "loop invariant" in boss.read(f"level/{proved_cubes.pk}/proof/")
 
 
-def test_an_open_goal_has_no_proof(cubes, boss):
+def test_an_open_goal_has_only_the_machines_proof_if_any(cubes, boss):
+    assert "loop invariant" in boss.open(f"level/{cubes.pk}/proof/").text
+    Level.objects.update(machines_prove=False)
     assert boss.open(f"level/{cubes.pk}/proof/").status_code == 404
 
 
