@@ -125,6 +125,13 @@ class Reader:
             return isinstance(self.names[word], Typedef)
         return word in _C_TYPES or word in _LOGIC_TYPES or word in _QUALIFIERS
 
+    def _byte_type(self, cast: str) -> str:
+        words = cast.replace("*", " ").split()
+        to = self.integer_type(words) if cast.count("*") == 1 and "void" not in words else None
+        if to is None or to.bits != 8:
+            raise InvalidAssertion("a cast to a pointer is supported in an annotation only for a pointer to bytes.")
+        return to.name
+
     def _meaning(self, node: Node, args: Sequence[Node]) -> Node:
         match node.op:
             case "brackets":
@@ -149,7 +156,7 @@ class Reader:
             case "var":
                 return self._name(node.name)
             case "cast" if "*" in node.name:
-                raise InvalidAssertion("a cast to a pointer is not supported in an annotation.")
+                return make("view", args[0], value=self._byte_type(node.name))
             case "cast":
                 to = self.integer_type(node.name.split())
                 return make("cast", args[0], value=to.name) if to else args[0]

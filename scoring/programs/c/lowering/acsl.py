@@ -60,7 +60,7 @@ def cells_of(valid: Node) -> Cells | None:
     array, *ends = valid.args
     if array.op == "+" and not ends:
         array, *ends = array.args
-    while array.op == "at":
+    while array.op in ("at", "view"):
         array = array.args[0]
     ends = ends or [num(0)]
     name = path_name(array)
@@ -182,6 +182,7 @@ class Meanings:
         """`at_exit` says that a parameter means the value that was passed, as it does in a postcondition."""
         visible, frame = self._visible(with_result=at_exit), self.names.frame
         cells = visible.cells
+        self.check_casts(clause, whole, with_result=at_exit)
         self.draft.work += whole.size + len(cells)
         known = {name: cell.variable for name, cell in cells.items()}
         if frame.loops:
@@ -209,10 +210,24 @@ class Meanings:
                 known[column] = moments[column][0].value(moments[column][1], self.draft)
         return substitute(formula, {name: var(variable) for name, variable in known.items()})
 
+    def check_casts(self, clause: Clause, whole: Node, *, with_result: bool = False) -> None:
+        """A cast to a pointer keeps the count of elements, so what it points to must be bytes already."""
+        for cast in (each for each in walk(whole) if each.op == "view"):
+            visible, pointer = self._visible(with_result), cast.args[0]
+            while pointer.op in ("at", "view", "+", "-"):
+                pointer = pointer.args[0]
+            name = path_name(pointer) or ""
+            region = visible.regions.get(name)
+            targets = map(visible.cells.get, region.pointer.targets if region and region.pointer else [name])
+            if not all(each and each.is_array and each.type.bits == 8 for each in targets):
+                cause = "cannot read this annotation: only a pointer into an array of bytes can be cast"
+                raise Refusal(cause, line=clause.line)
+
     def listed(self, clause: Clause, *, pointers: bool) -> list[Listed]:
         """What an `assigns` lists, as of now."""
         with self.reading(clause):
             places = [self.written_out(clause, each) for each in self.reader.locations(clause.words)]
+            self.check_casts(clause, all_of(places))
             scope, fitted = self.scope(), partial(self.formula, clause)
             return [each for place in places for each in listed_in(place, scope, fitted, pointers=pointers)]
 

@@ -135,6 +135,7 @@ class Contracts:
         requirements = self._requirements(clauses)
         for clause, whole in requirements:
             if call_line is None and self._sizes_parameter(clause, whole):
+                self.meanings.check_casts(clause, whole)
                 continue
             holds = self._truth(clause, self._in_behaviors(clauses, clause, whole))
             if holds == TRUE and whole.op == "separated":

@@ -50,7 +50,7 @@ def _relations(root: Node, pointers: Collection[str]) -> Iterator[tuple[str, str
 
 
 def _base(term: Node, pointers: Collection[str]) -> str | None:
-    while term.op in ("at", "+", "-"):
+    while term.op in ("at", "view", "+", "-"):
         if term.op == "-" and _base(term.args[1], pointers):
             return None
         term = term.args[0]
