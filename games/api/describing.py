@@ -35,10 +35,10 @@ ERRORS = {
     403: "The player may not do this.",
     404: "There is no such thing.",
     406: "The Accept header rules out the answer's type.",
+    409: "The request clashes with how things stand.",
     503: "The database is not answering.",
 }
 WRITING_ERRORS = {
-    409: "The request clashes with what is already there.",
     413: "The body is too large.",
     415: "The body is not application/json.",
     429: "A limit has been reached. See Retry-After.",
