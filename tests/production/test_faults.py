@@ -224,7 +224,10 @@ def test_two_thousand_submissions_survive_the_loss_of_workers_redis_and_postgres
             wait_until(lambda: rows(stack, "SELECT COUNT(*) FROM games_submission WHERE status = 'scored'")[0][0] > 600)
             stack.kill("courier")
             receiver.flowing.set()
+            (heartbeat := tmp_path / "courier.heartbeat").unlink()
             stack.launch("courier")
+            # One that starts while PostgreSQL is down exits, and here nothing restarts it as Compose would.
+            wait_until(heartbeat.exists, what="the new courier")
 
             crowd.reach(800)
             redis.stop()
