@@ -380,6 +380,7 @@ async function lessonSlugs() {
 
 /** With no name, it is the level that the API offers next. */
 export async function levelView({ name, query, signal }) {
+  const address = location.hash;
   const named = { slug: name, rehearsal: query.has("practice") };
   const { level, reason } = name ? { level: await api.get(api.levelPath(named)) } : await nextLevel();
   if (!level) return levelsView({ reason });
@@ -390,7 +391,8 @@ export async function levelView({ name, query, signal }) {
     level.tutorial ? lessonSlugs() : [],
   ]);
   if (signal.aborted) return {};
-  if (!name) history.replaceState(null, "", levelLink(level.slug));
+  // A link changes the address a moment before the signal says so.
+  if (!name && location.hash === address) history.replaceState(null, "", levelLink(level.slug));
   const page = new LevelPage(level, lessons, news.note(own.results), Number(query.get("assertion")), signal);
   // On a phone, focus would raise the keyboard over the level before it has been read.
   return {
