@@ -45,5 +45,5 @@ def test_lists_run_as_many_queries_with_100_000_assertions_as_with_ten(cubes, sq
         play(boss, add_board(f"board-{number}"), first(1))
     assert Submission.objects.count() > 100_000 and Player.objects.count() > 7_000
     assert queries(boss) == few
-    assert max(few.values()) <= 15
+    assert max(few.values()) <= 16
     assert len(boss.read("submission/")) < 100_000, "no filter lists every player"

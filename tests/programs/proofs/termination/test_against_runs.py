@@ -52,7 +52,7 @@ def passes_lowered(interpreter, claim):
     for seed in range(25):
         seen = []
 
-        def follow(state, iteration, seen=seen):
+        def follow(state, iteration, _depth, seen=seen):
             seen.append((iteration, [part(state) for part in parts]))
 
         interpreter.run(seed=seed, size=(3, 12, 300)[seed % 3], steps=100, keep=0, follow={claim.loop: follow})
@@ -69,7 +69,7 @@ def runs_kept_going(interpreter, claim):
     inside, count = checker(claim.condition, interpreter.program.scopes[1]), 0
 
     def after(inputs, passes):
-        watched = {1: lambda _, iteration: iteration < passes}
+        watched = {1: lambda _, iteration, _depth: iteration < passes}
         run = interpreter.run(script_of(interpreter, inputs), steps=200_000, keep=0, follow=watched)
         return run.caught and inside(run.caught[1].state)
 
