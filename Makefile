@@ -1,8 +1,11 @@
 PYTHON ?= python3
 PORT ?= 8000
 # A file's tests share their servers, so each file stays in one process.
-PYTEST_OPTIONS ?= --numprocesses 2 --dist loadfile
+PYTEST_OPTIONS ?= --numprocesses 2 --dist loadfile --no-loadscope-reorder
 BIN := .venv/bin
+
+# The tests start hundreds of processes, and each would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test check quick install lint
 

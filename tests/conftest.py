@@ -1,5 +1,10 @@
 """Fixtures that several areas share. Real processes are in tests/support/launcher.py and servers.py."""
 
+from unittest.mock import patch
+
+import pytest
+
+from scoring.detectors.registry import DETECTORS
 from tests.support.tools import QUICK, SLOW_FOLDERS
 
 collect_ignore = SLOW_FOLDERS if QUICK else []
@@ -9,3 +14,16 @@ pytest_plugins = [
     "tests.support.board_fixtures",
     "tests.support.webhooks",
 ]
+# These go first, so that no process is left with a long file while the other is idle.
+LONGEST = ("tests/pack/", "tests/production/", "tests/end_to_end/")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONGEST))
+
+
+@pytest.fixture(autouse=True)
+def _machines_keep_their_order():
+    """Taking one out and putting it back would move it to the end, for every later test."""
+    with patch.dict(DETECTORS):
+        yield
