@@ -26,7 +26,7 @@ void fill(int v) {
     for (int c = 0; c < 3; c++) m[r][c] = it->price = it->stock = 10*r + c;
 }
 """
-GUIDE = (MANAGE.parent / "docs" / "c.md").read_text().partition("## From a file to a proof")[2].partition("\n## ")[0]
+GUIDE = (MANAGE.parent / "docs" / "c.md").read_text().partition("\n## ")[0]
 
 
 @pytest.fixture(scope="module")
