@@ -5,6 +5,7 @@ from unittest.mock import patch
 import pytest
 
 from scoring.detectors.registry import DETECTORS
+from scoring.solver.queries import start_afresh
 from tests.support.tools import QUICK, SLOW_FOLDERS
 
 collect_ignore = SLOW_FOLDERS if QUICK else []
@@ -27,3 +28,9 @@ def _machines_keep_their_order():
     """Taking one out and putting it back would move it to the end, for every later test."""
     with patch.dict(DETECTORS):
         yield
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _a_new_solver():
+    """Near its limit, Z3's answer depends on its earlier queries, and which files came before is left to chance."""
+    start_afresh()

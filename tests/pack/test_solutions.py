@@ -13,6 +13,7 @@ from tests.support.pack import (
     PACK,
     RESISTING,
     SOLUTIONS,
+    TRIED,
     moves,
     played,
     program_of,
@@ -24,7 +25,7 @@ from tests.support.pack import (
 every_level = pytest.mark.parametrize("slug", PACK)
 WITH_GOALS = [slug for slug in PACK if slug not in ENDING]
 every_level_with_a_goal = pytest.mark.parametrize("slug", WITH_GOALS)
-every_resisting_level = pytest.mark.parametrize("slug", RESISTING)
+every_resisting_level = pytest.mark.parametrize("slug", TRIED)
 
 
 def test_every_file_is_a_level_with_a_solution():
@@ -121,7 +122,7 @@ def test_the_solution_earns_beyond_points_for_the_goal(slug):
 
 
 def test_most_solutions_also_rule_out_impostors_that_no_machine_or_template_does():
-    slugs = [slug for slug in RESISTING if slug in WITH_GOALS]
+    slugs = [slug for slug in TRIED if slug in WITH_GOALS]
     assert 2 * sum("impostors" in earned_beyond(slug) for slug in slugs) > len(slugs)
 
 

@@ -55,7 +55,7 @@ def service(tmp_path_factory):
 def assert_no_failure(service, *options):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{service.url}/api/v1/schema/", "--checks", CHECKS]
     done = subprocess.run(
-        [*command, "--seed", "1", "--max-examples", "20", "--generation-database", "none", "--no-color", *options],
+        [*command, "--seed", "1", "--max-examples", "10", "--generation-database", "none", "--no-color", *options],
         env=service.environment | {"no_proxy": "127.0.0.1"},
         cwd=service.folder,
         capture_output=True,

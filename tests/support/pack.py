@@ -1,6 +1,7 @@
 """The pack's levels with their known solutions. Each is read and prepared at most once."""
 
 import json
+import os
 import shutil
 import tomllib
 from functools import cache
@@ -15,6 +16,7 @@ from scoring.judging.match import Match
 from scoring.programs.options import options_among
 from scoring.programs.proofs.termination.claims import TerminationClaim
 from scoring.programs.runs.sampling import sample_level
+from scoring.solver.queries import start_afresh
 
 FOLDER = Path(games.__file__).parent / "pack"
 PACK = tomllib.loads((FOLDER / "pack.toml").read_text(encoding="utf-8"))
@@ -22,6 +24,8 @@ SOLUTIONS = tomllib.loads((Path(__file__).parents[1] / "pack" / "solutions.toml"
 # These ask whether they end, and have no goal.
 ENDING = [slug for slug, table in PACK.items() if table.get("termination")]
 RESISTING = [slug for slug, table in SOLUTIONS.items() if table.get("resists")]
+# Those that every machine is run on. The slow ones would add minutes, so they wait for WHOLE_PACK.
+TRIED = [slug for slug in RESISTING if os.environ.get("WHOLE_PACK") or not SOLUTIONS[slug].get("slow")]
 
 
 @cache
@@ -31,8 +35,8 @@ def program_of(slug):
 
 @cache
 def puzzle_of(slug):
-    """A level that is said to resist meets every machine. The others need only the baseline, which decides verdicts."""
-    machines = [name for name, each in DETECTORS.items() if slug in RESISTING or not each.weight]
+    """A level that is `TRIED` meets every machine. The others need only the baseline, which decides verdicts."""
+    machines = [name for name, each in DETECTORS.items() if slug in TRIED or not each.weight]
     return engine.prepare(sample_level(program_of(slug), slug), only=machines)
 
 
@@ -59,6 +63,7 @@ def solved(slug):
 
 def played(slug, lines):
     match = Match(puzzle_of(slug))
+    start_afresh()
     for loop, text in moves(slug, lines):
         match.play(text, loop)
     return match
