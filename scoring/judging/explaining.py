@@ -57,8 +57,9 @@ class Explanation:
             return shown_failure(failure, scopes, loop, all_of([formula, *also])) | {"cause": shown_cause(cause)}
         assert isinstance(failure.place, Hazard)
         position = failure.place.position
-        shown = shown_failure(failure, scopes, loop, all_of([self._renamed(self._needed_at(position), 0), *also]))
-        return shown | {"cause": self._cause_in_code(position, dict(failure.values))}
+        needed = self._needed_at(position)
+        shown = shown_failure(failure, scopes, loop, all_of([self._renamed(needed, 0), *also]))
+        return shown | {"cause": self._cause_in_code(position, needed, dict(failure.values))}
 
     def in_detail(self, known: Check) -> Check:
         """A failure of the goal that has the elements which it rests on, if one is found."""
@@ -140,8 +141,8 @@ class Explanation:
         values = [each for each in (*written, *expressions_of(instruction)) if POSITION not in free_names(each)]
         return all_of(make("defined", each) for each in values)
 
-    def _cause_in_code(self, position: int, values: Mapping[str, Value]) -> Json:
-        instruction, needed = self.program.code[position], self._needed_at(position)
+    def _cause_in_code(self, position: int, needed: Node, values: Mapping[str, Value]) -> Json:
+        instruction = self.program.code[position]
         scope = Scope(tuple(Column(name, "array" if isinstance(x, tuple) else "integer") for name, x in values.items()))
         cause = cause_of(needed, scope, tuple(values.values())) if values.keys() >= free_names(needed) else None
         shown = shown_cause(cause) or {"instances": [], "reads": []}
@@ -164,13 +165,9 @@ class Explanation:
                 return var("…")
             if node.op == "index" and args[1].op == "var" and args[1].name.startswith("offset("):
                 return var(f"*{re.split('[(,)]', args[1].name)[1]}")
-            return (
-                var(self._name(node.name))
-                if node.op == "var"
-                else args[0]
-                if node.op == "fit"
-                else with_args(node, args)
-            )
+            if node.op == "var":
+                return var(self._name(node.name))
+            return args[0] if node.op == "fit" else with_args(node, args)
 
         return fold(root, rebuild)
 
