@@ -1,6 +1,6 @@
 """The value of an `#if`, in C's widest types. pcpp's own arithmetic differs from C's."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
 from pycparser import c_ast, c_parser
 
@@ -12,7 +12,8 @@ from scoring.programs.c.literals import as_number, characters, integer_literal
 _ARITHMETIC = Arithmetic("wrap")
 
 
-def condition_holds(words: Sequence[str], data_model: DataModel) -> bool:
+@lru_cache(maxsize=2_048)
+def condition_holds(words: tuple[str, ...], data_model: DataModel) -> bool:
     """Macros are expanded already. Raises ValueError, or pycparser's ParseError."""
     standard = constants(data_model)
 

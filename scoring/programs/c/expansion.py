@@ -132,7 +132,7 @@ class Expander(pcpp.Preprocessor):
         return super().evalexpr(tokens)
 
     def evaluate(self, tokens: list[Any], **_: object) -> pcpp.evaluator.Value:
-        words = [each.value for each in tokens if each.type != "CPP_WS"]
+        words = tuple(each.value for each in tokens if each.type != "CPP_WS")
         return pcpp.evaluator.Value(int(condition_holds(words, self.options.data_model)))
 
     def make(self, text: str, offset: int, kind: str = "") -> SimpleNamespace:

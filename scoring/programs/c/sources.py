@@ -37,6 +37,8 @@ class Sources:
         self.text = ""
         self.files: list[SourceFile] = []
         self._line_starts = [0]
+        # Each token of a header asks for its line.
+        self._latest = HeaderLine(0)
         self._append("", "", source)
 
     @property
@@ -60,9 +62,10 @@ class Sources:
         line = bisect_right(self._line_starts, offset)
         if offset <= self.main.end:
             return line
-        file, placed = self.file_at(offset), HeaderLine(line)
-        placed.file, placed.number = file.name, line - file.line + 1
-        return placed
+        if line != self._latest:
+            file, self._latest = self.file_at(offset), HeaderLine(line)
+            self._latest.file, self._latest.number = file.name, line - file.line + 1
+        return self._latest
 
     def _append(self, path: str, name: str, text: str) -> SourceFile:
         self.files.append(SourceFile(path, name, len(self.text), len(self.text) + len(text), len(self._line_starts)))
