@@ -12,6 +12,7 @@ from pycparser import c_ast
 from scoring.assertions.tree import Node, fold, free_names, num, substitute, var, with_args
 from scoring.errors import Refusal
 from scoring.integers import IntegerType
+from scoring.programs.c.arithmetic import INT
 from scoring.programs.c.front_end import Reading
 from scoring.programs.c.lowering.bindings import ArrayType, Binding, Cell, StructType
 from scoring.programs.c.lowering.contracts import VALID
@@ -106,7 +107,7 @@ def _input(reading: Reading, given: InputSite, annotations: str, is_written: boo
         return
     if known is None:
         if needs_validity or given.is_string or length in annotations.replace(f"\\at({name}, Pre)", name):
-            yield f"{length} >= {int(given.is_string)}"
+            yield f"{int(given.is_string)} <= {length} <= {INT.high}"
     elif not sparing or f"{LEN}(" in annotations:
         yield f"{length} == {printed(known, as_number=True)}"
     else:

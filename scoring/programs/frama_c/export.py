@@ -98,7 +98,8 @@ def _export(
     for function in (*added, *(each.name for each in inlined)):
         _give_returns_a_value(reading, edits, standing, function)
 
-    (body, *prototypes), definitions = logic.with_definitions([edits.text(), *standing.lines()], element_types(reading))
+    texts = [edits.text(), *standing.lines()]
+    (body, *prototypes), definitions = logic.with_definitions(texts, element_types(reading), program)
     ranges = [f"#define {loops.EVERY_INDEX} {loops.ALL_INDICES}"] * (loops.EVERY_INDEX in body)
     text = "\n\n".join(filter(None, ["\n".join([*includes, *definitions, *prototypes, *ranges]), body]))
     command = checking.command(reading, text, re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))

@@ -205,7 +205,7 @@ class _Commenter:
 
     def _with_definitions(self) -> tuple[list[Addition], list[str]]:
         texts = [text for each in self.additions for _, text in each.insertions]
-        named, definitions = logic.with_definitions(texts, element_types(self.reading))
+        named, definitions = logic.with_definitions(texts, element_types(self.reading), self.reading.program)
         rest = iter(named)
         additions = [
             Addition(x.function, x.place, x.clauses, tuple((offset, next(rest)) for offset, _ in x.insertions))

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from scoring.assertions.notation.acsl import LOGIC_FUNCTIONS, to_acsl
 from scoring.assertions.notation.calls import FUNCTIONS
 from scoring.assertions.scope import at, earlier
-from scoring.assertions.tree import Node, fold, make, var, with_args
+from scoring.assertions.tree import Node, fold, make, var, walk, with_args
 from scoring.integers import TYPES
+from scoring.programs.form import Program, expressions_of
 from scoring.programs.frama_c.sums import as_calls, named_sums
 
 PREFIX = "loopwright_"
@@ -45,6 +46,9 @@ lemma $shift_step: \forall integer x, n; n > 0 ==> x << n == 2 * (x << (n - 1));
 # WP defines a conversion by recursion, from which Z3 cannot tell that it keeps the remainder.
 _WRAPS = r"""
 lemma $wraps_NAME: \forall integer x; \exists integer turns; (TYPE)x == x + turns * SPAN;"""
+# Nor can it tell that a test such as `(unsigned)(c - '0') < 10` fails below its range.
+_BELOW_ZERO = r"""
+lemma $below_zero_NAME: \forall integer x; -SPAN <= x < 0 ==> (TYPE)x == x + SPAN;"""
 _SUM = r"""
 logic integer $sum{L}(TYPE *a, integer from, integer to) =
   to <= from ? 0 : $sum{L}(a, from, to - 1) + a[to - 1];
@@ -98,24 +102,33 @@ def uses(text: str, function: str) -> bool:
     return f"{PREFIX}{function}(" in text
 
 
-def with_definitions(texts: Sequence[str], element_types: Iterable[str]) -> tuple[list[str], list[str]]:
-    """The texts with their sums named, and the annotations that define what they use."""
+def with_definitions(
+    texts: Sequence[str], element_types: Iterable[str], program: Program
+) -> tuple[list[str], list[str]]:
+    """The texts with their sums named, and the annotations that define what they and the program use."""
     types, named, sums = sorted(element_types), [], dict[str, None]()
     for text, blocks in (named_sums(each, types, printed) for each in texts):
         named.append(text)
         sums |= dict.fromkeys(blocks)
-    return named, [*_definitions("\n".join([*named, *sums]), types), *sums]
+    return named, [*_definitions("\n".join([*named, *sums]), types, _range_tests(program)), *sums]
 
 
-def _definitions(text: str, types: Sequence[str]) -> list[str]:
+def _range_tests(program: Program) -> set[str]:
+    """The unsigned types in which the code compares a difference, which wraps below 0."""
+    nodes = (node for each in program.code for root in expressions_of(each) for node in walk(root))
+    sides = (side for node in nodes if node.op in ("<", "<=", ">", ">=") for side in node.args)
+    return {x.name for x in sides if x.op == "cast" and x.args[0].op == "-" and not TYPES[x.name].signed}
+
+
+def _definitions(text: str, types: Sequence[str], range_tests: Collection[str]) -> list[str]:
     """Each type has an annotation of its own, so that two proofs in one file can share it."""
     blocks = [block for name, block in _NUMBER_FUNCTIONS.items() if uses(text, name)]
     invariants = "\n".join(re.findall(r"(?:loop (?:in)?variant|decreases|ensures) [^\n]*", text))
     if re.search(r"<< *[^\d\s]", invariants):
         blocks.append(_SHIFTS)
     for name, of in TYPES.items():
-        if of.bits > 1 and f"({name})" in invariants:
-            blocks.append(_for_type(_WRAPS, name).replace("SPAN", str(2**of.bits)))
+        wanted = [_WRAPS] * (f"({name})" in invariants) + [_BELOW_ZERO] * (name in range_tests)
+        blocks += [_for_type(each, name).replace("SPAN", str(2**of.bits)) for each in wanted if of.bits > 1]
     for block, names in ((_SUM, ["sum"]), (_LEN, ["len"]), (_STRLEN, ["strlen", "string"])):
         blocks += [_for_type(block, each) for each in types if any(uses(text, name) for name in names)]
     return ["/*@" + block.replace("\n", "\n  ").replace("$", PREFIX) + "\n*/" for block in blocks]

@@ -158,8 +158,8 @@ class Terms:
     def _offset(self, name: str, pointer: Pointer) -> str:
         def within(target: str) -> str:
             start = self._first(target) if self._widths(target) else self._start(target)
-            at = self._typed(name, target) + "[0]" * len(pointer.widths)
-            return f"{'&' * bool(pointer.widths)}{at} - {start}"
+            at = self._typed(name, target)
+            return _distance(f"&{at}{'[0]' * (len(pointer.widths) + 1)}" if pointer.widths else at, start)
 
         if not pointer.selector:
             return within(pointer.targets[0])
@@ -179,7 +179,7 @@ class Terms:
             return self._same_base(name, target)
         if self._widths(target):
             start = f"&{self._indexable(target)}{'[0]' * (1 + len(self._widths(target)) - len(pointer.widths))}"
-        return f"{at} == {start} + ({at} - {start})" if pointer.offset else f"{at} == {start}"
+        return f"{at} == {start} + ({_distance(at, start)})" if pointer.offset else f"{at} == {start}"
 
     def _array(self, node: Node, op: str) -> Node:
         """An operand that is an array. Only an index can follow an array proper."""
@@ -324,6 +324,11 @@ class Terms:
     def _unnamed(self, name: str) -> Refusal:
         cause = f'cannot export a proof about "{name}", since nothing in scope at {self.scope.place} says where it is'
         return Refusal(cause, line=self.site.line)
+
+
+def _distance(pointer: str, start: str) -> str:
+    """WP cannot subtract the address of a variable from a pointer, until a choice has made it a pointer too."""
+    return f"{pointer} - (\\true ? {start} : {pointer})" if start.startswith("&") else f"{pointer} - {start}"
 
 
 def _range(count: Node) -> str:

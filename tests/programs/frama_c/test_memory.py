@@ -66,6 +66,22 @@ int main(void) {
   assert(twice(k) == 2 * k && a[3] == 0);
 }
 """
+DECLARED = """struct pair { int x, y; };
+struct pair pairs[4];
+void walk(void) {
+  int a[10], grid[2][3], n = 0;
+  for (int *p = a; p < a + 10; p++) n++;
+  for (struct pair *q = pairs; q < pairs + 4; q++) n++;
+  for (int (*row)[3] = grid; row < grid + 2; row++) n++;
+  //@ assert n == 16;
+}
+"""
+DIGITS = """int digits(const char *s) {
+  int i = 0;
+  while ((unsigned)s[i] - '0' < 10) i++;
+  return i;
+}
+"""
 CLEARED = "\\forall integer k; 0 <= k < 5 ==> a[k] == (k < n ? 0 : \\old(a[k]))"
 PROOFS = {
     "a string": (SPAN, ["1: 0 <= s - s0 < len(s0)", "1: decreases len(s0) - (s - s0)"], "checked"),
@@ -77,6 +93,12 @@ PROOFS = {
         ],
         "checked",
     ),
+    "pointers into declared arrays": (
+        DECLARED,
+        ["1: n == p - a && n <= 10", "2: n == 10 + (q - pairs) && n <= 14", "3: row == grid + (n - 14) && n <= 16"],
+        "math",
+    ),
+    "a range test that wraps, and an int as an index": (DIGITS, ["1: 0 <= i < len(s)"], "checked"),
     "allocated memory": (HEAP, ["1: from <= s && s - from < len(from)"], "checked"),
     "the file's logic": (LOGIC, ["1: Small(i, n) && found == Evens(a, i) && seen == i"], "math"),
     "recursion": (
