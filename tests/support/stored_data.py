@@ -58,8 +58,9 @@ def _import_levels(service):
     service.manage(
         "shell",
         "--command",
-        # An origin is a path of this machine.
-        "for each in Level.objects.all(): Level.objects.filter(pk=each.pk).update(origin=f'upload:{each.slug}#')",
+        # These hold paths of this machine.
+        "for each in Level.objects.all(): Level.objects.filter(pk=each.pk).update("
+        "origin=f'upload:{each.slug}#', root='', path=each.path.rpartition('/')[2])",
     )
 
 
