@@ -3,6 +3,7 @@
 import ipaddress
 import json
 from collections.abc import Mapping
+from functools import cache
 from typing import IO, Any
 
 from django.conf import settings
@@ -55,9 +56,13 @@ def valid(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]
     if not isinstance(data, Mapping):
         raise exceptions.ValidationError("Send a JSON object.")
     # A plain dict, because the framework would read an empty query parameter as an absent one.
-    reader = serializer(data=dict(data.items()))
-    reader.is_valid(raise_exception=True)
-    return reader.validated_data
+    return _reader(serializer).run_validation(dict(data.items()))
+
+
+@cache
+def _reader(serializer: type[serializers.Serializer]) -> serializers.Serializer:
+    """One serves every request, since making it copies all its fields and `run_validation` keeps nothing."""
+    return serializer()
 
 
 class TokenAuthentication(BaseAuthentication):
