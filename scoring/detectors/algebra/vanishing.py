@@ -87,8 +87,8 @@ class Vanishing:
         for monomial in monomials[1:]:
             place = next(place for place, exponent in enumerate(monomial) if exponent)
             values[monomial] = values[_stepped(monomial, place, -1)] * residues[place] % PRIME
-        matrix = nmod_mat(fmpz_mat(np.array(list(values.values())).T.tolist()), PRIME)
-        echelon, rank = matrix.rref()
+        entries = np.array(list(values.values())).T.ravel().tolist()
+        echelon, rank = nmod_mat(fmpz_mat(len(points), len(values), entries), PRIME).rref()
         pivots: list[int] = []
         leading, dependencies = set(), []
         for place in range(len(monomials)):

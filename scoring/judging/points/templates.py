@@ -180,10 +180,12 @@ def _batches(kinds: Iterable[_Sums], width: int) -> Iterator[tuple[Vector, Vecto
 
 
 def _values(table: Vector, places: Vector, factors: Vector, states: Vector) -> Vector:
-    some = table[:, states]
-    values = some[places[:, 0]]
+    some = table.take(states, axis=1)
+    values = some.take(places[:, 0], axis=0)
     for at in range(1, places.shape[1]):
-        values += factors[:, at, None].astype(table.dtype) * some[places[:, at]]
+        term = some.take(places[:, at], axis=0)
+        term *= factors[:, at, None].astype(table.dtype)
+        values += term
     return values
 
 
