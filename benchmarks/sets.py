@@ -5,7 +5,7 @@ FOLDER/code2inv                                  PL-ML/code2inv
 FOLDER/loop-invariant-gen-experiments/dataset    microsoft/loop-invariant-gen-experiments, with dataset.zip unpacked
 FOLDER/InvBench                                  Anjiang-Wei/InvBench
 FOLDER/acsl-by-example                           fraunhoferfokus/acsl-by-example
-FOLDER/musl                                      ifduyue/musl
+FOLDER/musl                                      ifduyue/musl, with the header that docs/source-tree.md generates
 FOLDER/TPDB                                      TermCOMP/TPDB
 FOLDER/starexec-master                           TermCOMP/starexec-master
 """

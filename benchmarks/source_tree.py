@@ -21,7 +21,7 @@ from typing import Any
 
 from benchmarks import sets
 from benchmarks.real_c import check_command, report
-from benchmarks.survey import MANAGE, MUSL_FOLDERS
+from benchmarks.survey import MANAGE, MUSL_FLAGS, MUSL_FOLDERS
 from scoring import engine
 from scoring.programs.c.acsl.hints import without_hints
 from scoring.programs.c.syntax import Unit
@@ -38,15 +38,14 @@ def manage(tree: Path, *words: object) -> Any:
 
 def folders_of(name: str, tree: Path) -> list[str]:
     if name == "musl":
-        return [*MUSL_FOLDERS, "obj/include"]
+        return list(MUSL_FOLDERS)
     return sorted({".", *(os.path.relpath(each.parent, tree) for x in ("*.h", "*.acsl") for each in tree.rglob(x))})
 
 
 def make_levels(name: str, tree: Path, sample: int | None, only: str | None) -> None:
     if name == "musl":
-        subprocess.run(["make", "-s", "ARCH=x86_64", "obj/include/bits/alltypes.h"], cwd=tree, check=True)
         files = [each for part in MUSL_PARTS for each in sorted((tree / part).glob("*.c"))]
-        flags = ["--integers", "checked", "-D_XOPEN_SOURCE=700"]
+        flags = list(MUSL_FLAGS)
     else:
         files = [each for each in sorted(tree.rglob("*.c")) if "loop invariant" in each.read_text(encoding="utf-8")]
         flags = ["--without-annotations", "--trust-lemmas"]

@@ -2,7 +2,7 @@
 
     python -m benchmarks.survey FOLDER [--only musl|loopy] [--sample N] [--jobs N]
 
-FOLDER holds the sets, as benchmarks/sets.py says, and musl (ifduyue/musl). Each command is a process of its own, as a
+FOLDER holds the sets, as benchmarks/sets.py says. Each command is a process of its own, as a
 user would run it. CPU time counts every process, Z3's too. Memory is the most that the command's own process, and the
 largest of its workers, ever held. It needs Linux.
 """
@@ -27,7 +27,8 @@ from benchmarks import sets
 
 MANAGE = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 # As musl's Makefile gives them.
-MUSL_FOLDERS = ("arch/x86_64", "arch/generic", "src/include", "src/internal", "include")
+MUSL_FOLDERS = ("arch/x86_64", "arch/generic", "src/include", "src/internal", "include", "obj/include")
+MUSL_FLAGS = ("--integers", "checked", "-D_XOPEN_SOURCE=700")
 DETECT_SAYS = {"proved": "proved", "refuted": "refuted", "open": "open", "none": "no-goal"}
 
 
@@ -81,7 +82,7 @@ def twice(files: list[Path], flags: list[object]) -> Measured:
 
 def musl(root: Path, sample: int | None, jobs: int) -> None:
     files = sets.sample(sorted((root / "musl/src").rglob("*.c")), sample)
-    flags: list[object] = ["--jobs", jobs, "-D_XOPEN_SOURCE=700", *(f"-I{root / 'musl' / x}" for x in MUSL_FOLDERS)]
+    flags: list[object] = ["--jobs", jobs, *MUSL_FLAGS, *(f"-I{root / 'musl' / x}" for x in MUSL_FOLDERS)]
     print("musl's src")
     print("  refused:", *twice(files, flags).printed["reasons"], sep="\n    ")
     print(f"  a tenth of the files: {measured('survey', *files[::10], *flags, '--no-cache')}")
