@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from scoring.assertions.addresses import ZERO
 from scoring.assertions.scope import Scope
+from scoring.assertions.summands import as_total
 from scoring.assertions.tree import BINDERS, LogicFunction, Node, fold, free_names, var, walk, with_args
 
 Values = Mapping[str, Node]
@@ -38,6 +39,8 @@ def _matches(pattern: Node, node: Node, values: Values, bound: frozenset[str]) -
         # A sum with 0 was written without it.
         yield from _each(pattern.args, (ZERO, node), values, bound)
         yield from _each(pattern.args, (node, ZERO), values, bound)
+    if {pattern.op, node.op} == {"count", "total"}:
+        pattern, node = (as_total(each) if each.op == "count" else each for each in (pattern, node))
     if pattern.op != node.op or len(pattern.args) != len(node.args):
         return
     if pattern.op in BINDERS:

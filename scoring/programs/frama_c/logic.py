@@ -127,7 +127,7 @@ def _definitions(text: str, types: Sequence[str], range_tests: Collection[str]) 
     if re.search(r"<< *[^\d\s]", invariants):
         blocks.append(_SHIFTS)
     for name, of in TYPES.items():
-        wanted = [_WRAPS] * (f"({name})" in invariants) + [_BELOW_ZERO] * (name in range_tests)
+        wanted = [_WRAPS] * bool(re.search(rf"\({name}\)(?!\d)", invariants)) + [_BELOW_ZERO] * (name in range_tests)
         blocks += [_for_type(each, name).replace("SPAN", str(2**of.bits)) for each in wanted if of.bits > 1]
     for block, names in ((_SUM, ["sum"]), (_LEN, ["len"]), (_STRLEN, ["strlen", "string"])):
         blocks += [_for_type(block, each) for each in types if any(uses(text, name) for name in names)]

@@ -15,6 +15,7 @@ from scoring.assertions.regions import Pointer, Region, Width
 from scoring.assertions.scope import earlier
 from scoring.assertions.tree import ON_ARRAYS, Node, fold, free_names, make, num, takes_array, var, with_args
 from scoring.errors import Refusal
+from scoring.integers import TYPES
 from scoring.programs.c.front_end import Reading
 from scoring.programs.c.lowering.bindings import VOID, ArrayType, Cell
 from scoring.programs.c.lowering.draft import InputSite
@@ -44,6 +45,7 @@ class Terms:
         others = self.site.names.keys() - self.cells.keys()
         formula = formula if self._file_has_sums else with_own_functions(formula, self.scope)
         formula = fold(with_unreserved_variables(formula, self.reading.unit, others), self._by_elements)
+        formula = fold(formula, self._with_typed_operands)
         arrays = set[str]()
 
         def spelled(node: Node, args: Sequence[Node]) -> Node:
@@ -140,6 +142,20 @@ class Terms:
         each = make("==>", inside, make("==", *(make("index", array, k) for array in args)))
         equal = make("&&", make("==", *lengths), make("forall", each, value=k.name))
         return equal if node.op == "==" else make("!", equal)
+
+    def _with_typed_operands(self, node: Node, args: Sequence[Node]) -> Node:
+        """Frama-C does not convert an `integer`, even a literal, to the C type of a logic function's parameter."""
+        if node.op != "call":
+            return with_args(node, args)
+        given, formals = list(args), node.function.formals
+        named = self.scope.definitions.get(node.function.name, ())
+        for number, parameter in enumerate(next((x.parameters for x in named if x.function == node.function), ())):
+            operand = given[place := formals.index(f"#{number}.0")]
+            column = self._column(operand)
+            of = self.cells[column].type.name if column else operand.name if operand.op == "cast" else ""
+            if not parameter.is_pointer and parameter.type in TYPES and of != parameter.type:
+                given[place] = make("cast", operand, value=parameter.type)
+        return with_args(node, given)
 
     def _number(self, node: Node) -> Node:
         column = self._column(node)

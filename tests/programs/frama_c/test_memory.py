@@ -56,6 +56,14 @@ int evens(int *a, int n) {
   return found;
 }
 """
+TYPED = """/*@ logic integer Times(int *a, integer n, int v) = n <= 0 ? 0 : Times(a, n - 1, v) + (a[n - 1] == v ? 1 : 0); */
+//@ requires n >= 0 && \\valid_read(a + (0 .. n - 1)); ensures \\result == Times(a, n, (int)0);
+int zeros(int *a, int n) {
+  int found = 0;
+  for (int i = 0; i < n; i++) if (a[i] == 0) found++;
+  return found;
+}
+"""
 RECURSIVE = """int calls;
 int twice(int n) { calls++; return n == 0 ? 0 : twice(n - 1) + 2; }
 void clear(int *a, int n) { if (n > 0) { a[n - 1] = 0; clear(a, n - 1); } }
@@ -101,6 +109,7 @@ PROOFS = {
     "a range test that wraps, and an int as an index": (DIGITS, ["1: 0 <= i < len(s)"], "checked"),
     "allocated memory": (HEAP, ["1: from <= s && s - from < len(from)"], "checked"),
     "the file's logic": (LOGIC, ["1: Small(i, n) && found == Evens(a, i) && seen == i"], "math"),
+    "a count that the file defines": (TYPED, ["1: 0 <= i <= n && found == count(k, 0, i, a[k] == 0)"], "math"),
     "recursion": (
         RECURSIVE,
         [
