@@ -20,7 +20,7 @@ def with_own_functions(formula: Node, scope: Scope) -> Node:
 
     def rebuild(node: Node, args: Sequence[Node]) -> Node:
         # The node is matched as it was, since a function's first value may stand outside its sum.
-        may_be = any(each.op in ("sum", "count", "total") for each in (node, *node.args[1:]))
+        may_be = any(each.op in ("sum", "count", "total") for each in (node, *node.args))
         calls = (as_call(node, *each) for each in sums if may_be)
         return next(filter(None, calls), None) or with_args(node, args)
 
@@ -47,6 +47,8 @@ def _matches(pattern: Node, node: Node, values: Values, bound: frozenset[str]) -
         yield from _each(pattern.args, node.args, {**values, pattern.name: var(node.name)}, bound | {node.name})
     elif pattern.value == node.value:
         yield from _each(pattern.args, node.args, values, bound)
+        if pattern.op == "+":
+            yield from _each(pattern.args, node.args[::-1], values, bound)
 
 
 def _each(patterns: Sequence[Node], nodes: Sequence[Node], values: Values, bound: frozenset[str]) -> Iterator[Values]:

@@ -56,12 +56,22 @@ int evens(int *a, int n) {
   return found;
 }
 """
-TYPED = """/*@ logic integer Times(int *a, integer n, int v) = n <= 0 ? 0 : Times(a, n - 1, v) + (a[n - 1] == v ? 1 : 0); */
+TYPED = """/*@ logic integer Times(int *a, integer n, int v) =
+    n <= 0 ? 0 : Times(a, n - 1, v) + (a[n - 1] == v ? 1 : 0); */
 //@ requires n >= 0 && \\valid_read(a + (0 .. n - 1)); ensures \\result == Times(a, n, (int)0);
 int zeros(int *a, int n) {
   int found = 0;
   for (int i = 0; i < n; i++) if (a[i] == 0) found++;
   return found;
+}
+"""
+FROM_A_START = """/*@ logic integer Total(int *a, integer n, integer start) =
+    n <= 0 ? start : Total(a, n - 1, start) + a[n - 1]; */
+//@ requires n >= 0 && \\valid_read(a + (0 .. n - 1)); ensures \\result == Total(a, n, start);
+int total(int *a, int n, int start) {
+  int sum = start;
+  for (int i = 0; i < n; i++) sum += a[i];
+  return sum;
 }
 """
 RECURSIVE = """int calls;
@@ -110,6 +120,7 @@ PROOFS = {
     "allocated memory": (HEAP, ["1: from <= s && s - from < len(from)"], "checked"),
     "the file's logic": (LOGIC, ["1: Small(i, n) && found == Evens(a, i) && seen == i"], "math"),
     "a count that the file defines": (TYPED, ["1: 0 <= i <= n && found == count(k, 0, i, a[k] == 0)"], "math"),
+    "a sum that the file defines": (FROM_A_START, ["1: 0 <= i <= n && sum == sum(a, 0, i) + start"], "math"),
     "recursion": (
         RECURSIVE,
         [
