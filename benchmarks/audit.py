@@ -25,7 +25,7 @@ from lark import Lark, Transformer
 class Tuples(Transformer):
     constructed = variable = constant = field = tuple
 
-parser = Lark.open("scoring/assertions/stormbound.lark", parser="lalr", transformer=Tuples())
+parser = Lark.open("scoring/assertions/notation/stormbound.lark", parser="lalr", transformer=Tuples())
 for line in open(sys.argv[1], encoding="utf-8"):
     parser.parse(line)
 """

@@ -28,7 +28,7 @@ from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.level import Loop, Row, SampledLevel
 from scoring.tables.daikon.declarations import declaration, header_of, records
-from scoring.tables.daikon.output import Translator, sections_of
+from scoring.tables.daikon.output import Translator, lines_about
 from scoring.tables.daikon.terms import Inexpressible
 from scoring.tables.files import read_tables
 from scoring.tables.lines import lines_of
@@ -87,12 +87,14 @@ def daikon_traces(data: Path) -> Iterator[str]:
         others = other_variables(data / f"daikon/{name}.decls")
         found = lines = 0
         for level in read_tables(data / f"daikon/{name}.dtrace.gz"):
-            for loop, heading, printed in sections_of(output, level):
-                facts, translator = findings(daikon.detect, level, loop), Translator(loop)
-                for line in (line for line in printed if is_of_integers(line, others[heading.partition(":::")[0]])):
+            facts = {loop.number: findings(daikon.detect, level, loop) for loop in level.loops if loop.rows}
+            for loop, heading, line in lines_about(output, level):
+                if isinstance(loop, Loop) and is_of_integers(line, others[heading.partition(":::")[0]]):
                     lines += 1
                     try:
-                        answer: bool | str | None = implied(loop.scope, facts, translator.finding(line))
+                        answer: bool | str | None = implied(
+                            loop.scope, facts[loop.number], Translator(loop).formula(line)
+                        )
                     except Inexpressible as reason:
                         answer = str(reason)
                     found += answer is True

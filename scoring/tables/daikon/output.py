@@ -29,7 +29,7 @@ _LONGEST_SHOWN = 120
 def read_daikon_output(text: str, level: SampledLevel) -> tuple[list[Finding], list[str]]:
     """The findings for this level's points, and each line about them that is left out, with the reason."""
     findings, left_out = [], []
-    for loop, heading, line in _lines_about(text, level):
+    for loop, heading, line in lines_about(text, level):
         if isinstance(loop, int):
             left_out.append(f"{line[:_LONGEST_SHOWN]} (there is no loop {loop})")
             continue
@@ -53,7 +53,7 @@ def left_out_line(loop: Loop, line: str, reason: str) -> str:
     return f"{loop.name}: {line if len(line) <= _LONGEST_SHOWN else f'{line[:_LONGEST_SHOWN]}...'} ({reason})"
 
 
-def _lines_about(text: str, level: SampledLevel) -> Iterator[tuple[Loop | int, str, str]]:
+def lines_about(text: str, level: SampledLevel) -> Iterator[tuple[Loop | int, str, str]]:
     """Each line that is meant for this level: its loop, or the number of one that it lacks, and Daikon's heading."""
     lines, heading = [], ""
     for line in map(str.strip, text.splitlines()):
