@@ -135,6 +135,7 @@ RECHECKING = _of_a_move(15)  # checking one stored proof afresh
 IMPLICATION = _of_a_move(8)  # one implication, as the audit asks for
 PREVIEW = 0.5  # an assertion on the shown rows, in the web process
 EVALUATION = 0.5  # the quantifiers of one assertion on one row
+BRIEF_EVALUATION = 0.002  # by the clock: the start of one, which is not counted
 RUN = 5.0  # the quantifiers of one run
 
 # Preparing a level.

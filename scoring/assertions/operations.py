@@ -132,13 +132,19 @@ class Fuel:
 
     def __init__(self, nodes: int = 1_000_000, seconds: float = budgets.EVALUATION) -> None:
         self.nodes = nodes
-        # Nodes cost very different amounts once numbers are large, so CPU time is a backstop, read every 256 nodes.
-        self.end = time.thread_time() + seconds
+        # Nodes cost very different amounts once numbers are large, so CPU time is a backstop. Reading it takes a call
+        # of the system, so that waits until the clock, which is cheap, shows that this evaluation is a long one.
+        self._seconds, self._long_after = seconds, time.monotonic() + budgets.BRIEF_EVALUATION
+        self._end: float | None = None
 
     def burn(self, nodes: int) -> None:
         self.nodes -= nodes
-        if self.nodes < 0 or (self.nodes % 256 < nodes and time.thread_time() > self.end):
+        if self.nodes < 0 or (self.nodes % 256 < nodes and time.monotonic() > self._long_after and self._is_late()):
             raise TooLarge
+
+    def _is_late(self) -> bool:
+        self._end = self._end or time.thread_time() + self._seconds
+        return time.thread_time() > self._end
 
 
 def add_up(term: Callable[[int, Fuel], int], start: int, stop: int, cost: int, fuel: Fuel | None) -> int:
