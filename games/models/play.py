@@ -93,7 +93,7 @@ class Submission(models.Model):
 
     player = models.ForeignKey(Player, models.PROTECT, related_name="submissions", db_index=False)
     level = models.ForeignKey(Level, models.PROTECT, related_name="submissions")
-    pool = models.ForeignKey(Pool, models.PROTECT, related_name="submissions")
+    pool = models.ForeignKey(Pool, models.PROTECT, related_name="submissions", db_index=False)
     # The cohort that it was played within, which may use the public pool.
     cohort = models.ForeignKey(Cohort, models.PROTECT, null=True, blank=True, related_name="submissions")
     loop = models.PositiveIntegerField(default=1)
@@ -141,6 +141,7 @@ class Submission(models.Model):
         verbose_name = "assertion"
         indexes = [
             models.Index(fields=["status", "level", "id"], name="queue"),
+            models.Index(fields=["pool", "status", "id"], name="queued_in_pool"),
             models.Index(fields=["player", "status"], name="queued_by_player"),
             models.Index(fields=["player", "created_at"], name="recent_by_player"),
         ]

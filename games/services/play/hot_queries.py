@@ -13,7 +13,9 @@ from games.models import Level, Player, Pool, Submission
 
 M = TypeVar("M", bound=Model)
 
-_QUEUED = "FROM games_submission WHERE status = 'queued' AND level_id = %s"
+_QUEUED = "FROM games_submission WHERE status = 'queued'"
+# A value that PostgreSQL's planner cannot see. One that it saw would have it plan the query anew at each call.
+_UNSEEN = "(SELECT %s)"
 # A decision that came over to a level's new version waits for its assertion's verdict.
 _WAITING_DECISIONS = (
     "FROM games_decision d JOIN games_submission s ON s.id = d.submission_id"
@@ -89,15 +91,18 @@ def lock_player(player_id: int) -> None:
     _row("SELECT id FROM games_player WHERE id = %s" + _for_update(), player_id)
 
 
-def usage(player_id: int, since: datetime) -> tuple[int, int]:
-    """How many submissions the player has made since then, and how many are queued."""
-    sent = "SELECT COUNT(*) FROM games_submission WHERE player_id = %s AND replay_of_id IS NULL"
-    return _row(
-        f"SELECT ({sent} AND created_at > %s), ({sent} AND status = 'queued')",
-        player_id,
-        connection.ops.adapt_datetimefield_value(since),
-        player_id,
-    )
+class Usage(NamedTuple):
+    recent: int
+    queued: int
+    has_skipped: bool
+
+
+def usage(player_id: int, level_id: int, since: datetime) -> Usage:
+    """How many submissions the player has made since then and has queued, and whether they have skipped the level."""
+    sent = f"SELECT COUNT(*) FROM games_submission WHERE player_id = {_UNSEEN} AND replay_of_id IS NULL"
+    skipped = "EXISTS (SELECT 1 FROM games_skip WHERE player_id = %s AND level_id = %s)"
+    sql = f"SELECT ({sent} AND created_at > {_UNSEEN}), ({sent} AND status = 'queued'), {skipped}"
+    return Usage(*_row(sql, player_id, connection.ops.adapt_datetimefield_value(since), player_id, player_id, level_id))
 
 
 def pool_to_play(level_id: int, player_id: int, cohort_id: int | None = None) -> tuple[int, bool]:
@@ -129,17 +134,14 @@ def insert(submission: Submission, digest: str) -> bool:
     return bool(found)
 
 
-def unskip(level_id: int, player_id: int) -> None:
-    _row("DELETE FROM games_skip WHERE level_id = %s AND player_id = %s RETURNING id", level_id, player_id)
-
-
-def first_queued(level_id: int, pool_id: int) -> int | None:
-    return _row(f"SELECT MIN(id) {_QUEUED} AND pool_id = %s", level_id, pool_id)[0]
+def first_queued(pool_id: int) -> int | None:
+    return _row(f"SELECT MIN(id) {_QUEUED} AND pool_id = %s", pool_id)[0]
 
 
 def waiting_pools(level_id: int) -> list[int]:
     """The level's pools that have work, the one that has waited longest first."""
-    work = f"SELECT pool_id, id {_QUEUED} UNION ALL SELECT pool_id, 0 {_WAITING_DECISIONS} AND level_id = %s"
+    here = f"AND level_id = {_UNSEEN}"
+    work = f"SELECT pool_id, id {_QUEUED} {here} UNION ALL SELECT pool_id, 0 {_WAITING_DECISIONS} {here}"
     return [
         each for (each,) in _rows(f"SELECT pool_id FROM ({work}) w GROUP BY 1 ORDER BY MIN(id)", level_id, level_id)
     ]
@@ -169,7 +171,7 @@ def pool_to_judge(pool_id: int) -> PoolToJudge | None:
 
 def queued(pool: Pool, limit: int) -> list[Submission]:
     columns = 'id, player_id, pool_id, "loop", text, created_at, suspect, attempts, given_up'
-    rows = _rows(f"SELECT {columns} {_QUEUED} AND pool_id = %s ORDER BY id LIMIT {limit:d}", pool.level_id, pool.pk)
+    rows = _rows(f"SELECT {columns} {_QUEUED} AND pool_id = %s ORDER BY id LIMIT {limit:d}", pool.pk)
     return list(map(_maker(Submission, columns), rows))
 
 
@@ -184,6 +186,8 @@ def update(model: type[Model], changes: Mapping[int, Mapping[str, Any]], **condi
     count = 0
     with connection.cursor() as cursor:
         for statement, rows in statements.items():
-            cursor.executemany(f"UPDATE {model._meta.db_table} SET {statement}", rows)
+            # For one row, the pipeline that `executemany` opens costs more than the statement.
+            run, values = (cursor.executemany, rows) if rows[1:] else (cursor.execute, rows[0])
+            run(f"UPDATE {model._meta.db_table} SET {statement}", values)
             count += cursor.rowcount
     return count

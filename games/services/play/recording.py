@@ -53,7 +53,8 @@ class Snapshot:
         proof: Json | None = {"invariants": found[0], "players": list(found[1])} if found else None
         if proof and game.termination != Goal.NONE:
             proof["measures"], proof["measured_by"] = game.measures()
-        return cls(json.dumps(game.save()), game.view(), game.goal, proof, *game.left(), game.termination)
+        saved, view = json.dumps(game.save()), game.view()
+        return cls(saved, view, game.goal, proof, view["points_left"], view["beyond_left"], game.termination)
 
 
 def judged_fields(judgement: Judgement) -> Json:

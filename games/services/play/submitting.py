@@ -16,7 +16,7 @@ from games.models import Level, LevelData, Member, Player, Pool, Submission
 from games.services.accounts import allowances
 from games.services.cohorts import admitting
 from games.services.errors import Conflict, OverLimit
-from games.services.levels import rehearsing
+from games.services.levels import offering, rehearsing
 from games.services.play import hot_queries
 from games.services.work import waking
 from scoring import engine
@@ -68,20 +68,23 @@ def _accept(
         now = timezone.now()
         if member:
             admitting.check_window(member, now)
-        _check_limits(player, now)
+        window_start = now - timedelta(seconds=settings.SUBMIT_RATE.seconds)
+        usage = hot_queries.usage(player.pk, level.pk, window_start)
+        _check_limits(player, usage, window_start)
         submission = Submission(player=player, level=level, loop=loop, text=text, idempotency_key=key, **read)
         submission.cohort_id, submission.created_at = cohort_id, now
         if rehearsal:
             submission.pool_id = rehearsing.pool_to_play(level.pk, player)
         else:
             submission.pool_id = _pool_to_play(level, player, cohort_id if member and member.cohort.apart else None)
-            hot_queries.unskip(level.pk, player.pk)
+            if usage.has_skipped:
+                offering.unskip(player, level)
         if not hot_queries.insert(submission, level.digest):
             raise Conflict("This level has just changed. Load it again.")
     # It is committed, so a failure from here on is left to the sweep, and the player still gets the receipt.
     with suppress(DatabaseError):
         # A worker that has yet to store an earlier one of this pool will look again afterwards, and find this one.
-        if hot_queries.first_queued(level.pk, submission.pool_id) == submission.pk:
+        if hot_queries.first_queued(submission.pool_id) == submission.pk:
             waking.judge(level.pk)
     return submission
 
@@ -94,13 +97,11 @@ def _pool_to_play(level: Level, player: Player, cohort_id: int | None) -> int:
     return Pool.objects.create(level=level, player=player, cohort_id=cohort_id, **rules).pk
 
 
-def _check_limits(player: Player, now: datetime) -> None:
+def _check_limits(player: Player, usage: hot_queries.Usage, window_start: datetime) -> None:
     rate = settings.SUBMIT_RATE
-    window_start = now - timedelta(seconds=rate.seconds)
-    recent, queued = hot_queries.usage(player.pk, window_start)
-    if recent >= rate.count:
-        oldest = player.submissions.filter(created_at__gt=window_start).aggregate(at=Min("created_at"))["at"] or now
-        wait = math.ceil((oldest - window_start).total_seconds())
+    if usage.recent >= rate.count:
+        oldest = player.submissions.filter(created_at__gt=window_start).aggregate(at=Min("created_at"))["at"]
+        wait = math.ceil((oldest - window_start).total_seconds() if oldest else rate.seconds)
         raise OverLimit(f"The limit on submissions is {rate}. Try again in {wait} seconds.", wait)
-    if queued >= settings.MAX_QUEUED:
+    if usage.queued >= settings.MAX_QUEUED:
         raise OverLimit(f"The limit on queued assertions is {settings.MAX_QUEUED}. Wait for a verdict.", 1)
