@@ -1,13 +1,10 @@
 from pathlib import Path
 
-from celery.exceptions import SoftTimeLimitExceeded
 from django.apps import AppConfig
 from django.conf import settings
 from django.db.backends.signals import connection_created
 
-from scoring.detectors.outside.machines import read_machines
-from scoring.detectors.registry import DETECTORS
-from scoring.errors import INTERRUPTIONS, Refusal
+from scoring.errors import Refusal
 from scoring.limits import LIMITS
 
 
@@ -18,6 +15,10 @@ class GamesConfig(AppConfig):
     def ready(self) -> None:
         # This comes first, since filters and the API's schema list the detectors as they are imported.
         if settings.MACHINES_FILE:
+            # These load every machine, which a command such as `audit` can do without.
+            from scoring.detectors.outside.machines import read_machines
+            from scoring.detectors.registry import DETECTORS
+
             try:
                 DETECTORS.update(read_machines(Path(settings.MACHINES_FILE).expanduser()))
             except Refusal as refusal:
@@ -27,6 +28,5 @@ class GamesConfig(AppConfig):
         from games.services.work import locks
 
         connection_created.connect(locks.end_session_with_machine)
-        INTERRUPTIONS.add(SoftTimeLimitExceeded)
         for name, value in settings.ENGINE_LIMITS.items():
             setattr(LIMITS, name, value)

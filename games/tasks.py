@@ -1,6 +1,7 @@
 import gc
 from typing import Any
 
+from celery.exceptions import SoftTimeLimitExceeded
 from celery.signals import task_failure, worker_process_init
 from django.conf import settings
 from django.db import close_old_connections
@@ -11,9 +12,11 @@ from games.services.play import judging
 from games.services.work import background
 from games.services.work.sweep import sweep as wake_for_waiting_work
 from scoring import budgets
+from scoring.errors import INTERRUPTIONS
 
 # At its limit a task is interrupted, and can record why it failed. One that goes on is killed this much later.
 GRACE_SECONDS = 5
+INTERRUPTIONS.add(SoftTimeLimitExceeded)
 
 
 def _limited(seconds: float) -> Any:

@@ -9,8 +9,6 @@ from decimal import Decimal
 from itertools import islice
 from typing import IO, Any
 
-import xlsxwriter
-
 # Some spreadsheets also take the full-width signs.
 FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 # Excel's limits. It measures text in units of UTF-16, and keeps 15 digits of a number.
@@ -56,6 +54,9 @@ class Workbook:
         self._count += 1
 
     def save(self, file: IO[bytes], name: str) -> None:
+        # Most of those who import this module write no workbook.
+        import xlsxwriter
+
         self._rows.seek(0)
         rows = (pickle.load(self._rows) for _ in range(self._count))
         with tempfile.TemporaryDirectory() as scratch:
@@ -64,7 +65,7 @@ class Workbook:
                 self._fill(book, _numbered(name, number), islice(rows, SHEET_ROWS - 1))
             book.close()
 
-    def _fill(self, book: xlsxwriter.Workbook, name: str, rows: Iterator[list[list[Any]]]) -> None:
+    def _fill(self, book: Any, name: str, rows: Iterator[list[list[Any]]]) -> None:
         sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
         # A cell in the format of text stays text when someone edits it.
         text, moment, money = (book.add_format({"num_format": each}) for each in ("@", "yyyy-mm-dd hh:mm:ss", "0.00"))

@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import re
+import subprocess
+import sys
 import tracemalloc
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from benchmarks.stormbound_corpus import write_corpus
 from scoring.corpus import audit as audit_module
 from scoring.corpus.rules import load_rules
 from scoring.spreadsheet import safe_cell
+from tests.support.launcher import MANAGE
 from tests.support.staff import sheet_rows
 
 CORPUS = {
@@ -168,6 +171,12 @@ def test_a_file_that_cannot_be_used_gets_one_message_and_spoils_no_earlier_resul
         audit(tmp_path / name, "--csv", earlier)
     assert earlier.read_text() == "earlier"
     assert {path.name for path in tmp_path.iterdir()} <= {name, "out.csv"}
+
+
+def test_the_command_loads_no_machine_and_no_worker(corpus):
+    command = [sys.executable, "-X", "importtime", MANAGE, "audit", corpus, "--json"]
+    loaded = set(re.findall(r"\| +(\S+)\n", subprocess.run(command, capture_output=True, text=True, check=True).stderr))
+    assert "lark" in loaded and not loaded & {"numpy", "flint", "celery", "xlsxwriter"}
 
 
 def test_the_corpus_is_never_overwritten(tmp_path):
