@@ -16,6 +16,7 @@ from scoring.boards.simplifying import simplified
 from scoring.boards.solving import solved
 from scoring.errors import Refusal
 from tests.support.boards import PACK_FILE, bits, least_cost, random_source, source_of
+from tests.support.tools import slow
 
 
 def test_solving_agrees_with_brute_force_through_simplifying_splitting_and_mapping_back():
@@ -40,6 +41,7 @@ def test_a_contradiction_is_refused_with_the_lines_that_make_it():
         solved(source, 5)
 
 
+@slow
 def test_a_part_that_is_solved_is_settled_and_starts_at_its_optimum_while_a_hard_one_is_searched():
     hard, easy = generated(1500, 1).problem, generated(30, 1).problem
     moved = [([each + 1500 * np.sign(each) for each in literals], weight) for literals, weight in easy.listed()]

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError
 
 from tests.support.play import SOURCES, run
+from tests.support.tools import slow
 
 
 @pytest.fixture
@@ -13,6 +14,7 @@ def level(tmp_path):
     return str(path)
 
 
+@slow
 def test_judge_reports_how_each_assertion_stands_at_the_end(level, tmp_path):
     more = tmp_path / "more.txt"
     more.write_bytes(b"\xef\xbb\xbf2 : cells == h*w*row + h*column\r\n\r\nrow <\r\n")

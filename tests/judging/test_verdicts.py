@@ -233,6 +233,7 @@ def test_a_twin_gets_a_larger_budget_than_a_variation_of_a_fact(monkeypatch):
     assert efforts[read(twin, scope)] > efforts[read(LAYER, scope)]
 
 
+@slow
 @pytest.mark.parametrize("guess", ["n < 1000000", "n < 1000 * 1000", "n != 1500000", "n - 1000000 < 0"])
 def test_an_imported_guess_makes_nothing_detectable_unless_it_is_proved(guess):
     level = puzzle("pyramid")

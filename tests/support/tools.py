@@ -12,6 +12,7 @@ POSTGRES_FOLDERS = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=Tru
 # Set by `make check`. It leaves out whatever needs another program, is marked `slow`, or is in a slow folder.
 QUICK = bool(os.environ.get("QUICK_TESTS"))
 SLOW_FOLDERS = ["desk", "end_to_end", "pack", "production", "detectors/outside", "detectors/arrays", "detectors/splits"]
+SLOW_FOLDERS += ["service/cohorts", "service/webhooks"]
 slow = pytest.mark.skipif(QUICK, reason="slow")
 
 

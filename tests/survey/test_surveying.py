@@ -12,6 +12,7 @@ from scoring.programs.options import ReadOptions
 from scoring.survey import surveying
 from scoring.survey.builds import read_build
 from scoring.survey.statuses import standing_of
+from tests.support.tools import slow
 
 UP = "void {}(int n) {{ assume(n >= 0); int i = 0; while (i < n) i++; assert({}); }}\n"
 MIXED = f"""#include "goal.h"
@@ -102,6 +103,7 @@ def misbehaving(path, options):
     return standing_of(path, options)
 
 
+@slow
 def test_a_crash_or_a_hang_costs_only_its_file(tree, monkeypatch):
     monkeypatch.setattr(surveying, "standing_of", misbehaving)
     monkeypatch.setattr(misbehaving, "__module__", surveying.__name__)

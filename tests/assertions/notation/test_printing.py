@@ -9,6 +9,7 @@ from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.printing import to_acsl, to_c, to_english, to_stormbound, translations
 from scoring.assertions.notation.stormbound_notation import skeleton, stormbound_skeleton
 from scoring.assertions.scope import Column, Scope
+from tests.support.tools import slow
 from tests.support.trees import SCOPE, fitted_trees, stormbound_trees, written_trees
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
@@ -86,6 +87,7 @@ def test_english_is_not_ambiguous(text, english):
     assert to_english(read(text, SCOPE)) == english
 
 
+@slow
 @pytest.mark.parametrize(
     "text",
     [

@@ -97,6 +97,7 @@ def test_they_agree_on_quantifiers(formula, state):
     check_agreement(formula, state)
 
 
+@slow
 @settings(max_examples=50, derandomize=True, deadline=None)
 @given(totals(), totals(), states, st.lists(st.tuples(st.integers(0, 2), numbers), max_size=3))
 def test_the_solver_allows_sums_just_their_true_values_before_and_after_writes(one, other, state, writes):
@@ -180,6 +181,7 @@ def test_a_tree_at_the_nesting_limit_is_translated():
     assert implied(SCOPE, [], read("x" + " + 1" * 2_990 + " == x + 2990", SCOPE))
 
 
+@slow
 @pytest.mark.parametrize("guard", ["1 / x > 0", "b[0] > 0", "m > 0", "k < 6 / x", "x > 0"])
 @pytest.mark.parametrize(("upper", "offset"), [("k + 2 < y", 1), ("k < y", 0), ("k - 1 < y", -1)])
 @settings(max_examples=60, derandomize=True, deadline=None)

@@ -5,6 +5,7 @@ from scoring.judging.points.worth import termination_price
 from tests.support.pack import FOLDER
 from tests.support.play import play
 from tests.support.termination import CLIMBING, COUNTING, CUBE, WAITING, puzzle, standing
+from tests.support.tools import slow
 
 BOTH = ("guard", "ranking")
 
@@ -50,6 +51,7 @@ ENDLESS = {
 }
 
 
+@slow
 @pytest.mark.parametrize(
     ("source", "expected"),
     [pytest.param(source, "proved", id=name) for name, source in ENDING.items()]

@@ -5,7 +5,7 @@ import subprocess
 
 from tests.support.random_acsl import INPUTS, RandomClause, function_with
 from tests.support.running import run
-from tests.support.tools import need
+from tests.support.tools import need, slow
 
 SEEDS = range(40)
 
@@ -21,6 +21,7 @@ def as_we_find_it(seed):
     return clause.keyword, f"seed{seed}: {holding}"
 
 
+@slow
 def test_frama_c_gives_random_clauses_the_value_that_we_do(tmp_path):
     clauses = {seed: as_we_find_it(seed) for seed in SEEDS}
     (tmp_path / "all.c").write_text(function_with(clauses.values()))

@@ -2,6 +2,7 @@ import pytest
 
 from scoring.errors import Refusal
 from tests.support.running import program_of
+from tests.support.tools import slow
 
 
 def refusal_of(source, **options):
@@ -89,6 +90,7 @@ def doubling(first, template):
     return "\n".join([first, *(template.format(this=n, last=n - 1) for n in range(1, 35))])
 
 
+@slow
 @pytest.mark.parametrize(
     ("before", "statement"),
     [

@@ -10,6 +10,7 @@ from games.services.play import rescoring, rescoring_requests
 from tests.support.cohorts import PARADOX_PAY, Student, add_cohort, board
 from tests.support.schema import assert_fit_schema
 from tests.support.service import CUBE, FIRST, Client, drain_background, machines_at
+from tests.support.tools import slow
 
 PASSWORD = "analytical"
 
@@ -18,6 +19,7 @@ def everything_stored():
     return str([list(model._base_manager.values()) for model in apps.get_models() if model.__name__ != "LevelData"])
 
 
+@slow
 def test_a_player_downloads_all_of_their_own_and_nothing_else(proved_cubes, ada, boss):
     cohort = add_cohort(boss, proved_cubes, consent="I agree.")
     joining.join(ada.player, cohort.code, external_id="s-1", consented=True)

@@ -8,6 +8,7 @@ from games.services.play import rescoring
 from games.services.work import locks
 from tests.support.cohorts import BOTH, Student, add_cohort, board
 from tests.support.service import CUBE, FIRST, Client, drain
+from tests.support.tools import slow
 from tests.support.webhooks import add_webhook, deliver
 
 PASSWORD = "analytical"
@@ -38,6 +39,7 @@ def assert_a_rescore_changes_nothing(level):
     assert stored() == before
 
 
+@slow
 def test_a_guests_points_history_proof_and_skips_become_the_accounts(cubes, squares, ada, bob, nobody):
     played = bob.play(cubes, BOTH)
     for client in (ada, bob):

@@ -9,6 +9,7 @@ from games.api.urls import urlpatterns
 from games.models import Level, LevelData, Submission
 from games.services.play import pools
 from tests.support.service import Client, drain
+from tests.support.tools import slow
 
 WAITING = "cube + 86421 == k*k*k + 86421"
 
@@ -35,6 +36,7 @@ def onlooker(request, db):
     return Client(request.param)
 
 
+@slow
 @pytest.mark.parametrize("practice", [False, True])
 def test_no_route_shows_the_waiting_assertion_of_another_player(add_level, ada, onlooker, practice):
     level = add_level(practice=practice)
@@ -66,6 +68,7 @@ def test_no_route_shows_hidden_rows_impostors_or_the_answers(cubes, ada, onlooke
     assert numbers & set(re.findall(r"\d+", all_that_is_seen(ada, cubes))) == {broken}
 
 
+@slow
 def test_no_route_shows_hidden_source_even_once_it_is_proved(proved_cubes, ada):
     quotes = ["their differences", "cube += first", "steps * steps", "walk"]
     for text in ("k >= steps ==> cube >= 0", "steps >= 0", "k <= 5", "cube != 1000003 + k"):

@@ -13,6 +13,7 @@ from scoring.errors import Refusal
 from tests.support.importing import imported, write
 from tests.support.instrumenting import PROGRAMS, STRICT, built, instrumented, ran
 from tests.support.staff import csv_rows
+from tests.support.tools import slow
 
 UP = "int up(int n) { assume(n >= 0); int i = 0; while (i < n) i = step(i); assert(i == n); return i; }\n"
 DOWN = "int down(int n) { while (n > LOW) n -= unknown() ? 1 : 2; return n; }\n"
@@ -62,6 +63,7 @@ def test_only_the_chosen_statuses_are_added_and_a_dry_run_adds_none(tree):
         imported(tree, "--only", "solved")
 
 
+@slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "replaced"),
     [

@@ -20,6 +20,7 @@ from scoring.errors import SolverUnavailable
 from scoring.solver.process import Z3Process
 from tests.support.locks import held_elsewhere
 from tests.support.service import CUBE, FIRST, Killed, drain
+from tests.support.tools import slow
 
 MIXED = ["k <= 5", CUBE, "k >= 0", "k == k", FIRST, "k*k*k == cube"]
 VERDICTS = ["false", "novel", "detectable", "trivial", "novel", "duplicate"]
@@ -37,6 +38,7 @@ def stored():
     return [list(model.objects.order_by("pk").values()) for model in (Submission, Award, Standing, Pool)]
 
 
+@slow
 @pytest.mark.parametrize("batch", [1, 2, 50])
 @pytest.mark.parametrize("cached", [0, 8])
 def test_verdicts_depend_neither_on_batches_nor_on_the_cache(cubes, ada, monkeypatch, settings, batch, cached):

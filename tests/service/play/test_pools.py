@@ -3,6 +3,7 @@ import pytest
 from games.models import Pool, Submission
 from games.services.play import rescoring, reviewing, weights
 from tests.support.service import AREA, CUBE, FIRST
+from tests.support.tools import slow
 
 BOTH = f"{CUBE} && {FIRST}"
 
@@ -39,6 +40,7 @@ def test_review_depends_on_no_other_rule(squares, ada, rules, queued):
     assert reviewing.needing_review().count() == queued
 
 
+@slow
 @pytest.mark.parametrize("practice", [True, False])
 def test_nobody_is_credited_with_a_proof_that_the_baseline_gives(add_level, ada, bob, practice):
     level = add_level(practice=practice)

@@ -5,6 +5,7 @@ from django.core.management import call_command
 from games.models import Award, Credit, Standing, Submission
 from games.services.play import rescoring, rescoring_requests, weights
 from tests.support.service import AREA, CUBE, FIRST, drain_background, machines_at
+from tests.support.tools import slow
 
 ONLY_WHAT_NO_MACHINE_FINDS = machines_at(0)
 
@@ -22,6 +23,7 @@ def test_rescoring_with_unchanged_settings_changes_nothing(proved_cubes, ada):
     assert stored() == before
 
 
+@slow
 def test_a_dry_run_says_what_the_real_one_then_does(proved_cubes, ada):
     before = stored()
     dry = rescoring_requests.request(ONLY_WHAT_NO_MACHINE_FINDS, dry_run=True)

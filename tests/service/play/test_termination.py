@@ -15,6 +15,7 @@ from tests.support.machines import install, python
 from tests.support.service import drain, drain_background
 from tests.support.staff import csv_rows
 from tests.support.termination import BASELINE, CLIMBING, CUBE, WAITING
+from tests.support.tools import slow
 
 MEASURE = "decreases n - i"
 
@@ -38,6 +39,7 @@ def rescore(*arguments):
     return said.getvalue()
 
 
+@slow
 def test_two_players_prove_that_a_loop_ends_and_share_its_points(add, ada, bob, boss):
     level = add(WAITING)
     before = ada.get("levels/steps/").json()
@@ -135,6 +137,7 @@ def test_a_level_whose_goal_the_baseline_proves_is_offered_while_its_termination
     assert ada.get("levels/next/").status_code == 404
 
 
+@slow
 @pytest.mark.parametrize("lines", [[CUBE], [CUBE, "1: decreases 2 * (n - i)"]])
 def test_an_outside_machine_prices_a_measure_and_is_not_asked_again(add, ada, monkeypatch, tmp_path, lines):
     code = f"assert json.load(sys.stdin)['termination']; open('asked', 'x'); print({chr(10).join(lines)!r})"

@@ -11,6 +11,7 @@ from scoring.detectors.protocol import Finding
 from scoring.detectors.registry import DETECTORS, Registration
 from tests.support.service import CUBE, FIRST, LEVELS, drain
 from tests.support.staff import csv_rows, json_rows
+from tests.support.tools import slow
 
 MEASURES = ("points", "beyond")
 
@@ -39,6 +40,7 @@ def left(client):
     return listed["points_left"], listed["beyond_left"]
 
 
+@slow
 def test_every_place_that_gives_points_gives_beyond(unsolved, ada, boss):
     played = ada.play(unsolved, f"{CUBE} && {FIRST}")
     assert 0 < played["beyond"] < played["points"]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from games.models import Award, Band, Level, Player, Season
 from games.services.ranking import standings
 from games.services.ranking.awards import settle
+from tests.support.tools import slow
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 # A player, a level, a day, points and beyond points. Few values, so that ties are common; some share a band.
@@ -43,6 +44,7 @@ def walk(client, page):
     return results
 
 
+@slow
 @pytest.mark.parametrize("measure", ["points", "beyond"])
 @settings(derandomize=True, max_examples=8, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(AWARDS, min_size=6, max_size=16), st.integers(0, 6), st.integers(1, 4), st.booleans())

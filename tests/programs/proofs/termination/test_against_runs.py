@@ -96,6 +96,7 @@ def borne_out(read, claims, evidence):
             raise AssertionError(f"{read.source}\n{claim.loop}: {claim.text}") from error
 
 
+@slow
 def test_guesses_that_are_proved_hold_in_every_run():
     evidence = Counter()
     for seed in range(120):
