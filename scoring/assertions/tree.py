@@ -50,7 +50,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+ORDERS = frozenset({"<", "<=", ">", ">="})
+COMPARISONS = ORDERS | {"==", "!="}
 CONNECTIVES = frozenset({"!", "&&", "||", "==>", "<==>"})
 QUANTIFIERS = frozenset({"forall", "exists"})
 # These bind a variable in their last operand.
@@ -139,6 +140,10 @@ class LogicFunction:
     @cached_property
     def formals(self) -> tuple[str, ...]:
         return tuple(f"#{place}.{part}" for place, count in enumerate(self.states) for part in range(count + 1))
+
+    def first_operand(self, parameter: int) -> int:
+        """The place, among a call's operands, at which this parameter's begin."""
+        return parameter + sum(self.states[:parameter])
 
     @cached_property
     def arrays(self) -> dict[str, str]:

@@ -9,6 +9,7 @@ from scoring.assertions.tree import (
     BINDERS,
     COMPARISONS,
     FALSE,
+    ORDERS,
     QUANTIFIERS,
     TRUE,
     Node,
@@ -30,7 +31,6 @@ from scoring.level import Loop, SampledLevel
 from scoring.programs.form import Assert, Assign, Assume, Branch, Head, Instruction, Program, expressions_of
 
 _MOST_TESTS, _LARGEST_TEST = 16, 25
-ORDERS = frozenset({"<", "<=", ">", ">="})
 _POLYNOMIAL = frozenset({"+", "-", "*", "neg", "var", "int"})
 
 

@@ -8,12 +8,24 @@ import numpy as np
 from scoring.assertions.evaluation import checker
 from scoring.assertions.formulas import for_all, for_some, shifted
 from scoring.assertions.summands import stride
-from scoring.assertions.tree import Node, all_of, bound_names, free_names, make, num, split, substitute, var, walk
+from scoring.assertions.tree import (
+    ORDERS,
+    Node,
+    all_of,
+    bound_names,
+    free_names,
+    make,
+    num,
+    split,
+    substitute,
+    var,
+    walk,
+)
 from scoring.detectors.arrays.body import Update, elements_in, mentions, replaced
 from scoring.detectors.arrays.progress import Progress
 from scoring.detectors.arrays.regression import equal_to, fitted
 from scoring.detectors.arrays.stretches import Mask
-from scoring.detectors.landmarks import ORDERS, Landmarks, landmarks_of, tidied, under
+from scoring.detectors.landmarks import Landmarks, landmarks_of, tidied, under
 from scoring.detectors.protocol import Finding, Scene
 from scoring.programs.form import Assert, Branch, Store, expressions_of
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from scoring.assertions.evaluation import evaluator
-from scoring.assertions.tree import FALSE, QUANTIFIERS, Node, free_names, make, opposite, split
-from scoring.detectors.landmarks import ORDERS, Landmarks, clauses, tidied, under
+from scoring.assertions.tree import FALSE, ORDERS, QUANTIFIERS, Node, free_names, make, opposite, split
+from scoring.detectors.landmarks import Landmarks, clauses, tidied, under
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.recipes.extra_terms import with_a_term
 from scoring.detectors.recipes.mutations import Mutations

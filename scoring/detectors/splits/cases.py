@@ -11,11 +11,11 @@ import numpy as np
 from scoring.assertions.evaluation import checker
 from scoring.assertions.formulas import one_of
 from scoring.assertions.scope import Column
-from scoring.assertions.tree import Node, free_names, make, opposite, var
+from scoring.assertions.tree import ORDERS, Node, free_names, make, opposite, var
 from scoring.detectors.algebra.octagons import Octagons
 from scoring.detectors.algebra.survey import different_columns, equalities
 from scoring.detectors.columns import Vector, View, distinct, views
-from scoring.detectors.landmarks import ORDERS, Landmarks
+from scoring.detectors.landmarks import Landmarks
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.sieve import Sieve, sieves_of
 from scoring.detectors.splits.conditions import Split, modes_of, splits_of

@@ -39,15 +39,6 @@ def written_variables(program: Program) -> set[str]:
     return changed | {name for name, count in made.items() if count > 1}
 
 
-def element_types(reading: Reading) -> set[str]:
-    """Those that a logic function may be given a pointer to. A grid or an array of structs is measured as `char`."""
-    found = {each.type.name for each in reading.program.variables.values() if each.is_array}
-    found |= {each.element.name for each in reading.draft.allocations if isinstance(each.element, IntegerType)}
-    has_rows = any(each.is_array for site in reading.draft.sites for each in site.regions.values())
-    others = [*(each.element for each in reading.draft.inputs), *(each.element for each in reading.draft.allocations)]
-    return found | ({"char"} if has_rows or not all(isinstance(each, IntegerType) for each in others) else set())
-
-
 def known_length(reading: Reading, given: InputSite, *, later: bool = False) -> Node | None:
     """An input's length in the source's terms: as the entry begins, or `later`, when they may have changed."""
     cells = columns_of(reading.draft.opening, reading.draft.arithmetic.difference).cells

@@ -15,7 +15,7 @@ from scoring.programs.c.front_end import Reading, read_again
 from scoring.programs.c.syntax import descendants
 from scoring.programs.form import Program
 from scoring.programs.frama_c import checking, clauses, logic, loops, stand_ins
-from scoring.programs.frama_c.arrays import describe_arrays, element_types, input_facts
+from scoring.programs.frama_c.arrays import describe_arrays, input_facts
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.procedures import contracts_of
 from scoring.programs.frama_c.reserved import without_reserved_words
@@ -99,7 +99,7 @@ def _export(
         _give_returns_a_value(reading, edits, standing, function)
 
     texts = [edits.text(), *standing.lines()]
-    (body, *prototypes), definitions = logic.with_definitions(texts, element_types(reading), program)
+    (body, *prototypes), definitions = logic.with_definitions(texts, reading)
     ranges = [f"#define {loops.EVERY_INDEX} {loops.ALL_INDICES}"] * (loops.EVERY_INDEX in body)
     text = "\n\n".join(filter(None, ["\n".join([*includes, *definitions, *prototypes, *ranges]), body]))
     command = checking.command(reading, text, re.sub(r"[^\w.+-]|^-", "_", PurePath(name).name, flags=re.ASCII))

@@ -11,7 +11,7 @@ from scoring.programs.c.front_end import Reading
 from scoring.programs.c.lowering.heap import ALLOCATORS
 from scoring.programs.c.syntax import Function
 from scoring.programs.frama_c import checking, clauses, logic, loops
-from scoring.programs.frama_c.arrays import element_types, input_facts
+from scoring.programs.frama_c.arrays import input_facts
 from scoring.programs.frama_c.edits import Edits
 from scoring.programs.frama_c.procedures import Formulas, contracts_of
 from scoring.programs.frama_c.reserved import reserved_names
@@ -205,7 +205,7 @@ class _Commenter:
 
     def _with_definitions(self) -> tuple[list[Addition], list[str]]:
         texts = [text for each in self.additions for _, text in each.insertions]
-        named, definitions = logic.with_definitions(texts, element_types(self.reading), self.reading.program)
+        named, definitions = logic.with_definitions(texts, self.reading)
         rest = iter(named)
         additions = [
             Addition(x.function, x.place, x.clauses, tuple((offset, next(rest)) for offset, _ in x.insertions))

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from scoring.assertions.notation.acsl import LOGIC_FUNCTIONS, to_acsl
 from scoring.assertions.notation.calls import FUNCTIONS
 from scoring.assertions.scope import at, earlier
-from scoring.assertions.tree import Node, fold, make, var, walk, with_args
-from scoring.integers import TYPES
+from scoring.assertions.tree import ORDERS, Node, fold, make, var, walk, with_args
+from scoring.integers import TYPES, IntegerType
+from scoring.programs.c.front_end import Reading
 from scoring.programs.form import Program, expressions_of
 from scoring.programs.frama_c.sums import as_calls, named_sums
 
@@ -102,21 +103,28 @@ def uses(text: str, function: str) -> bool:
     return f"{PREFIX}{function}(" in text
 
 
-def with_definitions(
-    texts: Sequence[str], element_types: Iterable[str], program: Program
-) -> tuple[list[str], list[str]]:
+def with_definitions(texts: Sequence[str], reading: Reading) -> tuple[list[str], list[str]]:
     """The texts with their sums named, and the annotations that define what they and the program use."""
-    types, named, sums = sorted(element_types), [], dict[str, None]()
+    types, named, sums = sorted(_element_types(reading)), [], dict[str, None]()
     for text, blocks in (named_sums(each, types, printed) for each in texts):
         named.append(text)
         sums |= dict.fromkeys(blocks)
-    return named, [*_definitions("\n".join([*named, *sums]), types, _range_tests(program)), *sums]
+    return named, [*_definitions("\n".join([*named, *sums]), types, _range_tests(reading.program)), *sums]
+
+
+def _element_types(reading: Reading) -> set[str]:
+    """Those that a logic function may be given a pointer to. A grid or an array of structs is measured as `char`."""
+    found = {each.type.name for each in reading.program.variables.values() if each.is_array}
+    found |= {each.element.name for each in reading.draft.allocations if isinstance(each.element, IntegerType)}
+    has_rows = any(each.is_array for site in reading.draft.sites for each in site.regions.values())
+    others = [*(each.element for each in reading.draft.inputs), *(each.element for each in reading.draft.allocations)]
+    return found | ({"char"} if has_rows or not all(isinstance(each, IntegerType) for each in others) else set())
 
 
 def _range_tests(program: Program) -> set[str]:
     """The unsigned types in which the code compares a difference, which wraps below 0."""
     nodes = (node for each in program.code for root in expressions_of(each) for node in walk(root))
-    sides = (side for node in nodes if node.op in ("<", "<=", ">", ">=") for side in node.args)
+    sides = (side for node in nodes if node.op in ORDERS for side in node.args)
     return {x.name for x in sides if x.op == "cast" and x.args[0].op == "-" and not TYPES[x.name].signed}
 
 

@@ -147,10 +147,10 @@ class Terms:
         """Frama-C does not convert an `integer`, even a literal, to the C type of a logic function's parameter."""
         if node.op != "call":
             return with_args(node, args)
-        given, formals = list(args), node.function.formals
+        given = list(args)
         named = self.scope.definitions.get(node.function.name, ())
         for number, parameter in enumerate(next((x.parameters for x in named if x.function == node.function), ())):
-            operand = given[place := formals.index(f"#{number}.0")]
+            operand = given[place := node.function.first_operand(number)]
             column = self._column(operand)
             of = self.cells[column].type.name if column else operand.name if operand.op == "cast" else ""
             if not parameter.is_pointer and parameter.type in TYPES and of != parameter.type:

@@ -6,7 +6,7 @@ A term that is not linear counts as a variable. So every "yes" is right, and a "
 from collections.abc import Iterator, Mapping, Sequence
 from math import gcd
 
-from scoring.assertions.tree import COMPARISONS, TRUE, Node, fold, make, num, opposite
+from scoring.assertions.tree import COMPARISONS, ORDERS, TRUE, Node, fold, make, num, opposite
 
 ONE = num(1)
 # The weight of each term. That of `ONE` is the constant.
@@ -72,7 +72,7 @@ def follows(wanted: Node, facts: Sequence[Node]) -> bool:
         return True
     if wanted.op == "!=":
         return any(follows(make(op, *wanted.args), facts) for op in "<>")
-    if wanted.op not in ("<", "<=", ">", ">=") or wanted.size > _LARGEST:
+    if wanted.op not in ORDERS or wanted.size > _LARGEST:
         return False
     return _is_impossible(_system([*facts[-_MOST_FORMS:], opposite(wanted)]))
 

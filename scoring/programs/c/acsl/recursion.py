@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scoring.assertions.formulas import shifted, total
 from scoring.assertions.tree import (
     CONDITIONS,
+    ORDERS,
     Node,
     fold,
     free_names,
@@ -79,7 +80,7 @@ def range_of(formals: Sequence[str], body: Node) -> tuple[str, int, Node, Node] 
     """For a recursion that only steps one operand by 1 until it meets a bound: its name, the step, and from and to."""
     calls = {node for node in walk(body) if node.op == "again"}
     changed = [pair for each in calls for pair in zip(formals, each.args, strict=True) if pair[1] != var(pair[0])]
-    if len(changed) != 1 or body.op != "?:" or body.args[0].op not in ("<", "<=", ">", ">="):
+    if len(changed) != 1 or body.op != "?:" or body.args[0].op not in ORDERS:
         return None
     (name, after), position = changed[0], var(changed[0][0])
     step = form_of(make("-", after, position))

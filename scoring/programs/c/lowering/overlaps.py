@@ -2,9 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from scoring.assertions.tree import Node, split
-
-_ORDERS = ("<", "<=", ">", ">=")
+from scoring.assertions.tree import ORDERS, Node, split
 
 
 def shared_arrays(requirements: Sequence[Node], pointers: Sequence[str]) -> list[tuple[list[str], bool]]:
@@ -18,7 +16,7 @@ def shared_arrays(requirements: Sequence[Node], pointers: Sequence[str]) -> list
         (part.args[0].name, part.args[1].name)[:: -1 if part.op[0] == ">" else 1]
         for whole in requirements
         for part in split(whole)
-        if part.op in _ORDERS and all(each.op == "var" for each in part.args)
+        if part.op in ORDERS and all(each.op == "var" for each in part.args)
     }
     found = []
     for group in {id(each): each for each in groups.values() if len(each) > 1}.values():
@@ -42,7 +40,7 @@ def _relations(root: Node, pointers: Collection[str]) -> Iterator[tuple[str, str
         if node.op == "defined" and not is_asserted:
             continue
         op = node.name if node.op == "same" else node.op
-        if op in (*_ORDERS, "-", "==" if is_asserted else "!="):
+        if op in (*ORDERS, "-", "==" if is_asserted else "!="):
             one, other = (_base(each, pointers) for each in node.args)
             if one and other and one != other:
                 yield one, other
