@@ -179,6 +179,7 @@ BOARD_OVERLOAD = 40  # and so many times its budget, is killed
 # Z3's process.
 Z3_START = 10.0
 Z3_READING = 2.0  # a model or a core
+Z3_LIGHT = 0.5  # after less work than this, one is reset and not replaced
 Z3_GRACE = 1.0  # between an interruption and a kill
 Z3_LIFE = 300  # the system then ends it, so a stuck one does not outlive a killed parent for long
 Z3_SILENCE = 60.0  # by the clock: one that neither answers nor gets any CPU for so long is killed

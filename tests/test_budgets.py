@@ -42,3 +42,15 @@ def test_z3_is_interrupted_by_its_cpu_time_which_the_asker_pays_for_and_it_answe
         assert process.ask("(pop)(check-sat)", 5) == "sat\n"
     finally:
         process.close()
+
+
+@pytest.mark.parametrize(("question", "is_kept"), [("(declare-const x Int)", True), (HOPELESS, False)])
+def test_z3_is_reset_after_light_work_and_ended_after_an_interruption(question, is_kept):
+    process = Z3Process()
+    try:
+        process.ask(f"{question}(check-sat)", 0.1)
+        process.reset()
+        assert process.usable == is_kept
+        assert not is_kept or process.ask("(declare-const x Bool)(assert x)(check-sat)", 5) == "sat\n"
+    finally:
+        process.close()

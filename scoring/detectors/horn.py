@@ -5,6 +5,7 @@ Where the program reads arrays, an invariant also speaks of one position, which 
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import compress, product
 from typing import Any
 
@@ -25,8 +26,8 @@ from scoring.programs.proofs.prover import Prover
 from scoring.programs.proofs.symbolic import SymbolicState
 from scoring.programs.proofs.unrolling import inputs_breaking_goal
 from scoring.solver.entailment import Hardness, hardness
-from scoring.solver.process import Stopped, Z3Process
-from scoring.solver.queries import expressions, mentions, solve
+from scoring.solver.process import Stopped
+from scoring.solver.queries import bare_z3, expressions, mentions, solve
 
 # Without inlining and slicing, the answer speaks of each loop's own variables, with no quantifiers.
 _OPTIONS = (
@@ -113,31 +114,21 @@ class _Clauses:
         }
 
     def solve(self, scene: Scene, deadline: Deadline) -> list[Claim]:
-        try:
-            text = self.text()
-        except Untranslatable:
-            return []
-        process = Z3Process()
-        try:
-            status = process.ask(f"{_OPTIONS}{text}(check-sat)", deadline.left).strip()
-            if status == "sat":
-                return list(self.claims(expressions(process.ask("(get-model)", budgets.Z3_READING))[0]))
-            # One position at a time cannot say everything, so with arrays a refutation seldom stands for a run.
-            if status == "unsat" and not self.with_arrays:
-                self.suspect(scene, process, text, deadline)
-        except (Stopped, Untranslatable):
-            pass
-        finally:
-            process.close()
-        return []
-
-    def suspect(self, scene: Scene, process: Z3Process, text: str, deadline: Deadline) -> None:
-        """Spacer's refutation lists the heads that a run visits. Unrolling that far gives the run's inputs."""
-        question = f"(reset)(set-option :produce-proofs true){_OPTIONS}{text}(check-sat)(get-proof)"
-        visits = process.ask(question, deadline.left).count("hyper-res")
-        script = inputs_breaking_goal(self.program, visits + 1)
-        if script is not None:
+        visits = None
+        with suppress(Stopped, Untranslatable):
+            question = f"{_OPTIONS}{self.text()}(check-sat)"
+            with bare_z3() as process:
+                status = process.ask(question, deadline.left).strip()
+                if status == "sat":
+                    return list(self.claims(expressions(process.ask("(get-model)", budgets.Z3_READING))[0]))
+                # One position at a time cannot say everything, so with arrays a refutation seldom stands for a run.
+                if status == "unsat" and not self.with_arrays:
+                    proof = process.ask(f"(reset)(set-option :produce-proofs true){question}(get-proof)", deadline.left)
+                    visits = proof.count("hyper-res")
+        # Spacer's refutation lists the heads that a run visits. Unrolling that far gives the run's inputs.
+        if visits is not None and (script := inputs_breaking_goal(self.program, visits + 1)) is not None:
             scene.suspects.append(script)
+        return []
 
     def claims(self, model: list[Any]) -> Iterator[Claim]:
         for _, name, parameters, _, body in model:

@@ -22,6 +22,9 @@ from scoring.limits import LIMITS
 _END = b"answered\n"
 # The system counts CPU time in hundredths of a second, so asking more often would tell nothing.
 _TICK = 0.01
+# Z3 fills megabytes of tables at its start and at each reset, and most of that time goes to faults on new pages. This
+# has glibc take large pages, and keep them.
+_LARGE_PAGES = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x2000000:glibc.malloc.mmap_threshold=0x2000000"
 
 
 class Stopped(Exception):
@@ -45,9 +48,16 @@ class Z3Process:
         limited = ["/bin/sh", "-c", f'ulimit -S -t {budgets.Z3_LIFE}; exec "$@"', "z3"]
         command = [*limited, _program(), "-in", f"-memory:{LIMITS.solver_megabytes}", "-nw"]
         self._owner, self._used, self._unmetered = os.getpid(), 0.0, 0.0
+        # The CPU time up to which it is reset and not replaced.
+        self._light_until = budgets.Z3_LIGHT
         try:
             self._child = psutil.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
+                command,
+                env={"GLIBC_TUNABLES": _LARGE_PAGES, **os.environ},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                bufsize=0,
             )
             self._input, self._output = self._child.stdin.fileno(), self._child.stdout.fileno()
             os.set_blocking(self._input, False)
@@ -68,6 +78,15 @@ class Z3Process:
             self.close()
             raise
 
+    def reset(self) -> None:
+        """Forget all but the options. After heavy work it ends instead, which also frees all that it holds."""
+        if self.usable and self._used < self._light_until:
+            with suppress(Stopped):
+                self.ask("(reset)", budgets.Z3_START)
+            self._light_until = self._used + budgets.Z3_LIGHT
+        else:
+            self.close()
+
     def _exchange(self, question: bytes, seconds: float) -> str:
         unsent, answer = memoryview(question), bytearray()
         poll = select.poll()
@@ -83,7 +102,7 @@ class Z3Process:
                     raise Stopped
                 if self._used >= end:
                     self._child.send_signal(signal.SIGINT)
-                    end, interrupted = self._used + budgets.Z3_GRACE, True
+                    end, interrupted, self._light_until = self._used + budgets.Z3_GRACE, True, 0
             for descriptor, event in ready:
                 if not event & (select.POLLIN | select.POLLOUT) or event & select.POLLERR:
                     raise Stopped

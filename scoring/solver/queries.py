@@ -3,7 +3,8 @@
 import logging
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, Generic, Literal, TypeVar
@@ -45,9 +46,39 @@ _NONLINEAR_CHECKS = (
     f"(check-sat-using (then {_SUBSTITUTED} cofactor-term-ite {_EXPANDED} smt))",
 )
 
-_OPTIONS = "(set-option :produce-unsat-cores true)(set-option :model.completion true)(push)"
+# A reset leaves options as they are, so each use of the process gives all that the other changes.
+_OPTIONS = "(set-option :produce-proofs false)(set-option :produce-unsat-cores {0})(set-option :model.completion {0})"
 
-_local = threading.local()
+
+class _Solver(threading.local):
+    """One thread's Z3."""
+
+    def __init__(self) -> None:
+        self.process: Z3Process | None = None
+        self.takes_queries = False
+        # Those with no model, since a crowd, and a class above all, brings the same questions again and again.
+        self.answers: dict[str, Answer[Any]] = {}
+
+    def running(self) -> Z3Process:
+        if self.process is None or not self.process.usable:
+            self.reset()
+            self.process = Z3Process()
+        return self.process
+
+    def for_queries(self) -> Z3Process:
+        process = self.running()
+        if not self.takes_queries:
+            process.ask(_OPTIONS.format("true") + "(push)", budgets.Z3_START)
+            self.takes_queries = True
+        return process
+
+    def reset(self) -> None:
+        self.takes_queries = False
+        if self.process:
+            self.process.reset()
+
+
+_local = _Solver()
 
 
 class Unreadable(Exception):
@@ -144,22 +175,22 @@ def _at_most(lengths: Sequence[Term], limit: int) -> list[Term]:
     return [call("<=", length, limit) for length in lengths]
 
 
-def _process() -> Z3Process:
-    process: Z3Process | None = getattr(_local, "process", None)
-    if process is None or not process.usable:
-        if process is not None:
-            process.close()
-        process = _local.process = Z3Process()
-        # Those with no model, since a crowd, and a class above all, brings the same questions again and again.
-        _local.answers = {}
-        process.ask(_OPTIONS, budgets.Z3_START)
-    return process
-
-
 def start_afresh() -> None:
     """Forget the earlier queries. Near its limit, Z3's answer depends on them."""
-    if process := vars(_local).pop("process", None):
-        process.close()
+    _local.answers = {}
+    _local.reset()
+
+
+@contextmanager
+def bare_z3() -> Iterator[Z3Process]:
+    """This thread's Z3 as if just started. No query may be asked within the block."""
+    _local.reset()
+    try:
+        process = _local.running()
+        process.ask(_OPTIONS.format("false"), budgets.Z3_START)
+        yield process
+    finally:
+        _local.reset()
 
 
 def mentions(meanings: Sequence[Meaning]) -> list[Term]:
@@ -199,9 +230,32 @@ def solve(
     return answer
 
 
+def narrowed(terms: Sequence[Term], optional: Sequence[Term], effort: int) -> Sequence[int]:
+    """The places of few optional terms that cannot hold with `terms`, given that all of them cannot.
+
+    The core of a nonlinear query is all of them. Asked again with names, Z3 can often tell which it used.
+    """
+    with suppress(Stopped, Unreadable):
+        query = _Query(terms, optional, (), effort, naming=True)
+        if query.nonlinear and query.attempt() == "unsat" and len(core := query.core()) < len(optional):
+            # A proof must not rest on how well Z3's tactics keep track of names.
+            answer: Answer[None] = solve(terms, [optional[place] for place in core], effort=effort)
+            if answer.status == "unsat":
+                return [core[place] for place in answer.core]
+    return range(len(optional))
+
+
 class _Query:
-    def __init__(self, terms: Sequence[Term], optional: Sequence[Term], wanted: Sequence[Term], effort: int) -> None:
-        self.process, self.effort, self.optional = _process(), effort, optional
+    def __init__(
+        self,
+        terms: Sequence[Term],
+        optional: Sequence[Term],
+        wanted: Sequence[Term],
+        effort: int,
+        *,
+        naming: bool = False,
+    ) -> None:
+        self.process, self.effort, self.optional, self.naming = _local.for_queries(), effort, optional, naming
         self.known: dict[str, Symbol] = {}
         self.symbols = reach([*terms, *optional, *wanted], self.known)
         self.uses = functions.ground_uses(self.symbols)
@@ -263,7 +317,9 @@ class _Query:
         # The last query is popped only now, so that one exchange does both.
         self.unsent = "(pop)(push)" + "".join(symbol.command for symbol in symbols)
         self.unsent += _assert([*self.terms, *also], self.known)
-        if self.nonlinear:
+        if self.naming:
+            self.unsent += "".join(f"(assert (! {term.text} :named o!{at}))" for at, term in enumerate(self.optional))
+        elif self.nonlinear:
             # Equalities behind a switch could not be substituted. The price is that the core is all of them.
             self.unsent += _assert(self.optional, self.known)
         else:
@@ -300,7 +356,7 @@ class _Query:
         return "unknown"
 
     def core(self) -> tuple[int, ...]:
-        if self.nonlinear or not self.optional:
+        if (self.nonlinear and not self.naming) or not self.optional:
             return tuple(range(len(self.optional)))
         core = expressions(self.process.ask("(get-unsat-core)", budgets.Z3_READING))[0]
         return tuple(sorted(int(word[2:]) for word in core))
