@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from scoring import budgets
 from scoring.assertions.evaluation import checker
@@ -31,10 +32,12 @@ class Houdini:
         # The claims of the latest proof of the goal that `shrink` gave.
         self._sufficed: set[Claim] | None = None
 
-    def check(self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline) -> Check:
+    def check(
+        self, claim: Claim, given: Collection[Claim], effort: int, deadline: Deadline, *, sparing: bool = False
+    ) -> Check:
         if claim in self._uses and all(each in given for each in self._uses[claim]):
             return Check("holds", self._uses[claim])
-        result = self.prover.keeps(claim, list(given), effort, deadline.within(budgets.ONE_CLAIM))
+        result = self.prover.keeps(claim, list(given), effort, deadline.within(budgets.ONE_CLAIM), sparing=sparing)
         if result.status == "holds":
             if len(self._uses) > _REMEMBERED:
                 self._uses.clear()
@@ -77,20 +80,26 @@ class Houdini:
         return [each for each in claims if each.loop == loop and checker(each.formula, scope)(failure.after) is False]
 
     def support(
-        self, claims: Sequence[Claim], effort: int, deadline: Deadline, gives: Wanted | None = None
+        self,
+        claims: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+        gives: Wanted | None = None,
+        *,
+        sparing: bool = False,
     ) -> set[Claim] | None:
         """Some of these claims that are inductive together and give the goal, or None if none are found.
 
         With `gives`, here and in `shrink`, that takes the goal's place.
         """
-        given, gives = dict.fromkeys(claims), gives or self.prover.gives_goal
+        given, gives = dict.fromkeys(claims), gives or partial(self.prover.gives_goal, sparing=sparing)
         while (goal := gives(list(given), effort, deadline)).status == "holds":
             while all(claim in given for claim in goal.uses):
                 checked: dict[Claim, tuple[Claim, ...]] = {}
                 wanted = list(goal.uses)
                 while wanted:
                     if (claim := wanted.pop()) not in checked:
-                        result = self.check(claim, given, effort, deadline)
+                        result = self.check(claim, given, effort, deadline, sparing=sparing)
                         if result.status != "holds":
                             del given[claim]
                             break
@@ -108,8 +117,9 @@ class Houdini:
         Which assertions remain decides who is paid. Which facts remain is only tidiness, and gets less of the solver.
         """
         allowed = list(dict.fromkeys([*facts, *assertions]))
+        support = partial(self.support, gives=gives, sparing=True)
         needed = None if gives else self._support_as_before(facts, assertions, deadline)
-        if needed is None and (needed := self.support(allowed, NORMAL, deadline, gives)) is None:
+        if needed is None and (needed := support(allowed, NORMAL, deadline)) is None:
             return None
         tidying = None
         for claim in allowed[::-1]:
@@ -117,10 +127,10 @@ class Houdini:
             if claim not in needed:
                 smaller: set[Claim] | None = needed
             elif claim in assertions:
-                smaller = self.support(rest, NORMAL // 2, deadline.within(budgets.DROPPING_AN_ASSERTION), gives)
+                smaller = support(rest, NORMAL // 2, deadline.within(budgets.DROPPING_AN_ASSERTION))
             else:
                 tidying = tidying or deadline.within(budgets.DROPPING_FACTS)
-                smaller = self.support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT), gives)
+                smaller = support(rest, LIGHT // 2, tidying.within(budgets.DROPPING_A_FACT))
             if smaller is not None:
                 allowed, needed = rest, smaller
         self._sufficed = self._sufficed if gives else needed

@@ -19,7 +19,7 @@ from scoring.programs.proofs.focusing import Focus
 from scoring.programs.proofs.obligations import Arrival, Obligations
 from scoring.programs.proofs.symbolic import Hazard, SymbolicState
 from scoring.solver.entailment import Entailment, Hardness, Status, by_parts, entail, every, hardness
-from scoring.solver.queries import Answer, solve, start_afresh
+from scoring.solver.queries import Answer, narrowed, solve, start_afresh
 
 # A counterexample with larger values than this is worth one more question.
 _READABLE = 200
@@ -67,8 +67,12 @@ class Prover:
         obligations: Sequence[str] = ("entry", "preserved"),
         *,
         for_people: bool = False,
+        sparing: bool = False,
     ) -> Check:
-        """Whether a claim holds on entry and is preserved, where it and the hypotheses held at every earlier head."""
+        """Whether a claim holds on entry and is preserved, where it and the hypotheses held at every earlier head.
+
+        `sparing`, here and in `gives_goal`, takes more queries to find a proof that uses few hypotheses.
+        """
         # Its parts stand apart so that the easy ones can help without the hard ones.
         own = [Claim(claim.loop, part) for part in split(claim.formula)]
         given = list(dict.fromkeys([*own, *hypotheses]))
@@ -80,7 +84,7 @@ class Prover:
                 if not for_people and (known := self._recall(arrival, part, given)):
                     return known
                 goal = broken(part, arrival.columns)
-                result = self._check(arrival.point, goal, given, arrival, part, effort, deadline)
+                result = self._check(arrival.point, goal, given, arrival, part, effort, deadline, sparing=sparing)
                 if for_people and result.model and _largest(result.model) > _READABLE:
                     small = both(goal, *self._small(arrival))
                     brief = deadline.within(budgets.READABLE_FAILURE)
@@ -94,12 +98,18 @@ class Prover:
         return Entailment(result.status, tuple(each for each in result.uses if each not in own), result.model)
 
     def gives_goal(
-        self, hypotheses: Sequence[Claim], effort: int, deadline: Deadline, loop: int | None = None
+        self,
+        hypotheses: Sequence[Claim],
+        effort: int,
+        deadline: Deadline,
+        loop: int | None = None,
+        *,
+        sparing: bool = False,
     ) -> Check:
         """Whether the hypotheses give the goal, or with `loop`, the parts of it that come after that loop's head."""
         return every(
             self._recall(hazard, None, hypotheses)
-            or self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline)
+            or self._check(hazard.point, hazard.broken, hypotheses, hazard, None, effort, deadline, sparing=sparing)
             for hazard in self.hazards_after(loop)
         )
 
@@ -224,6 +234,8 @@ class Prover:
         effort: int,
         deadline: Deadline,
         watched: Iterable[str] = (),
+        *,
+        sparing: bool = False,
     ) -> Check:
         cuts = {head: self.obligations.cuts[head] for head in sorted(point.passed)}
         reader = FailureReader(self.obligations, point, place, watched)
@@ -266,6 +278,9 @@ class Prover:
         result = entail(relevant, ask, self._meets, effort, deadline)
         if result.model is not None and result.model in exact:
             self._failures[place].appendleft((result.model, self.exclusions(result.model.states)))
+        if sparing and len(result.uses) > 1 and deadline.left:
+            places = narrowed([*point.path, goal], [term(claim) for claim in result.uses], effort)
+            return Check("holds", tuple(result.uses[place] for place in places))
         return result
 
 

@@ -105,10 +105,10 @@ def test_a_fact_that_stalls_a_light_proof_gets_more_effort_if_the_goal_hangs_on_
     source = counting(0, "s += 2*i + 1;", "s == n*n")
     keeps = Prover.keeps
 
-    def stalling_when_light(self, claim, hypotheses, effort, *rest):
+    def stalling_when_light(self, claim, hypotheses, effort, *rest, **named):
         if effort <= LIGHT and hardness(claim.formula) == Hardness.EQUATION:
             return Entailment("unknown")
-        return keeps(self, claim, hypotheses, effort, *rest)
+        return keeps(self, claim, hypotheses, effort, *rest, **named)
 
     monkeypatch.setattr(Prover, "keeps", stalling_when_light)
     assert "s == i * i" in facts_of(prepared(source, "recipes"), "recipes")

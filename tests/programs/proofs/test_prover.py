@@ -5,8 +5,10 @@ from scoring.assertions.notation.printing import to_c
 from scoring.budgets import NORMAL, Deadline
 from scoring.programs.c.front_end import read_program
 from scoring.programs.proofs.claims import Claim
+from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.proofs.prover import Prover
 from scoring.solver.queries import Answer
+from tests.support.play import SOURCES
 
 STEPS = """void walk(int n) {
     assume(n >= 0);
@@ -125,3 +127,12 @@ def test_a_failure_is_reused_only_while_it_still_fits(monkeypatch):
     monkeypatch.setattr("scoring.programs.proofs.prover.solve", lambda *_, **__: Answer("unknown"))
     assert keeps("2*s != 14").model == first.model
     assert keeps("2*s != 14", "s > 7").status == "unknown"
+
+
+def test_shrinking_a_nonlinear_proof_never_proves_its_idle_claims(monkeypatch):
+    program, tried, keeps = read_program(SOURCES["division"], "test.c"), set(), Prover.keeps
+    needed = [Claim(1, read(text, program.scopes[1])) for text in ("x == q*y + r", "r >= 0")]
+    idle = [Claim(1, read(f"q + {slack} >= 0", program.scopes[1])) for slack in range(12)]
+    monkeypatch.setattr(Prover, "keeps", lambda *given, **named: tried.add(given[1]) or keeps(*given, **named))
+    assert Houdini(Prover(program)).shrink([], [*idle, *needed], Deadline(30)) == needed
+    assert tried == set(needed)
