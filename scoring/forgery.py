@@ -11,10 +11,13 @@ from scoring.level import Loop, Row
 class Forger:
     """Changes one to three values of a row, in ways that have a chance of keeping the baseline's facts."""
 
-    def __init__(self, loop: Loop, random: Random) -> None:
+    def __init__(self, loop: Loop, random: Random, *, any_column: bool = False) -> None:
+        """It changes the columns that the loop does, or else `any_column`."""
         self.rows, self.columns, self.random = loop.rows, loop.scope.columns, random
         self.changeable = [
-            place for place, column in enumerate(self.columns) if column.changes and column.kind != "pointer"
+            place
+            for place, column in enumerate(self.columns)
+            if (any_column or column.changes) and column.kind != "pointer"
         ]
         sample = self.rows[:: 1 + len(self.rows) // 2_000]
         self.strides = {place: _stride(sample, place) for place in self.changeable}
@@ -54,6 +57,13 @@ class Forger:
         changed, (one, other) = list(array), self.random.choices(range(len(array)), k=2)
         changed[one] = array[other] if self.random.random() < 0.3 else self.alter(place, array[one])
         return tuple(changed)
+
+
+def forgeries(loop: Loop, count: int, *, any_column: bool = False) -> list[State]:
+    """Up to so many different ones, the same each time."""
+    forger = Forger(loop, random := Random(1), any_column=any_column)
+    forged = (forger.forge(random.randrange(len(loop.rows))) for _ in range(count if forger.changeable else 0))
+    return list(dict.fromkeys(forged))
 
 
 def fits(value: int, column: Column) -> bool:

@@ -32,6 +32,10 @@ class Loop:
     rows: tuple[Row, ...]
     shown: int
 
+    @cached_property
+    def states(self) -> list[State]:
+        return [row.state for row in self.rows]
+
     def stage(self, row: Row) -> int:
         """A general statement covers many stages: a loop's passes, or a function's calls in all runs."""
         return row.iteration + (0 if self.scope.point == "loop" else row.run)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scoring.assertions.scope import at
 from scoring.assertions.tree import (
@@ -47,7 +47,7 @@ class Landmarks:
     @cached_property
     def originals(self) -> dict[str, str]:
         """The `\\at` columns that equal a shown column which the loop leaves alone, each with that column."""
-        values = list(zip(*(row.state for row in self.loop.rows), strict=True))
+        values = list(zip(*self.loop.states, strict=True))
         fixed = [(place, each) for place, each in enumerate(self.scope.columns) if not each.changes]
         return {
             one.name: other.name
@@ -141,7 +141,8 @@ class Landmarks:
         return found
 
 
-def landmarks_of(level: SampledLevel, *, unserved: bool = False) -> list[Landmarks]:
+@lru_cache(maxsize=1)
+def landmarks_of(level: SampledLevel, *, unserved: bool = False) -> Sequence[Landmarks]:
     """For each loop that has rows, or for all, later and outer loops first. One that is inlined twice is read once."""
     if level.program is None:
         return []

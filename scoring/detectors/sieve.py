@@ -16,7 +16,7 @@ from scoring.detectors.columns import spread
 from scoring.detectors.landmarks import Landmarks, landmarks_of
 from scoring.detectors.leaping import far_rows
 from scoring.detectors.protocol import Finding, Scene
-from scoring.forgery import Forger
+from scoring.forgery import forgeries
 from scoring.level import Loop, Row
 from scoring.programs.runs.showing import cells_of
 from scoring.solver.entailment import Hardness, hardness
@@ -33,11 +33,9 @@ def _sample_and_forgeries(loop: Loop) -> tuple[list[Row], list[State]]:
     if any(column.kind == "array" for column in loop.scope.columns):
         rows.sort(key=lambda row: cells_of(row.state))
         rows = rows[: max(_COSTLY_ROWS // 2, sum(cells_of(row.state) <= _FEW_CELLS for row in rows))]
-    random = Random(1)
-    forger = Forger(replace(loop, rows=tuple(sorted(rows, key=lambda row: (row.run, row.iteration)))), random)
-    forged = [forger.forge(random.randrange(len(rows))) for _ in range(_FORGERIES if forger.changeable else 0)]
+    forged = forgeries(replace(loop, rows=tuple(sorted(rows, key=lambda row: (row.run, row.iteration)))), _FORGERIES)
     real = {row.state for row in rows}
-    return rows, [state for state in dict.fromkeys(forged) if state not in real]
+    return rows, [state for state in forged if state not in real]
 
 
 def sieves_of(scene: Scene, is_open: bool) -> list[tuple[Landmarks, "Sieve"]]:
@@ -81,7 +79,7 @@ class Sieve:
         holds = checker(formula, self.scope)
         if is_costly(formula):
             return False not in map(holds, self.states[:_COSTLY_ROWS])
-        return False not in map(holds, self.states) and False not in (holds(row.state) for row in self.loop.rows)
+        return False not in map(holds, self.states) and False not in map(holds, self.loop.states)
 
     def meeting(self, condition: Node) -> list[State]:
         return list(filter(checker(condition, self.scope), self.states))

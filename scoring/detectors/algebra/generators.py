@@ -1,6 +1,7 @@
 """Picks, from the polynomials that vanish, a few short ones that the rest follow from."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import gcd
 from typing import Any
 
@@ -93,4 +94,5 @@ def _is_plausible(polynomial: fmpz_mpoly, points: Sequence[tuple[int, ...]]) -> 
     # A product is zero when any factor is. Two well-filled cases may be a loop's phases; others only list rows.
     if len(factors) > 2 or polynomial.total_degree() > 3:
         return False
-    return all(sum(factor(*point) != 0 for point in points) >= _POINTS_IN_A_CASE for factor in factors)
+    cases = (islice((point for point in points if factor(*point) != 0), _POINTS_IN_A_CASE) for factor in factors)
+    return all(len(list(each)) == _POINTS_IN_A_CASE for each in cases)

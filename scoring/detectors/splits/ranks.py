@@ -21,7 +21,7 @@ def degree_for(columns: int) -> int:
 
 class Ranks:
     def __init__(self, columns: Sequence[Vector]) -> None:
-        residues = [(values.astype(object) % PRIME).astype(np.int64) for values in columns]
+        residues = [(values % PRIME).astype(np.int64) for values in columns]
         monomials: dict[tuple[int, ...], Vector] = {(): np.ones(len(residues[0]), dtype=np.int64)}
         widths = []
         for degree in range(1, degree_for(len(columns)) + 1):
@@ -40,4 +40,8 @@ class Ranks:
 
 
 def _rank(rows: Vector) -> int:
+    """A few rows go first, since they often reach the most that there can be."""
+    width = rows.shape[1]
+    if len(rows) > 2 * (width + _SPARE_ROWS) and _rank(rows[: width + _SPARE_ROWS]) == width:
+        return width
     return int(nmod_mat(fmpz_mat(rows.tolist()), PRIME).rank())

@@ -10,6 +10,7 @@ from scoring.assertions.scope import State
 from scoring.assertions.tree import Node, all_of
 from scoring.forgery import Forger
 from scoring.level import Loop
+from scoring.programs.runs.showing import cells_of
 
 MOST_IMPOSTORS = 500
 # The detector that plain templates count for.
@@ -36,7 +37,7 @@ def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Im
     if not forger.changeable:
         return ()
     passes = checker(all_of(sorted(facts, key=lambda fact: fact.size)), loop.scope)
-    seen = {row.state for row in loop.rows}
+    seen = set(loop.states)
     by_iteration: dict[int, list[int]] = defaultdict(list)
     for place, row in enumerate(loop.rows):
         by_iteration[loop.stage(row)].append(place)
@@ -44,13 +45,14 @@ def make_impostors(loop: Loop, facts: Sequence[Node], seed: int = 0) -> tuple[Im
     spread = min(len(counts), _MOST_ITERATIONS)
     found: dict[int, list[Impostor]] = {counts[step * len(counts) // spread]: [] for step in range(spread)}
     share, cells, failures = MOST_IMPOSTORS // spread, 0, 0
+    arrays = sum(column.kind == "array" for column in loop.scope.columns)
     for _ in range(_ATTEMPTS // spread):
         wanting = [iteration for iteration, impostors in found.items() if len(impostors) < share]
         if not wanting or cells > _CELLS or failures > _PATIENCE:
             break
         for iteration in wanting:
             state = forger.forge(forger.random.choice(by_iteration[iteration]))
-            cells += sum(len(value) if isinstance(value, tuple) else 1 for value in state)
+            cells += len(state) - arrays + (cells_of(state) if arrays else 0)
             failures += 1
             if state not in seen:
                 seen.add(state)

@@ -6,14 +6,13 @@ They are floats, and NaN where a state gives none. Rounding can only move an imp
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, combinations, combinations_with_replacement, islice, permutations, product
-from math import gcd
 
 import numpy as np
 
 from scoring.assertions.evaluation import evaluator
 from scoring.assertions.scope import State
 from scoring.assertions.tree import CONDITIONS, Node, free_names, is_costly, substitute, var, walk
-from scoring.detectors.columns import Ragged, Vector
+from scoring.detectors.columns import Ragged, Vector, vector
 from scoring.detectors.landmarks import Landmarks
 from scoring.programs.form import expressions_of
 
@@ -23,7 +22,7 @@ _LARGEST_TERM, _FEW_VALUES = 25, 6
 _HUGE = 1 << 500
 
 
-def _floats(values: Sequence[object]) -> Vector:
+def _floats(values: Sequence[object] | Vector) -> Vector:
     try:
         return np.array(values, dtype=float).clip(-float(_HUGE), float(_HUGE))
     except OverflowError:
@@ -41,8 +40,9 @@ class Measures:
         by_column = zip(marks.scope.columns, zip(*states, strict=True), strict=True)
         ordered = sorted(by_column, key=lambda each: (each[0].earlier, not each[0].changes))
         integers = dict.fromkeys(values for column, values in ordered if column.kind == "integer")
-        self._integers = [each for each in integers if len(set(each)) > 1 and None not in each][:_MOST_COLUMNS]
-        self.columns = [_floats(each) for each in self._integers]
+        varying = (each for each in integers if len(set(each)) > 1 and None not in each)
+        self._exact = [vector(each) for each in islice(varying, _MOST_COLUMNS)]
+        self.columns = [_floats(each) for each in self._exact]
         arrays = dict.fromkeys(values for column, values in ordered if column.kind == "array" and None not in values)
         self._arrays = [
             Ragged(_floats(list(chain.from_iterable(each))), np.fromiter(map(len, each), np.int64))
@@ -74,7 +74,7 @@ class Measures:
         return different(case for test in tests for case in (test, ~test))
 
     def remainders(self, modulus: int) -> list[Vector]:
-        return [np.array([value % modulus for value in each], dtype=np.int16) for each in self._integers]
+        return [(each % modulus).astype(np.int16) for each in self._exact]
 
     def products(self) -> list[Vector]:
         return [a * b for a, b in combinations_with_replacement(self.columns, 2)]
@@ -94,14 +94,14 @@ class Measures:
         return different(map(self._of, dict.fromkeys([*terms, *islice(moved, _MOST_TERMS)])))
 
     def functions_of_one(self) -> Iterator[Vector]:
-        for each, exact in zip(self.columns, self._integers, strict=True):
+        for each, exact in zip(self.columns, self._exact, strict=True):
             yield from (abs(each), np.trunc(each / 2), np.fmod(each, 2), np.exp2(each.clip(-1, 500)))
-            yield _floats([value & (value - 1) for value in exact])
+            yield _floats(exact & (exact - 1))
 
     def functions_of_two(self) -> Iterator[Vector]:
         for a, b in combinations(self.columns, 2):
             yield from (np.minimum(a, b), np.maximum(a, b), abs(a - b))
-        yield from (_floats(list(map(gcd, a, b))) for a, b in combinations(self._integers, 2))
+        yield from (_floats(np.gcd(a, b)) for a, b in combinations(self._exact, 2))
         yield from (np.fmod(a, b) for a, b in permutations(self.columns, 2))
 
     def _counters(self, array: Ragged) -> list[Vector]:

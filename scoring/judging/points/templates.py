@@ -50,7 +50,7 @@ def mark_plain(marks: Landmarks, impostors: Sequence[Impostor], proved: Sequence
 
 class _Lineup:
     def __init__(self, marks: Landmarks, suspects: Sequence[State]) -> None:
-        rows = list(dict.fromkeys(row.state for row in marks.loop.rows))
+        rows = list(dict.fromkeys(marks.loop.states))
         rows = [rows[at] for at in spread(len(rows), _MOST_ROWS)]
         self.states, self.real = [*rows, *suspects], len(rows)
         self.measures = Measures(marks, self.states, self.real)

@@ -88,8 +88,8 @@ class Bench:
                 continue
             holds = checker(finding.formula, loop.scope)
             # A table's own detectors have seen all of its rows, and there may be a million.
-            rows = loop.rows if self.level.program or imported else loop.rows[:: 1 + len(loop.rows) // 5_000]
-            if False not in (holds(row.state) for row in rows):
+            states = loop.states if self.level.program or imported else loop.states[:: 1 + len(loop.rows) // 5_000]
+            if False not in map(holds, states):
                 needs_proof = finding.needs_proof or not loop.rows
                 fact = Fact(loop.number, detector, finding.formula, needs_proof=needs_proof, imported=imported)
                 if fact.claim not in facts or not fact.needs_proof:

@@ -10,6 +10,7 @@ from scoring.budgets import Deadline, OutOfTime
 from scoring.detectors.protocol import Finding, Proposal, Scene, printable
 from scoring.detectors.registry import DETECTORS, default_weights
 from scoring.errors import INTERRUPTIONS, Refusal
+from scoring.garbage import collected_rarely
 from scoring.judging.puzzle.bench import Bench
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
 from scoring.level import SampledLevel
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 _ROUNDS = 3
 
 
+@collected_rarely()
 def prepare(
     level: SampledLevel,
     weights: Mapping[str, int] | None = None,
@@ -54,6 +56,7 @@ def prepare(
     return bench.puzzle(weights)
 
 
+@collected_rarely()
 def until_proved(level: SampledLevel) -> tuple[Bench, str | None]:
     """Run the built-in machines only until the goal is proved, and name the last. It is empty if none was needed."""
     _check(level, needs_rows=True)

@@ -9,6 +9,7 @@ from random import Random
 
 from scoring.assertions.scope import State
 from scoring.assertions.tree import FALSE, walk
+from scoring.garbage import collected_rarely
 from scoring.level import Loop, Refutation, Row, SampledLevel
 from scoring.programs.form import Assert, Branch, Choose, Head, Program, Script, expressions_of
 from scoring.programs.proofs.unrolling import inputs_reaching
@@ -25,6 +26,7 @@ _MOST_CELLS = 2_000_000
 _HUGE_ROW, _MOST_HUGE_CELLS = 2_000, 150_000
 
 
+@collected_rarely()
 def sample_level(program: Program, name: str, *, seed: int = 0) -> SampledLevel:
     sampler = _Sampler(program, seed)
     sampler.sample()
