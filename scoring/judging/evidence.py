@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
 from scoring.assertions.causes import cause_of, has_details
@@ -11,6 +11,7 @@ from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import State
 from scoring.assertions.tree import Node, free_names
 from scoring.budgets import LIGHT, Deadline
+from scoring.forgery import forgeries
 from scoring.judging.display import shown_cause, shown_inputs, shown_state
 from scoring.judging.implication import follows
 from scoring.judging.moves import Json
@@ -26,6 +27,7 @@ from scoring.solver.entailment import Hardness, hardness
 _MOST_FOUND = 300
 _REMEMBERED = 150
 _TELLING_IMPOSTORS = 64
+_FORGERIES = 400
 
 # By name and loop.
 Theories = dict[tuple[str, int], Theory]
@@ -48,12 +50,15 @@ class _Shared:
     """What every game of one puzzle works out alike."""
 
     def __init__(self, puzzle: Puzzle) -> None:
-        self.states = {loop.number: [row.state for row in loop.rows] for loop in puzzle.level.loops}
         # By the facts that have fallen. A game is loaded again whenever another worker has changed it.
         self.theories: Callable[[frozenset[Claim]], Theories] = lru_cache(maxsize=3)(lambda _: {})
         self.prices: Callable[[frozenset[Claim]], dict[int, list[Worth]]] = lru_cache(maxsize=3)(lambda _: {})
         self.detections: Callable[[frozenset[Claim]], Detections] = lru_cache(maxsize=3)(lambda _: {})
         self.ruled_out: dict[Claim, array[int]] = {}
+        loops = {loop.number: loop for loop in puzzle.level.loops}
+        self.forgeries: Callable[[int], list[State]] = cache(
+            lambda number: forgeries(loops[number], _FORGERIES, any_column=True)
+        )
 
 
 _SHARED: WeakKeyDictionary[Puzzle, _Shared] = WeakKeyDictionary()
@@ -100,8 +105,8 @@ class Evidence:
 
     def breaking(self, claim: Claim, deadline: Deadline, among: int | None = None) -> Sighting | None:
         """A known row, perhaps only `among` the first few, that breaks the claim. May raise `OutOfTime`."""
-        loop, states = self.level.loop(claim.loop), self._shared.states[claim.loop][:among]
-        holds = checker(claim.formula, loop.scope)
+        loop = self.level.loop(claim.loop)
+        holds, states = checker(claim.formula, loop.scope), loop.states[:among]
         stride = 256 if hardness(claim.formula) == Hardness.LINEAR else 1
         for start in range(0, len(states), stride):
             if False in (results := list(map(holds, states[start : start + stride]))):
@@ -179,6 +184,15 @@ class Evidence:
     def theory(self, loop: int, claims: Iterable[Claim]) -> Theory:
         return Theory(self.level.loop(loop).scope, claims, (each.state for each in self.puzzle.impostors[loop]))
 
+    def _of_detector(self, name: str, loop: int, *, detectable: bool) -> Theory:
+        """No impostor breaks a `detectable` claim, so for those it has states that the baseline may rule out."""
+        key = f"{name}, {detectable=}", loop
+        if key not in self._theories:
+            facts = [fact.claim for fact in self.facts(loop) if name in (fact.detector, POOLED)]
+            scope, forged = self.level.scopes[loop], self._shared.forgeries
+            self._theories[key] = Theory(scope, facts, forged(loop)) if detectable else self.theory(loop, facts)
+        return self._theories[key]
+
     def detected_by_alone(self, claim: Claim, deadline: Deadline) -> tuple[str, ...]:
         """For a claim that nothing known implies. A class sends one such in many wordings, which share an answer."""
         scope, impostors = self.level.scopes[claim.loop], self.puzzle.impostors[claim.loop]
@@ -210,18 +224,19 @@ class Evidence:
 
         # States that break the claim. One that meets a detector's facts often meets another's.
         breaking: list[State] = []
+        stalled: set[str] = set()
 
         def implies(name: str) -> bool:
-            if (name, claim.loop) not in self._theories:
-                facts = [fact.claim for fact in self.facts(claim.loop) if name in (fact.detector, POOLED)]
-                self._theories[name, claim.loop] = self.theory(claim.loop, facts)
-            theory = self._theories[name, claim.loop]
+            theory = self._of_detector(name, claim.loop, detectable=detectable)
             statuses = {theory.has(each, deadline) for each in uses} if theory.claims else {"unknown"}
             if statuses and "fails" not in statuses:
                 return statuses == {"holds"}
             if any(map(theory.meets, breaking)):
                 return False
-            result = theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT)
+            # Only a proof names a detector. Where the search for such a state is likely to stall, it is not made.
+            at_once = POOLED in stalled or bool(uses and theory.hardness)
+            result = theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT, at_once=at_once)
+            stalled.update([name] if result.status == "unknown" else [])
             breaking.extend([] if result.model is None else [result.model])
             return result.status == "holds"
 

@@ -12,6 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, S
 from dataclasses import dataclass, field
 
 from scoring import budgets
+from scoring.assertions.tree import walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging.entries import Entry, key
 from scoring.judging.puzzle.puzzle import Puzzle
@@ -134,8 +135,10 @@ class ClaimPool:
         failed = self._try_newcomer(newcomer, effort(newcomer), now, deadline) if newcomer in self.waiting else {}
         hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
         tried: list[Claim] = []
+        futile: set[Claim] = set()
         for count in range(len(hopeful).bit_length() + 1):
-            batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting)
+            futile |= self._variations_of_stalled(tried) - wanted
+            batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting and each not in futile)
             alone_again = len(batch) == 1 and self.waiting[batch[0]].stalled and self.waiting[batch[0]].blocker is None
             if batch and batch != tried and not alone_again and deadline.left:
                 failed |= self._try(batch, effort, now, deadline)
@@ -143,6 +146,13 @@ class ClaimPool:
         for claim in [each for each, waiting in self.waiting.items() if waiting.blocker is None]:
             del self._waiting[claim]
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
+
+    def _variations_of_stalled(self, tried: Collection[Claim]) -> set[Claim]:
+        """The waiting claims, facts aside, that spell out a fact or a claim just tried on which the solver stalled."""
+        suspects = (each for each in (*self._facts, *tried) if each in self.waiting and self.waiting[each].stalled)
+        stalled = {each.formula for each in suspects}
+        others = (each for each in self.waiting if stalled and each not in self._facts)
+        return {each for each in others if not stalled.isdisjoint(walk(each.formula))}
 
     def _try_newcomer(self, claim: Claim, effort: int, now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Try a new claim once, with every hopeful claim assumed.

@@ -11,7 +11,7 @@ from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.forgery import fits
 from scoring.judging.implication import always_has_value, follows
 from scoring.programs.proofs.claims import Claim
-from scoring.solver.entailment import Entailment, Status, hardness
+from scoring.solver.entailment import Entailment, Hardness, Status, hardness
 
 Implication = Entailment[Claim, State]
 
@@ -26,6 +26,7 @@ class Theory:
         self.scope = scope
         self.claims = dict.fromkeys(claims)
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
+        self.hardness = max((hardness(claim.formula) for claim in self.claims), default=Hardness.LINEAR)
         self._states = list(states)
         # Whether each of those meets the claims, once that has been asked.
         self._meets: list[bool | None] = [None] * len(self._states)

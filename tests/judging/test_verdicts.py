@@ -9,11 +9,13 @@ from scoring import engine
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
+from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.runs.interpreter import Interpreter
+from scoring.solver.entailment import Entailment
 from scoring.solver.queries import Answer
 from tests.support.play import LAYER, STONES, play, puzzle
 from tests.support.tools import slow
@@ -209,6 +211,34 @@ def test_a_restated_fact_takes_no_place_in_the_pool(text):
     assert (restated.verdict, restated.proved, restated.match.game.save()["entries"]) == ("detectable", False, [])
 
 
+@pytest.mark.parametrize("stalls", [False, True])
+def test_a_variation_of_a_fact_is_tried_again_unless_the_fact_stalls_the_solver(monkeypatch, stalls):
+    level, check, text = puzzle("pyramid"), Houdini.check, "6*stones >= n*(n+1)*(2*n+1)"
+    loop = level.level.loop(1)
+    fact, blocker = Claim(1, read(text, loop.scope)), ((1, (0,) * len(loop.scope.columns)),)
+    (variation,) = play(replace(level, unproved={fact: blocker}), f"top > 7 ==> {text}")
+    assert (variation.verdict, variation.proved) == ("detectable", False)
+
+    def stalling(houdini, claim, *rest, **named):
+        return Entailment("unknown") if stalls and claim == fact else check(houdini, claim, *rest, **named)
+
+    monkeypatch.setattr(Houdini, "check", stalling)
+    play(level, LAYER, match=variation.match)
+    assert variation.proved == (not stalls)
+
+
+@pytest.mark.parametrize(
+    "text", ["q >= 0", "r >= 70 ==> q >= 0", "x == \\at(x, Pre) || q > 5", "y >= 1 && r <= x", "q >= 9 ==> y >= 1"]
+)
+def test_a_detectable_assertion_is_detected_by_just_the_machines_whose_facts_imply_it(text):
+    level = puzzle("division")
+    scope = level.level.scopes[1]
+    facts = {name: [each.formula for each in level.facts if each.detector == name] for name in level.detectors}
+    implying = {name for name, each in facts.items() if each and implied(scope, each, read(text, scope))}
+    (played,) = play(level, text)
+    assert (played.verdict, set(played.detected_by)) == ("detectable", implying or {"pooled"})
+
+
 @pytest.mark.parametrize("text", ["{}", "({}) || x > 7", "y >= 9 ==> ({})", "({}) && q >= 0"])
 def test_a_plain_repeat_is_a_duplicate(text):
     _, repeat = play("division", "x == q*y + r", text.format("x == q*y + r"))
@@ -223,9 +253,9 @@ def test_a_repeat_behind_a_guard_with_no_value_is_false():
 def test_a_twin_gets_a_larger_budget_than_a_variation_of_a_fact(monkeypatch):
     levels, efforts, check = (puzzle("pyramid"), with_an_unprovable_fact()), {}, Houdini.check
 
-    def noting(houdini, claim, given, effort, deadline):
+    def noting(houdini, claim, given, effort, deadline, **named):
         efforts[claim.formula] = max(effort, efforts.get(claim.formula, 0))
-        return check(houdini, claim, given, effort, deadline)
+        return check(houdini, claim, given, effort, deadline, **named)
 
     monkeypatch.setattr(Houdini, "check", noting)
     twin, scope = "6*stones - n*(n+1)*(2*n+1) == 0", levels[0].level.loop(1).scope
