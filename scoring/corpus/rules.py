@@ -10,6 +10,7 @@ from scoring.assertions.notation.mistakes import did_you_mean, quoted
 from scoring.assertions.notation.parsing import parse
 from scoring.assertions.notation.stormbound import in_stormbound_terms
 from scoring.assertions.notation.stormbound_notation import CONSTRUCTORS, Skeleton, skeleton
+from scoring.assertions.scope import Scope
 from scoring.assertions.tree import CONDITIONS
 from scoring.errors import NOT_UTF8, Refusal
 
@@ -44,9 +45,12 @@ class Rules:
     compounds: str
 
 
-def shape_verdict(text: str, rules: Rules) -> Shape | None:
-    """None where StormBound cannot say the assertion. Raises InvalidAssertion if it is in neither notation."""
-    said = in_stormbound_terms(parse(text))
+def shape_verdict(text: str, rules: Rules, scope: Scope | None = None) -> Shape | None:
+    """None where StormBound cannot say the assertion. Raises InvalidAssertion if it is in neither notation.
+
+    With its loop's scope it is read as for its verdict, so that `2x` is a product and the text is parsed only once.
+    """
+    said = in_stormbound_terms(parse(text, words=scope.definitions, names=scope.names) if scope else parse(text))
     return None if said is None else shape_of(skeleton(said), rules)
 
 

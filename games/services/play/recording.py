@@ -66,7 +66,7 @@ def shape_fields(text: str, scope: Scope | None) -> Json:
     """A contract's clause has the shape of its formula. StormBound cannot say a measure or a divergence."""
     try:
         kind, start = kind_of(text, scope) if scope else ("invariant", 0)
-        shape = shape_verdict(text[start:], shape_rules(settings.SHAPE_RULES)) if kind == "invariant" else None
+        shape = shape_verdict(text[start:], shape_rules(settings.SHAPE_RULES), scope) if kind == "invariant" else None
     except InvalidAssertion:
         shape = None
     return {"shape_detectable": shape.detectable if shape else None, "shape": shape.shape if shape else ""}

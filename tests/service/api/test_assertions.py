@@ -12,6 +12,13 @@ def test_a_scored_assertion_has_its_verdict_translations_shape_and_versions(cube
     assert scored["z3_version"]
 
 
+def test_a_product_has_one_shape_with_or_without_its_sign(cubes, ada):
+    submitted = [ada.submit(cubes, text) for text in ("2*second > 0", "2second > 0")]
+    drain(cubes)
+    written, unwritten = (ada.assertion(each)["shape"] for each in submitted)
+    assert written and written == unwritten
+
+
 def test_a_player_cannot_read_anothers_assertions(cubes, ada, bob):
     submitted = ada.submit(cubes, CUBE)
     assert bob.get(f"assertions/{submitted}/").status_code == 404
