@@ -215,6 +215,7 @@ CELERY_TASK_ROUTES = {
     "games.tasks.judge_level": {"queue": "live"},
     "games.tasks.score_board": {"queue": "live"},
     "games.tasks.sweep": {"queue": "live"},
+    "games.tasks.help_with_lessons": {"queue": "live"},
 }
 CELERY_BEAT_SCHEDULE = {
     "sweep": {"task": "games.tasks.sweep", "schedule": SWEEP_SECONDS, "options": {"expires": 10 * SWEEP_SECONDS}}

@@ -38,6 +38,11 @@ def work_in_background() -> None:
     background.work()
 
 
+@_limited(settings.BACKGROUND_SECONDS)
+def help_with_lessons() -> None:
+    background.help_with_lessons()
+
+
 @app.task(time_limit=settings.JUDGE_SECONDS)
 def sweep() -> None:
     wake_for_waiting_work()

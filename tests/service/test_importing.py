@@ -10,6 +10,7 @@ from django.db import OperationalError
 
 from games.models import Level, Upload
 from games.services.levels import candidates, importing, pack, preparing, uploads
+from games.services.work import background
 from scoring import engine
 from scoring.errors import Refusal
 from tests.support.service import LEVELS, Killed, drain_background
@@ -114,6 +115,27 @@ def test_the_service_is_healthy_once_its_tutorial_is_ready(client, db, tmp_path)
     drain_background()
     assert (client.get("/healthz").status_code, pack.queue_pack(tmp_path), Upload.objects.count()) == (200, 0, 1)
     assert list(Level.objects.values_list("title", "tutorial", "practice")) == [("Twos", 1, True)]
+
+
+def test_a_judge_helps_with_the_lessons_from_their_other_end_and_with_nothing_else(db, tmp_path):
+    slugs = ["first", "second", "third", "ranked"]
+    for number, slug in enumerate(slugs):
+        write(tmp_path / f"{slug}.c", f"void f(int n) {{ for (int i = {number}; i < n; i++); }}")
+    places = ["tutorial = 1", "tutorial = 2", "tutorial = 3", ""]
+    tables = [LESSON.replace("broken", slug).replace("tutorial = 1", x) for slug, x in zip(slugs, places, strict=True)]
+    write(tmp_path / "pack.toml", "".join(tables))
+    pack.queue_pack(tmp_path)
+
+    def ready_after(work, times):
+        for _ in range(times):
+            work()
+        return set(Level.objects.filter(state="ready").values_list("slug", flat=True))
+
+    assert ready_after(background.help_with_lessons, 4) == {"third"}
+    assert ready_after(background.work, 1) == {"first", "third"}
+    assert ready_after(background.help_with_lessons, 5) == {"first", "second", "third"}
+    assert Upload.objects.filter(state="waiting").count() == 1
+    assert ready_after(background.work, 2) == set(slugs)
 
 
 @pytest.mark.parametrize(

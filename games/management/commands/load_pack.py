@@ -6,7 +6,7 @@ from games.management.stored import DatabaseCommand
 from games.services.boards import importing
 from games.services.levels import pack
 from games.services.play import recording
-from games.services.work import background
+from games.services.work import background, waking
 
 
 class Command(DatabaseCommand):
@@ -18,5 +18,6 @@ class Command(DatabaseCommand):
         background.resume()
         if settings.PACK_DIR and (queued := pack.queue_pack(settings.PACK_DIR)):
             self.stdout.write(f"Preparing {queued} levels, the tutorial first.")
+            waking.helper()
         if settings.PACK_DIR and (queued := importing.queue_pack(settings.PACK_DIR)):
             self.stdout.write(f"Preparing {queued} boards, after the levels.")

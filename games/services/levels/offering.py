@@ -161,11 +161,20 @@ def _move(level: Level, to: str, *origins: str) -> None:
 
 def starting_up() -> bool:
     """Whether a new installation is still preparing its tutorial or, having none, its first level."""
+    pending = _first_levels()
+    return any(pending) or (bool(pending) and not playable().exists())
+
+
+def awaits_lessons() -> bool:
+    return any(_first_levels())
+
+
+def _first_levels() -> list[int | None]:
+    """Until a ranked level is playable, the place in the tutorial of each of the pack's levels that is yet to come."""
     if playable().filter(tutorial=None).exists():
-        return False
+        return []
     uploads = Upload.objects.filter(state=Progress.WAITING, origin__startswith="pack:")
     preparing = Level.objects.filter(state=Level.State.PREPARING, origin__startswith="pack:")
     # Uploads are read first: one that is being made a level is then seen as one or the other.
     pending = [each["tutorial"] for each in uploads.values_list("options", flat=True)]
-    pending += preparing.values_list("tutorial", flat=True)
-    return any(pending) or (bool(pending) and not playable().exists())
+    return [*pending, *preparing.values_list("tutorial", flat=True)]

@@ -29,6 +29,12 @@ def prepare_next() -> bool:
     return any(prepare(level_id) for level_id in waiting.values_list("pk", flat=True))
 
 
+def prepare_lesson(*, last: bool) -> bool:
+    """The same for the tutorial's first or last level."""
+    waiting = Level.objects.filter(state=Level.State.PREPARING).exclude(tutorial=None)
+    return any(map(prepare, waiting.order_by("-tutorial" if last else "tutorial").values_list("pk", flat=True)))
+
+
 def prepare(level_id: int, *, wait: bool = False) -> bool:
     """Whether this call dealt with the level. It ends ready, a draft, or failed with the cause in `error`."""
     return spreading.here(stages(level_id, wait=wait))

@@ -102,10 +102,13 @@ def queue_replacement(
     return queue_upload(name, content, options, uploaded_by=by, **others)
 
 
-def read_next_upload() -> bool:
-    """Whether there was one."""
-    with locks.hold(locks.UPLOADS) as held:
-        upload = Upload.objects.filter(state=Progress.WAITING).order_by("pk").first() if held else None
+def read_next_upload(*, lesson: bool = False) -> bool:
+    """Whether there was one. A `lesson` is read in a moment, so it is worth waiting for another worker to finish."""
+    with locks.hold(locks.UPLOADS, wait=lesson) as held:
+        waiting = Upload.objects.filter(state=Progress.WAITING).order_by("pk")
+        if lesson:
+            waiting = waiting.filter(pk__in=[pk for pk, each in waiting.values_list("pk", "options__tutorial") if each])
+        upload = waiting.first() if held else None
         if upload is None:
             return False
         stored = Upload.objects.filter(pk=upload.pk)

@@ -28,7 +28,8 @@ def _create(migrations: Iterable[tuple[str, str]]) -> None:
     """
     applied = MigrationRecorder.Migration
     with connection.schema_editor() as editor:
-        for model in (applied, *apps.get_models()):
+        editor.create_model(applied)
+        for model in apps.get_models():
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
         applied.objects.bulk_create(applied(app=app, name=name) for app, name in migrations)

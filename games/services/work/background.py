@@ -27,10 +27,27 @@ def waits() -> bool:
 
 
 def work() -> None:
+    if _lesson_next(last=False) if offering.awaits_lessons() else _anything_next():
+        waking.background()
+
+
+def help_with_lessons() -> None:
+    """On a new installation the judges are idle, so one of them prepares the tutorial from its other end."""
+    if offering.awaits_lessons() and _lesson_next(last=True):
+        waking.helper()
+    else:
+        waking.background()
+
+
+def _lesson_next(*, last: bool) -> bool:
+    return uploads.read_next_upload(lesson=True) or preparing.prepare_lesson(last=last)
+
+
+def _anything_next() -> bool:
     # An opening takes a moment, and a cohort waits for it.
     # Preparing comes next, so the first level of a pack is playable before the last one has been read.
     # Boards wait for the loops' tutorial. Enough of them to start playing come next, and the rest last.
-    if (
+    return (
         openings.open_next()
         or preparing.prepare_next()
         or (not offering.starting_up() and preparing_boards.prepare_first())
@@ -38,8 +55,7 @@ def work() -> None:
         or replacing.advance_next()
         or rescoring_requests.continue_next()
         or (not offering.starting_up() and preparing_boards.prepare_next())
-    ):
-        waking.background()
+    )
 
 
 def resume() -> None:

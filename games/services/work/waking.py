@@ -29,6 +29,10 @@ def background() -> None:
     transaction.on_commit(lambda: _send("games.tasks.work_in_background"))
 
 
+def helper() -> None:
+    transaction.on_commit(lambda: _send("games.tasks.help_with_lessons"))
+
+
 def _send(task: str, *args: int) -> None:
     global _paused_until
     if time.monotonic() < _paused_until:

@@ -110,7 +110,7 @@ def test_the_pack_is_queued_as_seeds_once_and_waits_for_the_loops_tutorial(tmp_p
     Board.objects.create(slug="uploaded", digest="uploaded")
     order = []
 
-    def read_next_upload():
+    def read_next_upload(**_):
         upload = Upload.objects.filter(state="waiting").order_by("pk").first()
         order.extend([upload.name] if upload else [])
         return upload and Upload.objects.filter(pk=upload.pk).update(state="done")
