@@ -9,7 +9,7 @@ from scoring.assertions.evaluation import checker
 from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.programs.proofs.claims import Claim
 from scoring.programs.proofs.failures import Failure
-from scoring.programs.proofs.prover import Check, Prover, closure
+from scoring.programs.proofs.prover import Check, Prover
 
 _REMEMBERED = 2_000
 
@@ -106,7 +106,7 @@ class Houdini:
                         checked[claim] = result.uses
                         wanted += result.uses
                 else:
-                    return closure(goal.uses, checked)
+                    return set(checked)
         return None
 
     def shrink(

@@ -12,6 +12,7 @@ from scoring.assertions.translation.logic import assumed, broken
 from scoring.assertions.translation.terms import YES, Term, both, call, implies
 from scoring.assertions.tree import Node, all_of, free_names, split
 from scoring.budgets import HEAVY, LIGHT, NORMAL, Deadline
+from scoring.graphs import reachable
 from scoring.programs.form import Program, Store, expressions_of
 from scoring.programs.proofs.claims import Claim, Exclusions, holds_on
 from scoring.programs.proofs.failures import Failure, FailureReader
@@ -188,7 +189,7 @@ class Prover:
         goal = every(each.goal for each in loops.values()) if loops else self.gives_goal([], HEAVY, deadline)
         needed: Iterable[Claim] = claims
         if self.obligations.hazards and entry.status == preserved.status == goal.status == "holds":
-            needed = closure(goal.uses, uses)
+            needed = reachable(goal.uses, uses.__getitem__)
         by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
         return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
 
@@ -308,13 +309,3 @@ def patiently(check: Callable[[int], Check]) -> Check:
         return result
     start_afresh()
     return check(HEAVY)
-
-
-def closure(roots: Iterable[Claim], uses: Mapping[Claim, Iterable[Claim]]) -> set[Claim]:
-    """These claims, and all that their proofs rest on."""
-    found, stack = set(), list(roots)
-    while stack:
-        if (claim := stack.pop()) not in found:
-            found.add(claim)
-            stack += uses.get(claim, ())
-    return found

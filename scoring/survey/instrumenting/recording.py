@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from clang.cindex import Cursor, CursorKind
 
+from scoring.graphs import reachable
 from scoring.survey.instrumenting.cursors import Sort, Words, sort_of
 from scoring.survey.instrumenting.events import ROW, Put, Stop
 from scoring.survey.instrumenting.places import SCALARS, ReadableSpot, scalars_in, variable_spot
@@ -78,11 +79,7 @@ class FunctionRecording:
         return frozenset(found - lasting)
 
     def _assigned(self) -> set[int]:
-        seen, waiting = {self._events.entry}, list(self._events.entry.successors)
-        while waiting:
-            if (event := waiting.pop()) not in seen:
-                seen.add(event)  # type: ignore[arg-type]
-                waiting += event.successors
+        seen = reachable([self._events.entry], lambda event: event.successors)
         return {each.spot.variable for each in seen if isinstance(each, Put) and each.spot and not each.spot.parent}
 
     def _readings_at(self, stop: Stop, known: frozenset[ReadableSpot]) -> dict[str, CellReading]:

@@ -7,6 +7,7 @@ from pycparser import c_parser
 
 from scoring.assertions.scope import Column, Point, Scope
 from scoring.errors import Refusal
+from scoring.graphs import reachable
 from scoring.programs.c.lowering.bindings import constants_in
 from scoring.programs.c.lowering.draft import Draft, LoopSite, flattened
 from scoring.programs.c.lowering.expressions import Expressions
@@ -112,9 +113,4 @@ def _may_leave_their_type(program: Program) -> set[str]:
             copies.setdefault(each.value.name, []).append(each.target)
         elif each.value.op != "int" or not kept.low <= each.value.number <= kept.high:
             unbounded.add(each.target)
-    waiting = list(unbounded)
-    while waiting:
-        for copy in copies.pop(waiting.pop(), ()):
-            unbounded.add(copy)
-            waiting.append(copy)
-    return unbounded
+    return reachable(unbounded, lambda name: copies.get(name, ()))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from scoring.assertions.addresses import INVALID, ZERO
 from scoring.assertions.tree import num, walk
 from scoring.errors import Refusal
+from scoring.graphs import reachable
 from scoring.programs.c.lowering.bindings import TABLE_HINT, Cell
 from scoring.programs.c.lowering.draft import HALT, Draft, Item, LoopSite, Mark, Note, flattened
 from scoring.programs.c.lowering.storage import Slot, Stored, leaves_of
@@ -98,7 +99,7 @@ def _follow_pointers(draft: Draft, items: Flat) -> None:
     )
     bits = {slot: 1 << place for place, slot in enumerate(slots)}
     successors = _successors(items)
-    live, reached = _live(items, successors, bits), _reached(successors)
+    live, reached = _live(items, successors, bits), reachable([0], successors.__getitem__)
     unset = {slot for slot in slots if live[0] & bits[slot]}
     declared_unset, loop_end = set(unset), -1
     ends = {to: position for position, following in enumerate(successors) for to in following if to < position}
@@ -153,15 +154,6 @@ def _successors(items: Flat) -> list[tuple[int, ...]]:
         return (*onward, marks[each.otherwise]) if isinstance(each, Branch) else onward
 
     return [following(*pair) for pair in enumerate(items)]
-
-
-def _reached(successors: Sequence[tuple[int, ...]]) -> set[int]:
-    reached, waiting = set(), [0]
-    while waiting:
-        if (position := waiting.pop()) not in reached:
-            reached.add(position)
-            waiting += successors[position]
-    return reached
 
 
 def _live(items: Flat, successors: Sequence[tuple[int, ...]], bits: dict[Slot, int]) -> list[int]:

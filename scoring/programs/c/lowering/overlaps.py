@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from scoring.assertions.tree import ORDERS, Node, split
+from scoring.graphs import reachable
 
 
 def shared_arrays(requirements: Sequence[Node], pointers: Sequence[str]) -> list[tuple[list[str], bool]]:
@@ -18,18 +19,15 @@ def shared_arrays(requirements: Sequence[Node], pointers: Sequence[str]) -> list
         for part in split(whole)
         if part.op in ORDERS and all(each.op == "var" for each in part.args)
     }
+
+    def later(name: str) -> Iterator[str]:
+        return (after for before, after in ordered if before == name)
+
     found = []
     for group in {id(each): each for each in groups.values() if len(each) > 1}.values():
-        first = next((name for name in group if _after(name, ordered) >= set(group)), None)
+        first = next((name for name in group if reachable([name], later) >= set(group)), None)
         found.append((sorted(group, key=lambda name: name != first), first is not None))
     return found
-
-
-def _after(name: str, ordered: Collection[tuple[str, ...]]) -> set[str]:
-    reached = {name}
-    while more := {later for earlier, later in ordered if earlier in reached} - reached:
-        reached |= more
-    return reached
 
 
 def _relations(root: Node, pointers: Collection[str]) -> Iterator[tuple[str, str]]:
