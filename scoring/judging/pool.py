@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from scoring import budgets
 from scoring.assertions.tree import walk
 from scoring.budgets import LIGHT, NORMAL, Deadline
+from scoring.graphs import reachable
 from scoring.judging.entries import Entry, key
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.limits import LIMITS
@@ -137,7 +138,7 @@ class ClaimPool:
         tried: list[Claim] = []
         futile: set[Claim] = set()
         for count in range(len(hopeful).bit_length() + 1):
-            futile |= self._variations_of_stalled(tried) - wanted
+            futile |= self._futile(tried)
             batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting and each not in futile)
             alone_again = len(batch) == 1 and self.waiting[batch[0]].stalled and self.waiting[batch[0]].blocker is None
             if batch and batch != tried and not alone_again and deadline.left:
@@ -147,12 +148,16 @@ class ClaimPool:
             del self._waiting[claim]
         return {claim: failure for claim, failure in failed.items() if claim in self.waiting}
 
-    def _variations_of_stalled(self, tried: Collection[Claim]) -> set[Claim]:
-        """The waiting claims, facts aside, that spell out a fact or a claim just tried on which the solver stalled."""
-        suspects = (each for each in (*self._facts, *tried) if each in self.waiting and self.waiting[each].stalled)
-        stalled = {each.formula for each in suspects}
-        others = (each for each in self.waiting if stalled and each not in self._facts)
-        return {each for each in others if not stalled.isdisjoint(walk(each.formula))}
+    def _futile(self, tried: Collection[Claim]) -> set[Claim]:
+        """The helpers that spell out a fact, or a claim just tried, on which the solver stalled.
+
+        One that has not had its first try is not among them, nor one that a prized claim may need, even through others.
+        """
+        waiting = set(self.waiting)
+        stalled = {each.formula for each in waiting.intersection([*self._facts, *tried]) if self.waiting[each].stalled}
+        others = (each for each in waiting - self._facts if stalled and self.waiting[each].blocker is not None)
+        found = {each for each in others if not stalled.isdisjoint(walk(each.formula))}
+        return found and found - reachable(self.prized() & waiting, lambda claim: self._helpers(claim, waiting))
 
     def _try_newcomer(self, claim: Claim, effort: int, now: int, deadline: Deadline) -> dict[Claim, Failure]:
         """Try a new claim once, with every hopeful claim assumed.

@@ -79,7 +79,9 @@ class Theory:
         kin = [claim for claim, named in self._names[hard].items() if named <= names]
         terms = set(walk(formula)) if hard else set()
         echoed = [claim for claim in kin if all(arg in terms or arg.op == "int" for arg in claim.formula.args)]
-        for given in filter(None, [echoed, kin] if echoed != kin else [kin]):
+        # All at once, the hard claims can stall a proof that the linear ones would give.
+        linear = self._names[False] if at_once and self.hardness else ()
+        for given in filter(None, dict.fromkeys(map(tuple, (echoed, kin, linear)))):
             result = follows(self.scope, given, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
             if result.status == "holds":
                 return result

@@ -225,6 +225,8 @@ def test_a_variation_of_a_fact_is_tried_again_unless_the_fact_stalls_the_solver(
     monkeypatch.setattr(Houdini, "check", stalling)
     play(level, LAYER, match=variation.match)
     assert variation.proved == (not stalls)
+    (newcomer,) = play(level, f"top > 8 ==> {text}", match=variation.match)
+    assert newcomer.proved
 
 
 @pytest.mark.parametrize(
