@@ -125,6 +125,8 @@ class Z3Process:
 
     def close(self) -> None:
         if self._owner == os.getpid():
-            self._meter()
+            # Once it has been reaped, its id may be another's.
+            if self._child.returncode is None:
+                self._meter()
             with self._child, suppress(psutil.NoSuchProcess):
                 self._child.kill()

@@ -104,11 +104,10 @@ def queue_replacement(
 
 def read_next_upload(*, lesson: bool = False) -> bool:
     """Whether there was one. A `lesson` is read in a moment, so it is worth waiting for another worker to finish."""
-    with locks.hold(locks.UPLOADS, wait=lesson) as held:
-        waiting = Upload.objects.filter(state=Progress.WAITING).order_by("pk")
-        if lesson:
-            waiting = waiting.filter(pk__in=[pk for pk, each in waiting.values_list("pk", "options__tutorial") if each])
-        upload = waiting.first() if held else None
+    waiting = Upload.objects.filter(state=Progress.WAITING).order_by("pk")
+    lessons = [pk for pk, place in waiting.values_list("pk", "options__tutorial") if place] if lesson else []
+    with locks.hold(locks.UPLOADS, wait=bool(lessons)) as held:
+        upload = (waiting.filter(pk__in=lessons) if lesson else waiting).first() if held else None
         if upload is None:
             return False
         stored = Upload.objects.filter(pk=upload.pk)
