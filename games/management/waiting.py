@@ -1,5 +1,6 @@
 """Shows that a command is at work, on standard error, if that is a terminal."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -46,3 +47,8 @@ def counting(subject: str, total: int) -> Iterator[Callable[[int], None]]:
 def numbered(items: Sequence[T]) -> Iterator[tuple[T, str]]:
     """Each item with its name and its place, as a subject."""
     return ((item, f"{item} ({place} of {len(items)})") for place, item in enumerate(items, 1))
+
+
+def cores() -> int:
+    """Those that this process may use. macOS does not say."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

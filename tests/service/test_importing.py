@@ -158,3 +158,10 @@ def test_a_faulty_pack_is_refused_with_the_cause(tmp_path, text, cause):
 )
 def test_a_files_digest_is_the_one_that_earlier_releases_stored(name, options, hashed):
     assert candidates.digest_of(name, "f0", importing.Options(**options)) == hashlib.sha256(hashed.encode()).hexdigest()
+
+
+def test_levels_are_imported_where_the_system_does_not_say_which_cores_may_be_used(db, tmp_path, monkeypatch):
+    monkeypatch.delattr("os.sched_getaffinity")
+    write(tmp_path / "twos.csv", TABLE)
+    call_command("import_levels", tmp_path / "twos.csv", stdout=io.StringIO())
+    assert Level.objects.get().slug == "twos"

@@ -1,5 +1,4 @@
 import json
-import os
 from argparse import ArgumentParser, ArgumentTypeError
 from collections import Counter
 from dataclasses import asdict
@@ -10,7 +9,7 @@ from django.core.management.base import CommandError
 
 from games.management.reading import add_build_flag, add_reading_flags
 from games.management.stored import SHOWN_CHANGES, DatabaseCommand
-from games.management.waiting import working_on
+from games.management.waiting import cores, working_on
 from games.services.levels import candidates, importing, trees
 from games.services.levels.forecasts import Forecast
 from scoring.programs.options import options_among
@@ -38,7 +37,7 @@ class Command(DatabaseCommand):
         add("--private", action="store_true", help="only the cohorts that are given a level can see it")
         add("--replace", metavar="SLUG", help="make the one file a new version of this level, wherever that came from")
         add("--root", type=Path, help="the folder that levels' paths start from; by default, their checkout")
-        add("--jobs", type=int, default=len(os.sched_getaffinity(0)), metavar="N", help="how many cores to use")
+        add("--jobs", type=int, default=cores(), metavar="N", help="how many cores to use")
         add("--dry-run", action="store_true", help="say what would happen, and store nothing")
         add("--json", action="store_true", help="print one JSON object")
         add_build_flag(parser)

@@ -1,5 +1,4 @@
 import json
-import os
 from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from games.management.output import printable, printed, replacing, show_tables
 from games.management.reading import add_build_flag, add_reading_flags
-from games.management.waiting import counting
+from games.management.waiting import cores, counting
 from scoring.errors import Refusal, SolverUnavailable
 from scoring.programs.options import options_among
 from scoring.survey import summary
@@ -26,10 +25,6 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class Command(BaseCommand):
     help = "Try every function that has a loop, and say which are worth a person's time. It needs no database."
     requires_system_checks: list[str] = []
@@ -38,7 +33,7 @@ class Command(BaseCommand):
         add = parser.add_argument
         add("paths", nargs="*", type=Path, metavar="PATH", help="C files and folders; with -p, by default all of its")
         add_build_flag(parser)
-        add("--jobs", "-j", type=_positive, default=_cores(), metavar="N", help="default: one for each core")
+        add("--jobs", "-j", type=_positive, default=cores(), metavar="N", help="default: one for each core")
         add("--seconds", type=_positive, default=USUAL_SECONDS, metavar="N", help="CPU time a function: %(default)s")
         add("--cache", type=Path, metavar="FOLDER", help="default: loopwright/survey in your cache folder")
         add("--no-cache", action="store_true", help="neither use nor keep earlier results")
