@@ -101,11 +101,7 @@ class Node:
         return True
 
     def __repr__(self) -> str:
-        def show(node: Node, args: Sequence[str]) -> str:
-            words = [*([] if node.value is None else [str(node.value)]), *args]
-            return words[0] if node.op in ("int", "var") else f"({' '.join([node.op, *words])})"
-
-        return fold(self, show)
+        return spelled(self)
 
     @property
     def name(self) -> str:
@@ -153,7 +149,9 @@ class LogicFunction:
 
     @cached_property
     def digest(self) -> str:
-        return blake2b(f"{self.name}{self.states}{self.body!r}".encode(), digest_size=10).hexdigest()
+        return blake2b(
+            f"{self.name}{self.states}{self.body and spelled(self.body)}".encode(), digest_size=10
+        ).hexdigest()
 
     def __str__(self) -> str:
         return f"{self.name}#{self.digest}"
@@ -218,6 +216,16 @@ def fold(root: Node, combine: Callable[[Node, Sequence[T]], T]) -> T:
         start = len(results) - len(node.args)
         results[start:] = [combine(node, results[start:])]
     return results[0]
+
+
+def spelled(formula: Node) -> str:
+    """A formula as stored hashes spell it. This must never change."""
+
+    def spell(node: Node, args: Sequence[str]) -> str:
+        words = [*([] if node.value is None else [str(node.value)]), *args]
+        return words[0] if node.op in ("int", "var") else f"({' '.join([node.op, *words])})"
+
+    return fold(formula, spell)
 
 
 def split(root: Node, op: str = "&&") -> list[Node]:

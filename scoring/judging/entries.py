@@ -6,9 +6,9 @@ from hashlib import blake2b
 from typing import Literal
 
 from scoring.assertions.notation.printing import to_c
+from scoring.assertions.tree import spelled
 from scoring.judging.moves import Judgement, Move
 from scoring.programs.proofs.claims import Claim
-from scoring.programs.proofs.stamps import spelled
 
 _MOVE = "move-"
 

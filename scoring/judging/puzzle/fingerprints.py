@@ -8,10 +8,9 @@ from dataclasses import replace
 from hashlib import blake2b
 from typing import Any
 
-from scoring.assertions.tree import Node, free_names
+from scoring.assertions.tree import Node, free_names, spelled
 from scoring.level import SampledLevel
 from scoring.programs.form import TEMPORARY, Allocate, Assume, Head, Instruction, Program, expressions_of
-from scoring.programs.proofs.stamps import spelled
 
 # Fields of the form that only point back into the source, or quote it.
 _POINTING = {"line", "label", "text"}

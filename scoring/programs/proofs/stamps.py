@@ -1,12 +1,11 @@
 """What a stored proof names: the prover that found it, and the program that it is about."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, is_dataclass
 from hashlib import blake2b
 from typing import Any
 
-from scoring.assertions.tree import Node, fold
+from scoring.assertions.tree import Node, spelled
 from scoring.programs.form import Program
 
 # Raise this with any correction to what the prover, the translation of assertions or the interpreter decides.
@@ -22,16 +21,6 @@ class Stamp:
 
 # Format 1 recorded neither.
 UNSTAMPED = Stamp(1, "")
-
-
-def spelled(formula: Node) -> str:
-    """A formula as stored hashes spell it. This must never change."""
-
-    def spell(node: Node, args: Sequence[str]) -> str:
-        words = [*([] if node.value is None else [str(node.value)]), *args]
-        return words[0] if node.op in ("int", "var") else f"({' '.join([node.op, *words])})"
-
-    return fold(formula, spell)
 
 
 def stamp_of(program: Program) -> Stamp:
