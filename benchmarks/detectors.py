@@ -24,7 +24,6 @@ from scoring.detectors import algebra, daikon
 from scoring.detectors.protocol import Detector, Scene
 from scoring.engine import load_levels, prepare
 from scoring.errors import Refusal
-from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.level import Loop, Row, SampledLevel
 from scoring.tables.daikon.declarations import declaration, header_of, records
@@ -32,6 +31,7 @@ from scoring.tables.daikon.output import Translator, lines_about
 from scoring.tables.daikon.terms import Inexpressible
 from scoring.tables.files import read_tables
 from scoring.tables.lines import lines_of
+from tests.support.detecting import implied
 
 # What the peers took on a 2-core machine, as whole processes.
 DAIKON_TIME, DIG_TIME = "1.9 to 2.3 s", "19 to 31 s"

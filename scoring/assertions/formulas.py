@@ -71,6 +71,13 @@ def for_all(index: Node, low: Node, high: Node, body: Node) -> Node:
     return make("forall", make("==>", _within(index, low, high), body), value=index.name)
 
 
+def same_elements(left: Node, right: Node, index: Node) -> Node:
+    equal = make("==", make("index", left, index), make("index", right, index))
+    return make(
+        "&&", make("==", make("len", left), make("len", right)), for_all(index, num(0), make("len", left), equal)
+    )
+
+
 def for_some(index: Node, low: Node, high: Node, body: Node) -> Node:
     return make("exists", make("&&", _within(index, low, high), body), value=index.name)
 

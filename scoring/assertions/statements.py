@@ -1,7 +1,6 @@
 """A move's text as what it states: an invariant, a measure, or a set of states that diverges."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -46,12 +45,14 @@ def translated(text: str, scope: Scope) -> dict[str, str | None]:
     parts = [translations(part, scope, as_number=kind == "decreases") for part in texts]
     if kind == "invariant":
         return parts[0]
-    if scope.point == "entry":
-        return _of_calls(parts)
     c, acsl, english = ([str(part[notation]) for part in parts] for notation in ("c", "acsl", "english"))
     if kind == "diverges":
         in_acsl = f"// ACSL has no clause for it: diverges {acsl[0]}"
         in_english = f"a run gets to where {english[0]}, and from there the loop can go on so for ever"
+    elif scope.point == "entry":
+        in_acsl = f"// ACSL has no clause for it: decreases {', '.join(acsl)}" if parts[1:] else f"decreases {acsl[0]};"
+        lowered = f"the first of these that it changes: {'; '.join(english)}" if parts[1:] else english[0]
+        in_english = f"each recursive call lowers, from at least 0, {lowered}"
     elif len(parts) == 1:
         in_acsl = f"loop variant {acsl[0]};"
         in_english = f"each pass lowers {english[0]}, which is at least 0 when the pass starts"
@@ -59,17 +60,6 @@ def translated(text: str, scope: Scope) -> dict[str, str | None]:
         in_acsl = f"// ACSL has no clause for it: loop variant {', '.join(acsl)}"
         in_english = f"each pass lowers, from at least 0, the first of these that it changes: {'; '.join(english)}"
     return {"c": f"{kind} {', '.join(c)}", "acsl": in_acsl, "stormbound": None, "english": in_english}
-
-
-def _of_calls(parts: Sequence[Mapping[str, str | None]]) -> dict[str, str | None]:
-    c, acsl, english = ([str(part[notation]) for part in parts] for notation in ("c", "acsl", "english"))
-    lowered = f"the first of these that it changes: {'; '.join(english)}" if parts[1:] else english[0]
-    return {
-        "c": f"decreases {', '.join(c)}",
-        "acsl": f"// ACSL has no clause for it: decreases {', '.join(acsl)}" if parts[1:] else f"decreases {acsl[0]};",
-        "stormbound": None,
-        "english": f"each recursive call lowers, from at least 0, {lowered}",
-    }
 
 
 def _written(text: str, scope: Scope, *, limited: bool) -> tuple[Kind, list[str]]:

@@ -228,12 +228,12 @@ def spelled(formula: Node) -> str:
     return fold(formula, spell)
 
 
-def split(root: Node, op: str = "&&") -> list[Node]:
-    """The operands of the outer run of one operator, in order."""
-    parts, stack = [], [root]
+def split(root: Node, *ops: str) -> list[Node]:
+    """The operands of the outer run of these operators, or else of `&&`, in order."""
+    parts, stack, ops = [], [root], ops or ("&&",)
     while stack:
         node = stack.pop()
-        if node.op == op:
+        if node.op in ops:
             stack.extend(reversed(node.args))
         else:
             parts.append(node)
@@ -290,3 +290,8 @@ def substitute(root: Node, replacements: Mapping[str, Node]) -> Node:
         return Node(node.op, tuple(args), node.value) if args else node
 
     return fold(root, rebuild)
+
+
+def replaced(root: Node, replacements: Mapping[Node, Node]) -> Node:
+    """As `substitute`, for whole terms."""
+    return fold(root, lambda node, args: replacements.get(node) or with_args(node, args))

@@ -8,6 +8,7 @@ from scoring.assertions.scope import at
 from scoring.assertions.tree import (
     BINDERS,
     COMPARISONS,
+    CONNECTIVES,
     FALSE,
     ORDERS,
     QUANTIFIERS,
@@ -36,8 +37,7 @@ _POLYNOMIAL = frozenset({"+", "-", "*", "neg", "var", "int"})
 
 class Landmarks:
     def __init__(self, program: Program, position: int, loop: Loop) -> None:
-        head = program.code[position]
-        assert isinstance(head, Head)
+        head = program.head(position)
         self.program, self.position, self.head, self.loop, self.scope = program, position, head, loop, loop.scope
         self.variables = {column.name: name for column, name in zip(self.scope.columns, head.variables, strict=True)}
         self._columns = program.columns_at(position)
@@ -159,12 +159,9 @@ def _tests_of(instruction: Instruction) -> Iterator[Node]:
         conditions = [node.args[0] for root in expressions_of(instruction) for node in walk(root) if node.op == "?:"]
     else:
         return
-    while conditions:
-        condition = conditions.pop()
-        if condition.op in ("&&", "||", "!", "==>", "<==>"):
-            conditions += reversed(condition.args)
-        elif condition.op not in {*QUANTIFIERS, "defined"}:
-            yield condition if condition.op in COMPARISONS else make("!=", condition, 0)
+    for part in (part for each in reversed(conditions) for part in split(each, *CONNECTIVES)):
+        if part.op not in {*QUANTIFIERS, "defined"}:
+            yield part if part.op in COMPARISONS else make("!=", part, 0)
 
 
 def clauses(formula: Node) -> Iterator[tuple[tuple[Node, ...], Node]]:

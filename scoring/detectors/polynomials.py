@@ -1,6 +1,9 @@
 """Polynomials over terms, and how to write one as a readable equation."""
 
 from collections.abc import Sequence
+from math import gcd
+
+from flint import fmpz_mat
 
 from scoring.assertions.formulas import equation
 from scoring.assertions.tree import Node, product
@@ -8,6 +11,13 @@ from scoring.assertions.tree import Node, product
 # An exponent for each variable.
 Monomial = tuple[int, ...]
 Polynomial = dict[Monomial, int]
+
+
+def null_vectors(rows: Sequence[Sequence[int]]) -> list[list[int]]:
+    """A basis of the weights that make every row's sum zero, each in lowest terms."""
+    kernel, count = fmpz_mat(rows).nullspace()
+    lines = (list(map(int, line)) for line in kernel.transpose().tolist()[:count])
+    return [[weight // divisor for weight in line] for line in lines for divisor in [gcd(*line)]]
 
 
 def defined_by(polynomial: Polynomial) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 
 from scoring import budgets
@@ -128,14 +128,3 @@ def fewest(scope: Scope, hypotheses: Sequence[H], formula: Node, deadline: Deadl
             if result.status == "holds":
                 kept = list(result.uses)
     return tuple(kept)
-
-
-@dataclass(frozen=True)
-class _Given:
-    formula: Node
-
-
-def implied(scope: Scope, hypotheses: Sequence[Node], formula: Node) -> bool | None:
-    """Whether these formulas imply that one. None where the solver cannot tell."""
-    status = follows(scope, [_Given(each) for each in hypotheses], formula).status
-    return None if status == "unknown" else status == "holds"

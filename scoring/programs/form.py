@@ -293,9 +293,7 @@ class Program:
 
     def written_in(self, head: int) -> frozenset[str]:
         """The variables that the loop at this position may change."""
-        loop = self.code[head]
-        assert isinstance(loop, Head)
-        return self.written_by(self.code[head : loop.end])
+        return self.written_by(self.code[head : self.head(head).end])
 
     def written_by(self, code: Sequence[Instruction]) -> frozenset[str]:
         called = (self.procedures[each.to].changes for each in code if isinstance(each, Call))

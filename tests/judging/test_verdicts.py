@@ -9,7 +9,6 @@ from scoring import engine
 from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
-from scoring.judging.implication import implied
 from scoring.judging.match import Match
 from scoring.limits import LIMITS
 from scoring.programs.proofs.claims import Claim
@@ -17,6 +16,7 @@ from scoring.programs.proofs.houdini import Houdini
 from scoring.programs.runs.interpreter import Interpreter
 from scoring.solver.entailment import Entailment
 from scoring.solver.queries import Answer
+from tests.support.detecting import implied
 from tests.support.play import LAYER, STONES, play, puzzle
 from tests.support.tools import slow
 

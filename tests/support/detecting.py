@@ -8,9 +8,10 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.scope import Column, Scope
 from scoring.budgets import Deadline
 from scoring.detectors.protocol import Scene
-from scoring.judging.implication import implied
+from scoring.judging.implication import follows
 from scoring.level import Loop, Row, SampledLevel
 from scoring.programs.c.front_end import read_program
+from scoring.programs.proofs.claims import Claim
 from scoring.programs.runs.sampling import sample_level
 
 
@@ -60,3 +61,9 @@ def implies(detect, level, text, loop=1):
 def facts_of(puzzle, detector, *, proved=True):
     assert not [report.problem for report in puzzle.reports if report.problem]
     return [fact.text for fact in puzzle.facts if (fact.detector, fact.proved) == (detector, proved)]
+
+
+def implied(scope, hypotheses, formula):
+    """Whether these formulas imply that one. None where the solver cannot tell."""
+    status = follows(scope, [Claim(1, each) for each in hypotheses], formula).status
+    return None if status == "unknown" else status == "holds"

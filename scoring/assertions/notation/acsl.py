@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
-from scoring.assertions.formulas import shifted
+from scoring.assertions.formulas import same_elements, shifted
 from scoring.assertions.notation.acsl_kinds import as_predicate, as_term
 from scoring.assertions.notation.c_printing import (
     Binding,
@@ -76,9 +76,7 @@ class _Printer:
     def same_elements(self, left: Node, right: Node) -> Node:
         k = var(next(self.fresh))
         self.bound.add(k.name)
-        inside = make("&&", make("<=", 0, k), make("<", k, make("len", left)))
-        each = make("==>", inside, make("==", make("index", left, k), make("index", right, k)))
-        return make("&&", make("==", make("len", left), make("len", right)), make("forall", each, value=k.name))
+        return same_elements(left, right, k)
 
     def piece(self, node: Node, args: Sequence[Piece]) -> Piece:
         op = node.op

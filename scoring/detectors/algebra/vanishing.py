@@ -6,14 +6,14 @@ depends on earlier ones is never multiplied further, which leaves out the multip
 """
 
 from collections.abc import Iterator, Sequence
-from math import gcd, prod
+from math import prod
 
 import numpy as np
 from flint import fmpz_mat, nmod_mat
 
 from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, exact, magnitude, spread
-from scoring.detectors.polynomials import Monomial, Polynomial
+from scoring.detectors.polynomials import Monomial, Polynomial, null_vectors
 
 HIGHEST_DEGREE = 6
 MOST_MONOMIALS = 600
@@ -166,9 +166,6 @@ def _solve(monomials: list[Monomial], points: list[tuple[int, ...]], is_scarce: 
     exponents = [[monomial[place] for place in used] for monomial in monomials]
     for count in (3 * len(monomials), len(different)):
         rows = [[prod(map(pow, point, each)) for each in exponents] for point in different[:count]]
-        basis, nullity = fmpz_mat(rows).nullspace()
-        if nullity == 1:
-            weights = [int(basis[place, 0]) for place in range(len(monomials))]
-            divisor = gcd(*weights)
-            return {each: weight // divisor for each, weight in zip(monomials, weights, strict=True) if weight}
+        if len(found := null_vectors(rows)) == 1:
+            return {each: weight for each, weight in zip(monomials, found[0], strict=True) if weight}
     return None

@@ -124,9 +124,5 @@ def elements_in(root: Node) -> list[Node]:
     return list(dict.fromkeys(node for node in walk(root) if node.op == "index"))
 
 
-def replaced(root: Node, replacements: Mapping[Node, Node]) -> Node:
-    return fold(root, lambda node, args: replacements.get(node) or with_args(node, args))
-
-
 def mentions(root: Node, names: Iterable[str]) -> bool:
     return not free_names(root).isdisjoint(names)

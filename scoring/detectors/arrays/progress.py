@@ -1,15 +1,15 @@
 """How far a loop has come: its counters, and each running value as a formula of a counter, with sums and counts."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, permutations
 
 from scoring.assertions.evaluation import evaluator
 from scoring.assertions.formulas import shifted, spare_variables
 from scoring.assertions.scope import at
 from scoring.assertions.summands import stride
-from scoring.assertions.tree import Node, all_of, free_names, make, num, substitute, var, walk
-from scoring.detectors.arrays.body import Body, Update, elements_in, mentions, replaced
+from scoring.assertions.tree import Node, all_of, free_names, make, num, replaced, substitute, var, walk
+from scoring.detectors.arrays.body import Body, Update, elements_in, mentions
 from scoring.detectors.arrays.regression import equal_to, fitted
 from scoring.detectors.arrays.stretches import Stretches, longest_array
 from scoring.detectors.landmarks import Landmarks, tidied
@@ -23,6 +23,7 @@ class Progress:
     def __init__(self, marks: Landmarks) -> None:
         self.marks, self.body, columns = marks, Body(marks), marks.scope.columns
         self.position, self.inner = islice(spare_variables(marks.scope), 2)
+        self.in_terms_of = cache(self._fit)
         self.arrays = [var(each.name) for each in columns if each.kind == "array" and not each.earlier]
         self.written = [each for each in self.arrays if each.name in marks.changing]
         self.moving = {each.name for each in marks.counters}
@@ -128,15 +129,6 @@ class Progress:
 
     def has_begun(self, counter: Node) -> Node:
         return make(">" if self.steps[counter] > 0 else "<", counter, self.at_entry(counter))
-
-    def in_terms_of(self, counter: Node, target: Node) -> Expansion | None:
-        if (counter, target) not in self._fits:
-            self._fits[counter, target] = self._fit(counter, target)
-        return self._fits[counter, target]
-
-    @cached_property
-    def _fits(self) -> dict[tuple[Node, Node], Expansion | None]:
-        return {}
 
     def at_position(self, term: Node, counter: Node, value: Node) -> Node:
         """The term in the pass in which the counter had this value."""

@@ -1,8 +1,9 @@
 """A few rows with short arrays, position by position, and the ranges on which a statement about a position is true."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import count, permutations
 from random import Random
 from typing import NamedTuple
 
@@ -41,13 +42,8 @@ def short_rows(loop: Loop) -> list[Row]:
     Random(0).shuffle(rows)
     lengths = sorted(map(longest_array, rows))
     limit = max(_SHORT, lengths[min(len(lengths) - 1, 2 * _ROWS)])
-    turns: dict[int, int] = {}
-
-    def turn(row: Row) -> int:
-        turns[row.run] = turns.get(row.run, 0) + 1
-        return turns[row.run]
-
-    return sorted((row for row in rows if longest_array(row) <= limit), key=turn)[:_ROWS]
+    turns: dict[int, Iterator[int]] = defaultdict(count)
+    return sorted((row for row in rows if longest_array(row) <= limit), key=lambda row: next(turns[row.run]))[:_ROWS]
 
 
 class Stretches:

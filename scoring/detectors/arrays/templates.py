@@ -16,12 +16,13 @@ from scoring.assertions.tree import (
     free_names,
     make,
     num,
+    replaced,
     split,
     substitute,
     var,
     walk,
 )
-from scoring.detectors.arrays.body import Update, elements_in, mentions, replaced
+from scoring.detectors.arrays.body import Update, elements_in, mentions
 from scoring.detectors.arrays.progress import Progress
 from scoring.detectors.arrays.regression import equal_to, fitted
 from scoring.detectors.arrays.stretches import Mask

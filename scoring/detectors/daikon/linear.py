@@ -10,13 +10,13 @@ from fractions import Fraction
 from math import gcd
 
 import numpy as np
-from flint import fmpz_mat
 
 from scoring.assertions.formulas import congruence, equation
 from scoring.assertions.tree import Node
 from scoring.budgets import Deadline
 from scoring.detectors.columns import Vector, combination, distinct, has_points, spread, stride
 from scoring.detectors.daikon.terms import ENOUGH_ROWS, IntegerSlot
+from scoring.detectors.polynomials import null_vectors
 
 _PRIME = (1 << 31) - 1
 _SUMMARY_ROWS = 2_000
@@ -54,12 +54,9 @@ def relation(vectors: Sequence[Vector], points: int) -> list[int] | None:
     size = len(vectors)
     rows = spread(len(vectors[0]), 24).tolist()
     for _ in range(size + 2):
-        basis, nullity = fmpz_mat([[*(int(each[row]) for each in vectors), 1] for row in rows]).nullspace()
-        if not nullity:
+        if not (found := null_vectors([[*(int(each[row]) for each in vectors), 1] for row in rows])):
             return None
-        *weights, constant = (int(basis[place, 0]) for place in range(size + 1))
-        divisor = gcd(*weights, constant)
-        weights, constant = [weight // divisor for weight in weights], constant // divisor
+        *weights, constant = found[0]
         broken = np.flatnonzero(combination(weights, vectors, constant))
         if not len(broken):
             return [*weights, constant] if all(weights) and has_points(vectors, points) else None

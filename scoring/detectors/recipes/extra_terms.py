@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, product
-from math import gcd
-
-from flint import fmpz_mat
 
 from scoring.assertions.evaluation import evaluator
 from scoring.assertions.formulas import shifted, total
@@ -12,6 +9,7 @@ from scoring.assertions.scope import State
 from scoring.assertions.tree import Node, all_of, make, num, var, walk
 from scoring.detectors.algebra.congruences import congruences
 from scoring.detectors.landmarks import Landmarks
+from scoring.detectors.polynomials import null_vectors
 from scoring.detectors.sieve import Sieve
 
 _MOST_COLUMNS, _MOST_TERMS, _ROWS, _SPARE_ROWS = 10, 60, 60, 10
@@ -73,11 +71,9 @@ def _bounds(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) 
 
 
 def _equation(columns: Sequence[Node], term: Node, rows: Sequence[Sequence[int]]) -> Node | None:
-    kernel, count = fmpz_mat([[1, *row] for row in rows]).nullspace()
-    for line in kernel.transpose().tolist()[:count]:
+    for line in null_vectors([[1, *row] for row in rows]):
         if line[-1]:
-            common = gcd(*map(int, line)) * (-1 if line[-1] > 0 else 1)
-            constant, *weights, own = (int(each) // common for each in line)
+            constant, *weights, own = (-each if line[-1] > 0 else each for each in line)
             if max(map(abs, [*weights, own])) <= _LARGEST_WEIGHT:
                 parts = [(weight, column) for weight, column in zip(weights, columns, strict=True) if weight]
                 return make("==", total([(-own, term)]), shifted(total(parts), constant))

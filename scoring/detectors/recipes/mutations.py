@@ -3,7 +3,7 @@
 A recipe gives a pattern with holes, and the terms to try in each. A pattern is compiled once for all its fillings.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, combinations, islice, product
@@ -20,6 +20,7 @@ from scoring.assertions.tree import (
     free_names,
     make,
     num,
+    replaced,
     substitute,
     var,
     walk,
@@ -83,7 +84,7 @@ class Mutations:
         is_ranged = bool(bound_names(aim)) or any(node.op in ("sum", "count") for node in walk(aim))
         leaves = [each for each in terms if is_ranged or each.op == "var"][:_MOST_OCCURRENCES]
         for one, other in combinations(leaves, 2):
-            pattern = _replaced(aim, {one: _HOLES[0], other: _HOLES[1]})
+            pattern = replaced(aim, {one: _HOLES[0], other: _HOLES[1]})
             if all(hole.name in free_names(pattern) for hole in _HOLES):
                 yield pattern, [self._near_counters if is_ranged else self._counters] * 2
 
@@ -136,7 +137,7 @@ class Mutations:
             if whole in calls:
                 yield make("==", _HOLES[0], whole), [self._counters]
                 for term in self._terms(whole)[1:]:
-                    so_far = _replaced(whole, {term: _HOLES[1]})
+                    so_far = replaced(whole, {term: _HOLES[1]})
                     yield make("==", _HOLES[0], so_far), [self._counters, self._near_counters]
             if not free_names(whole) & self._marks.changing:
                 for rest in self._rests_of(whole):
@@ -153,7 +154,7 @@ class Mutations:
         terms = [each for each in self._terms(whole)[1:] if each.op in ("var", "int")][:_MOST_OCCURRENCES]
         heirs = [[term, *(each for each in self._counters if start(each) == start(term))] for term in terms]
         for choice in islice(product(*heirs), 1, _MOST_TERMS):
-            yield _replaced(whole, dict(zip(terms, choice, strict=True)))
+            yield replaced(whole, dict(zip(terms, choice, strict=True)))
 
     def _narrowed(self, aim: Node) -> Iterator[Pattern]:
         """One variable of a `\\forall` is kept to one side of a counter, to the counter, or away from it."""
@@ -165,7 +166,7 @@ class Mutations:
             return
         for name, op in product(names, (">=", "<", "==", "!=") if len(names) > 1 else ("!=",)):
             narrow = make("==>", all_of([body.args[0], make(op, var(name), _HOLES[0])]), body.args[1])
-            yield _replaced(aim, {body: narrow}), [self._near_counters if op in (">=", "<") else self._counters]
+            yield replaced(aim, {body: narrow}), [self._near_counters if op in (">=", "<") else self._counters]
 
     def _untouched(self) -> Iterator[Pattern]:
         """The part of an array that the loop has not yet reached is as it was."""
@@ -186,13 +187,9 @@ class Mutations:
         return [each for each in dict.fromkeys(numbers) if not free_names(each) & bound][:_MOST_TERMS]
 
 
-def _replaced(formula: Node, replacements: Mapping[Node, Node]) -> Node:
-    return fold(formula, lambda node, args: replacements.get(node) or with_args(node, args))
-
-
 def _with_hole(aim: Node, term: Node) -> Iterator[Node]:
     """A hole for all the term's occurrences, and then for each alone."""
-    yield _replaced(aim, {term: _HOLES[0]})
+    yield replaced(aim, {term: _HOLES[0]})
     count = sum(node == term for node in walk(aim))
     for wanted in range(count) if 1 < count <= _MOST_OCCURRENCES else ():
         places = iter(range(count))

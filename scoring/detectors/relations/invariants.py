@@ -5,12 +5,11 @@ from contextlib import suppress
 from fractions import Fraction
 from math import factorial, gcd, lcm
 
-from flint import fmpz_mat
-
 from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import at
 from scoring.assertions.tree import Node, fold, free_names, make, num, substitute, var, with_args
 from scoring.budgets import Deadline
+from scoring.detectors.polynomials import null_vectors
 from scoring.detectors.protocol import Finding, Scene
 from scoring.detectors.relations.expansion import Expansion, Factors, TooManyTerms, expand, product
 from scoring.detectors.relations.passes import Pass, passes
@@ -127,10 +126,8 @@ def _cancelling(changes: Mapping[Factors, Sequence[Expansion]]) -> Iterator[Expa
                 equations.setdefault((number, factors), [0] * len(changes))[place] = int(weight * scale)
     if not equations:
         return
-    basis, nullity = fmpz_mat(list(equations.values())).nullspace()
-    for column in range(nullity):
-        weights = [int(basis[place, column]) for place in range(len(changes))]
-        divisor = gcd(*weights) * (1 if next(filter(None, weights)) > 0 else -1)
+    for weights in null_vectors(list(equations.values())):
+        divisor = 1 if next(filter(None, weights)) > 0 else -1
         quantity = Expansion.of(
             (factors, Fraction(weight, divisor)) for factors, weight in zip(changes, weights, strict=True)
         )

@@ -29,8 +29,7 @@ class _Path:
 
 def passes(program: Program, position: int, deadline: Deadline) -> list[Pass]:
     """Raises TooLarge where there are too many."""
-    head = program.code[position]
-    assert isinstance(head, Head)
+    head = program.head(position)
     columns = dict(zip(head.variables, program.scopes[head.loop].columns, strict=True))
     written = program.written_in(position)
     start = {
@@ -55,8 +54,7 @@ def _unknown(name: str, position: int) -> Node:
 
 def _paths(program: Program, position: int, start: Mapping[str, Node], deadline: Deadline) -> Iterator[_Path]:
     """Those that come back to the head. An inner loop is taken to leave anything in what it writes."""
-    head = program.code[position]
-    assert isinstance(head, Head)
+    head = program.head(position)
     waiting, forks = [_Path(position + 1, start)], 0
     while waiting:
         deadline.check()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lark import Token, Transformer, v_args
 
 from scoring.programs.c.acsl.feeding import Stumble, Word, parsed
+from scoring.programs.c.brackets import closing_bracket
 from scoring.programs.c.preprocessing import SourceToken
 
 # The clauses of a contract that say nothing of the goal, where the function has a body.
@@ -158,7 +159,7 @@ def _clause(tokens: Sequence[SourceToken], source: str, end: int) -> Clause:
             break
         start += 2
     text = " ".join(re.sub(r"//.*|@", " ", source[tokens[start].offset : end]).split()) if words[start:] else ""
-    if text.startswith("(") and text.endswith(")") and _is_bracketed(words[start:]):
+    if text.startswith("(") and text.endswith(")") and closing_bracket(words, start) == len(words) - 1:
         text = text[1:-1].strip()
     laid_out = _laid_out(source, first.offset, end) if keyword in DEFINITIONS else ""
     return Clause(keyword, tuple(words[start:]), text, first.line, first.offset, manner=manner, source=laid_out)
@@ -173,15 +174,6 @@ def _is_qualified(words: Sequence[str]) -> bool:
         and words[0] in ("requires", "ensures", "lemma")
         and re.match(r"[\w\\(]|!$", words[1]) is not None
     )
-
-
-def _is_bracketed(words: Sequence[str]) -> bool:
-    depth = 0
-    for word in words[:-1]:
-        depth += (word == "(") - (word == ")")
-        if depth <= 0:
-            return False
-    return words[-1] == ")"
 
 
 def _laid_out(source: str, start: int, end: int) -> str:

@@ -28,3 +28,12 @@ def partners_of(tokens: Sequence[SourceToken]) -> dict[int, int]:
     if opened:
         raise Refusal(f'this "{tokens[opened[-1]].text}" is never closed', line=tokens[opened[-1]].line)
     return partners
+
+
+def closing_bracket(words: Sequence[str], opening: int) -> int | None:
+    depth = 0
+    for place in range(opening, len(words)) if list(words[opening : opening + 1]) == ["("] else ():
+        depth += (words[place] == "(") - (words[place] == ")")
+        if not depth:
+            return place
+    return None

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import combinations
 
 from scoring.assertions.addresses import INVALID, NULL, ONE, ZERO, divided, minus, plus, times
+from scoring.assertions.formulas import same_elements
 from scoring.assertions.notation.definedness import where_defined
 from scoring.assertions.regions import Pointer, Region, Width
 from scoring.assertions.scope import earlier
@@ -137,10 +138,7 @@ class Terms:
             return where_defined(args[0])
         if node.op not in ("==", "!=") or not all(map(self._is_array, args)):
             return with_args(node, args)
-        k, lengths = var(f"{PREFIX}k"), [make("len", each) for each in args]
-        inside = make("&&", make("<=", 0, k), make("<", k, lengths[0]))
-        each = make("==>", inside, make("==", *(make("index", array, k) for array in args)))
-        equal = make("&&", make("==", *lengths), make("forall", each, value=k.name))
+        equal = same_elements(args[0], args[1], var(f"{PREFIX}k"))
         return equal if node.op == "==" else make("!", equal)
 
     def _with_typed_operands(self, node: Node, args: Sequence[Node]) -> Node:

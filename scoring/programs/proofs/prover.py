@@ -189,7 +189,7 @@ class Prover:
         goal = every(each.goal for each in loops.values()) if loops else self.gives_goal([], HEAVY, deadline)
         needed: Iterable[Claim] = claims
         if self.obligations.hazards and entry.status == preserved.status == goal.status == "holds":
-            needed = reachable(goal.uses, uses.__getitem__)
+            needed = reachable(goal.uses, lambda claim: uses.get(claim, ()))
         by_loop = {loop: [each.formula for each in claims if each.loop == loop and each in needed] for loop in loops}
         return Proof(entry.status, preserved.status, goal.status, loops, by_loop)
 

@@ -63,13 +63,8 @@ class Guide:
     @cached_property
     def gaps(self) -> list[Callable[[State], int | None]]:
         """For each comparison that the input is in, the difference of its sides."""
-        atoms, stack = [], [self.condition]
-        while stack:
-            node = stack.pop()
-            if node.op in CONNECTIVES:
-                stack += node.args
-            elif node.op in COMPARISONS and self.scope.columns[0].name in free_names(node):
-                atoms.append(node)
+        parts, name = reversed(split(self.condition, *CONNECTIVES)), self.scope.columns[0].name
+        atoms = [each for each in parts if each.op in COMPARISONS and name in free_names(each)]
         return [evaluator(make("-", *atom.args), self.scope) for atom in atoms[:6]]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from scoring.assertions.tree import COMPARISONS, Node, free_names, walk
+from scoring.assertions.tree import COMPARISONS, Node, free_names, split, walk
 from scoring.integers import IntegerType
 from scoring.programs.form import Allocate, Assign, Fill, Program, Store, expressions_of
 
@@ -50,9 +50,7 @@ def text_use(program: Program) -> TextUse:
 
 
 def _bare(node: Node) -> Node:
-    while node.op == "cast":
-        node = node.args[0]
-    return node
+    return split(node, "cast")[0]
 
 
 def _copied(value: Node) -> frozenset[str]:

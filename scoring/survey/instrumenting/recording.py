@@ -10,7 +10,7 @@ from clang.cindex import Cursor, CursorKind
 
 from scoring.graphs import reachable
 from scoring.survey.instrumenting.cursors import Sort, Words, sort_of
-from scoring.survey.instrumenting.events import ROW, Put, Stop
+from scoring.survey.instrumenting.events import ROW, Event, Put, Stop
 from scoring.survey.instrumenting.places import SCALARS, ReadableSpot, scalars_in, variable_spot
 from scoring.survey.instrumenting.safety import ALWAYS, Exposure, Foresight, known_at_stops
 from scoring.survey.instrumenting.statements import FunctionEvents
@@ -79,7 +79,7 @@ class FunctionRecording:
         return frozenset(found - lasting)
 
     def _assigned(self) -> set[int]:
-        seen = reachable([self._events.entry], lambda event: event.successors)
+        seen: set[Event] = reachable([self._events.entry], lambda event: event.successors)
         return {each.spot.variable for each in seen if isinstance(each, Put) and each.spot and not each.spot.parent}
 
     def _readings_at(self, stop: Stop, known: frozenset[ReadableSpot]) -> dict[str, CellReading]:

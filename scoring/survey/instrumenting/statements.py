@@ -50,7 +50,6 @@ class FunctionEvents:
         self._words, self._result = words, function.result_type.get_canonical().spelling
         self._labels: dict[str, Event] = defaultdict(Event)
         self.expressions = ExpressionEvents(self._statement)
-        self.stops: list[Stop] = []
         # The lines of the loops that have no place for a row.
         self.unreached: list[int] = []
         self.parameters = tuple(function.get_arguments())
@@ -79,8 +78,7 @@ class FunctionEvents:
             for each in self._around.declared
             if each.kind not in (CursorKind.STRUCT_DECL, CursorKind.UNION_DECL, CursorKind.ENUM_DECL)
         }
-        self.stops.append(Stop([then], point=point, line=line, names=names, edits=edits))
-        return self.stops[-1]
+        return Stop([then], point=point, line=line, names=names, edits=edits)
 
     def _leaving(self, then: Event) -> Event:
         """The way to `then` from any block inside the present one."""

@@ -10,9 +10,10 @@ from scoring.assertions.scope import Column, Scope
 from scoring.assertions.translation.logic import Meaning, assumed, broken, translate, unknown_value
 from scoring.assertions.translation.terms import both, call, integer, negation, stored, use
 from scoring.assertions.tree import COMPARISONS, make, num, var
-from scoring.judging.implication import follows, implied
+from scoring.judging.implication import follows
 from scoring.programs.proofs.claims import Claim
 from scoring.solver.queries import solve
+from tests.support.detecting import implied
 from tests.support.tools import slow
 
 SCOPE = Scope((Column("x"), Column("y"), Column("m", may_be_missing=True), Column("a", "array"), Column("b", "array")))

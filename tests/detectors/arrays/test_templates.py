@@ -2,8 +2,7 @@ import pytest
 
 from scoring.assertions.fitting import read
 from scoring.detectors import arrays
-from scoring.judging.implication import implied
-from tests.support.detecting import drawn, facts_of, findings, prepared, program, texts
+from tests.support.detecting import drawn, facts_of, findings, implied, prepared, program, texts
 
 
 def source(body):

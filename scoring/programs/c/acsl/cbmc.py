@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scoring.programs.c.annotations import Annotation, Clause
+from scoring.programs.c.brackets import closing_bracket
 from scoring.programs.c.preprocessing import SourceToken
 
 CBMC_CLAUSES = {
@@ -12,15 +13,6 @@ CBMC_CLAUSES = {
 }
 _SPELLINGS = {"__CPROVER_forall": "( \\forall", "__CPROVER_exists": "( \\exists", "{": "", "}": ")"}
 _RANGES = {"__CPROVER_object_whole": "[ .. ]", "__CPROVER_object_from": "[ 0 .. ]"}
-
-
-def closing_bracket(words: Sequence[str], opening: int) -> int | None:
-    depth = 0
-    for place in range(opening, len(words)) if list(words[opening : opening + 1]) == ["("] else ():
-        depth += (words[place] == "(") - (words[place] == ")")
-        if not depth:
-            return place
-    return None
 
 
 def without_cbmc_contracts(

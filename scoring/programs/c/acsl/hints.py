@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from scoring.programs.c.acsl.cbmc import CBMC_CLAUSES, closing_bracket
+from scoring.programs.c.acsl.cbmc import CBMC_CLAUSES
 from scoring.programs.c.annotations import Annotation
+from scoring.programs.c.brackets import closing_bracket
 from scoring.programs.c.lexing import C_WORD, written_words
 from scoring.programs.c.syntax import Function, Unit
 

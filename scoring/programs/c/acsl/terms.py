@@ -3,7 +3,7 @@
 In ACSL a typed quantifier ranges over its type, and a number that is compared with a condition is a condition itself.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from scoring.assertions.definitions import INTEGER, application, applied
 from scoring.assertions.notation.c_notation import WORDS, parse_c
 from scoring.assertions.notation.calls import called, word_for
 from scoring.assertions.notation.mistakes import quoted
-from scoring.assertions.tree import CONDITIONS, Node, all_of, fold, make, num, var, with_args
+from scoring.assertions.tree import CONDITIONS, Node, all_of, fold, make, num, split, var, with_args
 from scoring.errors import InvalidAssertion
 from scoring.integers import TYPES, IntegerType, type_named
 from scoring.programs.c.acsl.parsing import Words, parse_term, parse_terms
@@ -43,20 +43,12 @@ class Variable(NamedTuple):
 
 
 def unbracketed(syntax: Node) -> Node:
-    while syntax.op == "brackets":
-        syntax = syntax.args[0]
-    return syntax
+    return split(syntax, "brackets")[0]
 
 
-def conjuncts(syntax: Node) -> Iterator[Node]:
+def conjuncts(syntax: Node) -> list[Node]:
     """The operands of the outer `&&`. A chain stays whole."""
-    stack = [syntax]
-    while stack:
-        part = unbracketed(stack.pop())
-        if part.op == "&&":
-            stack += reversed(part.args)
-        else:
-            yield part
+    return split(syntax, "&&", "brackets")
 
 
 def in_type(name: str, of: IntegerType | None) -> list[Node]:

@@ -43,11 +43,6 @@ class Memory:
     declared: set[str] = field(default_factory=set)
     freed: set[str] = field(default_factory=set)
 
-    def read(self, place: Lvalue) -> Typed:
-        whole = var(place.cell.variable)
-        node = whole if place.index is None else make("index", whole, place.index)
-        return self.draft.arithmetic.stored(node, place.cell.type)
-
     def write(self, place: Lvalue, term: Typed, node: c_ast.Node, name: str = "") -> None:
         line, cell = self.draft.line(node), place.cell
         stored = self.draft.arithmetic.convert(term, cell.type).node

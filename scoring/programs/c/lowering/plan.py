@@ -11,9 +11,8 @@ from scoring.programs.c.lowering.storage import Habits, Key, Origin, Storage
 from scoring.programs.form import Variable
 
 # An object may be `mortal`: used after its end, for all that is known. An input may be `indexed`, and so an array, or
-# a `string`. A function's pointers are kept `apart` where its calls differ in what they point to. A pointer may be
-# `unset` where it is declared.
-Trait = Literal["mortal", "indexed", "string", "apart", "unset"]
+# a `string`. A function's pointers are kept `apart` where its calls differ in what they point to.
+Trait = Literal["mortal", "indexed", "string", "apart"]
 
 
 @dataclass

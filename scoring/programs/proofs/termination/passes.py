@@ -35,8 +35,7 @@ class Pass(Obligations):
         super().__init__(whole.program)
 
     def start(self) -> None:
-        head, self._names = self.program.code[self._head], self._fresh
-        assert isinstance(head, Head)
+        head, self._names = self.program.head(self._head), self._fresh
         back = self.one_pass(self._head, head, self._from)
         self.returns = both(*back.path) if back else NO
         self.after = self.columns(head, back) if back else {}
