@@ -7,13 +7,12 @@ from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from games.api import paging, shapes, within
-from games.api.requests import TextField, Whole, signed_in, valid
+from games.api.bases import SignedInView
+from games.api.requests import TextField, Whole, or_404, signed_in, valid
 from games.models import Award, Level, Player, Submission
 from games.services.accounts import allowances
 from games.services.cohorts.admitting import Admission
@@ -106,15 +105,9 @@ class AssertionsQuery(paging.PageQuery, within.WithinQuery):
 
 
 def level_to_play(slug: str, admitted: Admission | None) -> Level:
-    within.check_open(admitted)
     if admitted:
-        level = offering.playable(admitted.cohort).only("stamp", "digest").filter(slug=slug).first()
-    else:
-        level = hot_queries.playable_level(slug)
-    if level is None:
-        raise within.no_such_level(slug)
-    within.check_qualified(admitted, level)
-    return level
+        return within.to_play(offering.playable(admitted.cohort).only("stamp", "digest"), slug, admitted)
+    return or_404(hot_queries.playable_level(slug), within.missing(Level, slug))
 
 
 def to_show(rows: QuerySet[Submission]) -> QuerySet[Submission]:
@@ -156,9 +149,7 @@ def show_assertion(submission: Any) -> Json:
     return shown
 
 
-class SubmitView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class SubmitView(SignedInView):
     @extend_schema(
         operation_id="submit",
         parameters=[KEY],
@@ -189,9 +180,7 @@ class SubmitView(APIView):
         return Response({"id": submission.pk, "status": submission.status}, 202, headers=headers)
 
 
-class AssertionsView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class AssertionsView(SignedInView):
     @extend_schema(
         operation_id="assertions", parameters=[AssertionsQuery], responses=paging.page_of(AssertionSerializer)
     )
@@ -206,9 +195,7 @@ class AssertionsView(APIView):
         return Response(paging.page(request, rows, show_assertion, newest_first=True))
 
 
-class AssertionView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class AssertionView(SignedInView):
     @extend_schema(operation_id="assertion", responses=AssertionSerializer)
     def get(self, request: Request, id: int) -> Response:
         try:

@@ -19,9 +19,6 @@ class Zeros(serializers.Field):
     def __init__(self) -> None:
         super().__init__(help_text="0 or 1 for each variable, first variable first.")
 
-    def __deepcopy__(self, memo: Any) -> "Zeros":
-        return Zeros()
-
     def to_internal_value(self, data: Any) -> str:
         if not isinstance(data, str):
             raise serializers.ValidationError("Send a string of 0 and 1.")

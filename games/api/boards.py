@@ -8,15 +8,14 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import board_shapes as shapes
 from games.api import paging, within
-from games.api.requests import BoundedJSONParser, signed_in, valid, viewer
+from games.api.bases import SignedInView
+from games.api.requests import BoundedJSONParser, or_404, signed_in, valid, viewer
 from games.models import Board, Player, Solution
 from games.services.boards import offering, painting, submitting
 from games.services.cohorts.admitting import Admission
@@ -48,18 +47,9 @@ def _summary(board: Any) -> Json:
     }
 
 
-def _found(boards: QuerySet[Board], slug: str, admitted: Admission | None) -> Board:
-    within.check_open(admitted)
-    board = boards.filter(slug=slug).first()
-    if board is None:
-        raise exceptions.NotFound(f'There is no board "{slug}" to play.')
-    within.check_qualified(admitted, board)
-    return board
-
-
 def _to_play(request: Request, slug: str, given: Mapping[str, Any]) -> tuple[Board, Admission | None]:
     admitted = within.admission(request, given)
-    return _found(offering.playable(within.cohort_of(admitted)), slug, admitted), admitted
+    return within.to_play(offering.playable(within.cohort_of(admitted)), slug, admitted), admitted
 
 
 def own_solutions(player: Player) -> QuerySet[Solution]:
@@ -97,7 +87,7 @@ class BoardView(APIView):
         query = valid(shapes.DrawingQuery, request.query_params)
         admitted, player = within.admission(request, query), viewer(request)
         cohort = within.cohort_of(admitted)
-        board: Any = _found(offering.with_progress(offering.published(cohort), player, cohort), slug, admitted)
+        board: Any = within.to_play(offering.with_progress(offering.published(cohort), player, cohort), slug, admitted)
         best, board.cost = offering.best_of(board, player, cohort)
         brushes = [
             {"name": each.name, "description": each.description, "most": each.most}
@@ -110,8 +100,7 @@ class BoardView(APIView):
         return HttpResponse(body, content_type="application/json")
 
 
-class PaintView(APIView):
-    permission_classes = (IsAuthenticated,)
+class PaintView(SignedInView):
     parser_classes = (AssignmentParser,)
 
     @extend_schema(operation_id="paint", request=shapes.PaintingSerializer, responses=shapes.StrokeSerializer)
@@ -124,8 +113,7 @@ class PaintView(APIView):
         return Response(found | {"optimal": stroke.optimal, "timed_out": stroke.timed_out})
 
 
-class SendSolutionView(APIView):
-    permission_classes = (IsAuthenticated,)
+class SendSolutionView(SignedInView):
     parser_classes = (AssignmentParser,)
 
     @extend_schema(
@@ -143,9 +131,7 @@ class SendSolutionView(APIView):
         )
 
 
-class SolutionsView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class SolutionsView(SignedInView):
     @extend_schema(
         operation_id="solutions",
         parameters=[shapes.SolutionsQuery],
@@ -160,12 +146,8 @@ class SolutionsView(APIView):
         return Response(paging.page(request, rows, show_solution, newest_first=True))
 
 
-class SolutionView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class SolutionView(SignedInView):
     @extend_schema(operation_id="solution", responses=shapes.SolutionSerializer)
     def get(self, request: Request, id: int) -> Response:
-        found = own_solutions(signed_in(request)).filter(pk=id).first()
-        if found is None:
-            raise exceptions.NotFound("You have no solution with that id.")
+        found = or_404(own_solutions(signed_in(request)).filter(pk=id).first(), "You have no solution with that id.")
         return Response(show_solution(found))

@@ -5,12 +5,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.permissions import IsAuthenticated, IsAuthenticatedOrReadOnly
+from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes
+from games.api.bases import SignedInView
 from games.api.requests import TextField, Whole, signed_in, valid
 from games.models import Assignment, Board, Cohort, Level, Member
 from games.models.ranking import Contest
@@ -189,9 +190,7 @@ class JoinView(APIView):
         return Response({"slug": member.cohort.slug})
 
 
-class CohortsView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class CohortsView(SignedInView):
     @extend_schema(
         operation_id="cohorts", parameters=[paging.PageQuery], responses=paging.page_of(CohortSummarySerializer)
     )
@@ -201,9 +200,7 @@ class CohortsView(APIView):
         return Response(paging.page(request, memberships, _summary, newest_first=True))
 
 
-class CohortView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class CohortView(SignedInView):
     @extend_schema(operation_id="cohort", responses=MembershipSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """The member's levels and progress, and their completion code once they have earned it."""

@@ -8,10 +8,10 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
-from games.api.files import FileView
+from games.api.bases import FileView
 from games.api.leaderboard import RankingQuery
 from games.api.owning import join_link
-from games.api.requests import id_by_slug, signed_in, valid
+from games.api.requests import id_by_slug, or_404, signed_in, valid
 from games.api.staff import SelectionQuery, StaffView
 from games.models import Board, Cohort, Level, Member, Season, Submission
 from games.models.ranking import Measure
@@ -111,9 +111,7 @@ class BoardResultView(FileView, StaffView):
     @extend_schema(operation_id="export_board", responses={(200, "text/plain"): OpenApiTypes.BINARY})
     def get(self, request: Request, slug: str) -> HttpResponse:
         """What `export_board` writes: the best assignment in the terms of the board's file, with its conflicts."""
-        board = rescoring.rescorable().filter(slug=slug).first()
-        if board is None:
-            raise exceptions.NotFound(f'There is no prepared board "{slug}".')
+        board = or_404(rescoring.rescorable().filter(slug=slug).first(), f'There is no prepared board "{slug}".')
         return exporting.text_file(*results.solution_file(board))
 
 

@@ -8,13 +8,12 @@ from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes, within
-from games.api.files import FileView
+from games.api.bases import FileView, SignedInView
 from games.api.requests import signed_in, viewer
 from games.models import Credit, Level, LevelData, Player, Pool
 from games.models.levels import Goal
@@ -155,15 +154,9 @@ class LevelsQuery(paging.PageQuery, within.WithinQuery):
 
 def find_level(slug: str, player: Player | None, admitted: Admission | None) -> Level:
     """With a player, it carries their progress."""
-    within.check_open(admitted)
     cohort = within.cohort_of(admitted)
-    level = (
-        offering.with_progress(offering.published(cohort), player, cohort).defer("reports").filter(slug=slug).first()
-    )
-    if level is None:
-        raise within.no_such_level(slug)
-    within.check_qualified(admitted, level)
-    return level
+    levels = offering.with_progress(offering.published(cohort), player, cohort)
+    return within.to_play(levels.defer("reports"), slug, admitted)
 
 
 def provers_of(level: Level, player: Player | None, admitted: Admission | None) -> QuerySet[Credit]:
@@ -298,9 +291,7 @@ class NextLevelView(APIView):
         return Response(show_level(level.slug, player, admitted))
 
 
-class SkipView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class SkipView(SignedInView):
     @extend_schema(operation_id="skip", parameters=[within.WithinQuery], request=None, responses={204: None})
     def post(self, request: Request, slug: str) -> Response:
         """Leave the level out of the player's `next`, until they submit to it."""

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from games.api import paging, shapes
 from games.api.cohorts import A_YEAR, Flag, PaySerializer
-from games.api.requests import TextField, Whole, signed_in, valid
+from games.api.requests import TextField, Whole, or_404, signed_in, valid
 from games.api.staff import StaffView
 from games.models import Cohort, Member, Submission
 from games.services.cohorts import admitting, arranging, joining, rosters
@@ -181,10 +181,7 @@ class OwnerView(StaffView):
         return admitting.managed(slug, signed_in(self.request))
 
     def member(self, slug: str, id: int) -> Member:
-        found = self.cohort(slug).members.filter(pk=id).first()
-        if found is None:
-            raise exceptions.NotFound("The cohort has no member with that id.")
-        return found
+        return or_404(self.cohort(slug).members.filter(pk=id).first(), "The cohort has no member with that id.")
 
 
 class OwnedCohortsView(OwnerView):

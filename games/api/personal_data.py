@@ -6,13 +6,12 @@ from django.db.models.functions import Coalesce
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from games.api import shapes
 from games.api.assertions import AssertionSerializer, own_assertions, show_assertion
+from games.api.bases import SignedInView
 from games.api.board_shapes import SolutionSerializer
 from games.api.boards import own_solutions, show_solution
 from games.api.players import ConfirmationSerializer, confirm
@@ -113,9 +112,7 @@ def personal_data(player: Player) -> Json:
     }
 
 
-class PersonalDataView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class PersonalDataView(SignedInView):
     @extend_schema(operation_id="download_data", responses=PersonalDataSerializer)
     def get(self, request: Request) -> Response:
         """All that is stored about the player, as one file."""
@@ -124,9 +121,7 @@ class PersonalDataView(APIView):
         return Response(personal_data(player), headers=DOWNLOAD_HEADERS)
 
 
-class ErasureView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class ErasureView(SignedInView):
     @extend_schema(operation_id="erase", request=ErasureSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Erase the account for good. Its assertions and proofs stay, without the name."""

@@ -3,13 +3,13 @@
 from django.conf import settings
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
-from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from games.api import paging, shapes
-from games.api.requests import TextField, address, admitted, signed_in, valid
+from games.api.bases import SignedInView
+from games.api.requests import TextField, address, admitted, or_404, signed_in, valid
 from games.models import Level, Player, Submission, Token
 from games.models.players import name_key, validate_name, visible
 from games.models.ranking import Contest
@@ -121,9 +121,7 @@ def _on_boards(player: Player) -> dict[str, int | None]:
 
 def public_player(name: str) -> Player:
     player = Player.objects.filter(visible(), name_key=name_key(name)).first() if name.isprintable() else None
-    if player is None:
-        raise exceptions.NotFound("There is no player of that name.")
-    return player
+    return or_404(player, "There is no player of that name.")
 
 
 def confirm(request: Request, given: Json) -> Player:
@@ -182,9 +180,7 @@ class TokensView(EntranceView):
         return Response(let_in(player, given))
 
 
-class CurrentTokenView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class CurrentTokenView(SignedInView):
     @extend_schema(operation_id="sign_out", responses={204: None})
     def delete(self, request: Request) -> Response:
         """Revoke the token of this request."""
@@ -193,9 +189,7 @@ class CurrentTokenView(APIView):
         return Response(status=204)
 
 
-class OwnTokensView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class OwnTokensView(SignedInView):
     @extend_schema(operation_id="sign_out_everywhere", responses={204: None})
     def delete(self, request: Request) -> Response:
         """Revoke all of the player's tokens, this one included."""
@@ -203,9 +197,7 @@ class OwnTokensView(APIView):
         return Response(status=204)
 
 
-class MeView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class MeView(SignedInView):
     @extend_schema(operation_id="me", responses=MeSerializer)
     def get(self, request: Request) -> Response:
         player = signed_in(request)
@@ -227,9 +219,7 @@ class MeView(APIView):
         )
 
 
-class NameView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class NameView(SignedInView):
     @extend_schema(operation_id="rename", request=NameSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Give a guest another name. Their points and assertions stay theirs."""
@@ -241,9 +231,7 @@ class NameView(APIView):
         return Response(status=204)
 
 
-class PasswordView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class PasswordView(SignedInView):
     @extend_schema(
         operation_id="set_password", request=PasswordSerializer, parameters=[NEW_CODE], responses={204: None}
     )
@@ -255,9 +243,7 @@ class PasswordView(APIView):
         return Response(status=204, headers={NEW_CODE.name: code})
 
 
-class RecoveryCodeView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class RecoveryCodeView(SignedInView):
     @extend_schema(operation_id="new_recovery_code", request=ConfirmationSerializer, responses=RecoveryCodeSerializer)
     def post(self, request: Request) -> Response:
         """Replace the recovery code."""
@@ -265,9 +251,7 @@ class RecoveryCodeView(APIView):
         return Response({"recovery_code": players.issue_code(_with_password(player))})
 
 
-class EmailView(APIView):
-    permission_classes = (IsAuthenticated,)
-
+class EmailView(SignedInView):
     @extend_schema(operation_id="set_email", request=EmailSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Give the address to which a link for a new password may be sent. It is used for nothing else."""

@@ -6,7 +6,7 @@ from rest_framework import exceptions, parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.requests import signed_in, valid
+from games.api.requests import or_404, signed_in, valid
 from games.api.staff import StaffView
 from games.models import Level, Replacement, Upload
 from games.models.levels import Progress
@@ -109,9 +109,7 @@ class ReplaceView(StaffView):
     @extend_schema(operation_id="staff_replace", request=NewVersionSerializer, responses={202: ReplacementSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Offer a file as the level's new version. Nothing changes until it is confirmed."""
-        level = Level.objects.filter(slug=slug).first()
-        if level is None:
-            raise exceptions.NotFound(f'There is no level "{slug}".')
+        level = or_404(Level.objects.filter(slug=slug).first(), f'There is no level "{slug}".')
         given = valid(NewVersionSerializer, request.data)
         file, declared = given["file"], given["declarations"].read() if "declarations" in given else b""
         upload = uploads.queue_replacement(level, file.name, file.read(), signed_in(request), declarations=declared)

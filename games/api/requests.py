@@ -4,7 +4,7 @@ import ipaddress
 import json
 from collections.abc import Mapping
 from functools import cache
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
@@ -15,6 +15,8 @@ from rest_framework.request import Request
 
 from games.models import Player, Token
 from games.services.accounts import players
+
+T = TypeVar("T")
 
 
 class BoundedJSONParser(parsers.BaseParser):
@@ -112,11 +114,15 @@ def address(request: Request) -> str:
     return str(client.ipv4_mapped or ipaddress.ip_network((int(client), 64), strict=False))
 
 
+def or_404(found: T | None, message: str) -> T:
+    if found is None:
+        raise exceptions.NotFound(message)
+    return found
+
+
 def id_by_slug(query: Mapping[str, Any], name: str, choices: QuerySet) -> int | None:
     """The record that a parameter of the query names, if the query has it."""
     if name not in query:
         return None
     found = choices.filter(slug=query[name]).values_list("pk", flat=True).first()
-    if found is None:
-        raise exceptions.NotFound(f'There is no {name} "{query[name]}".')
-    return found
+    return or_404(found, f'There is no {name} "{query[name]}".')

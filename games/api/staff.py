@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 
 from games.api import paging
 from games.api.assertions import AssertionSerializer, show_assertion, to_show
-from games.api.requests import TextField, Whole, signed_in, valid, viewer
+from games.api.requests import TextField, Whole, or_404, signed_in, valid, viewer
 from games.models import Decision, Player, Submission
 from games.services.cohorts import admitting
 from games.services.play import reviewing
@@ -152,8 +152,7 @@ class StaffAssertionView(StaffView):
     @extend_schema(operation_id="staff_assertion", responses=StaffAssertionSerializer)
     def get(self, request: Request, id: int) -> Response:
         found = _in_full(_readable(request).filter(pk=id), signed_in(request)).first()
-        if found is None:
-            raise exceptions.NotFound("There is no assertion with that id.")
+        found = or_404(found, "There is no assertion with that id.")
         return Response(_show(found))
 
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from games.api.requests import TextField, Whole, signed_in, valid
+from games.api.requests import TextField, Whole, or_404, signed_in, valid
 from games.api.staff import StaffView
 from games.models import Upload
 from games.models.levels import Progress
@@ -95,6 +95,5 @@ class UploadView(StaffView):
     @extend_schema(operation_id="staff_uploaded", responses=UploadSerializer)
     def get(self, request: Request, id: int) -> Response:
         upload = uploads.seen_by(signed_in(request)).filter(pk=id).first()
-        if upload is None:
-            raise exceptions.NotFound("There is no upload with that id.")
+        upload = or_404(upload, "There is no upload with that id.")
         return Response(_show(upload))

@@ -56,9 +56,11 @@ class DeliverySerializer(serializers.Serializer):
         return managing.standing(delivery)
 
 
-class WebhooksView(APIView):
+class _ManagerView(APIView):
     permission_classes = (HasWebhooks,)
 
+
+class WebhooksView(_ManagerView):
     @extend_schema(operation_id="webhooks", parameters=[paging.PageQuery], responses=paging.page_of(WebhookSerializer))
     def get(self, request: Request) -> Response:
         rows = managing.webhooks_of(signed_in(request)).select_related("cohort")
@@ -75,9 +77,7 @@ class WebhooksView(APIView):
         return Response(WebhookSerializer(webhook).data, 201)
 
 
-class WebhookView(APIView):
-    permission_classes = (HasWebhooks,)
-
+class WebhookView(_ManagerView):
     @extend_schema(operation_id="delete_webhook", responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         """Its deliveries go with it."""
@@ -85,9 +85,7 @@ class WebhookView(APIView):
         return Response(status=204)
 
 
-class DeliveriesView(APIView):
-    permission_classes = (HasWebhooks,)
-
+class DeliveriesView(_ManagerView):
     @extend_schema(
         operation_id="deliveries", parameters=[paging.PageQuery], responses=paging.page_of(DeliverySerializer)
     )
@@ -97,9 +95,7 @@ class DeliveriesView(APIView):
         return Response(paging.page(request, rows, DeliverySerializer().to_representation, newest_first=True))
 
 
-class RepeatView(APIView):
-    permission_classes = (HasWebhooks,)
-
+class RepeatView(_ManagerView):
     @extend_schema(operation_id="repeat_delivery", request=None, responses={204: None})
     def post(self, request: Request, id: int) -> Response:
         """Send it again, with the same `webhook-id`."""

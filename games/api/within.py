@@ -1,15 +1,18 @@
 """The `cohort` of a query or a body, with which a route plays or reads within that cohort, and its `rehearsal`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeVar
 
+from django.db.models import QuerySet
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 
-from games.api.requests import TextField, signed_in, valid
+from games.api.requests import TextField, or_404, signed_in, valid
 from games.models import Board, Cohort, Level
 from games.services.cohorts import admitting, progress
 from games.services.cohorts.admitting import Admission
+
+Played = TypeVar("Played", Level, Board)
 
 
 def cohort_field() -> TextField:
@@ -51,10 +54,6 @@ def cohort_of(admitted: Admission | None) -> Cohort | None:
     return admitted.cohort if admitted else None
 
 
-def no_such_level(slug: str) -> exceptions.NotFound:
-    return exceptions.NotFound(f'There is no level "{slug}" to play.')
-
-
 def check_open(admitted: Admission | None) -> None:
     if admitted and not admitted.sees_levels:
         raise admitting.not_open(admitted.cohort)
@@ -63,6 +62,18 @@ def check_open(admitted: Admission | None) -> None:
 def check_qualified(admitted: Admission | None, subject: Level | Board) -> None:
     if admitted and admitted.member and not admitted.manages:
         progress.check_qualified(admitted.member, subject)
+
+
+def to_play(rows: QuerySet[Played], slug: str, admitted: Admission | None) -> Played:
+    """The level or board with this slug, once the cohort's rules allow it."""
+    check_open(admitted)
+    found = or_404(rows.filter(slug=slug).first(), missing(rows.model, slug))
+    check_qualified(admitted, found)
+    return found
+
+
+def missing(model: type[Played], slug: str) -> str:
+    return f'There is no {model._meta.verbose_name} "{slug}" to play.'
 
 
 def note_visit(admitted: Admission | None, level: Level) -> None:
