@@ -14,7 +14,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
 from games.admin import showing
-from games.admin.pages import Record, address, badge, minute, owns_a_cohort, require, staff
+from games.admin.pages import Record, address, badge, column, minute, owns_a_cohort, require, staff
 from games.admin.selecting import SelectionFilter, SelectionForm
 from games.models import Award, Decision, LevelData, Queue, Submission
 from games.services.errors import Conflict
@@ -58,15 +58,15 @@ class AssertionAdmin(Record):
     show_full_result_count = False
     change_list_template = "admin/desk/assertions.html"
 
+    level_slug = column("level", "level.slug")
+    submitted = column("submitted", "created_at", minute, ordering="pk")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         # Fetched apart, since a join makes the database sort wide rows to find one page of them.
         return super().get_queryset(request).filter(self._seen(request)).prefetch_related("level", "player")
 
     def _seen(self, request: HttpRequest) -> Q:
         return selecting.seen_by(staff(request), "games.view_submission")
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_view_permission(request, obj) or owns_a_cohort(request)
@@ -82,10 +82,6 @@ class AssertionAdmin(Record):
     def standing(self, submission: Submission) -> str:
         return format_html("{} {}", badge(submission.verdict or submission.status), submission.review)
 
-    @admin.display(description="level")
-    def level_slug(self, submission: Submission) -> str:
-        return submission.level.slug
-
     @admin.display(description="player")
     def player_name(self, submission: Submission) -> str:
         return format_html("<bdi>{}</bdi>", submission.player.username)
@@ -93,10 +89,6 @@ class AssertionAdmin(Record):
     @admin.display(description="detected by")
     def detectors(self, submission: Submission) -> str:
         return ", ".join(submission.detected_by)
-
-    @admin.display(ordering="pk")
-    def submitted(self, submission: Submission) -> str:
-        return minute(submission.created_at)
 
     @admin.action(description="Accept", permissions=["review"])
     def accept(self, request: HttpRequest, chosen: QuerySet[Submission]) -> None:
@@ -228,11 +220,10 @@ class DecisionAdmin(Log):
     list_filter = ("review", "created_at")
     search_fields = ("note", "reviewer__username")
 
+    made = column("made", "created_at", minute, ordering="pk")
+
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_view_permission(request, obj) or owns_a_cohort(request)
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
 
     @admin.display(description="it is now")
     def now(self, decision: Decision) -> str:
@@ -242,10 +233,6 @@ class DecisionAdmin(Log):
     def decided(self, decision: Decision) -> str:
         return format_html("{} {}", badge(decision.review), "" if decision.status == "applied" else decision.status)
 
-    @admin.display(ordering="pk")
-    def made(self, decision: Decision) -> str:
-        return minute(decision.created_at)
-
 
 @admin.register(Award)
 class AwardAdmin(Log):
@@ -254,6 +241,4 @@ class AwardAdmin(Log):
     list_filter = ("kind", "season")
     search_fields = ("player__username", "level__slug", "board__slug")
 
-    @admin.display(ordering="earned_at")
-    def earned(self, award: Award) -> str:
-        return minute(award.earned_at)
+    earned = column("earned", "earned_at", minute, ordering="earned_at")

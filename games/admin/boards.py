@@ -11,16 +11,14 @@ from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import URLPattern, path
 from django.utils import timezone
 
-from games.admin.pages import Record, address, badge, minute, require, staff
+from games.admin.pages import Record, address, badge, column, conflict_shown, minute, require, staff
 from games.admin.uploads import small_enough
 from games.models import Board, Level, Player, Solution, Upload
 from games.models.levels import Progress
 from games.services.boards import offering, rescoring, results, uploads
 from games.services.cohorts import admitting
-from games.services.errors import Conflict
 from games.services.play import rescoring_requests
 from games.services.reports import exporting
 
@@ -70,19 +68,15 @@ class BoardAdmin(Record):
     list_filter = ("state", "practice", "private", "optimal")
     search_fields = ("slug", "title")
     ordering = ("slug",)
+    pages = {"file": "<int:object_id>/file/<slug:which>/", "upload": "upload/<int:upload_id>/"}
+
+    standing = column("state", "state", badge, ordering="state")
+    sent = column("solutions", "played", ordering="played")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Board]:
         sent = Solution.objects.filter(board=OuterRef("pk")).values("board").annotate(n=Count("pk")).values("n")
         boards = super().get_queryset(request).annotate(played=Coalesce(Subquery(sent), 0))
         return offering.with_progress(boards, None, None)
-
-    def get_urls(self) -> list[URLPattern]:
-        guarded = self.admin_site.admin_view
-        return [
-            path("<int:object_id>/file/<slug:which>/", guarded(self.file_view), name="games_board_file"),
-            path("upload/<int:upload_id>/", guarded(self.upload_view), name="games_board_upload"),
-            *super().get_urls(),
-        ]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("games.add_board")
@@ -93,17 +87,9 @@ class BoardAdmin(Record):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("games.change_board")
 
-    @admin.display(description="state", ordering="state")
-    def standing(self, board: Board) -> str:
-        return badge(board.state)
-
     @admin.display(description="players' cost", ordering="cost")
     def best(self, board: Any) -> int | str:
         return "" if board.practice else board.cost
-
-    @admin.display(description="solutions", ordering="played")
-    def sent(self, board: Any) -> int:
-        return board.played
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(self.has_add_permission(request))
@@ -139,20 +125,14 @@ class BoardAdmin(Record):
             rescoring_requests.request_for_board(board, seconds, dry_run=step == "preview", by=staff(request))
         elif form.is_valid():
             form.instance.save(update_fields=form.changed_data)
-            self._done(request, board, "Saved.")
+            self.done(request, board, "Saved.")
         elif step in MOVES:
-            try:
+            with conflict_shown(request):
                 MOVES[step][0](board)
-                self._done(request, board, MOVES[step][1])
-            except Conflict as conflict:
-                messages.error(request, str(conflict))
+                self.done(request, board, MOVES[step][1])
         else:
             return self._show(request, board, form, budget)
         return redirect(request.get_full_path())
-
-    def _done(self, request: HttpRequest, board: Board, words: str) -> None:
-        self.log_change(request, board, words)
-        messages.success(request, words)
 
     def _show(self, request: HttpRequest, board: Board, form: BoardForm, budget: BudgetForm) -> HttpResponse:
         # Every process loads the admin, and few pages need Matplotlib.
@@ -204,13 +184,11 @@ class SolutionAdmin(Record):
     fields = list_display
     ordering = ("-pk",)
 
+    sent = column("sent", "created_at", minute, ordering="pk")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Solution]:
         return super().get_queryset(request).filter(_may_see(staff(request), "pool__")).defer("assignment")
 
     @admin.display(description="verdict", ordering="verdict")
     def outcome(self, solution: Solution) -> str:
         return badge(solution.verdict or solution.status)
-
-    @admin.display(ordering="pk")
-    def sent(self, solution: Solution) -> str:
-        return minute(solution.created_at)

@@ -1,6 +1,5 @@
 """An owner's cohorts: their settings, members, gradebooks, payouts and comparisons."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
@@ -8,11 +7,11 @@ from django.db.models import Count, Q, QuerySet, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
-from django.urls import URLPattern, path, reverse
+from django.urls import reverse
 from django.utils import timezone
 
 from games.admin.cohort_forms import CohortForm, ExtensionForm, PlaceForm, RosterForm, refusals_on
-from games.admin.pages import Record, address, badge, minute, owns_a_cohort, require, staff
+from games.admin.pages import Record, address, badge, column, conflict_shown, minute, owns_a_cohort, require, staff
 from games.api.owning import join_link
 from games.models import Cohort, Level
 from games.models.ranking import Contest
@@ -31,44 +30,26 @@ class CohortAdmin(Record):
     search_fields = ("name", "slug")
     ordering = ("-pk",)
     actions = ("compare",)
+    pages = {
+        "compare": "compare/",
+        "settings": "<int:object_id>/settings/",
+        "export": "<int:object_id>/export/",
+        "member": "<int:object_id>/members/<int:member_id>/",
+    }
+
+    standing = column("state", "state", badge)
+    kind = column("pools", "pools", ordering="pools")
+    joined = column("members", "playing", ordering="playing")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Cohort]:
         playing = Q(members__removed=False, members__joined_at__isnull=False)
         return admitting.managed_by(staff(request)).annotate(playing=Count("members", filter=playing)).order_by("-pk")
-
-    def get_urls(self) -> list[URLPattern]:
-        pages: dict[str, tuple[str, Callable[..., HttpResponse]]] = {
-            "compare": ("compare/", self.compare_view),
-            "settings": ("<int:object_id>/settings/", self.settings_view),
-            "export": ("<int:object_id>/export/", self.export_view),
-            "member": ("<int:object_id>/members/<int:member_id>/", self.member_view),
-        }
-        own = (
-            path(route, self.admin_site.admin_view(view), name=f"games_cohort_{name}")
-            for name, (route, view) in pages.items()
-        )
-        return [*own, *super().get_urls()]
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return self.has_view_permission(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("games.add_cohort")
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_add_permission(request) or owns_a_cohort(request)
-
-    @admin.display(description="state")
-    def standing(self, cohort: Cohort) -> str:
-        return badge(cohort.state)
-
-    @admin.display(description="pools", ordering="pools")
-    def kind(self, cohort: Cohort) -> str:
-        return cohort.pools
-
-    @admin.display(description="members", ordering="playing")
-    def joined(self, cohort: Any) -> int:
-        return cohort.playing
 
     @admin.display(ordering="closes_at")
     def closes(self, cohort: Cohort) -> str:
@@ -94,14 +75,10 @@ class CohortAdmin(Record):
         if form.is_valid():
             with refusals_on(form):
                 arranging.change(cohort, staff(request), **form.settings())
-                self._done(request, cohort, "Saved.")
+                self.done(request, cohort, "Saved.")
                 still_theirs = self.get_queryset(request).filter(pk=cohort.pk).exists()
                 return redirect(address("cohort_change", cohort.pk) if still_theirs else reverse("admin:index"))
         return self.render(request, "cohort_form", title, form=form, cohort=cohort)
-
-    def _done(self, request: HttpRequest, cohort: Cohort, words: str) -> None:
-        self.log_change(request, cohort, words)
-        messages.success(request, words)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         cohort, step = self.find(request, object_id), request.POST.get("step")
@@ -110,13 +87,13 @@ class CohortAdmin(Record):
             self._enrol(request, cohort, form)
         elif step == "code":
             arranging.renew_code(cohort)
-            self._done(request, cohort, "The cohort has a new code. The old one no longer works.")
+            self.done(request, cohort, "The cohort has a new code. The old one no longer works.")
         elif step == "close" and cohort.state == "open":
             arranging.change(cohort, staff(request), closes_at=timezone.now())
-            self._done(request, cohort, "Closed. Extensions still hold, and the settings can reopen it.")
+            self.done(request, cohort, "Closed. Extensions still hold, and the settings can reopen it.")
         elif step == "pay" and cohort.state == "closed":
             payout, _ = paying.pay_out(cohort)
-            self._done(request, cohort, f"Recorded {payout}. Download it below." if payout else "Nothing is owed.")
+            self.done(request, cohort, f"Recorded {payout}. Download it below." if payout else "Nothing is owed.")
         if request.method == "POST" and not form.errors:
             return redirect(request.get_full_path())
         link = join_link(request, cohort.code)
@@ -128,7 +105,7 @@ class CohortAdmin(Record):
             roster = rosters.read(rosters.text_of(form.cleaned_data["roster"].read()))
             done = rosters.enrol(cohort, roster, form.cleaned_data["section"])
             known = f" {done.known} had one already." if done.known else ""
-            self._done(request, cohort, f"Made a place for {done.added} student{pluralize(done.added)}.{known}")
+            self.done(request, cohort, f"Made a place for {done.added} student{pluralize(done.added)}.{known}")
             more = len(done.notices) - SHOWN_NOTICES
             for notice in [*done.notices[:SHOWN_NOTICES], *[f"So are {more} more."] * (more > 0)]:
                 messages.warning(request, notice)
@@ -142,20 +119,18 @@ class CohortAdmin(Record):
         if places.is_valid():
             with refusals_on(places):
                 joining.seat(member, places.cleaned_data["place"])
-                self._done(request, cohort, f"Gave {title} the place of {member.name}.")
+                self.done(request, cohort, f"Gave {title} the place of {member.name}.")
         elif form.is_valid():
             with refusals_on(form):
                 joining.extend(member, form.cleaned_data["extended_to"])
-                self._done(request, cohort, f"Saved the extension of {title}.")
+                self.done(request, cohort, f"Saved the extension of {title}.")
         elif step in ("remove", "restore"):
             joining.set_removed(member, step == "remove")
-            self._done(request, cohort, f"{step.capitalize()}d {title}.")
+            self.done(request, cohort, f"{step.capitalize()}d {title}.")
         elif step == "release":
-            try:
+            with conflict_shown(request):
                 joining.release(member)
-                self._done(request, cohort, f"Freed the place of {title}.")
-            except Conflict as conflict:
-                messages.error(request, str(conflict))
+                self.done(request, cohort, f"Freed the place of {title}.")
         if request.method == "POST" and not (form.errors or places.errors):
             return redirect(address("cohort_change", cohort.pk))
         (own,), link = progress.transcripts(cohort, member), join_link(request, member.code)

@@ -8,13 +8,11 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
 
 from games.admin import showing
-from games.admin.pages import Record, address, badge, require, sent, staff
+from games.admin.pages import Record, address, badge, column, conflict_shown, require, sent, staff
 from games.admin.uploads import ReplaceForm
 from games.models import Level, LevelData, Submission
-from games.services.errors import Conflict
 from games.services.levels import adjusting, importing, offering, patches, preparing, proofs, replacing, uploads
 from games.services.play import rescoring_requests
 from scoring.errors import Refusal
@@ -61,30 +59,21 @@ class LevelAdmin(Record):
     ordering = ("slug",)
     actions = ("publish", "retire")
     change_list_template = "admin/desk/levels.html"
+    pages = {"proof": "<int:object_id>/proof/", "replace": "<int:object_id>/replace/"}
+
+    standing = column("state", "state", badge, ordering="state")
+    assertions = column("assertions", "played", ordering="played")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Level]:
         played = Submission.objects.filter(level=OuterRef("pk")).values("level").annotate(n=Count("pk")).values("n")
         return super().get_queryset(request).annotate(played=Coalesce(Subquery(played), 0))
 
-    def get_urls(self) -> list[URLPattern]:
-        proof = path("<int:object_id>/proof/", self.admin_site.admin_view(self.proof_view), name="games_level_proof")
-        view = self.admin_site.admin_view(self.replace_view)
-        return [proof, path("<int:object_id>/replace/", view, name="games_level_replace"), *super().get_urls()]
-
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.has_perm("games.change_level")
-
-    @admin.display(description="state", ordering="state")
-    def standing(self, level: Level) -> str:
-        return badge(level.state)
 
     @admin.display(ordering="path")
     def place(self, level: Level) -> str:
         return ": ".join(filter(None, (level.path, level.function)))
-
-    @admin.display(ordering="played")
-    def assertions(self, level: Any) -> int:
-        return level.played
 
     @admin.action(description="Publish", permissions=["change"])
     def publish(self, request: HttpRequest, chosen: QuerySet[Level]) -> None:
@@ -98,11 +87,8 @@ class LevelAdmin(Record):
         move, done = MOVES[name]
         moved = []
         for level in chosen:
-            try:
+            with conflict_shown(request):
                 move(level)
-            except Conflict as conflict:
-                messages.error(request, str(conflict))
-            else:
                 self.log_change(request, level, f"{done}.")
                 moved.append(level.slug)
         if moved:

@@ -1,9 +1,12 @@
 """What the desk's pages share. Django's own add, change and delete are off, so that only a service writes."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.template.response import TemplateResponse
@@ -12,6 +15,7 @@ from django.utils.html import format_html
 
 from games.models import Player
 from games.services.cohorts import admitting
+from games.services.errors import Conflict
 
 
 def staff(request: HttpRequest) -> Player:
@@ -48,11 +52,36 @@ def minute(moment: datetime) -> str:
     return format_html("<time>{}</time>", f"{moment:%Y-%m-%d %H:%M}")
 
 
+def column(
+    heading: str, attribute: str, show: Callable[[Any], object] = lambda value: value, *, ordering: str | None = None
+) -> Any:
+    """A column of a list that shows one attribute of each row, which may have dots."""
+    return admin.display(lambda _, row: show(attrgetter(attribute)(row)), description=heading, ordering=ordering)
+
+
+@contextmanager
+def conflict_shown(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except Conflict as conflict:
+        messages.error(request, str(conflict))
+
+
 class Record(admin.ModelAdmin):
     """A model that can only be read."""
 
     list_per_page = 50
     show_facets = admin.ShowFacets.NEVER
+    # Its other pages: each one's route, by the name of its method without `_view`.
+    pages: Mapping[str, str] = {}
+
+    def get_urls(self) -> list[URLPattern]:
+        guarded, prefix = self.admin_site.admin_view, f"games_{self.opts.model_name}"
+        own = (path(to, guarded(getattr(self, f"{x}_view")), name=f"{prefix}_{x}") for x, to in self.pages.items())
+        return [*own, *super().get_urls()]
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return self.has_view_permission(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -78,6 +107,10 @@ class Record(admin.ModelAdmin):
         if found is None:
             raise Http404
         return found
+
+    def done(self, request: HttpRequest, record: Any, words: str) -> None:
+        self.log_change(request, record, words)
+        messages.success(request, words)
 
     def render(self, request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
         request.current_app = self.admin_site.name

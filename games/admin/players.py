@@ -13,7 +13,7 @@ from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 
-from games.admin.pages import address, staff
+from games.admin.pages import address, column, staff
 from games.api.personal_data import DOWNLOAD_HEADERS, personal_data
 from games.models import Award, Player, Season
 from games.models.ranking import Measure
@@ -66,6 +66,9 @@ class PlayerAdmin(UserAdmin):
         ("Staff", {"fields": RIGHTS}),
     )
 
+    points = column("points", "points", ordering="points")
+    beyond = column("beyond", "beyond", ordering="beyond")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Player]:
         own = Award.objects.filter(player=OuterRef("pk"), public=True, board=None).values("player")
         totals = {each: Coalesce(Subquery(own.annotate(n=Sum(each)).values("n")), 0) for each in Measure.values}
@@ -91,14 +94,6 @@ class PlayerAdmin(UserAdmin):
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         # A player's assertions are part of other players' proofs.
         return False
-
-    @admin.display(ordering="points")
-    def points(self, player: Any) -> int:
-        return player.points
-
-    @admin.display(ordering="beyond")
-    def beyond(self, player: Any) -> int:
-        return player.beyond
 
     def assertions(self, player: Player) -> str:
         return format_html('<a href="{}">list</a>', address("submission_changelist", player=player.username))

@@ -5,17 +5,16 @@ import shlex
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from games.admin.pages import Record, address, badge, require, sent, staff
+from games.admin.pages import Record, address, badge, column, conflict_shown, require, sent, staff
 from games.models import Level, Player, Replacement, Upload
 from games.models.levels import Progress
 from games.services.boards import uploads as board_uploads
-from games.services.errors import Conflict
 from games.services.levels import importing, replacing, uploads
 from games.services.levels.forecasts import Forecast
 from games.services.levels.uploads import MAX_MEGABYTES
@@ -169,6 +168,8 @@ class UploadAdmin(Record):
     search_fields = ("name",)
     ordering = ("-pk",)
 
+    standing = column("state", "state", badge, ordering="state")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Upload]:
         return uploads.seen_by(staff(request))
 
@@ -177,10 +178,6 @@ class UploadAdmin(Record):
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return self.has_add_permission(request) or _may_replace(request) or super().has_view_permission(request, obj)
-
-    @admin.display(description="state", ordering="state")
-    def standing(self, upload: Upload) -> str:
-        return badge(upload.state)
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         require(self.has_add_permission(request))
@@ -228,10 +225,7 @@ class UploadAdmin(Record):
         steps = {"replace": replacing.confirm, "discard": replacing.discard, "apart": importing.add_apart}
         step = request.POST.get("step", "")
         for each in chosen if step in steps else ():
-            try:
+            with conflict_shown(request):
                 steps[step](each)
-            except Conflict as conflict:
-                messages.error(request, str(conflict))
-            else:
                 if step == "replace":
                     self.log_change(request, each.level, "Replaced with a new version.")

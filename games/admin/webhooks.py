@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 
-from games.admin.pages import Record, address, badge, minute, require, staff
+from games.admin.pages import Record, address, badge, column, minute, require, staff
 from games.models import Delivery, Player, Webhook
 from games.models.webhooks import EventType
 from games.services.cohorts import admitting
@@ -43,13 +43,10 @@ class WebhookAdmin(admin.ModelAdmin):
         waiting = Count("deliveries", filter=Q(deliveries__state=Delivery.State.WAITING))
         return managing.webhooks_of(staff(request)).annotate(waiting=waiting)
 
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return _manages(request)
-
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _manages(request)
 
-    has_add_permission = has_change_permission = has_delete_permission = has_view_permission
+    has_module_permission = has_add_permission = has_change_permission = has_delete_permission = has_view_permission
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         if obj is None:
@@ -96,29 +93,21 @@ class DeliveryAdmin(Record):
     ordering = ("-pk",)
     actions = ("repeat",)
 
+    made = column("made", "created_at", minute, ordering="pk")
+    kind = column("type", "type", ordering="type")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Delivery]:
         require(_manages(request))
         return managing.deliveries_of(staff(request)).select_related("webhook__cohort")
 
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return _manages(request)
-
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return _manages(request)
-
-    @admin.display(ordering="pk")
-    def made(self, delivery: Delivery) -> str:
-        return minute(delivery.created_at)
 
     def next_try(self, delivery: Delivery) -> str:
         return minute(delivery.due_at) if delivery.due_at and managing.standing(delivery) == "waiting" else ""
 
     def receiver(self, delivery: Delivery) -> str:
         return format_html('<a href="{}">{}</a>', address("webhook_change", delivery.webhook_id), delivery.webhook.url)
-
-    @admin.display(description="type", ordering="type")
-    def kind(self, delivery: Delivery) -> str:
-        return delivery.type
 
     @admin.display(description="state", ordering="state")
     def standing(self, delivery: Delivery) -> str:

@@ -5,15 +5,14 @@ from collections import Counter
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from games.admin.pages import Page, Record, address, badge, require, staff
+from games.admin.pages import Page, Record, address, badge, column, conflict_shown, require, staff
 from games.models import Player, Rescoring, Submission, Weight
 from games.models.levels import Progress
-from games.services.errors import Conflict
 from games.services.play import previews, rescoring_requests, weights
 from games.services.reports import selecting
 from scoring.detectors.registry import LARGEST_WEIGHT, NO_MACHINE, default_weights
@@ -66,6 +65,8 @@ class RescoringAdmin(Record):
     list_select_related = ("level", "requested_by")
     ordering = ("-pk",)
 
+    standing = column("state", "state", badge)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rescoring]:
         return super().get_queryset(request).filter(board=None).defer("reports")
 
@@ -74,10 +75,6 @@ class RescoringAdmin(Record):
 
     def name(self, job: Rescoring) -> str:
         return f"{'Preview' if job.dry_run else 'Rescoring'} {job.pk}"
-
-    @admin.display(description="state")
-    def standing(self, job: Rescoring) -> str:
-        return badge(job.state)
 
     def levels(self, job: Rescoring) -> str:
         return job.level.slug if job.level else "all"
@@ -114,11 +111,9 @@ class RescoringAdmin(Record):
         step = request.POST.get("step")
         if step == "again":
             return rescoring_requests.repeat(preview, staff(request))
-        try:
+        with conflict_shown(request):
             return rescoring_requests.apply(preview, staff(request), with_later_play=step == "with_later_play")
-        except Conflict as conflict:
-            messages.error(request, str(conflict))
-            return preview
+        return preview
 
 
 def _forecast(preview: Rescoring) -> Json:
