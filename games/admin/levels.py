@@ -15,6 +15,7 @@ from games.admin.uploads import ReplaceForm
 from games.models import Level, LevelData, Submission
 from games.services.levels import adjusting, importing, offering, patches, preparing, proofs, replacing, uploads
 from games.services.play import rescoring_requests
+from games.services.reports import exporting
 from scoring.errors import Refusal
 from scoring.judging.puzzle.puzzle import BASELINE, POOLED
 
@@ -175,4 +176,4 @@ class LevelAdmin(Record):
             return redirect(address("level_change", level.pk))
         if source is None:
             raise Http404
-        return proofs.download(level, source)
+        return exporting.text_file(proofs.file_name(level), source)

@@ -20,6 +20,7 @@ from games.models import Board, Player, Solution
 from games.services.boards import offering, painting, submitting
 from games.services.cohorts.admitting import Admission
 from games.services.errors import Forbidden
+from games.services.levels.offering import played_within
 from scoring.boards.problem import as_text
 from scoring.judging.moves import Json
 
@@ -140,7 +141,7 @@ class SolutionsView(SignedInView):
     def get(self, request: Request) -> Response:
         """The player's own solutions, newest first: those in public pools, or those played within a cohort."""
         query = valid(shapes.SolutionsQuery, request.query_params)
-        scope = offering.played_within(within.cohort_of(within.admission(request, query)))
+        scope = played_within(within.cohort_of(within.admission(request, query)))
         rows = own_solutions(signed_in(request)).filter(scope)
         rows = rows.filter(board__slug=query["board"]) if "board" in query else rows
         return Response(paging.page(request, rows, show_solution, newest_first=True))

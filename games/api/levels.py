@@ -21,6 +21,7 @@ from games.models.players import visible
 from games.services.cohorts import progress
 from games.services.cohorts.admitting import Admission
 from games.services.levels import offering, proofs, rehearsing
+from games.services.reports import exporting
 from scoring.assertions.scope import Point
 from scoring.errors import Refusal
 from scoring.integers import SEMANTICS
@@ -331,4 +332,4 @@ class ProofView(FileView):
             raise exceptions.NotFound(f"The proof cannot be written as ACSL: {refusal}") from None
         if source is None:
             raise exceptions.NotFound("This level's goal has not been proved.")
-        return proofs.download(level, source)
+        return exporting.text_file(proofs.file_name(level), source)

@@ -14,7 +14,7 @@ from games.services.levels import importing, uploads
 from games.services.play import rescoring_requests, reviewing
 from tests.support.board_play import first, play
 from tests.support.cohorts import Student, add_cohort
-from tests.support.service import Client
+from tests.support.service import Client, reject
 from tests.support.staff import PASSWORD, Staff
 from tests.support.webhooks import add_webhook
 
@@ -27,7 +27,7 @@ def pages(proved_cubes, board, boss):
     Season.objects.create(slug="now", name="Now", starts_at=timezone.now())
     uploads.queue_upload("a.c", b"", importing.Options())
     rescoring_requests.request({}, dry_run=True)
-    reviewing.reject(Submission.objects.all()[:1], boss.player)
+    reject(Submission.objects.all()[:1], boss.player)
     Delivery.objects.create(webhook=add_webhook("https://grader.test/"), type="cohort.closed", data={})
     member = Student("sam", add_cohort(boss, proved_cubes)).member
     play(boss, board, first(1))

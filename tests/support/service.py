@@ -216,3 +216,15 @@ def machines_at(weight):
     from scoring.detectors.registry import DETECTORS
 
     return {name: weight for name, each in DETECTORS.items() if each.weight}
+
+
+def accept(submissions, reviewer, note=""):
+    from games.services.play import reviewing
+
+    return reviewing.decide(submissions, "accepted", reviewer, note)
+
+
+def reject(submissions, reviewer, note=""):
+    from games.services.play import reviewing
+
+    return reviewing.decide(submissions, "rejected", reviewer, note)

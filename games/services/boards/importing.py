@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from games.models import Board, BoardData, Level
+from games.services.levels.versions import free_slug
 from games.services.work import locks
 from scoring.boards import pack, solving, storage
 from scoring.boards.brushes.registry import BRUSHES
@@ -94,11 +94,7 @@ def _add(name: str, digest: str, source: bytes, **fields: Any) -> tuple[Board, b
     with locks.hold(locks.SCHEMA, wait=True), transaction.atomic():
         if known := _known(digest):
             return known, False
-        wanted = slugify(name.replace(".", "-"))[:80] or "board"
-        taken = set(Board.objects.filter(slug__startswith=wanted).values_list("slug", flat=True))
-        slug = next(
-            each for number in count(1) if (each := f"{wanted}-{number}" if number > 1 else wanted) not in taken
-        )
+        slug = free_slug(slugify(name.replace(".", "-"))[:80] or "board", model=Board)
         board = Board.objects.create(slug=slug, digest=digest, **fields)
         BoardData.objects.create(board=board, source=source)
         return board, True

@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 from games.models import Award, Board, BoardData, BoardPool, Cohort, Level, Player, Solution
 from games.services.boards import preparing
 from games.services.errors import Conflict
+from games.services.levels.offering import played_within
 from scoring.boards import storage
 from scoring.boards.points import Tariff
 from scoring.boards.problem import Bits, Problem
@@ -58,11 +59,6 @@ def with_progress(boards: QuerySet[Board], player: Player | None, cohort: Cohort
         own_points=Coalesce(Subquery(awards.annotate(total=Sum("points")).values("total")), 0),
         own_beyond=Coalesce(Subquery(awards.annotate(total=Sum("beyond")).values("total")), 0),
     )
-
-
-def played_within(cohort: Cohort | None) -> Q:
-    """Solutions. Without a cohort, all that are in the public's pools."""
-    return Q(cohort=cohort) if cohort else Q(pool__cohort=None)
 
 
 def best_of(board: Board, player: Player | None, cohort: Cohort | None) -> tuple[Bits, int]:

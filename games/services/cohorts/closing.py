@@ -26,10 +26,5 @@ def close_due() -> None:
         with transaction.atomic():
             if due.filter(pk=cohort.pk).update(closed_at=now):
                 cohort.closed_at = now
-                _closed(cohort)
-
-
-def _closed(cohort: Cohort) -> None:
-    """Runs once for a cohort, in the transaction that closes it."""
-    log.info("cohort=%s closed", cohort.slug)
-    events.cohort_closed(cohort)
+                log.info("cohort=%s closed", cohort.slug)
+                events.cohort_closed(cohort)

@@ -36,7 +36,7 @@ def pools_of(cohort: Cohort | None) -> Cohort | None:
 
 
 def played_within(cohort: Cohort | None) -> Q:
-    """Submissions. Without a cohort, all that are in the public's pools."""
+    """Submissions or solutions. Without a cohort, all that are in the public's pools."""
     return Q(cohort=cohort) if cohort else Q(pool__cohort=None)
 
 

@@ -35,9 +35,9 @@ def prepare_lesson(*, last: bool) -> bool:
     return any(map(prepare, waiting.order_by("-tutorial" if last else "tutorial").values_list("pk", flat=True)))
 
 
-def prepare(level_id: int, *, wait: bool = False) -> bool:
+def prepare(level_id: int) -> bool:
     """Whether this call dealt with the level. It ends ready, a draft, or failed with the cause in `error`."""
-    return spreading.here(stages(level_id, wait=wait))
+    return spreading.here(stages(level_id))
 
 
 def stages(level_id: int, *, wait: bool = False) -> Stages[bool]:

@@ -7,8 +7,6 @@ from functools import lru_cache
 from uuid import UUID
 
 from django.db.models import Q
-from django.http import HttpResponse
-from django.utils.http import content_disposition_header
 
 from games.models import Cohort, Level, LevelData, Player, Pool
 from games.models.levels import Goal
@@ -84,7 +82,7 @@ def known_source(level: Level) -> str | None:
     """The download of `known_proof`."""
     proof = known_proof(level)
     stored = proof and json.dumps([proof.invariants, proof.measures])
-    return _export(level.pk, level.stamp, stored, proof.credits, _file_name(level)) if proof else None
+    return _export(level.pk, level.stamp, stored, proof.credits, file_name(level)) if proof else None
 
 
 def credits_of(pool: Pool) -> tuple[str, ...]:
@@ -103,7 +101,7 @@ def annotated_source(level: Level, pool: Pool) -> str | None:
         level.stamp,
         json.dumps([pool.proof["invariants"], pool.proof.get("measures")]),
         credits_of(pool),
-        _file_name(level),
+        file_name(level),
     )
 
 
@@ -113,10 +111,5 @@ def _export(level_id: int, stamp: UUID, proof: str, credits: tuple[str, ...], na
     return engine.export_proof(preparing.sampled_level(level_id), invariants, list(credits), measures, name)
 
 
-def _file_name(level: Level) -> str:
+def file_name(level: Level) -> str:
     return f"{level.slug}-proof.c"
-
-
-def download(level: Level, source: str) -> HttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, _file_name(level))}
-    return HttpResponse(source, content_type="text/plain; charset=utf-8", headers=headers)

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.db import transaction
 
-from games.models import Credit, Decision, Level, LevelData, Pool, Submission
+from games.models import Board, Credit, Decision, Level, LevelData, Pool, Submission
 from games.services.ranking import standings
 from games.services.work import waking
 from scoring.judging.moves import Json
@@ -22,8 +22,8 @@ _RULES = ("player_id", "cohort_id", "per_player", "pays", "reviewed", "rehearsal
 _A_STATEMENT = 500
 
 
-def free_slug(wanted: str, reserved: frozenset[str] = frozenset()) -> str:
-    taken = {*Level.objects.filter(slug__startswith=wanted).values_list("slug", flat=True), *reserved}
+def free_slug(wanted: str, reserved: frozenset[str] = frozenset(), model: type[Level | Board] = Level) -> str:
+    taken = {*model.objects.filter(slug__startswith=wanted).values_list("slug", flat=True), *reserved}
     return next(slug for number in count(1) if (slug := f"{wanted}-{number}" if number > 1 else wanted) not in taken)
 
 
@@ -33,8 +33,8 @@ def old_slug(level: Level) -> str:
 
 
 @transaction.atomic
-def install(level_id: int, summary: Json, data: Json) -> Level | None:
-    """Gives the old version. One that nobody had played is not kept. Call it with the level's locks held."""
+def install(level_id: int, summary: Json, data: Json) -> None:
+    """An old version that nobody had played is not kept. Call it with the level's locks held."""
     # Nothing joins the level's queue until the transaction ends.
     level = Level.objects.select_for_update(no_key=True).get(pk=level_id)
     pools = list(level.pools.defer("saved", "view", "proof").order_by("pk"))
@@ -58,7 +58,6 @@ def install(level_id: int, summary: Json, data: Json) -> Level | None:
         standings.refresh(set(level.awards.values_list("player", flat=True)))
         waking.judge(old.pk)
         waking.judge(level.pk)
-    return old
 
 
 def _set_aside(level: Level) -> Level:

@@ -41,14 +41,6 @@ def needing_review() -> QuerySet[Submission]:
     )
 
 
-def accept(submissions: Iterable[Submission], reviewer: Player, note: str = "") -> list[Decision]:
-    return decide(submissions, Submission.Review.ACCEPTED, reviewer, note)
-
-
-def reject(submissions: Iterable[Submission], reviewer: Player, note: str = "") -> list[Decision]:
-    return decide(submissions, Submission.Review.REJECTED, reviewer, note)
-
-
 @transaction.atomic
 def decide(submissions: Iterable[Submission], review: str, reviewer: Player, note: str = "") -> list[Decision]:
     """The new decisions: one that would only repeat the last is not made.

@@ -18,7 +18,7 @@ from django.utils.http import content_disposition_header
 
 from games.models import Cohort, Credit, Leaderboard, LevelData, Player, Solution, Standing, Submission
 from games.models.ranking import Contest, Measure
-from games.services.boards.offering import played_within
+from games.services.levels.offering import played_within
 from games.services.reports import selecting
 from scoring.spreadsheet import Workbook, safe_cell
 

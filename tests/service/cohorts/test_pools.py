@@ -9,7 +9,7 @@ from games.models import Award, Level, LevelData, Pool, Submission
 from games.services.levels import proofs
 from games.services.play import rescoring, reviewing, weights
 from tests.support.cohorts import BOTH, Student, add_cohort, board
-from tests.support.service import AREA, CUBE, FIRST, SQUARES, drain, drain_background, machines_at
+from tests.support.service import AREA, CUBE, FIRST, SQUARES, accept, drain, drain_background, machines_at, reject
 
 
 def public_face(client):
@@ -111,10 +111,10 @@ def test_rescoring_reprices_a_cohorts_pools_and_leaves_the_public_goal_open(cube
 def test_an_accepted_assertion_pays_on_its_cohorts_leaderboard(squares, boss):
     sam = Student("sam", add_cohort(boss, squares))
     sam.play(squares, AREA)
-    reviewing.accept(reviewing.needing_review(), boss.player)
+    accept(reviewing.needing_review(), boss.player)
     drain(squares)
     assert (board(sam), board(sam, cohort="class")) == ([], [("sam", Award.objects.get().points)])
-    reviewing.reject(Submission.objects.all(), boss.player)
+    reject(Submission.objects.all(), boss.player)
     drain(squares)
     assert board(sam, cohort="class") == []
 

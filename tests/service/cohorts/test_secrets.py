@@ -16,10 +16,10 @@ from games.services.accounts import players
 from games.services.cohorts import paying, rosters
 from games.services.levels import uploads
 from games.services.levels.candidates import Options
-from games.services.play import rescoring_requests, reviewing
+from games.services.play import rescoring_requests
 from tests.support.board_play import add_board, pairs, play
 from tests.support.cohorts import BOTH, PARADOX_PAY, Student, add_cohort
-from tests.support.service import CUBE, FIRST, Client, drain, machines_at
+from tests.support.service import CUBE, FIRST, Client, drain, machines_at, reject
 from tests.support.staff import Staff, work
 from tests.support.tools import slow
 from tests.support.webhooks import add_webhook
@@ -77,7 +77,7 @@ class Walk:
         assert played["verdict"] == "novel"
         self.author.earn(exam, 975_311, proves=True)
         solution = play(self.author, board, pairs(3, 5, 11), cohort="zz-class")
-        reviewing.reject(
+        reject(
             Submission.objects.filter(pk=self.author.play(cubes, "k + 86421 > 86420")["id"]), teacher.player, "Zz note"
         )
         drain(cubes)

@@ -85,7 +85,7 @@ def test_from_the_freeze_members_see_the_leaderboard_as_it_stood_and_its_owner_s
 
 def test_the_sweep_closes_a_cohort_once_when_extensions_are_over_and_all_is_judged(cubes, teacher, clock, monkeypatch):
     closed = []
-    monkeypatch.setattr(closing, "_closed", lambda cohort: closed.append((cohort.slug, cohort.closed_at)))
+    monkeypatch.setattr(closing.events, "cohort_closed", lambda cohort: closed.append((cohort.slug, cohort.closed_at)))
     sam = Student("sam", add_cohort(teacher, cubes, closes_at=clock.now + HOUR))
     add_cohort(teacher, cubes, slug="endless")
     teacher.patch(f"staff/cohorts/class/members/{sam.member.pk}/", extended_to=clock.now + 2 * HOUR)

@@ -11,9 +11,9 @@ from games.services.accounts import erasing, merging
 from games.services.cohorts import arranging, joining, progress
 from games.services.errors import Conflict
 from games.services.levels import offering, pack, uploads, versions
-from games.services.play import rescoring, reviewing, submitting
+from games.services.play import rescoring, submitting
 from tests.support.importing import imported, write
-from tests.support.service import Client, Killed, drain, drain_background
+from tests.support.service import Client, Killed, accept, drain, drain_background, reject
 from tests.support.webhooks import add_webhook, deliver
 
 # Small, so that preparing is quick. Only a reviewer can pay for an assertion on a table.
@@ -34,7 +34,7 @@ def board(client, level):
 
 def earn(client, level, boss, text=AREA, **body):
     played = client.play(level, text, **body)
-    reviewing.accept(level.submissions.filter(pk=played["id"]), boss.player)
+    accept(level.submissions.filter(pk=played["id"]), boss.player)
     drain(level)
     return client.assertion(played["id"])
 
@@ -115,7 +115,7 @@ def test_when_an_old_award_is_taken_back_the_new_version_pays_in_its_place(plots
     imported(write(file, rows(61)))
     again = ada.get("assertions/", level="plots").json()["results"][0]
     old = Level.objects.get(slug="plots-v1")
-    reviewing.reject(old.submissions.all(), boss.player)
+    reject(old.submissions.all(), boss.player)
     drain(old)
     assert points(ada) == again["points"] + again["already_paid"] == ada.assertion(again["id"])["points"]
 
@@ -132,7 +132,7 @@ def test_a_webhook_hears_of_the_points_that_move_between_versions(plots, paid, f
     imported(write(file, rows(61)))
     add_webhook(receiver.url)
     old = Level.objects.get(slug="plots-v1")
-    reviewing.reject(old.submissions.all(), boss.player)
+    reject(old.submissions.all(), boss.player)
     drain(old)
     deliver()
     told = [(each["level"], each["points"]) for each in receiver.data("assertion.judged")]
@@ -140,7 +140,7 @@ def test_a_webhook_hears_of_the_points_that_move_between_versions(plots, paid, f
 
 
 def test_a_rejected_assertion_stays_rejected(plots, paid, file, ada, boss):
-    reviewing.reject(plots.submissions.all(), boss.player)
+    reject(plots.submissions.all(), boss.player)
     drain(plots)
     imported(write(file, rows(61)))
     assert (points(ada), ada.get("assertions/", level="plots").json()["results"][0]["review"]) == (0, "rejected")

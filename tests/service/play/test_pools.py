@@ -2,7 +2,7 @@ import pytest
 
 from games.models import Pool, Submission
 from games.services.play import rescoring, reviewing, weights
-from tests.support.service import AREA, CUBE, FIRST
+from tests.support.service import AREA, CUBE, FIRST, reject
 from tests.support.tools import slow
 
 BOTH = f"{CUBE} && {FIRST}"
@@ -60,6 +60,6 @@ def test_a_rejected_assertion_makes_nobody_a_prover(add_level, ada, bob, practic
     level = add_level(practice=practice)
     played = ada.play(level, BOTH)
     assert provers(ada) == ["ada"]
-    reviewing.reject(Submission.objects.filter(pk=played["id"]), bob.player)
+    reject(Submission.objects.filter(pk=played["id"]), bob.player)
     ada.play(level, "k == k")
     assert provers(ada) == []

@@ -3,7 +3,7 @@ import pytest
 from games.models import Submission
 from games.services.errors import Conflict
 from games.services.play import rescoring, reviewing
-from tests.support.service import AREA, drain
+from tests.support.service import AREA, accept, drain, reject
 
 
 def decide(how, level, submitted, reviewer):
@@ -15,7 +15,7 @@ def test_accepting_pays_rejecting_withdraws_and_both_survive_rescoring(squares, 
     submitted = ada.play(squares, AREA)["id"]
     assert [each.pk for each in reviewing.needing_review()] == [submitted]
 
-    decide(reviewing.accept, squares, submitted, bob)
+    decide(accept, squares, submitted, bob)
     accepted = ada.assertion(submitted)
     assert (accepted["verdict"], accepted["review"]) == ("novel", "accepted")
     assert ada.get("leaderboard/").json()["results"][0]["points"] == accepted["points"] > 0
@@ -23,11 +23,11 @@ def test_accepting_pays_rejecting_withdraws_and_both_survive_rescoring(squares, 
     bob.play(squares, "side*(side + 3) == area")
     assert not rescoring.rescore(squares).changed
 
-    decide(reviewing.reject, squares, submitted, bob)
+    decide(reject, squares, submitted, bob)
     assert not rescoring.rescore(squares).changed
     assert (ada.assertion(submitted)["points"], ada.get("leaderboard/").json()["results"]) == (0, [])
 
 
 def test_a_false_assertion_cannot_be_accepted(squares, ada, bob):
     with pytest.raises(Conflict, match="is false"):
-        decide(reviewing.accept, squares, ada.play(squares, "side < 3")["id"], bob)
+        decide(accept, squares, ada.play(squares, "side < 3")["id"], bob)

@@ -5,11 +5,11 @@ from unittest.mock import patch
 import pytest
 
 from games.models import Award, Submission
-from games.services.play import pools, rescoring, reviewing
+from games.services.play import pools, rescoring
 from scoring.assertions.fitting import read
 from scoring.detectors.protocol import Finding
 from scoring.detectors.registry import DETECTORS, Registration
-from tests.support.service import CUBE, FIRST, LEVELS, drain
+from tests.support.service import CUBE, FIRST, LEVELS, drain, reject
 from tests.support.staff import csv_rows, json_rows
 from tests.support.tools import slow
 
@@ -78,7 +78,7 @@ def test_a_practice_level_has_nothing_left_to_earn(add_level, ada, nobody):
 
 def test_a_rejection_takes_back_the_beyond_points(unsolved, ada, bob):
     played = ada.play(unsolved, f"{CUBE} && {FIRST}")
-    reviewing.reject(Submission.objects.all(), bob.player)
+    reject(Submission.objects.all(), bob.player)
     drain(unsolved)
     assert (played["beyond"] > 0, both(ada.assertion(played["id"]))) == (True, (0, 0))
     assert ada.get("leaderboard/", points="beyond").json()["results"] == []

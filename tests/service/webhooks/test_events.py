@@ -8,10 +8,10 @@ from django.utils import timezone
 from games.models import Cohort, Delivery, Level, Submission
 from games.services.accounts import erasing
 from games.services.cohorts import arranging, closing
-from games.services.play import recording, rescoring, reviewing
+from games.services.play import recording, rescoring
 from games.services.webhooks import managing
 from tests.support.cohorts import BOTH, Student, add_cohort
-from tests.support.service import CUBE, FIRST, Killed, drain, machines_at
+from tests.support.service import CUBE, FIRST, Killed, drain, machines_at, reject
 from tests.support.webhooks import add_webhook, deliver
 
 
@@ -72,7 +72,7 @@ def test_a_review_and_a_rescore_tell_of_what_they_change_and_no_more(proved_cube
     rescoring.rescore(proved_cubes, machines_at(2))
     stored = list(Submission.objects.order_by("pk").values_list("id", "points"))
     assert told(public, "assertion.judged", "id", "points") == stored
-    reviewing.reject(Submission.objects.filter(pk=stored[0][0]), boss.player)
+    reject(Submission.objects.filter(pk=stored[0][0]), boss.player)
     drain(proved_cubes)
     assert told(public, "assertion.judged", "id", "points", "review") == [(stored[0][0], 0, "rejected")]
     assert told(public, "goal.proved") == []
