@@ -19,6 +19,7 @@ from typing import NamedTuple
 import atheris
 
 from benchmarks import annotated
+from scoring.corpus.listing import csv_writer
 
 with atheris.instrument_imports(include=["scoring"]):
     from scoring.assertions.fitting import read
@@ -139,10 +140,10 @@ def _zipped(content: str) -> bytes:
 def assertion(data: bytes) -> None:
     text = _text(data)
     try:
-        written = parse(text)
+        written = parse(text, words=SCOPE.definitions, names=SCOPE.names)
         for printer in (to_c, to_acsl, to_english, to_stormbound):
             printer(written)
-        shape_verdict(text, RULES)
+        shape_verdict(text, RULES, SCOPE)
         fitted = read(text, SCOPE)
         translations(text, SCOPE)
     except InvalidAssertion as error:
@@ -157,7 +158,7 @@ def assertion(data: bytes) -> None:
 def corpus(data: bytes) -> None:
     for name in ("corpus.zip",) if data.startswith(b"PK") else ("corpus.txt", "corpus.csv"):
         with suppress(Refusal):
-            audit(_saved(name, data), RULES, trees=True, each=Listing(io.StringIO(), RULES).add).as_json()
+            audit(_saved(name, data), RULES, trees=True, each=Listing([csv_writer(io.StringIO())], RULES).add).as_json()
 
 
 def rules(data: bytes) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from scoring.assertions.fitting import read
 from scoring.assertions.scope import Column, Scope
@@ -13,6 +14,7 @@ _LONGEST = 100
 _SPELLING = re.compile(r"[\w.:*()\[\]]+(?:->[\w.()\[\]]+)*", re.ASCII)
 
 
+@lru_cache(maxsize=1_024)
 def is_usable(name: str) -> bool:
     """Whether an assertion that spells this name means its column. The notation itself is the judge."""
     if len(name) > _LONGEST or not _SPELLING.fullmatch(name):

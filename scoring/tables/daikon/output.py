@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from scoring import budgets
@@ -28,13 +28,13 @@ _LONGEST_SHOWN = 120
 
 def read_daikon_output(text: str, level: SampledLevel) -> tuple[list[Finding], list[str]]:
     """The findings for this level's points, and each line about them that is left out, with the reason."""
-    findings, left_out = [], []
+    findings, left_out, translators = [], [], cache(Translator)
     for loop, heading, line in lines_about(text, level):
         if isinstance(loop, int):
             left_out.append(f"{line[:_LONGEST_SHOWN]} (there is no loop {loop})")
             continue
         try:
-            finding = Finding(loop.number, _formula(line, heading, loop), line=line)
+            finding = Finding(loop.number, _formula(line, heading, loop, translators), line=line)
         except (Inexpressible, InvalidAssertion) as reason:
             left_out.append(left_out_line(loop, line, str(reason)))
             continue
@@ -71,12 +71,12 @@ def lines_about(text: str, level: SampledLevel) -> Iterator[tuple[Loop | int, st
             yield level.loop(number) if number in level.scopes else number, heading, line
 
 
-def _formula(line: str, heading: str, loop: Loop) -> Node:
+def _formula(line: str, heading: str, loop: Loop, translators: Callable[[Loop], "Translator"]) -> Node:
     """The line in a player's notation or in Daikon's. The likelier is tried first, and gives the reason."""
     if re.search(r":::EXIT\d|;condition=", heading):
         raise Inexpressible("it speaks of only some of the point's rows")
     text = aimed(line)[1]
-    readers: list[Callable[[str], Node]] = [partial(read, scope=loop.scope), Translator(loop).formula]
+    readers: list[Callable[[str], Node]] = [partial(read, scope=loop.scope), translators(loop).formula]
     # Only Daikon's reading skips missing values, and counts a negative index from the end.
     if heading or re.search(r"\[-\d+\]", text) or any(each.may_be_missing for each in loop.scope.columns):
         readers.reverse()

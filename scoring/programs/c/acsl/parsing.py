@@ -16,6 +16,7 @@ The tree has a written assertion's operators, and these:
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from lark import Token, Transformer, v_args
@@ -58,6 +59,8 @@ _NAME = re.compile(r"\\?[^\W\d]\w*")
 _SUPERSCRIPT = re.compile(r"(.*?)([⁰¹²³⁴-⁹]*)", re.DOTALL)
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _LONGEST_TYPE = 8
+# Each pass of lowering reads a clause again.
+_remembered = lru_cache(maxsize=64)(parsed)
 
 
 class Signature(NamedTuple):
@@ -87,7 +90,8 @@ def parse_signature(words: Words) -> Signature:
 
 def _parse(start: str, words: Words, is_type: IsType) -> Any:
     try:
-        return parsed("term.lark", _Syntax, [Word("", 0, [start]), *_classified(words, is_type)])
+        classified = (Word(text, place, tuple(kinds)) for text, place, kinds in _classified(words, is_type))
+        return _remembered("term.lark", _Syntax, (Word("", 0, (start,)), *classified))
     except Stumble as stumble:
         if stumble.word is None:
             raise InvalidAssertion("it ends too soon.") from None
