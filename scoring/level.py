@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from scoring.assertions.evaluation import checker
 from scoring.assertions.scope import Scope, State, Value
+from scoring.assertions.tree import Node
 from scoring.programs.form import Program
 
 # What a run took in, in order: each input's label and value.
@@ -35,6 +37,10 @@ class Loop:
     @cached_property
     def states(self) -> list[State]:
         return [row.state for row in self.rows]
+
+    def breaks(self, formula: Node) -> bool:
+        """Whether one of its rows does."""
+        return False in map(checker(formula, self.scope), self.states)
 
     def stage(self, row: Row) -> int:
         """A general statement covers many stages: a loop's passes, or a function's calls in all runs."""

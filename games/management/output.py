@@ -16,9 +16,9 @@ from scoring.errors import Refusal
 
 
 @contextmanager
-def printed(command: BaseCommand) -> Iterator[Console]:
+def printed(command: BaseCommand, *, soft_wrap: bool = False) -> Iterator[Console]:
     """A console that takes text as it is, and prints to the command's output."""
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=soft_wrap)
     with console.capture() as captured:
         yield console
     command.stdout.write(captured.get().encode(console.encoding, "backslashreplace").decode(console.encoding))

@@ -11,6 +11,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from rich.console import Console
 
+from games.management.output import printed
 from games.management.reading import add_reading_flags
 from games.management.waiting import working_on
 from scoring import engine
@@ -63,12 +64,10 @@ class LevelCommand(BaseCommand):
         if options["json"]:
             self.stdout.write(json.dumps(result))
             return
-        console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-        with console.capture() as captured:
+        with printed(self, soft_wrap=True) as console:
             for notice in result["notices"]:
                 console.print(f"Note: {notice}", style="dim")
             self.show(result, console)
-        self.stdout.write(captured.get(), ending="")
 
 
 def level_from(options: dict[str, Any]) -> engine.SampledLevel:

@@ -89,7 +89,4 @@ def feasible(problem: Problem, near: Bits, deadline: Deadline) -> Iterator[Bits 
 
 
 def _values(model: list[int], variables: int) -> Bits:
-    literals = np.array(model, np.int64)
-    values = np.zeros(variables, bool)
-    values[literals[(literals > 0) & (literals <= variables)] - 1] = True
-    return values
+    return np.isin(np.arange(1, variables + 1), model)

@@ -50,8 +50,8 @@ def feasible(source: BoardSource) -> Bits:
         raise Refusal(f"the hard clauses cannot all hold: {which}", line=lines[-1]) from None
 
 
-def solved(source: BoardSource, seconds: SupportsFloat, *, search: bool = True) -> Solved:
-    """The seconds are of CPU time. Without `search`, this stops once the exact solver has had its part of them."""
+def solved(source: BoardSource, seconds: SupportsFloat) -> Solved:
+    """The seconds are of CPU time."""
     report("simplifying")
     problem, start = source.problem, feasible(source)
     deadline = Deadline(seconds)
@@ -59,7 +59,7 @@ def solved(source: BoardSource, seconds: SupportsFloat, *, search: bool = True) 
     # Simplifying only ever satisfies hard clauses, or obeys them, so what is left of these values keeps the rest.
     first = greedy.descended(rest, start[free])
     best, unsolved = _solve_parts(rest, first, deadline.within(float(seconds) * budgets.BOARD_EXACT_PART))
-    if len(unsolved) and search:
+    if len(unsolved):
         report("searching")
         best[unsolved] = searched(rest.within(unsolved, best), best[unsolved], deadline)
 

@@ -79,7 +79,7 @@ class Sieve:
         holds = checker(formula, self.scope)
         if is_costly(formula):
             return False not in map(holds, self.states[:_COSTLY_ROWS])
-        return False not in map(holds, self.states) and False not in map(holds, self.loop.states)
+        return False not in map(holds, self.states) and not self.loop.breaks(formula)
 
     def meeting(self, condition: Node) -> list[State]:
         return list(filter(checker(condition, self.scope), self.states))

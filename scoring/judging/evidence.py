@@ -64,10 +64,6 @@ class _Shared:
 _SHARED: WeakKeyDictionary[Puzzle, _Shared] = WeakKeyDictionary()
 
 
-def _shared(puzzle: Puzzle) -> _Shared:
-    return _SHARED.get(puzzle) or _SHARED.setdefault(puzzle, _Shared(puzzle))
-
-
 class Evidence:
     def __init__(self, puzzle: Puzzle) -> None:
         self.puzzle, self.level = puzzle, puzzle.level
@@ -81,7 +77,7 @@ class Evidence:
         self.broken_facts: dict[Claim, Sighting] = {}
         # A table's hidden rows that players have been shown, as their loop and place.
         self.revealed: list[tuple[int, int]] = []
-        self._shared = _shared(puzzle)
+        self._shared = _SHARED.get(puzzle) or _SHARED.setdefault(puzzle, _Shared(puzzle))
 
     @cached_property
     def _theories(self) -> Theories:

@@ -8,7 +8,7 @@ from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.judging.display import shown_refutation
 from scoring.judging.explaining import Explanation
 from scoring.judging.moves import Goal, Json
-from scoring.judging.points.listing import listings_in_proof
+from scoring.judging.points.listing import listed_in
 from scoring.judging.pool import ClaimPool
 from scoring.judging.puzzle.puzzle import Puzzle
 from scoring.level import Refutation
@@ -81,20 +81,12 @@ class GoalProgress:
             # Each claim was proved once, so all of them are a proof even if the solver cannot repeat the feat.
             self.proof, self.proved_at = [*facts, *assertions] if proof is None else proof, now
             proof = self.proof
-        while proof is not None and (listed := self._listings([each for each in proof if each in assertions])):
+        while proof is not None and (listed := listed_in(self.puzzle.level, [x for x in proof if x in assertions])):
             assertions = [claim for claim in assertions if claim not in listed]
             proof = houdini.shrink(facts, assertions, shrinking)
         if proof is not None:
             self.proof, self.proved_at, self.bonus_settled = proof, now, True
         return self.bonus_settled
-
-    def _listings(self, claims: Sequence[Claim]) -> list[Claim]:
-        found = []
-        for loop in self.puzzle.level.loops:
-            here = [claim for claim in claims if claim.loop == loop.number]
-            listed = listings_in_proof([claim.formula for claim in here], loop)
-            found += [claim for claim in here if claim.formula in listed]
-        return found
 
     def needed(self) -> list[Claim] | None:
         if self.proof is None and self.goal == "proved" and self.pool.houdini:

@@ -10,6 +10,13 @@ Goal = Literal["open", "proved", "refuted", "none"]
 Termination = Literal["none", "open", "proved", "refuted"]
 
 
+def tuples(value: Any) -> Any:
+    """JSON's lists as the tuples that they were."""
+    if not isinstance(value, list):
+        return value
+    return tuple([tuples(each) if isinstance(each, list) else each for each in value])
+
+
 @dataclass(frozen=True)
 class Move:
     """One submitted assertion. Ids rise in the order of acceptance."""

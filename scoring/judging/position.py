@@ -9,12 +9,12 @@ from scoring.assertions.scope import Scope
 from scoring.judging.entries import Entry, text
 from scoring.judging.evidence import Evidence, Sighting
 from scoring.judging.goal import GoalProgress
-from scoring.judging.moves import Json, Judgement, Move, Verdict
+from scoring.judging.moves import Json, Judgement, Move, Verdict, tuples
 from scoring.judging.points.earnings import Earnings
 from scoring.judging.points.worth import Worth, bonus, total
 from scoring.judging.pool import ClaimPool, Waiting
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.storage import FORMAT, check_format, stored_stamp, tuples
+from scoring.judging.storage import FORMAT, check_format, stored_stamp
 from scoring.judging.termination.standing import TerminationStanding
 from scoring.level import Row
 from scoring.programs.proofs.claims import Claim
@@ -114,7 +114,7 @@ class Position:
             "stamp": asdict(progress.stamp),
             "proved_at": progress.proved_at,
             "bonus_settled": progress.bonus_settled,
-            **({"termination": self.termination.save()} if self.puzzle.asks_termination else {}),
+            **({"termination": self.termination.save()} if self.puzzle.level.asks_termination else {}),
         }
 
     def _claim(self, stored: tuple[int, str]) -> Claim:

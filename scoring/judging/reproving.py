@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from scoring import progress
-from scoring.assertions.evaluation import checker
 from scoring.judging.entries import text
 from scoring.judging.moves import Json
 from scoring.judging.position import Position
@@ -131,9 +130,4 @@ def _reprove_termination(prover: TerminationProver, position: Position, result: 
 
 def _broken(level: SampledLevel, claims: Collection[Claim]) -> set[Claim]:
     """Those that a row breaks."""
-    return {
-        claim
-        for claim in claims
-        for holds in [checker(claim.formula, level.scopes[claim.loop])]
-        if any(holds(row.state) is False for row in level.loop(claim.loop).rows)
-    }
+    return {each for each in claims if level.loop(each.loop).breaks(each.formula)}

@@ -17,7 +17,7 @@ from scoring.assertions.notation.printing import to_c
 from scoring.assertions.regions import region_from
 from scoring.assertions.scope import Column, Scope, State, Value
 from scoring.errors import Refusal
-from scoring.judging.moves import Json
+from scoring.judging.moves import Json, tuples
 from scoring.judging.points.impostors import Impostor
 from scoring.judging.preview import Previewer, shown_passes
 from scoring.judging.puzzle.puzzle import DetectorReport, Fact, Puzzle
@@ -41,13 +41,6 @@ def check_format(stored: Json) -> None:
 
 def stored_stamp(stored: Json | None = None) -> Stamp:
     return Stamp(**stored) if stored else UNSTAMPED
-
-
-def tuples(value: Any) -> Any:
-    """JSON's lists as the tuples that they were."""
-    if not isinstance(value, list):
-        return value
-    return tuple([tuples(each) if isinstance(each, list) else each for each in value])
 
 
 class _States:

@@ -273,23 +273,17 @@ class _Query:
 
     def answer(self, read: Callable[[Model], T] | None, lengths: Sequence[Term]) -> Answer[T]:
         model, lengths = Model(self.process, self.known), [length for length in lengths if length.number is None]
+        is_small = read is not None and self.small_model(lengths) == "sat"
+        status = "sat" if is_small else self.attempt()
+        if status == "unsat":
+            return Answer("unsat", self.core())
         if read is None:
-            status = self.attempt()
-            return (
-                Answer("unsat", self.core())
-                if status == "unsat"
-                else Answer("sat" if status == "sat" else "unknown", exact=self.exact)
-            )
-        status = self.small_model(lengths)
-        if status != "sat":
-            status = self.attempt()
-            if status == "unsat":
-                return Answer("unsat", self.core())
-            if status == "unknown" and self.uses:
-                status = "sat" if self.attempt(list(functions.small_cases(self.uses))) == "sat" else "unknown"
-            if status == "sat" and max(model.values(lengths), default=0) > 8:
-                shorter = (self.attempt(_at_most(lengths, limit)) for limit in _ARRAY_LENGTHS)
-                status = "sat" if "sat" in shorter else "unknown"
+            return Answer("sat" if status == "sat" else "unknown", exact=self.exact)
+        if status == "unknown" and self.uses:
+            status = "sat" if self.attempt(list(functions.small_cases(self.uses))) == "sat" else "unknown"
+        if status == "sat" and not is_small and max(model.values(lengths), default=0) > 8:
+            shorter = (self.attempt(_at_most(lengths, limit)) for limit in _ARRAY_LENGTHS)
+            status = "sat" if "sat" in shorter else "unknown"
         if status != "sat":
             return Answer("unknown")
         return Answer("sat", model=read(model), exact=self.exact, large=model.longest > _ARRAY_LENGTHS[1])

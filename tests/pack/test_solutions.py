@@ -103,7 +103,7 @@ def test_the_pack_has_resisting_levels_on_memory_and_on_termination_and_contract
 def test_no_machine_proves_the_goal_at_the_default_budget(slug):
     puzzle = puzzle_of(slug)
     assert set(puzzle.detectors) == {
-        name for name, each in DETECTORS.items() if puzzle.asks_termination or not each.termination
+        name for name, each in DETECTORS.items() if puzzle.level.asks_termination or not each.termination
     }
     assert not puzzle.machines_prove
     assert not puzzle.arguments

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from scoring.assertions.evaluation import evaluator
 from scoring.assertions.tree import COMPARISONS, Node, free_names, is_costly, make, walk
-from scoring.level import Loop
+from scoring.level import Loop, SampledLevel
+from scoring.programs.proofs.claims import Claim
 
 # A term cut into this many cases is a table. Fewer do, if each picks out only a pass or two of the loop.
 _MANY_CASES, _MANY_NARROW_CASES = 6, 3
@@ -50,6 +51,12 @@ def listings_in_proof(formulas: Sequence[Node], loop: Loop) -> set[Node]:
     if len(numbers) > _MOST_NUMBERS_IN_A_PROOF or sum(each.size for each in formulas) > _MOST_NODES_IN_A_PROOF:
         return {max(formulas, key=lambda each: (len(_numbers(each)), each.size))}
     return _by_cases(formulas, loop)
+
+
+def listed_in(level: SampledLevel, proof: Sequence[Claim]) -> set[Claim]:
+    """`listings_in_proof`, at every loop."""
+    at = {loop: [each.formula for each in proof if each.loop == loop.number] for loop in level.loops}
+    return {Claim(loop.number, each) for loop, here in at.items() for each in listings_in_proof(here, loop)}
 
 
 def listings(parts: Sequence[Node], loop: Loop) -> set[Node]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from scoring.assertions.evaluation import checker
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
 from scoring.detectors.protocol import Finding
@@ -22,8 +21,6 @@ def why_dropped(puzzle: Puzzle, findings: Iterable[Finding], detector: str) -> d
             dropped[finding] = f"it cannot be stored: {error}"
             continue
         if (loop.number, formula) not in kept:
-            holds = checker(formula, loop.scope)
-            broken = any(holds(row.state) is False for row in loop.rows)
             guess = "the rows may only happen to fit it, so it counts only if it is proved, and it was not"
-            dropped[finding] = "a run of the program breaks it" if broken else guess
+            dropped[finding] = "a run of the program breaks it" if loop.breaks(formula) else guess
     return dropped

@@ -100,7 +100,7 @@ def ask_termination(puzzle: Puzzle) -> Puzzle:
     program = puzzle.level.program
     if program is None:
         raise Refusal(puzzle.level.unreadable or "a table has no loop that could end", puzzle.level.name)
-    if puzzle.asks_termination:
+    if puzzle.level.asks_termination:
         return puzzle
     level = replace(puzzle.level, program=replace(program, options=replace(program.options, termination=True)))
     bench = Bench.of(replace(puzzle, level=level))
@@ -206,7 +206,7 @@ def _run(bench: Bench, name: str, *, hidden: bool) -> list[Fact]:
     except Exception as error:
         log.exception("The detector %s failed on %s", name, bench.level.name)
         report = replace(report, problem=f"It failed with {error!r}.")
-    for script in scene.suspects if bench.search else ():
+    for script in scene.suspects:
         bench.learn(bench.search.replay(script) if bench.search else None)
     earlier = bench.reports.get(name, report).seconds
     report = replace(report, outside=registration.outside, **vars(scene.transcript))

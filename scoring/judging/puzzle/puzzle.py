@@ -106,13 +106,9 @@ class Puzzle:
             return max((self.weights[name] for name in self._pooled), default=0)
         return 0 if detector == BASELINE else self.weights[detector]
 
-    @property
-    def asks_termination(self) -> bool:
-        return self.level.asks_termination
-
     @cached_property
     def termination_prover(self) -> TerminationProver | None:
-        return TerminationProver(self.houdini) if self.houdini and self.asks_termination else None
+        return TerminationProver(self.houdini) if self.houdini and self.level.asks_termination else None
 
     def weight_of(self, argument: Argument) -> int:
         """That of the machine that found it, or of the dearest fact that it needs."""
@@ -127,7 +123,7 @@ class Puzzle:
 
     def termination_given(self, arguments: Collection[Argument]) -> Termination:
         program = self.level.program
-        return termination_given(arguments, program) if program and self.asks_termination else "none"
+        return termination_given(arguments, program) if program and self.level.asks_termination else "none"
 
     @property
     def baseline_proves(self) -> bool:

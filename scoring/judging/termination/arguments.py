@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from scoring.assertions.fitting import read
 from scoring.assertions.notation.printing import to_c
-from scoring.assertions.scope import Scope, Value
+from scoring.assertions.scope import Scope
 from scoring.assertions.statements import read_statement
-from scoring.judging.moves import Json, Termination
+from scoring.judging.moves import Json, Termination, tuples
 from scoring.level import Inputs, Row
 from scoring.programs.form import Program
 from scoring.programs.proofs.claims import Claim
@@ -59,12 +59,9 @@ def stored_argument(argument: Argument) -> Json:
 
 
 def loaded_argument(stored: Json, scopes: Mapping[int, Scope]) -> Argument:
-    def value(each: Value | list[int]) -> Value:
-        return tuple(each) if isinstance(each, list) else each
-
     witness = None
     if stored["witness"]:
-        state, iteration, inputs = stored["witness"]
-        witness = Witness(Row(tuple(map(value, state)), 0, iteration), tuple((name, value(x)) for name, x in inputs))
+        state, iteration, inputs = tuples(stored["witness"])
+        witness = Witness(Row(state, 0, iteration), inputs)
     support = tuple(Claim(loop, read(text, scopes[loop], limited=False)) for loop, text in stored["support"])
     return Argument(loaded_claim(stored["claim"], scopes), support, witness, stored["detector"])

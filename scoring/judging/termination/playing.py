@@ -7,7 +7,7 @@ from scoring import budgets
 from scoring.budgets import Deadline
 from scoring.judging import reasons
 from scoring.judging.moves import Judgement, Move, Payment
-from scoring.judging.points.listing import listings, listings_in_proof
+from scoring.judging.points.listing import listed_in, listings
 from scoring.judging.points.worth import termination_price
 from scoring.judging.position import Position
 from scoring.judging.termination import showing
@@ -172,10 +172,7 @@ class TerminationPlay:
         """Those of the invariants, and of the claim's own parts, that go through cases one by one."""
         own = [Claim(claim.loop, part) for part in claim.parts]
         found = {Claim(claim.loop, part) for part in listings(claim.parts, self.puzzle.level.loop(claim.loop))}
-        for loop in self.puzzle.level.loops:
-            here = [each.formula for each in (*own, *needed) if each.loop == loop.number]
-            found |= {Claim(loop.number, each) for each in listings_in_proof(here, loop)}
-        return found
+        return found | listed_in(self.puzzle.level, [*own, *needed])
 
     def _share_out(self, turn: Turn, move: Move, argument: Argument) -> tuple[int, int]:
         """Each player whose new invariants it needs gets as much as its author. Gives that, and how many they are."""

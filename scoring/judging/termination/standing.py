@@ -3,10 +3,10 @@
 from collections.abc import Set
 from dataclasses import asdict, dataclass
 
-from scoring.judging.moves import Json, Judgement, Move, Termination
+from scoring.judging.moves import Json, Judgement, Move, Termination, tuples
 from scoring.judging.points.worth import Worth, termination_price, total
 from scoring.judging.puzzle.puzzle import Puzzle
-from scoring.judging.storage import stored_stamp, tuples
+from scoring.judging.storage import stored_stamp
 from scoring.judging.termination.arguments import (
     Argument,
     loaded_argument,
@@ -67,7 +67,7 @@ class TerminationStanding:
 
     def is_open(self, loop: int) -> bool:
         """Whether the loop's points are still to be earned."""
-        asked = self.puzzle.asks_termination and self.puzzle.level.scopes[loop].comes_round
+        asked = self.puzzle.level.asks_termination and self.puzzle.level.scopes[loop].comes_round
         return asked and loop not in self.shares and loop not in self.puzzle.known_arguments
 
     def left(self) -> Worth:
@@ -82,7 +82,7 @@ class TerminationStanding:
         )
 
     def view(self, loop: int, rejected: Set[int]) -> Json | None:
-        if not (self.puzzle.asks_termination and self.puzzle.level.scopes[loop].comes_round):
+        if not (self.puzzle.level.asks_termination and self.puzzle.level.scopes[loop].comes_round):
             return None
         argument = self.arguments.get(loop)
         if argument is None:
