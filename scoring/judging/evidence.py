@@ -230,7 +230,7 @@ class Evidence:
             if any(map(theory.meets, breaking)):
                 return False
             # Only a proof names a detector. Where the search for such a state is likely to stall, it is not made.
-            at_once = POOLED in stalled or bool(uses and theory.hardness)
+            at_once = POOLED in stalled or (bool(uses) and not theory.is_linear)
             result = theory.implies(claim.formula, deadline, LIGHT // 5 if uses else LIGHT, at_once=at_once)
             stalled.update([name] if result.status == "unknown" else [])
             breaking.extend([] if result.model is None else [result.model])

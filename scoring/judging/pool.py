@@ -137,7 +137,7 @@ class ClaimPool:
         hopeful = sorted(self._hopeful(self.waiting), key=lambda each: (self.waiting[each].stalled, each.formula.size))
         tried: list[Claim] = []
         futile: set[Claim] = set()
-        for count in range(len(hopeful).bit_length() + 1):
+        for count in range(len(hopeful).bit_length() + 1) if hopeful else ():
             futile |= self._futile(tried)
             batch = self._hopeful(each for each in hopeful[: 1 << count] if each in self.waiting and each not in futile)
             alone_again = len(batch) == 1 and self.waiting[batch[0]].stalled and self.waiting[batch[0]].blocker is None

@@ -11,7 +11,7 @@ from scoring.budgets import LIGHT, NORMAL, Deadline
 from scoring.forgery import fits
 from scoring.judging.implication import always_has_value, follows
 from scoring.programs.proofs.claims import Claim
-from scoring.solver.entailment import Entailment, Hardness, Status, hardness
+from scoring.solver.entailment import Entailment, Status, hardness
 
 Implication = Entailment[Claim, State]
 
@@ -26,7 +26,6 @@ class Theory:
         self.scope = scope
         self.claims = dict.fromkeys(claims)
         self._checks = [checker(claim.formula, scope) for claim in self.claims]
-        self.hardness = max((hardness(claim.formula) for claim in self.claims), default=Hardness.LINEAR)
         self._states = list(states)
         # Whether each of those meets the claims, once that has been asked.
         self._meets: list[bool | None] = [None] * len(self._states)
@@ -38,6 +37,10 @@ class Theory:
         self._others: dict[Claim, Status] = dict.fromkeys(self.claims, "holds")
         self._learned: deque[State] = deque(maxlen=100)
         self._parts = {part: claim for claim in self.claims for part in (*split(claim.formula), claim.formula)}
+
+    @property
+    def is_linear(self) -> bool:
+        return not self._names[True]
 
     def meets(self, state: State) -> bool:
         return all(check(state) for check in self._checks)
@@ -80,7 +83,7 @@ class Theory:
         terms = set(walk(formula)) if hard else set()
         echoed = [claim for claim in kin if all(arg in terms or arg.op == "int" for arg in claim.formula.args)]
         # All at once, the hard claims can stall a proof that the linear ones would give.
-        linear = self._names[False] if at_once and self.hardness else ()
+        linear = self._names[False] if at_once and not self.is_linear else ()
         for given in filter(None, dict.fromkeys(map(tuple, (echoed, kin, linear)))):
             result = follows(self.scope, given, formula, effort=LIGHT // 4, deadline=deadline, at_once=True)
             if result.status == "holds":
