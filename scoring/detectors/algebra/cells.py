@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from flint import fmpz_mat
-
 from scoring.assertions.formulas import equation
 from scoring.assertions.tree import Node, make, var, walk
 from scoring.detectors.algebra.congruences import congruences
 from scoring.detectors.columns import Vector, View, spread
+from scoring.detectors.polynomials import null_vectors
 
 _MOST_CELLS, _MOST_ROWS, _LARGEST_WEIGHT = 25, 200, 100
 
@@ -29,9 +28,8 @@ def laws_of_cells(view: View) -> Iterator[Node]:
 
 
 def _equations(terms: list[Node], rows: list[tuple[int, ...]]) -> Iterator[Node]:
-    kernel, count = fmpz_mat([[*row, 1] for row in rows]).nullspace()
-    for line in kernel.transpose().tolist()[:count]:
-        parts = [(int(weight), term) for weight, term in zip(line, [*terms, None], strict=True) if weight]
+    for line in null_vectors([[*row, 1] for row in rows]):
+        parts = [(weight, term) for weight, term in zip(line, [*terms, None], strict=True) if weight]
         formula = equation(parts)
         if all(abs(each.number) <= _LARGEST_WEIGHT for each in walk(formula) if each.op == "int"):
             yield formula
